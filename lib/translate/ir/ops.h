@@ -1,0 +1,163 @@
+/* The operations of the IR. Operands have the result's type unless a comment says otherwise, and floats
+ * follow JavaScript's rules for NaN, infinities and zeros. */
+#ifndef GPUCL_IR_OPS_H
+#define GPUCL_IR_OPS_H
+
+enum {
+    IR_PURE = 1,     /* total and free of effects, so it may be computed anywhere, or not at all */
+    IR_COMMUTES = 2, /* in its first two operands */
+    IR_EFFECT = 4,   /* kept even though nothing uses it */
+    IR_MATH = 8,     /* a function of floats whose name is its name in `Math` */
+    IR_ANY_COUNT = -1
+};
+
+#define IR_APPROXIMATE_OPS(X, flags)                                                                         \
+    X(IR_ACOS, "acos", 1, flags)                                                                             \
+    X(IR_ACOSH, "acosh", 1, flags)                                                                           \
+    X(IR_ASIN, "asin", 1, flags)                                                                             \
+    X(IR_ASINH, "asinh", 1, flags)                                                                           \
+    X(IR_ATAN, "atan", 1, flags)                                                                             \
+    X(IR_ATAN2, "atan2", 2, flags)                                                                           \
+    X(IR_ATANH, "atanh", 1, flags)                                                                           \
+    X(IR_CBRT, "cbrt", 1, flags)                                                                             \
+    X(IR_COS, "cos", 1, flags)                                                                               \
+    X(IR_COSH, "cosh", 1, flags)                                                                             \
+    X(IR_EXP, "exp", 1, flags)                                                                               \
+    X(IR_EXPM1, "expm1", 1, flags)                                                                           \
+    X(IR_HYPOT, "hypot", 2, flags)                                                                           \
+    X(IR_LOG, "log", 1, flags)                                                                               \
+    X(IR_LOG10, "log10", 1, flags)                                                                           \
+    X(IR_LOG1P, "log1p", 1, flags)                                                                           \
+    X(IR_LOG2, "log2", 1, flags)                                                                             \
+    X(IR_POW, "pow", 2, flags)                                                                               \
+    X(IR_SIN, "sin", 1, flags)                                                                               \
+    X(IR_SINH, "sinh", 1, flags)                                                                             \
+    X(IR_TAN, "tan", 1, flags)                                                                               \
+    X(IR_TANH, "tanh", 1, flags)
+
+/* X(code, name, operand count, flags) */
+/* clang-format off */
+#define IR_OPS(X)                                                                                            \
+    X(IR_CONST, "const", 0, IR_PURE)   /* `number`; for bool, i32 and i64 also `integer` */                  \
+    X(IR_SIZE, "size", 0, IR_PURE)     /* a whole `number` that analysis may use but the text must not */    \
+    X(IR_SCALAR, "scalar", 0, IR_PURE) /* input `integer`, anywhere in its plan_input interval; not bool */  \
+    X(IR_THREAD, "thread", 0, IR_PURE) /* the cell's position on axis `integer` */                           \
+                                                                                                             \
+    /* On i32 and i64 these never overflow where their value is used. */                                     \
+    X(IR_ADD, "add", 2, IR_PURE | IR_COMMUTES)                                                               \
+    X(IR_SUB, "sub", 2, IR_PURE)                                                                             \
+    X(IR_MUL, "mul", 2, IR_PURE | IR_COMMUTES)                                                               \
+    X(IR_NEG, "neg", 1, IR_PURE)                                                                             \
+    X(IR_ABS, "abs", 1, IR_PURE)                                                                             \
+    X(IR_MIN, "min", 2, IR_PURE | IR_COMMUTES)                                                               \
+    X(IR_MAX, "max", 2, IR_PURE | IR_COMMUTES)                                                               \
+    /* Floats only. */                                                                                       \
+    X(IR_DIV, "div", 2, IR_PURE)                                                                             \
+    X(IR_FMA, "fma", 3, IR_PURE | IR_COMMUTES) /* a * b + c, rounded once or twice */                        \
+    X(IR_RSQRT, "rsqrt", 1, IR_PURE)                                                                         \
+    X(IR_SQRT, "sqrt", 1, IR_PURE | IR_MATH)                                                                 \
+    X(IR_FLOOR, "floor", 1, IR_PURE | IR_MATH)                                                               \
+    X(IR_CEIL, "ceil", 1, IR_PURE | IR_MATH)                                                                 \
+    X(IR_TRUNC, "trunc", 1, IR_PURE | IR_MATH)                                                               \
+    X(IR_ROUND, "round", 1, IR_PURE | IR_MATH)                                                               \
+    X(IR_SIGN, "sign", 1, IR_PURE | IR_MATH)                                                                 \
+    IR_APPROXIMATE_OPS(X, IR_PURE | IR_MATH)                                                                 \
+    X(IR_REM, "rem", 2, IR_PURE) /* JavaScript's %, on floats and IR_WHOLE */                                \
+    /* IR_WHOLE only; a zero divisor gives what it does in JavaScript. */                                    \
+    X(IR_FLOOR_DIV, "floor_div", 2, IR_PURE)                                                                 \
+    X(IR_TRUNC_DIV, "trunc_div", 2, IR_PURE)                                                                 \
+    X(IR_WRAP, "wrap", 2, IR_PURE) /* a finite subscript, brought into 0 .. b - 1 for b > 0 */               \
+    /* C's / and % on i32 and i64. They may trap on a divisor of 0 or -1, so unless `safe` they stay where   \
+     * they are. */                                                                                          \
+    X(IR_INT_DIV, "int_div", 2, 0)                                                                           \
+    X(IR_INT_REM, "int_rem", 2, 0)                                                                           \
+                                                                                                             \
+    /* On i32 and i64; the first three on bool too. Shift counts are taken modulo the width. */              \
+    X(IR_AND, "and", 2, IR_PURE | IR_COMMUTES)                                                               \
+    X(IR_OR, "or", 2, IR_PURE | IR_COMMUTES)                                                                 \
+    X(IR_XOR, "xor", 2, IR_PURE | IR_COMMUTES)                                                               \
+    X(IR_SHL, "shl", 2, IR_PURE)                                                                             \
+    X(IR_SHR, "shr", 2, IR_PURE)                                                                             \
+    X(IR_SHR_UNSIGNED, "shr_unsigned", 2, IR_PURE)                                                           \
+    X(IR_WRAPPING_ADD, "wrapping_add", 2, IR_PURE | IR_COMMUTES)                                             \
+    X(IR_WRAPPING_SUB, "wrapping_sub", 2, IR_PURE)                                                           \
+    X(IR_WRAPPING_MUL, "wrapping_mul", 2, IR_PURE | IR_COMMUTES)                                             \
+    X(IR_CLZ, "clz", 1, IR_PURE) /* i32 */                                                                   \
+                                                                                                             \
+    /* Give a bool. Operands are numbers of one type, or IR_WHOLE and a float, compared exactly. */          \
+    X(IR_LT, "lt", 2, IR_PURE)                                                                               \
+    X(IR_LE, "le", 2, IR_PURE)                                                                               \
+    X(IR_EQ, "eq", 2, IR_PURE | IR_COMMUTES)                                                                 \
+    X(IR_NOT, "not", 1, IR_PURE)                                                                             \
+    X(IR_SELECT, "select", 3, IR_PURE) /* bool, if true, if false */                                         \
+                                                                                                             \
+    /* Keeps the value. To a float it rounds to nearest. To IR_WHOLE the operand has no fraction, but may    \
+     * be NaN or infinite. To i32 or i64 it truncates, and what does not fit gives any value. To bool it is  \
+     * truthiness. */                                                                                        \
+    X(IR_CONVERT, "convert", 1, IR_PURE)                                                                     \
+    X(IR_TO_INT, "to_int", 1, IR_PURE)     /* any number to i32 or i64, wrapping; non-finite gives 0 */      \
+    X(IR_UNSIGNED, "unsigned", 1, IR_PURE) /* an i32's bits, as IR_WHOLE or i64 */                           \
+    /* A float in [0, 1) for a cell's row-major number and its count of earlier draws: IR_WHOLE until        \
+     * narrowed, then i64 and i32. */                                                                        \
+    X(IR_RANDOM, "random", 2, IR_PURE)                                                                       \
+    /* Native function `integer`. Operands and result have ir_register_type of its declared types. */        \
+    X(IR_NATIVE, "native", IR_ANY_COUNT, 0)                                                                  \
+                                                                                                             \
+    /* Until addressed: input `integer` at a subscript per axis, each in range. One subscript on an array    \
+     * of rank 3 or more counts through its elements in row-major order. Integers are read as IR_WHOLE. */   \
+    X(IR_READ, "read", IR_ANY_COUNT, 0)                                                                      \
+    /* Until addressed: slot, value. Gives this cell's element of output `integer`, once, with the slot      \
+     * counting through the trailing axes. */                                                                \
+    X(IR_WRITE, "write", 2, IR_EFFECT)                                                                       \
+    /* Slot, value. Combines the value into element bin * trailing size + trailing index, row-major, of      \
+     * reduced output `integer`. For both, the value has ir_register_type of the output's element, whose     \
+     * low bits are what counts for 8- and 16-bit types. */                                                  \
+    X(IR_REDUCE, "reduce", 2, IR_EFFECT)                                                                     \
+    X(IR_LOAD, "load", 1, 0)           /* `buffer` at an offset in elements, which is in range */            \
+    X(IR_STORE, "store", 2, IR_EFFECT) /* offset, value */                                                   \
+    /* A bool, and any number to report. If false, the run fails at site `integer` and the cell stops. */    \
+    X(IR_CHECK, "check", 2, IR_EFFECT)                                                                       \
+                                                                                                             \
+    /* Control: see ir.h. */                                                                                 \
+    X(IR_IF, "if", 1, 0)                                                                                     \
+    X(IR_LOOP, "loop", IR_ANY_COUNT, 0)                                                                      \
+    X(IR_FOR, "for", IR_ANY_COUNT, 0)                                                                        \
+    X(IR_BREAK, "break", IR_ANY_COUNT, 0)                                                                    \
+    X(IR_COUNTER, "counter", 0, 0)                                                                           \
+    X(IR_CARRIED, "carried", 0, 0)                                                                           \
+    X(IR_RESULT, "result", 0, 0)                                                                             \
+                                                                                                             \
+    /* The rest appear only once a schedule has made a function of a cell into one of a work-item. */        \
+    X(IR_GROUP_ID, "group_id", 0, IR_PURE)                                                                   \
+    X(IR_LOCAL_ID, "local_id", 0, IR_PURE)                                                                   \
+    X(IR_BARRIER, "barrier", 0, IR_EFFECT)                                                                   \
+    X(IR_PACK, "pack", IR_ANY_COUNT, IR_PURE)       /* a vector of scalars, or of one repeated */            \
+    X(IR_LANE, "lane", 1, IR_PURE)                  /* lane `integer` */                                     \
+    X(IR_SHUFFLE, "shuffle", 2, IR_PURE)            /* lanes of a and b, chosen by `picks` */                \
+    X(IR_ANY, "any", 1, IR_PURE)                                                                             \
+    X(IR_GATHER, "gather", 1, 0)                    /* `buffer` at an offset for each lane */                \
+    X(IR_SCATTER, "scatter", 3, IR_EFFECT)          /* offsets, values, which lanes */                       \
+    X(IR_PREFETCH, "prefetch", 1, IR_EFFECT)        /* `buffer` at any offset */                             \
+    X(IR_ACCUMULATE, "accumulate", 2, IR_EFFECT)    /* offset, value; `integer` is an ir_accumulation */     \
+    X(IR_MATRIX_STEP, "matrix_step", IR_ANY_COUNT, IR_EFFECT) /* a warp's 16 x 8 x 8 multiply-add */         \
+    X(IR_FAIL, "fail", 4, IR_EFFECT)                /* value, x, y, z: claims the record and quits */        \
+    X(IR_QUIT_IF_FAILED, "quit_if_failed", 0, IR_EFFECT)                                                     \
+    X(IR_QUIT_TARGET, "quit_target", 0, IR_EFFECT)  /* where quitting goes, if not to the end */
+/* clang-format on */
+
+typedef enum ir_code {
+#define X(code, name, operand_count, flags) code,
+    IR_OPS(X)
+#undef X
+        IR_CODE_COUNT
+} ir_code;
+
+typedef struct ir_code_info {
+    const char *name;
+    int operand_count;
+    unsigned flags;
+} ir_code_info;
+
+extern const ir_code_info ir_codes[IR_CODE_COUNT];
+
+#endif

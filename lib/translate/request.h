@@ -1,0 +1,150 @@
+/* All that a translation depends on: source, settings, the arguments' types and shapes, and the device. */
+#ifndef GPUCL_REQUEST_H
+#define GPUCL_REQUEST_H
+
+#include <stdint.h>
+
+#include "translate/element.h"
+
+enum {
+    AXIS_X,
+    AXIS_Y,
+    AXIS_Z,
+    AXIS_COUNT,
+    MAX_RANK = 8,
+    FULL_ALIGNMENT = 64 /* bytes; more than this makes no difference to a schedule */
+};
+
+/* The cells from `first` up to but not including `end`, indexed by AXIS_X, AXIS_Y and AXIS_Z. */
+typedef struct cell_box {
+    int64_t first[AXIS_COUNT], end[AXIS_COUNT];
+} cell_box;
+
+/* Shape and strides list the outermost axis first. Strides count elements, and may be zero or negative. */
+typedef struct array_layout {
+    element_type element;
+    int rank;
+    int64_t shape[MAX_RANK], strides[MAX_RANK];
+    int alignment; /* of the first element, in bytes: a power of two up to FULL_ALIGNMENT */
+} array_layout;
+
+typedef struct source_text {
+    const char *name, *text; /* UTF-8 */
+    int first_line;
+} source_text;
+
+typedef struct function_alias {
+    const char *name, *function;
+} function_alias;
+
+/* A function that the user wrote in OpenCL C. Its types are ELEMENT_F32, F64, I32, U32 or I64. */
+typedef struct native_function {
+    const char *name, *source;
+    element_type result;
+    size_t parameter_count;
+    const element_type *parameters;
+} native_function;
+
+typedef enum input_kind { INPUT_REAL, INPUT_WHOLE, INPUT_BOOLEAN, INPUT_ARRAY } input_kind;
+
+/* How far a plan may rely on a number's present value. */
+typedef enum scalar_use {
+    SCALAR_LITERAL, /* write it into the program */
+    SCALAR_EXACT,   /* analyse a whole number or boolean with its value, but keep that out of the text */
+    SCALAR_LOOSE    /* it keeps changing, so serve a wide interval if the kernel allows */
+} scalar_use;
+
+/* An argument or a constant. */
+typedef struct kernel_input {
+    const char *constant_name; /* NULL for an argument */
+    input_kind kind;
+
+    double number;
+    scalar_use use;
+
+    array_layout layout; /* with the whole array's shape, even for a window */
+    bool is_image;       /* [y][x][4], read as 0..1: uint8 over 255, uint16 over 65535, floats as they are */
+    /* A window holds only `window_rows` rows of the first axis. Its row r is the whole array's row
+     * (window_first + r) modulo shape[0], so it may run past the last row and on into the first. */
+    bool is_window;
+    int64_t window_first, window_rows;
+    /* This input has the memory and layout of output `overwritten_by`. */
+    bool is_overwritten;
+    size_t overwritten_by;
+} kernel_input;
+
+typedef enum reduction { REDUCE_NONE, REDUCE_SUM, REDUCE_MIN, REDUCE_MAX } reduction;
+
+/* The result, or a sub-kernel's output. */
+typedef struct kernel_output {
+    const char *key;
+    const char *function; /* the sub-kernel, or an alias of it; NULL for the result */
+    bool has_type;
+    element_type type;
+    reduction reduce;
+    /* The caller's array, whose first element is the box's first cell. A wrong shape is refused. Without
+     * one the output is dense and fully aligned. */
+    bool has_layout;
+    array_layout layout;
+} kernel_output;
+
+typedef enum precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } precision;
+typedef enum math_setting { MATH_STANDARD, MATH_STRICT, MATH_FAST } math_setting;
+typedef enum bounds_setting { BOUNDS_ERROR, BOUNDS_ZERO, BOUNDS_CLAMP, BOUNDS_WRAP } bounds_setting;
+
+typedef enum device_class { DEVICE_C_LOOP, DEVICE_CPU, DEVICE_GPU } device_class;
+
+typedef enum matrix_units {
+    MATRIX_UNITS_NONE,
+    MATRIX_UNITS_SM80,    /* NVIDIA compute capability 8.x */
+    MATRIX_UNITS_SM90,    /* 9.0 and later */
+    MATRIX_UNITS_EMULATED /* in portable code, so that their schedule can be tested anywhere */
+} matrix_units;
+
+typedef struct device_figures {
+    device_class kind;
+    int compute_units;
+    int vector_bytes;    /* native float vector width times 4 */
+    int max_group_size;  /* work-items */
+    int64_t local_bytes; /* local memory for one group */
+    int64_t cache_bytes; /* the last level */
+    bool has_fp64, has_fma, has_int64_atomics;
+    bool rounds_divide_sqrt; /* it accepts -cl-fp32-correctly-rounded-divide-sqrt */
+    matrix_units matrix_units;
+} device_figures;
+
+typedef struct translate_request {
+    /* sources[0] holds the kernel. The rest hold helpers, and an earlier name hides a later one. */
+    const source_text *sources;
+    size_t source_count;
+    const char *kernel_name; /* or NULL to find it */
+    const function_alias *aliases;
+    size_t alias_count;
+    const native_function *natives;
+    size_t native_count;
+
+    const kernel_input *inputs; /* the arguments in order, then the constants */
+    size_t input_count;
+    const kernel_output *outputs; /* the result, then the sub-outputs; never the bins */
+    size_t output_count;
+    const char *bins_function; /* or NULL */
+    int64_t bin_count;
+
+    int axis_count;
+    int64_t extent[AXIS_COUNT]; /* 1 for an unused axis */
+    cell_box box;               /* the cells to run; may be empty */
+
+    precision precision;
+    math_setting math;
+    bounds_setting bounds;
+    bool graphical;
+    bool has_max_iterations;
+    int64_t max_iterations;
+
+    device_figures device;
+    size_t candidate; /* which schedule, best first; see plan.candidate_count */
+    bool verify_ir;   /* between passes, as the tests do */
+    bool print_ir;    /* into plan.ir_text */
+} translate_request;
+
+#endif

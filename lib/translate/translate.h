@@ -1,0 +1,121 @@
+/* The translator: a request in, a plan out. It is pure: no device, no file and no global. */
+#ifndef GPUCL_TRANSLATE_H
+#define GPUCL_TRANSLATE_H
+
+#include "translate/request.h"
+#include "translate/support/arena.h"
+
+/* What a plan assumes of one input and what it reads. */
+typedef struct plan_input {
+    /* A number: the plan holds for any value from `low` to `high`, or for any at all. */
+    bool takes_any_value;
+    double low, high;
+    /* An array: the box reads at most `row_count` rows of the first axis, from `first_row` on, modulo the
+     * array's length. This is of the whole array, whatever window was given. */
+    int64_t first_row, row_count;
+} plan_input;
+
+/* A stored output has the box's extents and then its trailing axes; a reduced one, its bins and those. */
+typedef struct plan_output {
+    array_layout layout;
+    int trailing_rank;
+} plan_output;
+
+/* A place where a run can fail. */
+typedef enum site_kind {
+    SITE_SUBSCRIPT, /* of `array_name`, on an axis of `limit` elements */
+    SITE_LOOP,      /* went past `limit` passes */
+    SITE_WHOLE      /* a whole number that a device without fp64 cannot hold */
+} site_kind;
+
+typedef struct failure_site {
+    site_kind kind;
+    const char *place;   /* FILE:LINE:COLUMN */
+    const char *excerpt; /* the source line, a caret and the chain of calls; each line ends in a newline */
+    const char *array_name;
+    int64_t limit;
+} failure_site;
+
+/* Starts zeroed. The first cell to fail claims it and fills it in. */
+typedef enum failure_value { FAILURE_INTEGER, FAILURE_F32_BITS, FAILURE_F64_BITS } failure_value;
+typedef struct failure_record {
+    int32_t claimed;
+    int32_t site;       /* in plan.sites */
+    int32_t value_kind; /* a failure_value */
+    int32_t unused;
+    int64_t tag; /* PARAMETER_TAG of the launch that failed */
+    int64_t value;
+    int64_t cell[AXIS_COUNT];
+} failure_record;
+
+/* One argument of an OpenCL kernel. */
+typedef enum parameter_kind {
+    PARAMETER_INPUT,         /* the buffer of input `index` */
+    PARAMETER_INPUT_OFFSET,  /* long: where in that buffer its first element is, in elements */
+    PARAMETER_OUTPUT,        /* the buffer of output `index` */
+    PARAMETER_OUTPUT_OFFSET, /* long */
+    PARAMETER_SCRATCH,       /* scratch buffer `index`; it need keep nothing between runs */
+    PARAMETER_FAILURE,       /* a buffer that holds a failure_record */
+    PARAMETER_TAG,           /* long: any number by which the caller knows this run */
+    PARAMETER_SCALAR,        /* the number of input `index`, as `type` (F32, F64, I32 or I64) */
+    PARAMETER_SIZE,          /* `value`, as `type` */
+    PARAMETER_SEED,          /* long: the key of Math.random */
+    PARAMETER_RUN,           /* int: how many runs came before this one since the seed was set */
+    PARAMETER_FIRST_GROUP    /* long: see plan_launch */
+} parameter_kind;
+
+typedef struct plan_parameter {
+    parameter_kind kind;
+    size_t index;
+    element_type type;
+    double value;
+} plan_parameter;
+
+/* A one-dimensional launch of `group_count` groups. It may be made in pieces of consecutive groups, each
+ * with no global offset and with PARAMETER_FIRST_GROUP set to the piece's first. */
+typedef struct plan_launch {
+    const char *kernel_name;
+    int64_t group_count; /* at least 1 */
+    int group_size;
+    double group_cost;  /* roughly, scalar operations in one group */
+    bool cost_is_guess; /* it has a loop whose length depends on data */
+    const plan_parameter *parameters;
+    size_t parameter_count;
+} plan_launch;
+
+typedef struct plan {
+    arena *arena; /* holds the plan; nothing in it points into the request */
+    bool is_double;
+    const plan_input *inputs;
+    const plan_output *outputs;
+    const int64_t *scratch_bytes; /* each fully aligned */
+    size_t scratch_count;
+    const failure_site *sites;
+    size_t site_count;
+    bool can_fail;    /* false if no check survived */
+    uint64_t ir_hash; /* of the kernel as lowered: the same for all sizes and candidates */
+    const char *ir_text;
+
+    /* For the C loop: what to run, in order. */
+    const struct stage *stages;
+    size_t stage_count;
+
+    /* For OpenCL. Equal text and options mean the same program. */
+    const char *source, *build_options;
+    const plan_launch *launches;
+    size_t launch_count;
+    const char *schedule;   /* which was chosen and why, for a person */
+    size_t candidate_count; /* the last is the plain schedule, which every device takes */
+} plan;
+
+/* On failure these return its kind and set `*message`, which the caller frees. It is NULL if there was no
+ * memory for it. */
+arena_failure translate(const translate_request *request, plan **out, char **message);
+arena_failure translate_check_syntax(const source_text *source, char **message);
+
+void plan_destroy(plan *plan);
+
+/* The diagnostic for a claimed record, which the caller frees; NULL if there is no memory. */
+char *plan_describe_failure(const plan *plan, const failure_record *record);
+
+#endif

@@ -1,0 +1,49 @@
+/* The state that the stages of one translation share, and their entry points in order. */
+#ifndef GPUCL_TRANSLATION_H
+#define GPUCL_TRANSLATION_H
+
+#include "translate/ir/ir.h"
+#include "translate/support/text.h"
+#include "translate/translate.h"
+
+typedef struct translation {
+    arena *arena;
+    const translate_request *request;
+    ir_type real;         /* IR_F32 or IR_F64; set by lowering */
+    plan_input *inputs;   /* lowering sets the intervals, and the passes the rows */
+    plan_output *outputs; /* set by lowering */
+    LIST(failure_site) sites;
+    LIST(ir_buffer *) scratch;
+    text ir_text;
+} translation;
+
+/* One sweep over a box of cells. Its functions are final: narrowed, addressed, with no dead value, and
+ * with `range` and `varies` set. They read IR_THREAD as the cell's global position. */
+typedef struct stage {
+    cell_box box;
+    ir_function *general; /* right for every cell of the box */
+    /* Where checks, clamps, wraps and edge tests fold away: never empty unless the box is. If it is the
+     * whole box, `interior` is `general`. */
+    cell_box inner;
+    ir_function *interior;
+} stage;
+
+typedef LIST(stage) stage_list;
+
+/* Parses the sources and gives the kernel as one function of a cell, with every call inlined. Refuses what
+ * is not in the dialect, and arguments and outputs that do not suit it. */
+ir_function *lower_kernel(translation *translation);
+
+/* Gives the stages that compute the request's box, in the order they must run. */
+stage_list optimise_kernel(translation *translation, ir_function *kernel);
+
+/* Fills in the plan's OpenCL part. */
+void schedule_stages(translation *translation, stage_list stages, plan *plan);
+
+/* Prints and verifies `function` if the request asks for that. Called after each pass. */
+void translation_trace(translation *translation, const char *pass, const ir_function *function);
+
+/* A buffer of `length` elements that lives from stage to stage. */
+ir_buffer *translation_add_scratch(translation *translation, const char *name, ir_type type, int64_t length);
+
+#endif
