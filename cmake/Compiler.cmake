@@ -1,0 +1,24 @@
+# The language, warnings and instrumentation of every target in this project.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
+if(GPUCL_STRICT)
+    list(APPEND warnings -Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+
+if(GPUCL_SANITIZE)
+    add_compile_options(-fsanitize=${GPUCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${GPUCL_SANITIZE})
+endif()
+
+if(GPUCL_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_link_options(-fsanitize=fuzzer-no-link)
+endif()

@@ -1,0 +1,37 @@
+# Says that `what` is not built for want of `dependency`. A strict build skips nothing.
+function(gpucl_skip what dependency)
+    if(GPUCL_STRICT)
+        message(SEND_ERROR "gpucl: cannot build ${what} without ${dependency}")
+    else()
+        message(STATUS "gpucl: skipping ${what}, which needs ${dependency}")
+    endif()
+endfunction()
+
+# Compiles the text of each file NAME.EXT into `target` as `const char NAME_EXT[]`.
+function(gpucl_embed target)
+    foreach(file ${ARGN})
+        cmake_path(GET file FILENAME name)
+        string(MAKE_C_IDENTIFIER ${name} symbol)
+        set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.c)
+        set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
+        add_custom_command(
+            OUTPUT ${source}
+            COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${source} -DSYMBOL=${symbol} -P ${script}
+            DEPENDS ${file} ${script}
+            VERBATIM)
+        target_sources(${target} PRIVATE ${source})
+    endforeach()
+endfunction()
+
+# Adds a test to ctest. It cannot pass by falling back to the C loop, and a leak fails it.
+function(gpucl_add_test name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set(environment
+        GPUCL_REQUIRE_OPENCL=1
+        XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
+        ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1
+        LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0
+        UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
+        TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:allocator_may_return_null=1)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endfunction()
