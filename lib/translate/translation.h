@@ -30,6 +30,9 @@ typedef struct stage {
 
 typedef LIST(stage) stage_list;
 
+/* Refuses a source that does not parse. */
+void parse_check_syntax(arena *arena, const source_text *source);
+
 /* Parses the sources and gives the kernel as one function of a cell, with every call inlined. Refuses what
  * is not in the dialect, and arguments and outputs that do not suit it. */
 ir_function *lower_kernel(translation *translation);

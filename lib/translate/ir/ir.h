@@ -134,7 +134,8 @@ element_type ir_storage_type(ir_type type);
 /* Whether `inner` is `outer` or lies within it. */
 bool ir_block_encloses(const ir_block *outer, const ir_block *inner);
 
-/* Calls `visit` on each operation listed in `block` and the blocks within it, a construct before its bodies. */
+/* Calls `visit` on each operation listed in `block` and the blocks within it, a construct before its bodies.
+ */
 void ir_walk(const ir_block *block, void (*visit)(ir_op *op, void *context), void *context);
 bool ir_contains(const ir_block *block, ir_code code);
 

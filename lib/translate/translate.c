@@ -1,0 +1,115 @@
+/* The pipeline, and the one place that a failed translation unwinds to. */
+#include <string.h>
+
+#include "translate/translation.h"
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    return (hash ^ value) * 0x100000001b3;
+}
+
+static void hash_op(ir_op *op, void *context)
+{
+    uint64_t *hash = context;
+
+    *hash = mix(mix(mix(*hash, op->code), op->type), (uint64_t)op->integer);
+    for (size_t i = 0; i < op->arg_count; i++)
+        *hash = mix(*hash, op->args[i]->code);
+}
+
+static bool has_checks(stage_list stages)
+{
+    for (size_t i = 0; i < stages.count; i++)
+        if (ir_contains(stages.items[i].general->body, IR_CHECK) ||
+            ir_contains(stages.items[i].interior->body, IR_CHECK))
+            return true;
+    return false;
+}
+
+static const int64_t *scratch_sizes(const translation *translation)
+{
+    int64_t *bytes = ARENA_ARRAY(translation->arena, int64_t, translation->scratch.count);
+
+    for (size_t i = 0; i < translation->scratch.count; i++) {
+        const ir_buffer *buffer = translation->scratch.items[i];
+        bytes[i] = (buffer->length ? buffer->length : 1) * (int64_t)element_size(buffer->element);
+    }
+    return bytes;
+}
+
+static plan *make_plan(arena *arena, const translate_request *request)
+{
+    plan *result = ARENA_NEW(arena, plan);
+    translation translation = {.arena = arena,
+                               .request = request,
+                               .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
+                               .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
+                               .ir_text = {.arena = arena}};
+
+    ir_function *kernel = lower_kernel(&translation);
+    translation_trace(&translation, "lowering", kernel);
+    ir_walk(kernel->body, hash_op, &result->ir_hash);
+
+    stage_list stages = optimise_kernel(&translation, kernel);
+    result->can_fail = has_checks(stages);
+    if (request->device.kind == DEVICE_C_LOOP) {
+        result->stages = stages.items;
+        result->stage_count = stages.count;
+        result->candidate_count = 1;
+    } else {
+        schedule_stages(&translation, stages, result);
+    }
+
+    result->arena = arena;
+    result->is_double = translation.real == IR_F64;
+    result->inputs = translation.inputs;
+    result->outputs = translation.outputs;
+    result->scratch_bytes = scratch_sizes(&translation);
+    result->scratch_count = translation.scratch.count;
+    result->sites = translation.sites.items;
+    result->site_count = translation.sites.count;
+    result->ir_text = text_string(&translation.ir_text);
+    return result;
+}
+
+static arena_failure give_up(arena *arena, char **message)
+{
+    arena_failure failure = arena->failure;
+
+    *message = strdup(arena->message);
+    arena_destroy(arena);
+    return failure;
+}
+
+arena_failure translate(const translate_request *request, plan **out, char **message)
+{
+    arena *volatile memory = arena_create();
+
+    *message = NULL;
+    if (!memory)
+        return ARENA_NO_MEMORY;
+    if (setjmp(memory->escape))
+        return give_up(memory, message);
+    *out = make_plan(memory, request);
+    return ARENA_OK;
+}
+
+arena_failure translate_check_syntax(const source_text *source, char **message)
+{
+    arena *volatile memory = arena_create();
+
+    *message = NULL;
+    if (!memory)
+        return ARENA_NO_MEMORY;
+    if (setjmp(memory->escape))
+        return give_up(memory, message);
+    parse_check_syntax(memory, source);
+    arena_destroy(memory);
+    return ARENA_OK;
+}
+
+void plan_destroy(plan *plan)
+{
+    if (plan)
+        arena_destroy(plan->arena);
+}

@@ -1,0 +1,26 @@
+#include "translate/translation.h"
+
+void translation_trace(translation *translation, const char *pass, const ir_function *function)
+{
+    if (translation->request->print_ir) {
+        text_add(&translation->ir_text, "\n; after %s", pass);
+        ir_print(&translation->ir_text, function);
+    }
+    if (translation->request->verify_ir)
+        ir_verify(function, pass);
+}
+
+ir_buffer *translation_add_scratch(translation *translation, const char *name, ir_type type, int64_t length)
+{
+    ir_buffer *buffer = ARENA_NEW(translation->arena, ir_buffer);
+
+    *buffer = (ir_buffer){.space = IR_SPACE_SCRATCH,
+                          .index = translation->scratch.count,
+                          .name = name,
+                          .type = type,
+                          .element = ir_storage_type(type),
+                          .length = length,
+                          .alignment = FULL_ALIGNMENT};
+    LIST_PUSH(translation->arena, translation->scratch, buffer);
+    return buffer;
+}
