@@ -1,0 +1,110 @@
+/* Sine, cosine and tangent for CPUs. These are templates: see math.c.
+ *
+ * POCL's are slow, and its vector ones go wrong in small lanes beside a huge one. Each polynomial is a
+ * minimax fit in z = r^2, for |r| a little past pi / 4. */
+
+//: sin_series f32
+INLINE REAL gpucl_sin_series(REAL r)
+{
+    REAL z = r * r;
+    return fma(r * z, fma(z, fma(z, -0.00019506022f, 0.008332098f), -0.16666654f), r);
+}
+
+//: sin_series
+INLINE REAL gpucl_sin_series(REAL r)
+{
+    REAL z = r * r, square = z * z;
+    REAL sum = fma(z, 1.5896754387072552e-10, -2.5050757883871925e-08);
+    sum = fma(square, sum, fma(z, 2.755731369432979e-06, -0.00019841269829829812));
+    sum = fma(square, sum, fma(z, 0.008333333333322469, -0.16666666666666632));
+    return fma(r * z, sum, r);
+}
+
+//: cos_series f32
+INLINE REAL gpucl_cos_series(REAL r)
+{
+    REAL z = r * r, sum = fma(z, fma(z, 2.4428839e-05f, -0.0013887292f), 0.041666646f);
+    return fma(z, fma(z, sum, -0.5f), 1.0f);
+}
+
+//: cos_series
+INLINE REAL gpucl_cos_series(REAL r)
+{
+    REAL z = r * r, square = z * z;
+    REAL sum = fma(z, -1.135987417342139e-11, 2.087572834142258e-09);
+    sum = fma(square, sum, fma(z, -2.755731439584299e-07, 2.4801587289659844e-05));
+    sum = fma(square, sum, fma(z, -0.0013888888888874465, 0.0416666666666666));
+    return fma(z, fma(z, sum, -0.5), 1.0);
+}
+
+//: circle_reduce
+/* Gives |x| - n pi / 2 for the nearest n, whose low bits are those of `quarters`. */
+INLINE REAL gpucl_circle_reduce(REAL x, UINT *quarters)
+{
+    const REAL shift = PICK(0x1.8p23f, 0x1.8p52);
+    REAL shifted = fma(fabs(x), PICK(0.63661975f, 0.6366197723675814), shift), n = shifted - shift;
+    REAL r = fma(n, PICK(-1.5707964f, -1.5707963267948966), fabs(x));
+    *quarters = as_UINT(shifted);
+    r = fma(n, PICK(4.371139e-08f, -6.123233995736766e-17), r);
+    return fma(n, PICK(1.7151245e-15f, 1.4973849048591698e-33), r);
+}
+
+//: is_huge_angle
+/* Whether three words of pi are too few to reduce x. */
+INLINE INT gpucl_is_huge_angle(REAL x)
+{
+    return fabs(x) > PICK(0x1p18f, 0x1p40);
+}
+
+//: flip_sign
+/* Negates x where the top bit of `flip` is set. */
+INLINE REAL gpucl_flip_sign(REAL x, UINT flip)
+{
+    return as_REAL(as_UINT(x) ^ (flip & PICK(1u << 31, 1ul << 63)));
+}
+
+//: sin cpu fma
+INLINE REAL gpucl_sin(REAL x)
+{
+    UINT quarters;
+    REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
+    REAL result = gpucl_flip_sign((quarters & 1) == 0 ? sine : cosine, (quarters << PICK(30, 62)) ^ as_UINT(x));
+    if (__builtin_expect(ANY(gpucl_is_huge_angle(x)), 0))
+        result = gpucl_is_huge_angle(x) ? EACH(sin(x.LANE)) : result;
+    return result;
+}
+
+//: sin gpu f32 fast
+INLINE REAL gpucl_sin(REAL x)
+{
+    return native_sin(x);
+}
+
+//: cos cpu fma
+INLINE REAL gpucl_cos(REAL x)
+{
+    UINT quarters;
+    REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
+    REAL result = gpucl_flip_sign((quarters & 1) == 0 ? cosine : sine, (quarters + 1) << PICK(30, 62));
+    if (__builtin_expect(ANY(gpucl_is_huge_angle(x)), 0))
+        result = gpucl_is_huge_angle(x) ? EACH(cos(x.LANE)) : result;
+    return result;
+}
+
+//: cos gpu f32 fast
+INLINE REAL gpucl_cos(REAL x)
+{
+    return native_cos(x);
+}
+
+//: tan cpu fma
+INLINE REAL gpucl_tan(REAL x)
+{
+    UINT quarters;
+    REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
+    INT is_even = (quarters & 1) == 0;
+    REAL result = gpucl_flip_sign((is_even ? sine : cosine) / (is_even ? cosine : -sine), as_UINT(x));
+    if (__builtin_expect(ANY(gpucl_is_huge_angle(x)), 0))
+        result = gpucl_is_huge_angle(x) ? EACH(tan(x.LANE)) : result;
+    return result;
+}
