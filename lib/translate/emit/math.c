@@ -8,6 +8,7 @@
  *   PICK(a, b)        is a in single precision and b in double;
  *   EACH(f(x.LANE))   is a REAL whose lanes are computed one at a time;
  *   ANY(condition)    says whether it holds in some lane;
+ *   NAME              is the operation, in a template that serves several;
  *   gpucl_OTHER       is another template, for the same type. */
 #include "translate/emit/math.h"
 
@@ -120,6 +121,11 @@ static const char *real_type(const expansion *where)
     return with_lanes(where, where->function.is_double ? "double" : "float");
 }
 
+static const char *defined_name(const expansion *where)
+{
+    return arena_format(where->out->arena, "%s%s_%s", prefix, where->function.name, real_type(where));
+}
+
 static const char *instantiate(math_library *library, variant wanted);
 static void expand(const expansion *where, const char *at, const char *end);
 
@@ -157,8 +163,7 @@ static const char *expand_call(const expansion *where, const char *at)
     size_t length = strcspn(at, "(");
     variant callee = where->function;
 
-    if (!take(&(const char *){at}, "NAME"))
-        callee.name = arena_format(where->out->arena, "%.*s", (int)length, at);
+    callee.name = arena_format(where->out->arena, "%.*s", (int)length, at);
     text_add(where->out, "%s", instantiate(where->library, callee));
     return at + length;
 }
@@ -178,6 +183,8 @@ static const char *take_placeholder(const expansion *where, const char **at)
         return with_lanes(where, "");
     if (take(at, ".LANE"))
         return where->lane;
+    if (take(at, "gpucl_NAME"))
+        return defined_name(where);
     if (take(at, "NAME"))
         return where->function.name;
     if (take(at, "ANY"))
@@ -210,14 +217,14 @@ static void expand(const expansion *where, const char *at, const char *end)
     }
 }
 
-/* A CPU's vector built-ins are other algorithms than its scalar ones, and some are swayed by the other
- * lanes. Where that matters they are called a lane at a time. */
+/* A driver's vector built-ins may be other algorithms than its scalar ones, and POCL's circular ones are
+ * swayed by the other lanes. Where that matters they are called a lane at a time. */
 static bool needs_single_lanes(const math_library *library, variant wanted, ir_code code)
 {
 #define APPROXIMATE_CASE(code, name, operand_count, flags) case code:
     bool is_circular = code == IR_SIN || code == IR_COS || code == IR_TAN;
 
-    if (library->device.kind != DEVICE_CPU || wanted.lanes == 1)
+    if (wanted.lanes == 1)
         return false;
     switch (code) {
         IR_APPROXIMATE_OPS(APPROXIMATE_CASE, 0)
@@ -228,15 +235,15 @@ static bool needs_single_lanes(const math_library *library, variant wanted, ir_c
 
 static const char *define(math_library *library, variant wanted, const char *source)
 {
-    arena *memory = library->prelude->arena;
-    text definition = {.arena = memory};
+    arena *arena = library->prelude->arena;
+    text definition = {.arena = arena};
     expansion where = {.library = library, .function = wanted, .out = &definition};
-    const char *name = arena_format(memory, "%s%s_%s", prefix, wanted.name, real_type(&where));
+    const char *name = defined_name(&where);
 
     for (size_t i = 0; i < library->defined.count; i++)
         if (strcmp(library->defined.items[i], name) == 0)
             return name;
-    LIST_PUSH(memory, library->defined, name);
+    LIST_PUSH(arena, library->defined, name);
 
     /* What it calls reaches the prelude meanwhile, and so stands before it. */
     expand(&where, source, strstr(source, "\n}\n") + 2);

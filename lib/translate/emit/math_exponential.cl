@@ -193,7 +193,7 @@ INLINE REAL gpucl_pow(REAL x, REAL y)
     return y == 0 ? (REAL)1 : result;
 }
 
-//: pow cpu strict vector
+//: pow strict vector
 INLINE REAL gpucl_pow(REAL x, REAL y)
 {
     return EACH(gpucl_pow(x.LANE, y.LANE));
