@@ -7,7 +7,6 @@
  *   _N                is the count of lanes, as in `uint_N`;
  *   PICK(a, b)        is a in single precision and b in double;
  *   EACH(f(x.LANE))   is a REAL whose lanes are computed one at a time;
- *   ANY(condition)    says whether it holds in some lane;
  *   NAME              is the operation, in a template that serves several;
  *   gpucl_OTHER       is another template, for the same type. */
 #include "translate/emit/math.h"
@@ -187,8 +186,6 @@ static const char *take_placeholder(const expansion *where, const char **at)
         return defined_name(where);
     if (take(at, "NAME"))
         return where->function.name;
-    if (take(at, "ANY"))
-        return where->function.lanes > 1 ? "any" : "";
     /* A vector that crosses a call goes through memory. */
     if (take(at, "INLINE"))
         return "static inline __attribute__((always_inline))";
@@ -209,7 +206,7 @@ static void expand(const expansion *where, const char *at, const char *end)
         else if (take(&at, prefix))
             at = expand_call(where, at);
         else {
-            int length = 1 + (int)strcspn(at + 1, "AEINPRU_.g,)\n");
+            int length = 1 + (int)strcspn(at + 1, "EINPRU_.g,)\n");
 
             text_add(where->out, "%.*s", length, at);
             at += length;

@@ -69,7 +69,7 @@ INLINE REAL gpucl_sin(REAL x)
     UINT quarters;
     REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
     REAL result = gpucl_flip_sign((quarters & 1) == 0 ? sine : cosine, (quarters << PICK(30, 62)) ^ as_UINT(x));
-    if (__builtin_expect(ANY(gpucl_is_huge_angle(x)), 0))
+    if (gpucl_rarely(gpucl_is_huge_angle(x)))
         result = gpucl_is_huge_angle(x) ? EACH(sin(x.LANE)) : result;
     return result;
 }
@@ -86,7 +86,7 @@ INLINE REAL gpucl_cos(REAL x)
     UINT quarters;
     REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
     REAL result = gpucl_flip_sign((quarters & 1) == 0 ? cosine : sine, (quarters + 1) << PICK(30, 62));
-    if (__builtin_expect(ANY(gpucl_is_huge_angle(x)), 0))
+    if (gpucl_rarely(gpucl_is_huge_angle(x)))
         result = gpucl_is_huge_angle(x) ? EACH(cos(x.LANE)) : result;
     return result;
 }
@@ -104,7 +104,7 @@ INLINE REAL gpucl_tan(REAL x)
     REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
     INT is_even = (quarters & 1) == 0;
     REAL result = gpucl_flip_sign((is_even ? sine : cosine) / (is_even ? cosine : -sine), as_UINT(x));
-    if (__builtin_expect(ANY(gpucl_is_huge_angle(x)), 0))
+    if (gpucl_rarely(gpucl_is_huge_angle(x)))
         result = gpucl_is_huge_angle(x) ? EACH(tan(x.LANE)) : result;
     return result;
 }

@@ -76,15 +76,24 @@ INLINE REAL gpucl_tanh(REAL x)
 }
 
 //: log_reduce
-/* Gives f such that x = 2^n (1 + f), with 1 + f from sqrt(1/2) to sqrt(2), for a positive finite x. */
+/* Gives f such that x = 2^n (1 + f), with 1 + f from sqrt(1/2) to sqrt(2), for a positive normal x. */
 INLINE REAL gpucl_log_reduce(REAL x, REAL *n)
 {
     const UINT root_half = PICK(0x3f3504f3u, 0x3fe6a09e667f3bcdul), one = as_UINT((REAL)1);
-    const REAL shift = PICK(0x1p23f, 0x1p52), bias = shift + PICK(127, 1023);
-    INT is_subnormal = x < PICK(FLT_MIN, DBL_MIN);
-    UINT bits = as_UINT(is_subnormal ? x * shift : x) + (one - root_half);
-    *n = as_REAL(bits >> PICK(23, 52) | as_UINT(shift)) - (is_subnormal ? bias + PICK(23, 52) : bias);
+    const REAL shift = PICK(0x1p23f, 0x1p52);
+    UINT bits = as_UINT(x) + (one - root_half);
+    *n = as_REAL(bits >> PICK(23, 52) | as_UINT(shift)) - (shift + PICK(127, 1023));
     return as_REAL((bits & PICK(0x7fffffu, 0xffffffffffffful)) + root_half) - 1;
+}
+
+//: log_reduce_any
+/* The same for a subnormal x too. */
+INLINE REAL gpucl_log_reduce_any(REAL x, REAL *n)
+{
+    INT is_subnormal = x < PICK(FLT_MIN, DBL_MIN);
+    REAL f = gpucl_log_reduce(is_subnormal ? x * 0x1p52f : x, n);
+    *n -= is_subnormal ? (REAL)52 : (REAL)0;
+    return f;
 }
 
 //: log_special
@@ -121,8 +130,13 @@ INLINE REAL gpucl_log_series(REAL f)
 //: log cpu fma
 INLINE REAL gpucl_log(REAL x)
 {
+    const REAL ln2 = PICK(0.6931472f, 0.6931471805599453);
     REAL n, f = gpucl_log_reduce(x, &n);
-    return gpucl_log_special(x, fma(n, PICK(0.6931472f, 0.6931471805599453), gpucl_log_series(f)));
+    if (gpucl_rarely(!((x >= PICK(FLT_MIN, DBL_MIN)) & (x < INFINITY)))) {
+        f = gpucl_log_reduce_any(x, &n);
+        n = gpucl_log_special(x, n);
+    }
+    return fma(n, ln2, gpucl_log_series(f));
 }
 
 //: log gpu f32 fast
@@ -162,7 +176,7 @@ INLINE REAL gpucl_add_exactly(REAL large, REAL small, REAL *low)
 INLINE REAL gpucl_log_extended(REAL x, REAL *low)
 {
     const REAL ln2 = PICK(0.6931472f, 0.6931471805599453), two_thirds = PICK(0.6666667f, 0.6666666666666666);
-    REAL n, f = gpucl_log_reduce(x, &n);
+    REAL n, f = gpucl_log_reduce_any(x, &n);
     REAL inverse = 1 / (2 + f), s = f * inverse, s_low = fma(-s, f, f - 2 * s) * inverse;
     REAL z = s * s, cube = z * s, cube_low = fma(z, s, -cube) + fma(s, s, -z) * s;
     REAL term = cube * two_thirds, whole = n * ln2;
@@ -187,7 +201,7 @@ INLINE REAL gpucl_pow(REAL x, REAL y)
     REAL head = gpucl_add_exactly((REAL)1, r, &rest);
     REAL result = gpucl_exp_scale(head + rest, power);
 
-    INT is_whole = y == trunc(y), is_odd = is_whole & (y * 0.5f != trunc(y * 0.5f));
+    INT is_whole = y == gpucl_trunc(y), is_odd = is_whole & (y * 0.5f != gpucl_trunc(y * 0.5f));
     result = is_odd ? copysign(result, x) : result;
     result = (x < 0) & (size < INFINITY) & !is_whole ? (REAL)NAN : result;
     return y == 0 ? (REAL)1 : result;

@@ -12,10 +12,69 @@ INLINE REAL gpucl_NAME(REAL a, REAL b)
     return EACH(NAME(a.LANE, b.LANE));
 }
 
+//: rarely vector
+/* Whether the condition holds in some lane. POCL's any() takes the lanes out one by one. */
+INLINE bool gpucl_rarely(INT condition)
+{
+#if !defined(__SPIR__) && __has_builtin(__builtin_reduce_or)
+    return __builtin_expect(__builtin_reduce_or(condition) < 0, 0);
+#else
+    return any(condition);
+#endif
+}
+
+//: rarely
+INLINE bool gpucl_rarely(INT condition)
+{
+    return __builtin_expect(condition != 0, 0);
+}
+
+/* Any CPU with a fused multiply-add rounds in one instruction, where POCL's built-ins take a dozen. */
+
+//: floor cpu fma
+INLINE REAL gpucl_floor(REAL x)
+{
+#if !defined(__SPIR__) && __has_builtin(__builtin_elementwise_floor)
+    return __builtin_elementwise_floor(x);
+#else
+    return floor(x);
+#endif
+}
+
+//: ceil cpu fma
+INLINE REAL gpucl_ceil(REAL x)
+{
+#if !defined(__SPIR__) && __has_builtin(__builtin_elementwise_ceil)
+    return __builtin_elementwise_ceil(x);
+#else
+    return ceil(x);
+#endif
+}
+
+//: trunc cpu fma
+INLINE REAL gpucl_trunc(REAL x)
+{
+#if !defined(__SPIR__) && __has_builtin(__builtin_elementwise_trunc)
+    return __builtin_elementwise_trunc(x);
+#else
+    return trunc(x);
+#endif
+}
+
+//: rint cpu fma
+INLINE REAL gpucl_rint(REAL x)
+{
+#if !defined(__SPIR__) && __has_builtin(__builtin_elementwise_roundeven)
+    return __builtin_elementwise_roundeven(x);
+#else
+    return rint(x);
+#endif
+}
+
 //: round
 INLINE REAL gpucl_round(REAL x)
 {
-    REAL below = floor(x);
+    REAL below = gpucl_floor(x);
     return copysign(x - below >= 0.5f ? below + 1 : below, x);
 }
 
@@ -120,9 +179,9 @@ INLINE REAL gpucl_max_constant(REAL x, REAL limit)
 /* The quotient is right or one too large, and either way the fused remainder is exact. */
 INLINE REAL gpucl_fmod(REAL a, REAL b)
 {
-    REAL dividend = fabs(a), divisor = fabs(b), quotient = trunc(dividend / divisor);
+    REAL dividend = fabs(a), divisor = fabs(b), quotient = gpucl_trunc(dividend / divisor);
     REAL rest = fma(-quotient, divisor, dividend);
-    if (__builtin_expect(ANY((quotient >= PICK(0x1p23f, 0x1p52)) | (divisor == INFINITY)), 0))
+    if (gpucl_rarely((quotient >= PICK(0x1p23f, 0x1p52)) | (divisor == INFINITY)))
         return EACH(fmod(a.LANE, b.LANE));
     return copysign(rest < 0 ? rest + divisor : rest, a);
 }
@@ -130,14 +189,14 @@ INLINE REAL gpucl_fmod(REAL a, REAL b)
 //: to_int32
 INLINE int_N gpucl_to_int32(REAL x)
 {
-    REAL whole = trunc(x), rest = whole - rint(whole * 0x1p-32f) * 0x1p32f;
+    REAL whole = gpucl_trunc(x), rest = whole - gpucl_rint(whole * 0x1p-32f) * 0x1p32f;
     return convert_int_N(rest < 0x1p31f ? rest : rest == rest ? -rest : (REAL)0);
 }
 
 //: to_int64
 INLINE long_N gpucl_to_int64(REAL x)
 {
-    REAL rest = x - rint(x * 0x1p-64f) * 0x1p64f;
+    REAL rest = x - gpucl_rint(x * 0x1p-64f) * 0x1p64f;
     return convert_long_N(rest < 0x1p63f ? rest : rest == rest ? -rest : (REAL)0);
 }
 
