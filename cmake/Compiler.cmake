@@ -7,7 +7,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 
-set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
+# A variable may be named after its type, as in `arena *arena`, which gcc's plain -Wshadow forbids.
+set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+    $<IF:$<C_COMPILER_ID:GNU>,-Wshadow=local,-Wshadow>)
 if(GPUCL_STRICT)
     list(APPEND warnings -Werror)
 endif()

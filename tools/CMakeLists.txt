@@ -1,0 +1,28 @@
+# gpucl and json-c are linked in, so that the command can be copied alone to a cluster's nodes.
+find_path(GPUCL_JSON_INCLUDE_DIR json-c/json.h)
+find_library(GPUCL_JSON_LIBRARY NAMES libjson-c.a json-c)
+if(NOT GPUCL_JSON_INCLUDE_DIR OR NOT GPUCL_JSON_LIBRARY OR NOT PNG_FOUND)
+    gpucl_skip("the command" "json-c and libpng")
+    return()
+endif()
+
+# All of the command but main(), which says where a kernel runs.
+file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c)
+list(FILTER sources EXCLUDE REGEX "main\\.c$")
+add_library(gpucl_command STATIC ${sources})
+gpucl_embed(gpucl_command ${CMAKE_CURRENT_SOURCE_DIR}/usage.txt)
+target_include_directories(gpucl_command PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(gpucl_command SYSTEM PRIVATE ${GPUCL_JSON_INCLUDE_DIR})
+target_link_libraries(gpucl_command PUBLIC gpucl::static PRIVATE ${GPUCL_JSON_LIBRARY} PNG::PNG)
+
+add_executable(gpucl main.c)
+target_link_libraries(gpucl PRIVATE gpucl_command)
+set_target_properties(gpucl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(READ usage.txt usage)
+string(REGEX REPLACE "^.*\n(The kernel:)" "\\1" options "${usage}")
+string(REPLACE "-" "\\-" options "${options}")
+configure_file(gpucl.1.in gpucl.1 @ONLY)
+
+install(TARGETS gpucl)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpucl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -1,0 +1,96 @@
+#include "command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "problem.h"
+#include "steps.h"
+
+enum { EXIT_USAGE = 2 };
+
+extern const char usage_txt[];
+
+static bool all_agree(const runner *runner, bool ok)
+{
+    return runner->agree ? runner->agree(ok) && ok : ok;
+}
+
+static bool open_context(job *job, const command_options *options, const runner *runner)
+{
+    if (!succeeded(runner->open(options->mode, (int)options->device, &job->context)))
+        return false;
+
+    const char *reason = gpucl_context_fallback_reason(job->context);
+    if (reason && runner->reports)
+        fprintf(stderr, "gpucl: note: using the C loop: %s\n", reason);
+    return true;
+}
+
+static bool deliver_outputs(const job *job, const command_options *options)
+{
+    if (options->save_path && !save_outputs(job, options->save_path))
+        return false;
+    return (options->save_path && !options->json) || print_outputs(job, options->json);
+}
+
+static bool do_job(job *job, const command_options *options, const runner *runner)
+{
+    bool saves = runner->reports && options->action == ACTION_RUN && options->save_path;
+    bool is_ready = open_context(job, options, runner) && load_kernel(job, options) &&
+                    load_inputs(job, options) && (!saves || check_can_save(job, options->save_path));
+
+    if (!all_agree(runner, is_ready))
+        return false;
+    if (options->action == ACTION_TRANSLATE)
+        return !runner->reports || print_translation(job);
+    if (!run_job(job, options, runner) || (runner->collect && !succeeded(runner->collect(job))))
+        return false;
+    return !runner->reports || deliver_outputs(job, options);
+}
+
+static bool do_action(const command_options *options, const runner *runner)
+{
+    if (options->action == ACTION_RUN || options->action == ACTION_TRANSLATE) {
+        job job = {0};
+        bool ok = do_job(&job, options, runner);
+        (runner->close ? runner->close : gpucl_context_destroy)(job.context);
+        free(job.arguments);
+        free(job.outputs);
+        return ok;
+    }
+    if (!runner->reports)
+        return true;
+
+    if (options->action == ACTION_DEVICES)
+        print_devices(options->json);
+    else if (options->action == ACTION_VERSION)
+        printf("gpucl %s\n", gpucl_version());
+    else
+        fputs(usage_txt, stdout);
+    return true;
+}
+
+static bool flush_output(void)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           FAIL("cannot write to standard output: %s", strerror(errno));
+}
+
+int command_main(int argc, char **argv, const runner *runner)
+{
+    command_options options;
+    int status = EXIT_USAGE;
+
+    /* A file that outgrows its limit is then a failed write, which is cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (options_parse(argc, argv, &options))
+        status =
+            all_agree(runner, do_action(&options, runner) && flush_output()) ? EXIT_SUCCESS : EXIT_FAILURE;
+    else
+        fputs("Try 'gpucl --help'.\n", stderr);
+    options_free(&options);
+    return status;
+}

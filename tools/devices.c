@@ -1,0 +1,60 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "formats/listing.h"
+#include "steps.h"
+
+static const char *kind_name(const gpucl_device *device)
+{
+    static const char *const names[] = {
+        [GPUCL_DEVICE_GPU] = "gpu", [GPUCL_DEVICE_ACCELERATOR] = "accelerator", [GPUCL_DEVICE_CPU] = "cpu"};
+
+    return names[gpucl_device_get_kind(device)];
+}
+
+static void print_text_field(const char *key, const char *text)
+{
+    printf(", \"%s\": ", key);
+    print_json_string(text);
+}
+
+static void print_device_as_json(const gpucl_device *device)
+{
+    printf("{\"index\": %d", gpucl_device_index(device));
+    print_text_field("kind", kind_name(device));
+    print_text_field("name", gpucl_device_name(device));
+    print_text_field("platform", gpucl_device_platform(device));
+    print_text_field("driver", gpucl_device_driver(device));
+    printf(", \"compute_units\": %d, \"memory_bytes\": %" PRId64 ", \"double\": %s}",
+           gpucl_device_compute_units(device), gpucl_device_memory(device),
+           gpucl_device_has_double(device) ? "true" : "false");
+}
+
+static void print_device(const gpucl_device *device)
+{
+    printf("%d: %s\n", gpucl_device_index(device), gpucl_device_name(device));
+    printf("   %s, %d compute units, %.1f GiB, %s\n", kind_name(device), gpucl_device_compute_units(device),
+           (double)gpucl_device_memory(device) / 0x1p30,
+           gpucl_device_has_double(device) ? "single and double precision" : "single precision only");
+    printf("   %s, driver %s\n", gpucl_device_platform(device), gpucl_device_driver(device));
+}
+
+void print_devices(bool as_json)
+{
+    int count = gpucl_device_count();
+
+    if (!as_json) {
+        for (int i = 0; i < count; i++)
+            print_device(gpucl_device_at(i));
+        if (count == 0)
+            puts("No OpenCL device was found. Kernels can still run in the C loop.");
+        return;
+    }
+
+    putchar('[');
+    for (int i = 0; i < count; i++) {
+        fputs(i > 0 ? ",\n " : "", stdout);
+        print_device_as_json(gpucl_device_at(i));
+    }
+    puts("]");
+}

@@ -1,0 +1,18 @@
+/* What the file formats know of an array: the type of its elements, and its shape. */
+#ifndef GPUCL_TOOLS_ARRAY_FORM_H
+#define GPUCL_TOOLS_ARRAY_FORM_H
+
+#include <gpucl/gpucl.h>
+
+typedef struct array_form {
+    gpucl_type type;
+    size_t rank;
+    int64_t shape[GPUCL_MAX_RANK];
+} array_form;
+
+array_form form_of(const gpucl_array *array);
+
+/* The number of elements, or -1 if their bytes cannot be counted in 63 bits. */
+int64_t form_count(const array_form *form);
+
+#endif

@@ -1,0 +1,301 @@
+#include "formats/npy.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "problem.h"
+
+static const char magic[] = "\x93NUMPY";
+static const char host_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
+
+enum {
+    MAGIC_SIZE = sizeof magic - 1,
+    MAX_HEADER_SIZE = 65535,
+    WRITTEN_HEADER_SIZE = 256 /* room for the longest shape, and a multiple of 64 as the format asks */
+};
+
+/* The header is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
+typedef struct header_parser {
+    npy_reader *reader;
+    const char *at;
+} header_parser;
+
+static bool malformed(const npy_reader *reader)
+{
+    return FAIL("%s has a malformed .npy header", reader->path);
+}
+
+static void skip_spaces(header_parser *parser)
+{
+    while (isspace((unsigned char)*parser->at))
+        parser->at++;
+}
+
+static bool take(header_parser *parser, const char *token)
+{
+    skip_spaces(parser);
+    if (strncmp(parser->at, token, strlen(token)) != 0)
+        return false;
+    parser->at += strlen(token);
+    return true;
+}
+
+static bool take_string(header_parser *parser, char *out, size_t capacity)
+{
+    if (!take(parser, "'") && !take(parser, "\""))
+        return false;
+    const char *end = strchr(parser->at, parser->at[-1]);
+    if (!end || (size_t)(end - parser->at) >= capacity)
+        return false;
+    snprintf(out, capacity, "%.*s", (int)(end - parser->at), parser->at);
+    parser->at = end + 1;
+    return true;
+}
+
+/* NumPy's letter for a type is the first of its name: f, i, u or b. */
+static char kind_of(gpucl_type type)
+{
+    return gpucl_type_name(type)[0];
+}
+
+static bool refuse_type(const npy_reader *reader, char kind, size_t size)
+{
+    const char *path = reader->path;
+
+    switch (kind) {
+    case 'c': return FAIL("%s holds complex numbers: save the real and imaginary parts as two arrays", path);
+    case 'O': return FAIL("%s holds Python objects, not numbers: convert it with astype(float)", path);
+    case 'f': return FAIL("%s holds float%zu: convert it to float32 or float64", path, 8 * size);
+    case 'u': return FAIL("%s holds uint%zu: convert it to int64 or float64", path, 8 * size);
+    case 'S':
+    case 'U': return FAIL("%s holds strings, not numbers", path);
+    case 'M':
+    case 'm': return FAIL("%s holds dates or times: convert it to int64", path);
+    case 'V': return FAIL("%s holds structured records: save each field as an array of its own", path);
+    default: return FAIL("%s holds elements of an unknown type", path);
+    }
+}
+
+static bool parse_descr(header_parser *parser)
+{
+    npy_reader *reader = parser->reader;
+    char descr[32] = "";
+
+    if (take(parser, "["))
+        return refuse_type(reader, 'V', 0);
+    if (!take_string(parser, descr, sizeof descr))
+        return malformed(reader);
+
+    const char *code = descr + strspn(descr, "<>|=");
+    size_t size = *code ? strtoul(code + 1, NULL, 10) : 0;
+    reader->is_swapped = (descr[0] == '<' || descr[0] == '>') && descr[0] != host_order;
+    for (reader->form.type = 0; gpucl_type_name(reader->form.type); reader->form.type++)
+        if (kind_of(reader->form.type) == *code && gpucl_type_size(reader->form.type) == size)
+            return true;
+    return refuse_type(reader, *code, size);
+}
+
+static bool parse_order(header_parser *parser)
+{
+    parser->reader->is_fortran_order = take(parser, "True");
+    return parser->reader->is_fortran_order || take(parser, "False") || malformed(parser->reader);
+}
+
+static bool parse_shape(header_parser *parser)
+{
+    npy_reader *reader = parser->reader;
+
+    if (!take(parser, "("))
+        return malformed(reader);
+    for (reader->form.rank = 0; !take(parser, ")"); reader->form.rank++) {
+        if (!isdigit((unsigned char)*parser->at))
+            return malformed(reader);
+        if (reader->form.rank == GPUCL_MAX_RANK)
+            return FAIL("%s has more than %d axes", reader->path, GPUCL_MAX_RANK);
+
+        char *end;
+        errno = 0;
+        reader->form.shape[reader->form.rank] = strtoll(parser->at, &end, 10);
+        if (errno)
+            return malformed(reader);
+        parser->at = end;
+        take(parser, "L"); /* as Python 2 wrote it */
+        take(parser, ",");
+    }
+    return true;
+}
+
+static bool parse_dictionary(header_parser *parser)
+{
+    static const struct {
+        const char *key;
+        bool (*parse)(header_parser *);
+    } fields[] = {{"descr", parse_descr}, {"fortran_order", parse_order}, {"shape", parse_shape}};
+    enum { FIELD_COUNT = sizeof fields / sizeof *fields };
+    bool is_seen[FIELD_COUNT] = {false};
+
+    if (!take(parser, "{"))
+        return malformed(parser->reader);
+    for (int entry = 0; entry < FIELD_COUNT; entry++) {
+        char key[16];
+        if (!take_string(parser, key, sizeof key) || !take(parser, ":"))
+            return malformed(parser->reader);
+
+        int field = 0;
+        while (field < FIELD_COUNT && strcmp(fields[field].key, key) != 0)
+            field++;
+        if (field == FIELD_COUNT || is_seen[field])
+            return malformed(parser->reader);
+        is_seen[field] = true;
+        if (!fields[field].parse(parser))
+            return false;
+        take(parser, ",");
+    }
+    return take(parser, "}") || malformed(parser->reader);
+}
+
+static bool read_exactly(const npy_reader *reader, void *out, size_t size)
+{
+    if (fread(out, 1, size, reader->file) == size)
+        return true;
+    if (ferror(reader->file))
+        return FAIL("cannot read %s: %s", reader->path, strerror(errno));
+    return FAIL("%s is truncated", reader->path);
+}
+
+static bool read_header_size(const npy_reader *reader, size_t *out)
+{
+    unsigned char start[MAGIC_SIZE + 2], size[4] = {0};
+
+    if (!read_exactly(reader, start, sizeof start))
+        return false;
+    if (memcmp(start, "PK", 2) == 0)
+        return FAIL("%s is a .npz archive: unzip it, and give one of its .npy files", reader->path);
+    if (memcmp(start, magic, MAGIC_SIZE) != 0)
+        return FAIL("%s is not a .npy file", reader->path);
+
+    int version = start[MAGIC_SIZE];
+    if (version < 1 || version > 3)
+        return FAIL("%s is in version %d of the .npy format; versions 1 to 3 are read", reader->path,
+                    version);
+    if (!read_exactly(reader, size, version == 1 ? 2 : 4))
+        return false;
+    *out = size[0] | (size_t)size[1] << 8 | (size_t)size[2] << 16 | (size_t)size[3] << 24;
+    return *out <= MAX_HEADER_SIZE ||
+           FAIL("%s has a header of more than %d bytes", reader->path, MAX_HEADER_SIZE);
+}
+
+/* Refuses a short file before memory is spent on what its header promises. A pipe is found out later. */
+static bool check_length(const npy_reader *reader)
+{
+    int64_t count = form_count(&reader->form);
+    if (count < 0)
+        return FAIL("%s has a shape that is too large", reader->path);
+
+    off_t start = ftello(reader->file);
+    if (start < 0 || fseeko(reader->file, 0, SEEK_END) != 0)
+        return true;
+    int64_t held = ftello(reader->file) - start, needed = count * (int64_t)gpucl_type_size(reader->form.type);
+    if (held < needed)
+        return FAIL("%s is truncated: its shape needs %" PRId64 " bytes of data, and it has %" PRId64,
+                    reader->path, needed, held);
+    return fseeko(reader->file, start, SEEK_SET) == 0 ||
+           FAIL("cannot read %s: %s", reader->path, strerror(errno));
+}
+
+bool npy_read_header(FILE *file, const char *path, npy_reader *out)
+{
+    char header[MAX_HEADER_SIZE + 1];
+    size_t size;
+
+    *out = (npy_reader){.file = file, .path = path};
+    if (!read_header_size(out, &size) || !read_exactly(out, header, size))
+        return false;
+    header[size] = '\0';
+    return parse_dictionary(&(header_parser){out, header}) && check_length(out);
+}
+
+static void reverse_bytes(unsigned char *bytes, size_t size)
+{
+    for (size_t low = 0, high = size - 1; low < high; low++, high--) {
+        unsigned char byte = bytes[low];
+        bytes[low] = bytes[high];
+        bytes[high] = byte;
+    }
+}
+
+static bool read_next(const npy_reader *reader, unsigned char *out, size_t count)
+{
+    size_t size = gpucl_type_size(reader->form.type);
+
+    if (!read_exactly(reader, out, count * size))
+        return false;
+    if (reader->is_swapped)
+        for (size_t i = 0; i < count; i++)
+            reverse_bytes(out + i * size, size);
+    if (reader->form.type == GPUCL_BOOL)
+        for (size_t i = 0; i < count; i++)
+            out[i] = out[i] != 0;
+    return true;
+}
+
+/* Moves `index` on to the next element in Fortran's order, and gives that one's row-major position. */
+static size_t step_in_fortran_order(const array_form *form, int64_t *index)
+{
+    int64_t position = 0;
+
+    for (size_t axis = 0; axis < form->rank && ++index[axis] == form->shape[axis]; axis++)
+        index[axis] = 0;
+    for (size_t axis = 0; axis < form->rank; axis++)
+        position = position * form->shape[axis] + index[axis];
+    return (size_t)position;
+}
+
+/* A strided view would save this work, but every kernel would then run slower than on the same data in C
+ * order. */
+static bool read_transposed(const npy_reader *reader, unsigned char *out, size_t count)
+{
+    unsigned char piece[1 << 16];
+    size_t size = gpucl_type_size(reader->form.type), position = 0;
+    int64_t index[GPUCL_MAX_RANK] = {0};
+
+    while (count > 0) {
+        size_t piece_count = MIN(count, sizeof piece / size);
+        if (!read_next(reader, piece, piece_count))
+            return false;
+        for (size_t i = 0; i < piece_count; i++) {
+            memcpy(out + position * size, piece + i * size, size);
+            position = step_in_fortran_order(&reader->form, index);
+        }
+        count -= piece_count;
+    }
+    return true;
+}
+
+bool npy_read_elements(const npy_reader *reader, void *out)
+{
+    size_t count = (size_t)form_count(&reader->form);
+
+    if (count == 0)
+        return true;
+    return reader->is_fortran_order ? read_transposed(reader, out, count) : read_next(reader, out, count);
+}
+
+void npy_write(FILE *file, const array_form *form, const void *elements)
+{
+    size_t size = gpucl_type_size(form->type), count = (size_t)form_count(form);
+    int text_size = WRITTEN_HEADER_SIZE - MAGIC_SIZE - 4;
+
+    fprintf(file, "%s%c%c%c%c", magic, 1, 0, text_size, 0);
+    int used = fprintf(file, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                       size == 1 ? '|' : host_order, kind_of(form->type), size);
+    for (size_t axis = 0; axis < form->rank; axis++)
+        used += fprintf(file, "%" PRId64 ",", form->shape[axis]);
+    fprintf(file, "%-*s\n", text_size - used - 1, ")}");
+    if (count > 0)
+        fwrite(elements, size, count, file);
+}

@@ -1,0 +1,257 @@
+#include "options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/path.h"
+#include "problem.h"
+
+enum { LIST_COUNT = 6, MAX_TIMED_RUNS = 10000000 };
+
+enum {
+    OPTION_WORD = 1, /* what getopt returns for a word that is no option */
+    OPTION_HELP = 'h',
+    OPTION_SAVE = 'o',
+    OPTION_ALIAS = UCHAR_MAX + 1,
+    OPTION_BINS,
+    OPTION_BOUNDS,
+    OPTION_CONSTANT,
+    OPTION_DEVICE,
+    OPTION_GRAPHICAL,
+    OPTION_JSON,
+    OPTION_KERNEL,
+    OPTION_MAP,
+    OPTION_MATH,
+    OPTION_MAX_ITERATIONS,
+    OPTION_MODE,
+    OPTION_OUTPUT,
+    OPTION_PRECISION,
+    OPTION_REDUCE,
+    OPTION_SEED,
+    OPTION_TIME,
+    OPTION_TUNE,
+    OPTION_TYPE,
+    OPTION_VERSION
+};
+
+static const struct option long_options[] = {
+    {"alias", required_argument, NULL, OPTION_ALIAS},
+    {"bins", required_argument, NULL, OPTION_BINS},
+    {"bounds", required_argument, NULL, OPTION_BOUNDS},
+    {"constant", required_argument, NULL, OPTION_CONSTANT},
+    {"device", required_argument, NULL, OPTION_DEVICE},
+    {"graphical", no_argument, NULL, OPTION_GRAPHICAL},
+    {"help", no_argument, NULL, OPTION_HELP},
+    {"json", no_argument, NULL, OPTION_JSON},
+    {"kernel", required_argument, NULL, OPTION_KERNEL},
+    {"map", required_argument, NULL, OPTION_MAP},
+    {"math", required_argument, NULL, OPTION_MATH},
+    {"max-iterations", required_argument, NULL, OPTION_MAX_ITERATIONS},
+    {"mode", required_argument, NULL, OPTION_MODE},
+    {"output", required_argument, NULL, OPTION_OUTPUT},
+    {"precision", required_argument, NULL, OPTION_PRECISION},
+    {"reduce", required_argument, NULL, OPTION_REDUCE},
+    {"save", required_argument, NULL, OPTION_SAVE},
+    {"seed", required_argument, NULL, OPTION_SEED},
+    {"time", required_argument, NULL, OPTION_TIME},
+    {"tune", no_argument, NULL, OPTION_TUNE},
+    {"type", required_argument, NULL, OPTION_TYPE},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {0},
+};
+
+/* Finds `text` among `choices`, which are written "a|b|c" and numbered from `first`. */
+static bool parse_choice(const char *what, const char *choices, int first, const char *text, int64_t *out)
+{
+    *out = first;
+    for (const char *choice = choices; *choice; ++*out) {
+        size_t length = strcspn(choice, "|");
+        if (length == strlen(text) && strncmp(choice, text, length) == 0)
+            return true;
+        choice += length + (choice[length] == '|');
+    }
+    return FAIL("%s is one of %s, not '%s'", what, choices, text);
+}
+
+static bool parse_unsigned(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *out)
+{
+    char *end;
+
+    errno = 0;
+    *out = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || *out < least || *out > most)
+        return FAIL("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most,
+                    text);
+    return true;
+}
+
+static bool parse_count(const char *option, const char *text, uint64_t least, uint64_t most, int64_t *out)
+{
+    return parse_unsigned(option, text, least, most, (uint64_t *)out);
+}
+
+static bool parse_extent(char *text, command_options *options)
+{
+    for (options->axis_count = 0; text; options->axis_count++) {
+        if (options->axis_count == 3)
+            return FAIL("--output takes at most three extents, X,Y,Z");
+        if (!parse_count("--output", strsep(&text, ","), 0, INT64_MAX, &options->extent[options->axis_count]))
+            return false;
+    }
+    return true;
+}
+
+/* `form` is how the option is written, as in "--map [KEY=]FUNCTION"; a bracket makes the key optional. */
+static bool parse_keyed(const char *form, char *text, keyed_option *out)
+{
+    char *equals = strchr(text, '=');
+
+    if (equals ? equals == text || !equals[1] : !*text || !strchr(form, '['))
+        return FAIL("expected %s, not '%s'", form, text);
+    *out = (keyed_option){.key = equals ? text : NULL, .text = equals ? equals + 1 : text};
+    if (equals)
+        *equals = '\0';
+    return true;
+}
+
+static keyed_option *append(keyed_list *list)
+{
+    return &list->items[list->count++];
+}
+
+static bool parse_type(char *text, keyed_option *out)
+{
+    gpucl_type type;
+
+    if (!parse_keyed("--type [KEY=]TYPE", text, out) || !succeeded(gpucl_type_from_name(out->text, &type)))
+        return false;
+    out->number = type;
+    return true;
+}
+
+static bool parse_reduction(char *text, keyed_option *out)
+{
+    return parse_keyed("--reduce [KEY=]sum|min|max", text, out) &&
+           parse_choice("--reduce", "sum|min|max", GPUCL_REDUCE_SUM, out->text, &out->number);
+}
+
+static bool parse_bins(char *text, keyed_option *out)
+{
+    return parse_keyed("--bins KEY=N", text, out) &&
+           parse_count("--bins", out->text, 1, INT64_MAX, &out->number);
+}
+
+static bool parse_option(int code, char *text, command_options *options)
+{
+    switch (code) {
+    case OPTION_WORD: append(&options->arguments)->text = text; return true;
+    case OPTION_HELP: options->action = ACTION_HELP; return true;
+    case OPTION_VERSION: options->action = ACTION_VERSION; return true;
+    case OPTION_GRAPHICAL: options->graphical = true; return true;
+    case OPTION_JSON: options->json = true; return true;
+    case OPTION_TUNE: options->tune = true; return true;
+    case OPTION_KERNEL: options->entry = text; return true;
+    case OPTION_OUTPUT: return parse_extent(text, options);
+    case OPTION_MODE: return succeeded(gpucl_mode_from_name(text, &options->mode));
+    case OPTION_PRECISION:
+        return parse_choice("--precision", "single|double", GPUCL_PRECISION_SINGLE, text,
+                            &options->precision);
+    case OPTION_MATH:
+        return parse_choice("--math", "standard|strict|fast", GPUCL_MATH_STANDARD, text, &options->math);
+    case OPTION_BOUNDS:
+        return parse_choice("--bounds", "error|zero|clamp|wrap", GPUCL_BOUNDS_ERROR, text, &options->bounds);
+    case OPTION_DEVICE: return parse_count("--device", text, 0, INT_MAX, &options->device);
+    case OPTION_MAX_ITERATIONS:
+        return parse_count("--max-iterations", text, 0, INT64_MAX, &options->max_iterations);
+    case OPTION_TIME: return parse_count("--time", text, 1, MAX_TIMED_RUNS, &options->timed_runs);
+    case OPTION_SEED: return parse_unsigned("--seed", text, 0, UINT64_MAX, &options->seed);
+    case OPTION_CONSTANT: return parse_keyed("--constant NAME=VALUE", text, append(&options->constants));
+    case OPTION_ALIAS: return parse_keyed("--alias NAME=FUNCTION", text, append(&options->aliases));
+    case OPTION_MAP: return parse_keyed("--map [KEY=]FUNCTION", text, append(&options->maps));
+    case OPTION_TYPE: return parse_type(text, append(&options->types));
+    case OPTION_REDUCE: return parse_reduction(text, append(&options->reductions));
+    case OPTION_BINS: return parse_bins(text, &options->bins);
+    case OPTION_SAVE:
+        options->save_path = text;
+        return format_of_path(text) != FORMAT_NONE ||
+               FAIL("--save takes a .npy or .png file, not '%s'", text);
+    default: return false; /* getopt has said why */
+    }
+}
+
+static bool is_negative_number(const char *word)
+{
+    return word[0] == '-' &&
+           (isdigit((unsigned char)word[1]) || word[1] == '.' || strcmp(word, "-Infinity") == 0);
+}
+
+static bool parse_words(int argc, char **argv, command_options *options)
+{
+    for (int code = 0; code != -1;) {
+        if (optind < argc && is_negative_number(argv[optind]))
+            parse_option(OPTION_WORD, argv[optind++], options);
+        else if ((code = getopt_long(argc, argv, "-ho:", long_options, NULL)) != -1 &&
+                 !parse_option(code, optarg, options))
+            return false;
+    }
+    while (optind < argc) /* after "--" */
+        parse_option(OPTION_WORD, argv[optind++], options);
+    return true;
+}
+
+static const char *take_first(keyed_list *words)
+{
+    if (words->count == 0)
+        return NULL;
+    const char *first = words->items[0].text;
+    memmove(words->items, words->items + 1, --words->count * sizeof *words->items);
+    return first;
+}
+
+/* The action and the kernel's file come before the arguments. */
+static bool parse_action(command_options *options)
+{
+    const char *name = take_first(&options->arguments);
+    int64_t action;
+
+    if (!name)
+        return FAIL("expected a command: run, translate or devices");
+    if (!parse_choice("the command", "run|translate|devices|help", ACTION_RUN, name, &action))
+        return false;
+    options->action = (command_action)action;
+    options->kernel_path = take_first(&options->arguments);
+
+    if (action != ACTION_RUN && action != ACTION_TRANSLATE)
+        return !options->kernel_path || FAIL("%s takes no '%s'", name, options->kernel_path);
+    if (!options->kernel_path)
+        return FAIL("%s needs the kernel's file", name);
+    return options->axis_count > 0 || FAIL("%s needs --output X[,Y[,Z]]", name);
+}
+
+bool options_parse(int argc, char **argv, command_options *options)
+{
+    keyed_list *lists[LIST_COUNT] = {&options->arguments, &options->constants, &options->aliases,
+                                     &options->maps,      &options->types,     &options->reductions};
+
+    /* The lists share one block, in which each has room for every word. */
+    keyed_option *block = allocate(LIST_COUNT * (size_t)argc, sizeof *block);
+    *options = (command_options){.device = GPUCL_ANY_DEVICE, .max_iterations = -1};
+    if (!block)
+        return false;
+    for (size_t i = 0; i < LIST_COUNT; i++)
+        lists[i]->items = block + i * (size_t)argc;
+
+    if (!parse_words(argc, argv, options))
+        return false;
+    return options->action == ACTION_HELP || options->action == ACTION_VERSION || parse_action(options);
+}
+
+void options_free(command_options *options)
+{
+    free(options->arguments.items);
+}

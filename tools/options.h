@@ -1,0 +1,46 @@
+/* The command line, parsed. All text points into argv. */
+#ifndef GPUCL_TOOLS_OPTIONS_H
+#define GPUCL_TOOLS_OPTIONS_H
+
+#include <gpucl/gpucl.h>
+
+typedef enum command_action {
+    ACTION_RUN,
+    ACTION_TRANSLATE,
+    ACTION_DEVICES,
+    ACTION_HELP,
+    ACTION_VERSION
+} command_action;
+
+/* One use of an option of the form [KEY=]TEXT. */
+typedef struct keyed_option {
+    const char *key; /* or NULL */
+    const char *text;
+    int64_t number; /* the type, reduction or count that `text` names */
+} keyed_option;
+
+typedef struct keyed_list {
+    keyed_option *items;
+    size_t count;
+} keyed_list;
+
+typedef struct command_options {
+    command_action action;
+    const char *kernel_path, *entry, *save_path;
+    keyed_list arguments, constants, aliases, maps, types, reductions;
+    keyed_option bins;
+
+    int64_t extent[3];
+    size_t axis_count;
+    gpucl_mode mode;
+    int64_t precision, math, bounds; /* a gpucl_precision, gpucl_math and gpucl_bounds */
+    int64_t device, max_iterations, timed_runs;
+    uint64_t seed;
+    bool graphical, json, tune;
+} command_options;
+
+/* Says what is malformed, if anything is. It writes to argv's strings. Free the options either way. */
+bool options_parse(int argc, char **argv, command_options *options);
+void options_free(command_options *options);
+
+#endif

@@ -1,0 +1,57 @@
+/* What a job prints on standard output. */
+#include <stdio.h>
+#include <string.h>
+
+#include "formats/listing.h"
+#include "problem.h"
+#include "steps.h"
+
+bool print_outputs(const job *job, bool as_json)
+{
+    for (size_t i = 0; i < job->output_count; i++) {
+        const char *key = gpucl_kernel_output_key(job->kernel, i);
+        array_form form = form_of(job->outputs[i]);
+        void *elements;
+
+        if (!succeeded(gpucl_array_map(job->outputs[i], &elements)))
+            return false;
+        if (as_json) {
+            fputs(i == 0 ? "{" : ", ", stdout);
+            print_json_string(key);
+            fputs(": ", stdout);
+            print_as_json(&form, elements);
+        } else {
+            print_for_reading(key, &form, elements);
+        }
+        if (!succeeded(gpucl_array_unmap(job->outputs[i])))
+            return false;
+    }
+    if (as_json)
+        puts("}");
+    return true;
+}
+
+static void print_as_comment(const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        printf("// %.*s\n", (int)length, text);
+        text += length + (text[length] == '\n');
+    }
+}
+
+bool print_translation(const job *job)
+{
+    gpucl_plan *plan;
+
+    if (!succeeded(gpucl_kernel_plan(job->kernel, NULL, job->arguments, job->argument_count, &plan)))
+        return false;
+    const char *source = gpucl_plan_source(plan);
+    if (!source)
+        return FAIL("the C loop runs no OpenCL C: translate needs an OpenCL device, such as POCL's");
+
+    printf("// Device: %s\n", gpucl_device_name(gpucl_context_device(job->context)));
+    print_as_comment(gpucl_plan_schedule(plan));
+    printf("\n%s", source);
+    return true;
+}

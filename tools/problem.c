@@ -1,0 +1,43 @@
+#include "problem.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void print_problem(const char *format, ...)
+{
+    va_list arguments;
+
+    fputs("gpucl: error: ", stderr);
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+bool succeeded(gpucl_status status)
+{
+    if (status == GPUCL_OK)
+        return true;
+
+    const char *message = gpucl_last_error();
+    int length = (int)strlen(message);
+    if (length > 0 && message[length - 1] == '\n')
+        length--;
+    /* A diagnostic keeps its place at the start of the line, where editors look for it. */
+    if (strstr(message, ": error: "))
+        fprintf(stderr, "%.*s\n", length, message);
+    else
+        print_problem("%.*s", length, message);
+    return false;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+
+    if (!memory)
+        print_problem("out of memory");
+    return memory;
+}

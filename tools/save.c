@@ -1,0 +1,81 @@
+/* Saves a job's outputs: the result as NAME.EXT, and each sub-output as NAME.KEY.EXT. */
+#include <stdlib.h>
+
+#include "formats/npy.h"
+#include "formats/path.h"
+#include "formats/picture.h"
+#include "problem.h"
+#include "staged_file.h"
+#include "steps.h"
+
+static bool open_output(const job *job, size_t index, const char *path, staged_file *file)
+{
+    if (index == 0)
+        return staged_open(file, path);
+
+    const char *extension = strrchr(path, '.'), *key = gpucl_kernel_output_key(job->kernel, index);
+    char *keyed_path;
+    if (asprintf(&keyed_path, "%.*s.%s%s", (int)(extension - path), path, key, extension) < 0)
+        return FAIL("out of memory");
+    bool ok = staged_open(file, keyed_path);
+    free(keyed_path);
+    return ok;
+}
+
+static bool check_are_pictures(const job *job, const char *path)
+{
+    gpucl_plan *plan;
+    bool ok = succeeded(gpucl_kernel_plan(job->kernel, NULL, job->arguments, job->argument_count, &plan));
+
+    for (size_t i = 0; ok && i < job->output_count; i++) {
+        array_form form;
+        ok = succeeded(gpucl_plan_output(plan, i, &form.type, form.shape, &form.rank)) &&
+             picture_check_form(path, &form);
+    }
+    gpucl_plan_release(plan);
+    return ok;
+}
+
+bool check_can_save(const job *job, const char *path)
+{
+    bool ok = format_of_path(path) != FORMAT_PNG || check_are_pictures(job, path);
+
+    for (size_t i = 0; ok && i < job->output_count; i++) {
+        staged_file trial = {0};
+        ok = open_output(job, i, path, &trial);
+        staged_discard(&trial);
+    }
+    return ok;
+}
+
+static bool write_output(gpucl_array *array, file_format format, staged_file *file)
+{
+    array_form form = form_of(array);
+    void *elements;
+
+    if (!succeeded(gpucl_array_map(array, &elements)))
+        return false;
+    if (format == FORMAT_NPY)
+        npy_write(file->stream, &form, elements);
+    else if (!picture_write(file->stream, file->path, &form, elements))
+        return false;
+    return staged_close(file) && succeeded(gpucl_array_unmap(array));
+}
+
+bool save_outputs(const job *job, const char *path)
+{
+    staged_file *files = allocate(job->output_count, sizeof *files);
+    if (!files)
+        return false;
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < job->output_count; i++)
+        ok = open_output(job, i, path, &files[i]) &&
+             write_output(job->outputs[i], format_of_path(path), &files[i]);
+    for (size_t i = 0; i < job->output_count; i++) {
+        ok = ok && staged_commit(&files[i]);
+        staged_discard(&files[i]);
+    }
+    free(files);
+    return ok;
+}

@@ -1,0 +1,29 @@
+/* The steps of the command. Those that can fail say why on standard error. */
+#ifndef GPUCL_TOOLS_STEPS_H
+#define GPUCL_TOOLS_STEPS_H
+
+#include "command.h"
+#include "options.h"
+
+void print_devices(bool as_json);
+
+/* Makes the kernel in the job's context, with its settings and room for its outputs. */
+bool load_kernel(job *job, const command_options *options);
+
+/* Puts the arguments and constants on the device. */
+bool load_inputs(job *job, const command_options *options);
+
+/* Runs the job, with progress on a terminal, or times it if the options ask for that. */
+bool run_job(job *job, const command_options *options, const runner *runner);
+
+/* Finds out before a run what would stop its outputs from being saved. */
+bool check_can_save(const job *job, const char *path);
+
+/* No file is replaced until all are written. */
+bool save_outputs(const job *job, const char *path);
+
+bool print_outputs(const job *job, bool as_json);
+
+bool print_translation(const job *job);
+
+#endif
