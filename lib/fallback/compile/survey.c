@@ -1,0 +1,249 @@
+/* Chooses what a tile's lanes and rows lie along, from the box and from the strides of the loads and stores.
+ */
+#include <math.h>
+
+#include "fallback/compile/compiler.h"
+#include "translate/passes/affine.h"
+#include "translate/passes/axes.h"
+
+enum {
+    FEW_LANES = 16,     /* with fewer, dispatch costs more than the work */
+    GUESSED_TRIPS = 64, /* for a loop whose length is not known */
+    SPREAD_TRIPS = 96,  /* a shorter loop does not repay combining its lanes */
+    LONG_STRIDE = 8     /* elements, from which each lane has about a cache line of its own */
+};
+
+typedef struct traffic {
+    double strided[AXIS_COUNT]; /* accesses by one cell that are not neighbours along the axis */
+    bool has_private;
+} traffic;
+
+static int64_t box_width(const compiler *c, int axis)
+{
+    return c->routine->box.end[axis] - c->routine->box.first[axis];
+}
+
+static uint64_t axis_bit(int axis)
+{
+    return axis == NO_AXIS ? 0 : UINT64_C(1) << axis;
+}
+
+static bool is_shared_access(const ir_op *op)
+{
+    return (op->code == IR_LOAD || op->code == IR_STORE) && op->buffer->space != IR_SPACE_PRIVATE;
+}
+
+/* How far an access moves for one step along the axis or counter with this bit of variance. */
+static double stride_along(const ir_op *access, uint64_t bit)
+{
+    affine form = affine_of(access->args[0]);
+    double stride = 0;
+
+    for (size_t i = 0; i < form.count; i++) {
+        const ir_op *atom = form.terms[i].atom;
+        if (!atom || !(atom->varies & bit))
+            continue;
+        if (atom->code != IR_THREAD && atom->code != IR_COUNTER)
+            return INFINITY;
+        stride += (double)affine_coefficient(&form.terms[i]);
+    }
+    return fabs(stride);
+}
+
+static double expected_trips(const ir_op *loop)
+{
+    if (loop->code != IR_FOR)
+        return GUESSED_TRIPS;
+    ir_range trips = ir_control(loop)->range;
+    return fmax(1, fmin(trips.high, fmax(GUESSED_TRIPS, 64 * trips.low)));
+}
+
+static void count_uses(compiler *c, ir_op *const *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        c->values[values[i]->id].uses++;
+}
+
+static void weigh_block(compiler *c, const ir_block *block, double weight, traffic *traffic)
+{
+    if (block->owner)
+        count_uses(c, block->yields, block->owner->result_count);
+    for (size_t i = 0; i < block->ops.count; i++) {
+        const ir_op *op = block->ops.items[i];
+
+        count_uses(c, op->args, op->arg_count);
+        c->survey.cost += weight;
+        traffic->has_private |= op->buffer && op->buffer->space == IR_SPACE_PRIVATE;
+        for (int axis = 0; axis < AXIS_COUNT && is_shared_access(op); axis++)
+            if (stride_along(op, axis_bit(axis)) > 1)
+                traffic->strided[axis] += weight;
+        for (size_t j = 0; j < 2 && op->bodies[j]; j++)
+            weigh_block(c, op->bodies[j], ir_is_loop(op) ? weight * expected_trips(op) : weight, traffic);
+    }
+}
+
+/* Of the axes that are long enough, the one with the fewest strided accesses; failing that, the longest. */
+static int best_axis(const compiler *c, const traffic *traffic, int taken)
+{
+    int best = NO_AXIS;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        if (axis == taken || box_width(c, axis) == 1)
+            continue;
+        if (best == NO_AXIS)
+            best = axis;
+        else if (box_width(c, best) < FEW_LANES || box_width(c, axis) < FEW_LANES)
+            best = box_width(c, axis) > box_width(c, best) ? axis : best;
+        else if (2 * traffic->strided[axis] < traffic->strided[best])
+            best = axis;
+    }
+    return best;
+}
+
+/* The operand through which `op` adds to, or otherwise updates, `total`. */
+static const ir_op *updated_operand(const ir_op *op, const ir_op *total, int depth)
+{
+    bool commutes = op->code == IR_ADD || op->code == IR_MIN || op->code == IR_MAX;
+    if (!commutes && op->code != IR_SUB && op->code != IR_FMA)
+        return NULL;
+
+    size_t first = op->code == IR_FMA ? 2 : 0;
+    for (size_t i = first; i <= first + commutes; i++) {
+        const ir_op *operand = op->args[i];
+        if (operand == total || (depth > 0 && updated_operand(operand, total, depth - 1)))
+            return operand;
+    }
+    return NULL;
+}
+
+ir_code combining_code(const compiler *c, const ir_op *loop, size_t position)
+{
+    enum { MAX_UPDATES = 4 };
+    const ir_op *total = loop->bodies[0]->carried[position];
+    ir_code found = IR_CODE_COUNT;
+
+    for (const ir_op *op = loop->bodies[0]->yields[position]; op != total;) {
+        ir_code code = op->code == IR_MIN || op->code == IR_MAX ? op->code : IR_ADD;
+        bool keeps_order = code == IR_ADD && ir_is_float(op->type) && (op->exact || !c->may_reorder_sums);
+        if (keeps_order || c->values[op->id].uses != 1 || (found != IR_CODE_COUNT && found != code))
+            return IR_CODE_COUNT;
+        found = code;
+        op = updated_operand(op, total, MAX_UPDATES);
+        if (!op)
+            return IR_CODE_COUNT;
+    }
+    return c->values[total->id].uses == 1 ? found : IR_CODE_COUNT;
+}
+
+static bool can_spread(const compiler *c, const ir_op *loop)
+{
+    if (loop->code != IR_FOR || loop->varies & VARIES_CELL || expected_trips(loop) < SPREAD_TRIPS)
+        return false;
+    const ir_block *body = loop->bodies[0];
+    for (size_t i = 0; i < body->ops.count; i++)
+        if (body->ops.items[i]->code == IR_BREAK)
+            return false;
+    for (size_t i = 0; i < loop->result_count; i++)
+        if (combining_code(c, loop, i) == IR_CODE_COUNT)
+            return false;
+    return !ir_contains(body, IR_STORE) && !ir_contains(body, IR_REDUCE);
+}
+
+/* Whether the loop's loads follow its counter, and one of them would be a gather that no row shares. */
+static bool reads_along_counter(const compiler *c, const ir_op *loop)
+{
+    const tiling *tiling = &c->routine->tiling;
+    const ir_block *body = loop->bodies[0];
+    bool gains = false;
+
+    for (size_t i = 0; i < body->ops.count; i++) {
+        const ir_op *op = body->ops.items[i];
+        if (op->code != IR_LOAD)
+            continue;
+        double stride = stride_along(op, axis_bit(tiling->across));
+        if (stride_along(op, varies_with_loop(loop)) > fmax(stride, 1))
+            return false;
+        gains |= stride >= LONG_STRIDE && (tiling->down == NO_AXIS || op->varies & axis_bit(tiling->down));
+    }
+    return gains;
+}
+
+/* Marks the outermost loops that gain from being spread, and gives their share of a cell's cost. */
+static double mark_spread_loops(compiler *c, const ir_block *block, double weight, bool has_few_cells)
+{
+    double cost = 0;
+
+    for (size_t i = 0; i < block->ops.count; i++) {
+        const ir_op *op = block->ops.items[i];
+        double inner = ir_is_loop(op) ? weight * expected_trips(op) : weight;
+
+        if (can_spread(c, op) && (has_few_cells || reads_along_counter(c, op))) {
+            c->values[op->id].is_spread = true;
+            cost += inner * (double)op->bodies[0]->ops.count;
+            continue;
+        }
+        for (size_t j = 0; j < 2 && op->bodies[j]; j++)
+            cost += mark_spread_loops(c, op->bodies[j], inner, has_few_cells);
+    }
+    return cost;
+}
+
+/* What is outside the spread loops then runs on a few cells at a time, so it must be little. */
+static void consider_spreading(compiler *c)
+{
+    tiling *tiling = &c->routine->tiling;
+    bool has_few_cells = box_width(c, tiling->across) < FEW_LANES;
+    double spread_cost = mark_spread_loops(c, c->function->body, 1, has_few_cells);
+
+    if (spread_cost > (has_few_cells ? 0.5 : 0.9) * c->survey.cost) {
+        tiling->down = tiling->across;
+        tiling->across = NO_AXIS;
+        return;
+    }
+    for (uint32_t id = 0; id < c->function->op_count; id++)
+        c->values[id].is_spread = false;
+}
+
+static void note_tile_needs(ir_op *op, void *context)
+{
+    compiler *c = context;
+    uint64_t across = axis_bit(c->routine->tiling.across), down = axis_bit(c->routine->tiling.down);
+
+    c->survey.has_divergent_loop |= ir_is_loop(op) && op->varies & (across | down);
+    if (!down || !is_shared_access(op) || !(op->varies & across))
+        return;
+    bool is_shared = !(op->varies & down) && op->block->loop_depth > 0;
+    bool is_transposed = stride_along(op, across) >= LONG_STRIDE && stride_along(op, down) < LONG_STRIDE;
+    c->survey.wants_rows |= is_shared || is_transposed;
+}
+
+void survey_function(compiler *c)
+{
+    tiling *tiling = &c->routine->tiling;
+    traffic traffic = {0};
+
+    weigh_block(c, c->function->body, 1, &traffic);
+    tiling->across = best_axis(c, &traffic, NO_AXIS);
+    tiling->down = best_axis(c, &traffic, tiling->across);
+    if (tiling->across == NO_AXIS)
+        tiling->across = AXIS_X;
+    if (!c->options.is_plain && !traffic.has_private)
+        consider_spreading(c);
+    ir_walk(c->function->body, note_tile_needs, c);
+}
+
+shape cell_shape(const compiler *c)
+{
+    const tiling *tiling = &c->routine->tiling;
+    return (tiling->across != NO_AXIS ? SHAPE_ACROSS : 0) | (tiling->down != NO_AXIS ? SHAPE_DOWN : 0);
+}
+
+shape shape_of(const compiler *c, const ir_op *op)
+{
+    uint64_t across = axis_bit(c->routine->tiling.across), down = axis_bit(c->routine->tiling.down);
+
+    for (const ir_block *block = op->block; !across && block->owner; block = block->parent)
+        if (c->values[block->owner->id].is_spread)
+            across = varies_with_loop(block->owner);
+    return (op->varies & across ? SHAPE_ACROSS : 0) | (op->varies & down ? SHAPE_DOWN : 0);
+}

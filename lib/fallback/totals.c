@@ -1,0 +1,132 @@
+#include "fallback/totals.h"
+
+#include "fallback/loops/lane.h"
+
+/* Knuth's two-sum. Past an infinity the error means nothing, and is ignored at the end. */
+LANE_FUNCTION void add_with_error(total *sum, double term)
+{
+    double next = sum->real + term, taken = next - sum->real;
+
+    sum->error += (sum->real - (next - taken)) + (term - taken);
+    sum->real = next;
+}
+
+LANE_FUNCTION void add_real(total *total, reduction reduce, bool is_double, double term)
+{
+    if (reduce == REDUCE_SUM && is_double) {
+        add_with_error(total, term);
+    } else if (reduce == REDUCE_SUM) {
+        total->real += term;
+    } else {
+        double best = total->has_value ? total->real : term;
+        total->real = reduce == REDUCE_MIN ? least_f64(best, term) : -least_f64(-best, -term);
+        total->has_value = true;
+    }
+}
+
+LANE_FUNCTION void add_whole(total *total, reduction reduce, int64_t term)
+{
+    if (reduce == REDUCE_SUM) {
+        total->whole = (int64_t)((uint64_t)total->whole + (uint64_t)term);
+    } else if (!total->has_value || (term < total->whole) == (reduce == REDUCE_MIN)) {
+        total->whole = term;
+        total->has_value = true;
+    }
+}
+
+LANE_FUNCTION const void *item(strided row, ptrdiff_t i)
+{
+    return row.data + i * row.step;
+}
+
+LANE_FUNCTION void add_terms(total *totals, reduction reduce, element_type element, terms terms)
+{
+    for (ptrdiff_t i = 0; i < terms.count; i++) {
+        if (terms.live.data && !*(const i32 *)item(terms.live, i))
+            continue;
+        const void *slot = item(terms.slots, i), *value = item(terms.values, i);
+        total *total = &totals[terms.has_wide_slots ? *(const i64 *)slot : *(const i32 *)slot];
+
+        if (element == ELEMENT_F32)
+            add_real(total, reduce, false, (double)*(const f32 *)value);
+        else if (element == ELEMENT_F64)
+            add_real(total, reduce, true, *(const f64 *)value);
+        else
+            add_whole(total, reduce, *(const i64 *)value);
+    }
+}
+
+/* Sums are what histograms spend their time in, so each type of them has its own copy of the loop. */
+void totals_add(total *set, const bytecode_output *output, const terms *terms)
+{
+    total *totals = set + output->first_total;
+    element_type element = output->layout.element;
+
+    if (output->reduce != REDUCE_SUM)
+        add_terms(totals, output->reduce, element, *terms);
+    else if (element == ELEMENT_F32)
+        add_terms(totals, REDUCE_SUM, ELEMENT_F32, *terms);
+    else if (element == ELEMENT_F64)
+        add_terms(totals, REDUCE_SUM, ELEMENT_F64, *terms);
+    else
+        add_terms(totals, REDUCE_SUM, ELEMENT_I64, *terms);
+}
+
+static void merge(total *into, const total *other, const bytecode_output *output)
+{
+    if (output->reduce != REDUCE_SUM && !other->has_value)
+        return;
+    if (!element_is_float(output->layout.element)) {
+        add_whole(into, output->reduce, other->whole);
+        return;
+    }
+    add_real(into, output->reduce, true, other->real);
+    if (output->reduce == REDUCE_SUM)
+        into->error += other->error;
+}
+
+static double real_result(const total *total, reduction reduce)
+{
+    if (reduce == REDUCE_SUM)
+        return isfinite(total->error) ? total->real + total->error : total->real;
+    if (!total->has_value)
+        return reduce == REDUCE_MIN ? HUGE_VAL : -HUGE_VAL;
+    return total->real;
+}
+
+/* An infinity is 0 as an integer, which is what an untouched total holds, and true as a bool. */
+static scalar result_of(const total *total, const bytecode_output *output)
+{
+    switch (ir_register_type(output->layout.element)) {
+    case IR_F32: return (scalar){.f32 = (float)real_result(total, output->reduce)};
+    case IR_F64: return (scalar){.f64 = real_result(total, output->reduce)};
+    case IR_BOOL: return (scalar){.i32 = total->whole || (output->reduce != REDUCE_SUM && !total->has_value)};
+    case IR_I32: return (scalar){.i32 = (int32_t)total->whole};
+    default: return (scalar){.i64 = total->whole};
+    }
+}
+
+static int64_t offset_of_slot(const array_layout *layout, int64_t slot)
+{
+    int64_t offset = 0;
+
+    for (int axis = layout->rank; axis-- > 0; slot /= layout->shape[axis])
+        offset += slot % layout->shape[axis] * layout->strides[axis];
+    return offset;
+}
+
+void totals_store(total *sets, size_t set_count, size_t pitch, const bytecode_output *output, void *array)
+{
+    element_type element = output->layout.element;
+    total *totals = sets + output->first_total;
+
+    for (size_t set = 1; set < set_count; set++)
+        for (int64_t slot = 0; slot < output->slot_count; slot++)
+            merge(&totals[slot], &totals[set * pitch] + slot, output);
+    for (int64_t slot = 0; slot < output->slot_count; slot++) {
+        scalar result = result_of(&totals[slot], output);
+        char *place = (char *)array + offset_of_slot(&output->layout, slot) * (int64_t)element_size(element);
+
+        portable_loops.element[element].write(place, &result, 1, 1);
+    }
+}
