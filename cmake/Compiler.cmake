@@ -18,6 +18,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
 if(GPUCL_SANITIZE)
     add_compile_options(-fsanitize=${GPUCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
     add_link_options(-fsanitize=${GPUCL_SANITIZE})
+    add_compile_definitions(GPUCL_SANITIZED)
 endif()
 
 if(GPUCL_FUZZ)

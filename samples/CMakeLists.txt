@@ -1,0 +1,63 @@
+# Each sample checks its own answer, so each is a test too.
+
+# Builds build/samples/NAME from NAME.c, with any further libraries.
+function(gpucl_add_sample name)
+    add_executable(sample_${name} ${name}.c)
+    target_link_libraries(sample_${name} PRIVATE gpucl::static ${ARGN})
+    set_target_properties(sample_${name} PROPERTIES OUTPUT_NAME ${name})
+    gpucl_add_test(sample.${name} sample_${name})
+endfunction()
+
+set(portable matmul kernel_map cg nbody kmeans spmv monte_carlo)
+foreach(name ${portable})
+    gpucl_add_sample(${name})
+endforeach()
+
+if(PNG_FOUND)
+    foreach(name heat mandelbrot)
+        gpucl_add_sample(${name} PNG::PNG)
+        list(APPEND portable ${name})
+    endforeach()
+else()
+    gpucl_skip("the samples heat and mandelbrot" libpng)
+endif()
+
+foreach(name ${portable})
+    gpucl_add_test(sample.${name}.fallback ${CMAKE_COMMAND} -E env GPUCL_MODE=fallback $<TARGET_FILE:sample_${name}>)
+endforeach()
+
+# A sanitizer's runtime cannot be shared with the libraries and languages below.
+if(GPUCL_SANITIZE)
+    return()
+endif()
+
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(CLBLAST IMPORTED_TARGET clblast)
+endif()
+if(CLBLAST_FOUND)
+    gpucl_add_sample(clblast PkgConfig::CLBLAST)
+    target_include_directories(sample_clblast SYSTEM PRIVATE ${GPUCL_OPENCL_INCLUDE_DIR})
+else()
+    gpucl_skip("the sample clblast" CLBlast)
+endif()
+
+if(GPUCL_PYTHON)
+    configure_file(from_python.py from_python.py COPYONLY)
+    gpucl_add_test(sample.from_python ${GPUCL_PYTHON} from_python.py $<TARGET_FILE:gpucl_shared>)
+else()
+    gpucl_skip("the sample from_python" "Python with NumPy")
+endif()
+
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+    add_executable(sample_from_fortran from_fortran.f90)
+    target_compile_options(sample_from_fortran PRIVATE
+        "$<$<Fortran_COMPILER_ID:GNU>:-std=f2018;-Wall;-Wextra;$<$<BOOL:${GPUCL_STRICT}>:-Werror>>")
+    target_link_libraries(sample_from_fortran PRIVATE gpucl::gpucl)
+    set_target_properties(sample_from_fortran PROPERTIES OUTPUT_NAME from_fortran)
+    gpucl_add_test(sample.from_fortran sample_from_fortran)
+else()
+    gpucl_skip("the sample from_fortran" "a Fortran compiler")
+endif()
