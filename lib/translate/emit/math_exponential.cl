@@ -189,8 +189,8 @@ INLINE REAL gpucl_log_extended(REAL x, REAL *low)
     return gpucl_add_exactly(sum, rest, low);
 }
 
-//: pow cpu fma
-/* Only the last addition rounds by much, so a power that the type holds comes out exact. */
+//: pow fma
+/* Only the last addition rounds by much, so 10 ** 2 is exactly 100, which no built-in promises. */
 INLINE REAL gpucl_pow(REAL x, REAL y)
 {
     REAL size = fabs(x), low, logarithm = gpucl_log_special(size, gpucl_log_extended(size, &low));
