@@ -53,5 +53,7 @@ void ir_end_loop(ir_builder *builder, ir_op *loop, ir_op *const *next);
 
 /* A simpler value equal to `proposal`, or NULL. It uses no fact but its operands' definitions. */
 ir_op *ir_fold(ir_builder *builder, const ir_op *proposal);
+/* Its value if every operand is a constant, or NULL. Unlike ir_fold, this takes approximate functions. */
+ir_op *ir_fold_constants(ir_builder *builder, const ir_op *proposal);
 
 #endif

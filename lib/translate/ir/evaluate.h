@@ -1,0 +1,20 @@
+/* What each operation gives for constant operands: the meaning that folding uses and back ends must match. */
+#ifndef GPUCL_IR_EVALUATE_H
+#define GPUCL_IR_EVALUATE_H
+
+#include "translate/ir/ir.h"
+
+/* As in an IR_CONST: `number` always, and for bool, i32 and i64 also `integer`, which is exact. */
+typedef struct ir_value {
+    double number;
+    int64_t integer;
+} ir_value;
+
+/* Evaluates one lane of `op`, given a value for each operand. Returns false if the operands do not decide
+ * it: it reads memory, draws a random number, would trap, or is no calculation at all. */
+bool ir_evaluate(const ir_op *op, const ir_value *operands, ir_value *result);
+
+/* Whether a device may compute it less accurately than ir_evaluate does. */
+bool ir_is_approximate(ir_code code);
+
+#endif
