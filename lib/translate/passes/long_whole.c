@@ -41,11 +41,9 @@ static ir_op *with_long(ir_builder *builder, ir_code code, ir_op *a, int64_t b)
     return ir_binary(builder, code, a, ir_int(builder, IR_I64, b));
 }
 
-ir_op *long_rounded(ir_builder *builder, ir_op *value)
+/* Rounds as binary64 would. */
+static ir_op *long_rounded(ir_builder *builder, ir_op *value)
 {
-    const int64_t largest = INT64_MAX - 1023;
-
-    value = with_long(builder, IR_MAX, with_long(builder, IR_MIN, value, largest), -largest);
     ir_op *excess =
         ir_convert(builder, IR_I32, with_long(builder, IR_SHR, ir_unary(builder, IR_ABS, IR_I64, value), 53));
     ir_op *lost_bits =
@@ -58,6 +56,12 @@ ir_op *long_rounded(ir_builder *builder, ir_op *value)
 
     return ir_binary(builder, IR_AND, ir_binary(builder, IR_ADD, value, bias),
                      ir_unary(builder, IR_NEG, IR_I64, unit));
+}
+
+ir_op *long_from_element(narrowing *narrowing, ir_op *element)
+{
+    require_magnitude(narrowing, ir_convert(narrowing->rewriter.builder, IR_F32, element));
+    return long_rounded(narrowing->rewriter.builder, element);
 }
 
 ir_op *long_arithmetic(narrowing *narrowing, ir_code code, ir_op *a, ir_op *b)

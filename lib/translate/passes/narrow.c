@@ -301,7 +301,7 @@ static ir_op *narrow_read(narrowing *narrowing, ir_op *op)
                                  (double)layout->shape[i] * (double)elements_per_row(layout, op->arg_count));
     ir_op *read = rewrite_as(&narrowing->rewriter, op, ir_register_type(layout->element), subscripts);
     if (layout->element == ELEMENT_I64 && !narrowing->has_fp64)
-        return long_rounded(narrowing->rewriter.builder, read);
+        return long_from_element(narrowing, read);
     return layout->element == ELEMENT_BOOL && op->type == IR_WHOLE
                ? ir_convert(narrowing->rewriter.builder, IR_I32, read)
                : read;

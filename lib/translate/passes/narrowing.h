@@ -43,7 +43,6 @@ ir_op *narrow_division(narrowing *narrowing, ir_op *op);
 void require_long(narrowing *narrowing, ir_op *fits, ir_op *value);
 ir_op *long_from_float(narrowing *narrowing, ir_op *value);
 ir_op *long_arithmetic(narrowing *narrowing, ir_code code, ir_op *a, ir_op *b);
-/* Rounds an i64 as binary64 would. */
-ir_op *long_rounded(ir_builder *builder, ir_op *value);
+ir_op *long_from_element(narrowing *narrowing, ir_op *element);
 
 #endif
