@@ -55,7 +55,7 @@ ir_op *collect_terms(rewriter *rewriter, ir_op *sum)
         (summands == 2 && sum->args[0] != sum->args[1] && steps == 1))
         return NULL;
     affine form = affine_of(sum);
-    if (form.count >= summands)
+    if (form.count >= summands || (form.count == 1 && form.terms[0].atom == sum))
         return NULL;
     for (size_t i = 0; i < form.count; i++) {
         const affine_term *term = &form.terms[i];
