@@ -145,6 +145,21 @@ enum {
     X(IR_QUIT_TARGET, "quit_target", 0, IR_EFFECT)  /* where quitting goes, if not to the end */
 /* clang-format on */
 
+/* The `integer` of a widened IR_LOAD or IR_STORE. */
+typedef enum ir_access {
+    IR_ACCESS_PLAIN,
+    IR_ACCESS_ALIGNED, /* to the whole vector */
+    IR_ACCESS_STREAMED /* a store that may go past the caches */
+} ir_access;
+
+/* The `integer` of an IR_ACCUMULATE, which is atomic. */
+typedef enum ir_accumulation {
+    IR_ACCUMULATE_ADD,
+    IR_ACCUMULATE_ADD_PAIR, /* takes the rounding error from the next element */
+    IR_ACCUMULATE_MIN,
+    IR_ACCUMULATE_MAX
+} ir_accumulation;
+
 typedef enum ir_code {
 #define X(code, name, operand_count, flags) code,
     IR_OPS(X)

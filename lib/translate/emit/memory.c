@@ -1,0 +1,145 @@
+/* Spells loads and stores, converting between an element and the value that holds it. */
+#include "translate/emit/printer.h"
+
+#define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
+
+static const char *address_space(const ir_buffer *buffer)
+{
+    switch (buffer->space) {
+    case IR_SPACE_TABLE: return "__constant";
+    case IR_SPACE_PRIVATE: return "__private";
+    case IR_SPACE_SHARED: return "__local";
+    default: return "__global";
+    }
+}
+
+static const char *element_vector(const printer *printer, const ir_buffer *buffer, int lanes)
+{
+    return vector_name(printer, element_opencl_name(buffer->element), lanes);
+}
+
+static const char *from_element(const printer *printer, const ir_buffer *buffer, int lanes,
+                                const char *element)
+{
+    if (buffer->type == IR_BOOL)
+        return lanes > 1 ? FORMAT("convert_int%d(%s) != 0", lanes, element) : FORMAT("%s != 0", element);
+    if (lanes == 1 || buffer->element == ir_storage_type(buffer->type))
+        return element;
+    return FORMAT("convert_%s(%s)", type_name(printer, buffer->type, lanes), element);
+}
+
+static const char *to_element(printer *printer, const ir_buffer *buffer, const ir_op *value)
+{
+    const char *type = element_vector(printer, buffer, value->lanes);
+
+    if (value->lanes == 1 || (buffer->type != IR_BOOL && buffer->element == ir_storage_type(buffer->type)))
+        return value_of(printer, value);
+    return FORMAT("convert_%s(%s%s)", type, operand(printer, value), buffer->type == IR_BOOL ? " & 1" : "");
+}
+
+static const char *address(printer *printer, const ir_op *op)
+{
+    const char *name = buffer_name(printer, op->buffer);
+    return FORMAT("%s + %s", name, operand(printer, op->args[0]));
+}
+
+static const char *one_element(printer *printer, const ir_op *op)
+{
+    const char *name = buffer_name(printer, op->buffer);
+    return FORMAT("%s[%s]", name, value_of(printer, op->args[0]));
+}
+
+static const char *aligned_vector(printer *printer, const ir_op *op, int lanes)
+{
+    return FORMAT("*(%s %s%s *)(%s)", address_space(op->buffer), op->code == IR_LOAD ? "const " : "",
+                  element_vector(printer, op->buffer, lanes), address(printer, op));
+}
+
+static const char *gather(printer *printer, const ir_op *op)
+{
+    const char *name = buffer_name(printer, op->buffer), *offsets = operand(printer, op->args[0]);
+    text out = {.arena = printer->arena};
+
+    for (int lane = 0; lane < op->lanes; lane++)
+        text_add(&out, "%s%s[%s.s%x]", lane ? ", " : "", name, offsets, (unsigned)lane);
+    return FORMAT("(%s)(%s)", element_vector(printer, op->buffer, op->lanes), out.bytes);
+}
+
+/* The start of a call of one of the prelude's macros for unaligned vectors. */
+static const char *open_access(printer *printer, const char *macro, const ir_op *op, int lanes)
+{
+    program_require(printer->program, "vector_access", "");
+    return FORMAT("%s(%s, %s, %d, %s", macro, address_space(op->buffer),
+                  element_opencl_name(op->buffer->element), lanes, address(printer, op));
+}
+
+const char *memory_read(printer *printer, const ir_op *op)
+{
+    const char *element;
+
+    if (op->code == IR_GATHER)
+        element = gather(printer, op);
+    else if (op->lanes == 1)
+        element = one_element(printer, op);
+    else if (op->integer == IR_ACCESS_ALIGNED)
+        element = aligned_vector(printer, op, op->lanes);
+    else
+        element = FORMAT("%s)", open_access(printer, "gpucl_load", op, op->lanes));
+    return from_element(printer, op->buffer, op->lanes, element);
+}
+
+static const char *store(printer *printer, const ir_op *op)
+{
+    int lanes = op->args[1]->lanes;
+    const char *value = to_element(printer, op->buffer, op->args[1]);
+
+    if (lanes == 1)
+        return FORMAT("%s = %s;", one_element(printer, op), value);
+    if (op->integer == IR_ACCESS_ALIGNED)
+        return FORMAT("%s = %s;", aligned_vector(printer, op, lanes), value);
+    return FORMAT(
+        "%s, %s);",
+        open_access(printer, op->integer == IR_ACCESS_STREAMED ? "gpucl_stream" : "gpucl_store", op, lanes),
+        value);
+}
+
+static const char *scatter(printer *printer, const ir_op *op)
+{
+    const char *name = buffer_name(printer, op->buffer), *offsets = operand(printer, op->args[0]);
+    const char *values = operand(printer, op->args[1]), *mask = operand(printer, op->args[2]);
+    text out = {.arena = printer->arena};
+
+    for (unsigned lane = 0; lane < (unsigned)op->args[1]->lanes; lane++)
+        text_add(&out, "%sif (%s.s%x) %s[%s.s%x] = %s.s%x%s;", lane ? " " : "", mask, lane, name, offsets,
+                 lane, values, lane, op->buffer->type == IR_BOOL ? " & 1" : "");
+    return out.bytes;
+}
+
+static const char *accumulate(printer *printer, const ir_op *op)
+{
+    static const char *const names[] = {[IR_ACCUMULATE_ADD] = "add",
+                                        [IR_ACCUMULATE_ADD_PAIR] = "add_pair",
+                                        [IR_ACCUMULATE_MIN] = "min",
+                                        [IR_ACCUMULATE_MAX] = "max"};
+    const char *space = op->buffer->space == IR_SPACE_SHARED ? "local" : "global";
+    const char *type = type_name(printer, op->buffer->type, 1), *target = address(printer, op);
+
+    if (op->buffer->type == IR_I32)
+        return FORMAT("atomic_add(%s, %s);", target, value_of(printer, op->args[1]));
+    program_require(printer->program, "atomics", "");
+    program_require(printer->program, FORMAT("atomic_%s", type), space);
+    return FORMAT("gpucl_%s_%s_%s(%s, %s);", space, names[op->integer], type, target,
+                  value_of(printer, op->args[1]));
+}
+
+const char *memory_statement(printer *printer, const ir_op *op)
+{
+    switch (op->code) {
+    case IR_STORE: return store(printer, op);
+    case IR_SCATTER: return scatter(printer, op);
+    case IR_ACCUMULATE: return accumulate(printer, op);
+    default:
+        program_require(printer->program, "prefetch", "");
+        return FORMAT("gpucl_prefetch(%s);", address(printer, op));
+    }
+}

@@ -1,0 +1,63 @@
+#include "translate/emit/names.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { BUCKET_COUNT = 256, MAX_STEM = 32 };
+
+typedef struct stem {
+    struct stem *next;
+    char letters[MAX_STEM + 2];
+    int uses;
+} stem;
+
+struct name_table {
+    arena *arena;
+    stem *buckets[BUCKET_COUNT];
+};
+
+name_table *name_table_create(arena *arena)
+{
+    name_table *table = ARENA_NEW(arena, name_table);
+
+    table->arena = arena;
+    return table;
+}
+
+static bool is_lower(char c)
+{
+    return c >= 'a' && c <= 'z';
+}
+
+/* Drivers' macros may end in a number, as M_PI_2 does, but none starts in lower case without `cl_`. */
+static void make_stem(char *letters, const char *wish)
+{
+    size_t length = 0;
+
+    if (!is_lower(*wish))
+        letters[length++] = 'v';
+    for (; *wish && length < MAX_STEM; wish++)
+        if (is_lower(*wish) || (*wish >= 'A' && *wish <= 'Z') || (*wish >= '0' && *wish <= '9') ||
+            *wish == '_')
+            letters[length++] = *wish;
+    letters[length] = '\0';
+    if (strncmp(letters, "cl_", 3) == 0 || strncmp(letters, "gpucl", 5) == 0)
+        letters[0] = 'v';
+}
+
+const char *name_table_add(name_table *table, const char *wish)
+{
+    stem wanted = {0};
+    unsigned hash = 0;
+
+    make_stem(wanted.letters, wish ? wish : "t");
+    for (const char *c = wanted.letters; *c; c++)
+        hash = hash * 31 + (unsigned char)*c;
+
+    stem **link = &table->buckets[hash % BUCKET_COUNT];
+    while (*link && strcmp((*link)->letters, wanted.letters) != 0)
+        link = &(*link)->next;
+    if (!*link)
+        *link = ARENA_COPY(table->arena, stem, &wanted, 1);
+    return arena_format(table->arena, "%s_%d", wanted.letters, (*link)->uses++);
+}

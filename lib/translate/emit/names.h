@@ -1,0 +1,14 @@
+/* Identifiers that are safe in OpenCL C whatever the user wrote, and distinct. */
+#ifndef GPUCL_EMIT_NAMES_H
+#define GPUCL_EMIT_NAMES_H
+
+#include "translate/support/arena.h"
+
+typedef struct name_table name_table;
+
+name_table *name_table_create(arena *arena);
+
+/* As much of `wish` as is safe, and a number. The number keeps it from every keyword and built-in. */
+const char *name_table_add(name_table *table, const char *wish);
+
+#endif

@@ -1,0 +1,111 @@
+/* Declares a kernel's parameters and arrays as they are first used. */
+#include <inttypes.h>
+
+#include "translate/emit/printer.h"
+
+enum { TABLE_ROW = 8 };
+
+static void add_parameter(printer *printer, plan_parameter parameter, const char *type, const char *name)
+{
+    text_add(&printer->signature, "%s\n    %s %s", printer->parameters.count ? "," : "", type, name);
+    LIST_PUSH(printer->arena, printer->parameters, parameter);
+}
+
+const char *parameter_name(printer *printer, const ir_op *size_or_scalar)
+{
+    const ir_op *op = size_or_scalar;
+
+    if (!printer->spelling[op->id]) {
+        plan_parameter parameter = {.kind = op->code == IR_SIZE ? PARAMETER_SIZE : PARAMETER_SCALAR,
+                                    .index = (size_t)op->integer,
+                                    .type = ir_storage_type(op->type),
+                                    .value = op->number};
+        printer->spelling[op->id] = name_table_add(printer->names, op->name);
+        add_parameter(printer, parameter, type_name(printer, op->type, 1), printer->spelling[op->id]);
+    }
+    return printer->spelling[op->id];
+}
+
+const char *run_parameter_name(printer *printer, parameter_kind kind)
+{
+    static const struct {
+        const char *declared, *name;
+        element_type type;
+    } known[] = {[PARAMETER_FAILURE] = {"volatile __global int *", "failure", ELEMENT_I32},
+                 [PARAMETER_TAG] = {"long", "tag", ELEMENT_I64},
+                 [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
+                 [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
+                 [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64}};
+
+    for (size_t i = 0; i < printer->parameters.count; i++)
+        if (printer->parameters.items[i].kind == kind)
+            return known[kind].name;
+    add_parameter(printer, (plan_parameter){.kind = kind, .type = known[kind].type}, known[kind].declared,
+                  known[kind].name);
+    return known[kind].name;
+}
+
+static void declare_global(printer *printer, const ir_buffer *buffer, const char *name)
+{
+    bool is_input = buffer->space == IR_SPACE_INPUT;
+    const char *type =
+        arena_format(printer->arena, "__global %s%s *%s", is_input ? "const " : "",
+                     element_opencl_name(buffer->element), buffer->is_aliased ? "" : "restrict");
+
+    if (buffer->space == IR_SPACE_SCRATCH) {
+        add_parameter(printer, (plan_parameter){.kind = PARAMETER_SCRATCH, .index = buffer->index}, type,
+                      name);
+        return;
+    }
+    const char *offset = arena_format(printer->arena, "%s_offset", name);
+    plan_parameter parameter = {.kind = is_input ? PARAMETER_INPUT : PARAMETER_OUTPUT,
+                                .index = buffer->index};
+    add_parameter(printer, parameter, type, name);
+    parameter.kind = is_input ? PARAMETER_INPUT_OFFSET : PARAMETER_OUTPUT_OFFSET;
+    parameter.type = ELEMENT_I64;
+    add_parameter(printer, parameter, "long", offset);
+    text_add(&printer->declarations, "    %s += %s;\n", name, offset);
+}
+
+static const char *declare_table(printer *printer, const ir_buffer *buffer)
+{
+    text *out = &printer->program->prelude;
+    const char *name =
+        arena_format(printer->arena, "%s_table", name_table_add(printer->program->table_names, buffer->name));
+
+    text_add(out, "\n__constant %s %s[%" PRId64 "] = {", element_opencl_name(buffer->element), name,
+             buffer->length);
+    for (int64_t i = 0; i < buffer->length; i++) {
+        double value = buffer->values[i];
+        text_add(out, "%s%s,", i % TABLE_ROW ? " " : "\n    ",
+                 literal(printer, buffer->type, value, ir_is_float(buffer->type) ? 0 : (int64_t)value));
+    }
+    text_add(out, "\n};\n");
+    return name;
+}
+
+static const char *declare_buffer(printer *printer, const ir_buffer *buffer)
+{
+    if (buffer->space == IR_SPACE_TABLE)
+        return declare_table(printer, buffer);
+
+    const char *name = name_table_add(printer->names, buffer->name);
+    if (buffer->space == IR_SPACE_PRIVATE || buffer->space == IR_SPACE_SHARED)
+        text_add(&printer->declarations, "    %s%s %s[%" PRId64 "] __attribute__((aligned(%d)));\n",
+                 buffer->space == IR_SPACE_SHARED ? "__local " : "", element_opencl_name(buffer->element),
+                 name, buffer->length ? buffer->length : 1, buffer->alignment);
+    else
+        declare_global(printer, buffer, name);
+    return name;
+}
+
+const char *buffer_name(printer *printer, const ir_buffer *buffer)
+{
+    for (size_t i = printer->buffers.count; i-- > 0;)
+        if (printer->buffers.items[i].buffer == buffer)
+            return printer->buffers.items[i].name;
+
+    named_buffer named = {buffer, declare_buffer(printer, buffer)};
+    LIST_PUSH(printer->arena, printer->buffers, named);
+    return named.name;
+}

@@ -1,0 +1,60 @@
+/* What the parts of the emitter share. */
+#ifndef GPUCL_EMIT_PRINTER_H
+#define GPUCL_EMIT_PRINTER_H
+
+#include "translate/emit/emit.h"
+#include "translate/emit/math.h"
+#include "translate/emit/names.h"
+
+struct program {
+    translation *translation;
+    text prelude, kernels;
+    math_library *math;
+    LIST(const char *) sections; /* of prelude.cl, already added */
+    bool *has_native;
+    name_table *table_names;
+};
+
+typedef struct named_buffer {
+    const ir_buffer *buffer;
+    const char *name;
+} named_buffer;
+
+/* Prints one kernel. Parameters and arrays are declared as its statements first need them. */
+typedef struct printer {
+    program *program;
+    arena *arena;
+    name_table *names;
+    const char **spelling; /* by id: the variable that holds the value, once there is one */
+    bool *is_inlined;      /* by id: printed where it is used */
+    text signature, declarations, body;
+    LIST(plan_parameter) parameters;
+    LIST(named_buffer) buffers;
+    int depth, label_count;
+    bool has_quit_target;
+} printer;
+
+/* Adds a section of prelude.cl, once. In one with a `$`, that stands for `type`. */
+void program_require(program *program, const char *section, const char *type);
+void program_require_native(program *program, size_t index);
+
+const char *type_name(const printer *printer, ir_type type, int lanes);
+const char *vector_name(const printer *printer, const char *scalar, int lanes);
+
+/* These declare what they name on first use. */
+const char *buffer_name(printer *printer, const ir_buffer *buffer);
+const char *parameter_name(printer *printer, const ir_op *size_or_scalar);
+const char *run_parameter_name(printer *printer, parameter_kind kind);
+
+const char *literal(const printer *printer, ir_type type, double number, int64_t integer);
+/* The expression that computes `op`. */
+const char *definition(printer *printer, const ir_op *op);
+/* Its variable or expression; as an operand, in brackets if it needs them. */
+const char *value_of(printer *printer, const ir_op *op);
+const char *operand(printer *printer, const ir_op *op);
+
+/* The expression for a load or gather, and the statement for any other access to memory. */
+const char *memory_read(printer *printer, const ir_op *op);
+const char *memory_statement(printer *printer, const ir_op *op);
+
+#endif

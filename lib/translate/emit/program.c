@@ -1,0 +1,69 @@
+/* A program's text: the definitions that its kernels need, then the kernels. */
+#include <string.h>
+
+#include "translate/emit/printer.h"
+
+extern const char prelude_cl[];
+
+program *program_create(translation *translation)
+{
+    const translate_request *request = translation->request;
+    arena *arena = translation->arena;
+    program *result = ARENA_NEW(arena, program);
+
+    result->translation = translation;
+    result->prelude.arena = result->kernels.arena = arena;
+    result->has_native = ARENA_ARRAY(arena, bool, request->native_count);
+    result->table_names = name_table_create(arena);
+    if (request->device.has_fp64)
+        text_add(&result->prelude, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    text_add(&result->prelude, "#pragma OPENCL FP_CONTRACT OFF\n");
+    result->math = math_library_create(&result->prelude, &request->device, request->math);
+    return result;
+}
+
+void program_require(program *program, const char *section, const char *type)
+{
+    arena *arena = program->translation->arena;
+    const char *key = arena_format(arena, "%s %s", section, type);
+
+    for (size_t i = 0; i < program->sections.count; i++)
+        if (strcmp(program->sections.items[i], key) == 0)
+            return;
+    LIST_PUSH(arena, program->sections, key);
+
+    const char *heading = arena_format(arena, "// section %s\n", section);
+    const char *next = strstr(prelude_cl, heading) + strlen(heading);
+    const char *end = strstr(next, "\n// section ");
+    if (!end)
+        end = next + strlen(next);
+
+    text_add(&program->prelude, "\n");
+    for (const char *hole; (hole = memchr(next, '$', (size_t)(end - next))); next = hole + 1)
+        text_add(&program->prelude, "%.*s%s", (int)(hole - next), next, type);
+    text_add(&program->prelude, "%.*s", (int)(end - next), next);
+}
+
+/* One native function may call any that was added before it. */
+void program_require_native(program *program, size_t index)
+{
+    for (size_t i = 0; i <= index; i++) {
+        if (!program->has_native[i])
+            text_add(&program->prelude, "\n%s\n", program->translation->request->natives[i].source);
+        program->has_native[i] = true;
+    }
+}
+
+const char *program_source(program *program)
+{
+    return arena_format(program->translation->arena, "%s%s", text_string(&program->prelude),
+                        text_string(&program->kernels));
+}
+
+const char *program_build_options(const program *program)
+{
+    const translate_request *request = program->translation->request;
+    bool is_rounded = request->device.rounds_divide_sqrt && request->math != MATH_FAST;
+
+    return is_rounded ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+}

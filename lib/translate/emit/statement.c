@@ -1,0 +1,258 @@
+/* Prints a kernel's statements. A value used once, nearby, is printed where it is used; any other gets a
+ * variable. A loop's carried values and its results share variables. */
+#include <inttypes.h>
+
+#include "translate/emit/printer.h"
+
+#define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
+
+enum {
+    MAX_INLINED_DEPTH = 4,
+    MAX_BRACE_DEPTH = 64 /* compilers stop at 256, which a long chain of `else if` would pass */
+};
+
+typedef struct use_count {
+    uint32_t count;
+    bool needs_variable;
+    int depth; /* of its expression, if it is inlined */
+} use_count;
+
+static void count_use(use_count *uses, const ir_op *value, const ir_block *where, bool needs_variable)
+{
+    uses[value->id].count++;
+    uses[value->id].needs_variable |= needs_variable || value->block != where;
+}
+
+/* These spell an operand more than once, or after they have assigned to what it may read. */
+static bool needs_named_operands(const ir_op *op)
+{
+    return op->code == IR_GATHER || op->code == IR_SCATTER || op->code == IR_FOR ||
+           (op->code == IR_PACK && op->type == IR_BOOL);
+}
+
+static void count_uses(ir_op *op, void *context)
+{
+    for (size_t i = 0; i < op->arg_count; i++) {
+        bool is_one_of_several = op->code == IR_BREAK && op->arg_count > 2 && i + 1 < op->arg_count;
+        count_use(context, op->args[i], op->block, needs_named_operands(op) || is_one_of_several);
+    }
+    for (size_t j = 0; j < 2 && op->bodies[j]; j++)
+        for (size_t i = 0; i < op->result_count; i++)
+            count_use(context, op->bodies[j]->yields[i], op->bodies[j],
+                      ir_is_loop(op) && op->result_count > 1);
+}
+
+static bool is_always_inlined(const ir_op *op)
+{
+    if (op->code == IR_PACK)
+        return op->arg_count == 1 && op->args[0]->code == IR_CONST;
+    return op->code == IR_CONST || op->code == IR_SIZE || op->code == IR_SCALAR;
+}
+
+static void choose_inlined(printer *printer, use_count *uses, const ir_block *block)
+{
+    for (size_t i = 0; i < block->ops.count; i++) {
+        const ir_op *op = block->ops.items[i];
+        use_count *use = &uses[op->id];
+        int depth = 0;
+
+        for (size_t j = 0; j < op->arg_count; j++)
+            if (uses[op->args[j]->id].depth > depth)
+                depth = uses[op->args[j]->id].depth;
+        if (is_always_inlined(op)) {
+            printer->is_inlined[op->id] = true;
+        } else if (use->count == 1 && !use->needs_variable && !op->name && depth < MAX_INLINED_DEPTH &&
+                   (ir_codes[op->code].flags & IR_PURE)) {
+            printer->is_inlined[op->id] = true;
+            use->depth = depth + 1;
+        }
+        for (size_t j = 0; j < 2 && op->bodies[j]; j++)
+            choose_inlined(printer, uses, op->bodies[j]);
+    }
+}
+
+__attribute__((format(printf, 2, 3))) static void line(printer *printer, const char *format, ...)
+{
+    va_list arguments;
+
+    text_add(&printer->body, "%*s", 4 * printer->depth, "");
+    va_start(arguments, format);
+    text_add_list(&printer->body, format, arguments);
+    va_end(arguments);
+    text_add(&printer->body, "\n");
+}
+
+static const char *declare(printer *printer, const ir_op *op, const char *value)
+{
+    const char *wish = op->name ? op->name : op->buffer ? op->buffer->name : NULL;
+    const char *name = name_table_add(printer->names, wish);
+
+    line(printer, "%s %s%s%s;", type_name(printer, op->type, op->lanes), name, value ? " = " : "",
+         value ? value : "");
+    return name;
+}
+
+/* Assigns all at once: one carried value may be the next value of another. */
+static void assign(printer *printer, ir_op *const *targets, ir_op *const *values, size_t count)
+{
+    const char **spelled = ARENA_ARRAY(printer->arena, const char *, count);
+
+    for (size_t i = 0; i < count; i++) {
+        spelled[i] = value_of(printer, values[i]);
+        if (values[i] != targets[i] && values[i]->owner == targets[i]->owner && values[i]->code == IR_CARRIED)
+            spelled[i] = declare(printer, values[i], spelled[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != targets[i])
+            line(printer, "%s = %s;", printer->spelling[targets[i]->id], spelled[i]);
+}
+
+static void print_block(printer *printer, const ir_block *block);
+
+static void print_body(printer *printer, const ir_op *construct, size_t index, int indent)
+{
+    const ir_block *body = construct->bodies[index];
+
+    printer->depth += indent;
+    print_block(printer, body);
+    assign(printer, ir_is_loop(construct) ? body->carried : construct->results, body->yields,
+           construct->result_count);
+    printer->depth -= indent;
+}
+
+static void print_if(printer *printer, const ir_op *op)
+{
+    for (size_t i = 0; i < op->result_count; i++)
+        printer->spelling[op->results[i]->id] = declare(printer, op->results[i], NULL);
+
+    if (printer->depth >= MAX_BRACE_DEPTH) {
+        int label = printer->label_count++;
+        line(printer, "if (!%s) goto else_%d;", operand(printer, op->args[0]), label);
+        print_body(printer, op, 0, 0);
+        line(printer, "goto end_if_%d;\nelse_%d:;", label, label);
+        print_body(printer, op, 1, 0);
+        line(printer, "end_if_%d:;", label);
+        return;
+    }
+    line(printer, "if (%s) {", value_of(printer, op->args[0]));
+    print_body(printer, op, 0, 1);
+    if (op->result_count || op->bodies[1]->ops.count) {
+        line(printer, "} else {");
+        print_body(printer, op, 1, 1);
+    }
+    line(printer, "}");
+}
+
+/* A loop's `integer` is how many passes to unroll, or 0 to leave that to the compiler. */
+static void print_loop(printer *printer, const ir_op *loop)
+{
+    const ir_block *body = loop->bodies[0];
+
+    for (size_t i = 0; i < loop->result_count; i++)
+        printer->spelling[loop->results[i]->id] = printer->spelling[body->carried[i]->id] =
+            declare(printer, body->carried[i], value_of(printer, loop->args[i]));
+
+    const char *counter = name_table_add(printer->names, body->counter->name ? body->counter->name : "pass");
+    const char *test =
+        loop->code == IR_FOR ? FORMAT(" %s < %s", counter, operand(printer, ir_control(loop))) : "";
+    printer->spelling[body->counter->id] = counter;
+    if (loop->integer)
+        line(printer, "#pragma unroll %" PRId64, loop->integer);
+    line(printer, "for (%s %s = 0;%s; %s++) {", type_name(printer, body->counter->type, 1), counter, test,
+         counter);
+    print_body(printer, loop, 0, 1);
+    line(printer, "}");
+}
+
+static void print_break(printer *printer, const ir_op *op)
+{
+    line(printer, "if (%s) {", value_of(printer, ir_control(op)));
+    printer->depth++;
+    assign(printer, op->block->carried, op->args, op->arg_count - 1);
+    line(printer, "break;");
+    printer->depth--;
+    line(printer, "}");
+}
+
+static const char *quit(const printer *printer)
+{
+    return printer->has_quit_target ? "goto quit;" : "return;";
+}
+
+static void print_failure(printer *printer, const ir_op *op)
+{
+    ir_type type = op->args[0]->type;
+    failure_value kind = type == IR_F32   ? FAILURE_F32_BITS
+                         : type == IR_F64 ? FAILURE_F64_BITS
+                                          : FAILURE_INTEGER;
+    const char *record = run_parameter_name(printer, PARAMETER_FAILURE);
+    text out = {.arena = printer->arena};
+
+    program_require(printer->program, "fail", "");
+    text_add(&out, "%s(%s)",
+             type == IR_F32   ? "as_int"
+             : type == IR_F64 ? "as_long"
+                              : "",
+             value_of(printer, op->args[0]));
+    for (size_t i = 1; i < op->arg_count; i++)
+        text_add(&out, ", %s", value_of(printer, op->args[i]));
+    line(printer, "gpucl_fail(%s, %s, %" PRId64 ", %d, %s);", record,
+         run_parameter_name(printer, PARAMETER_TAG), op->integer, (int)kind, out.bytes);
+    line(printer, "%s", quit(printer));
+}
+
+static void print_op(printer *printer, const ir_op *op)
+{
+    switch (op->code) {
+    case IR_IF: print_if(printer, op); break;
+    case IR_FOR:
+    case IR_LOOP: print_loop(printer, op); break;
+    case IR_BREAK: print_break(printer, op); break;
+    case IR_FAIL: print_failure(printer, op); break;
+    case IR_QUIT_IF_FAILED:
+        line(printer, "if (*%s) %s", run_parameter_name(printer, PARAMETER_FAILURE), quit(printer));
+        break;
+    case IR_QUIT_TARGET: line(printer, "quit:;"); break;
+    case IR_BARRIER: line(printer, "barrier(CLK_LOCAL_MEM_FENCE);"); break;
+    default:
+        if (op->type == IR_VOID)
+            line(printer, "%s", memory_statement(printer, op));
+        else if (!printer->is_inlined[op->id])
+            printer->spelling[op->id] = declare(printer, op, definition(printer, op));
+    }
+}
+
+static void print_block(printer *printer, const ir_block *block)
+{
+    for (size_t i = 0; i < block->ops.count; i++)
+        print_op(printer, block->ops.items[i]);
+}
+
+void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch)
+{
+    arena *arena = function->arena;
+    use_count *uses = ARENA_ARRAY(arena, use_count, function->op_count);
+    printer kernel = {.program = program,
+                      .arena = arena,
+                      .names = name_table_create(arena),
+                      .spelling = ARENA_ARRAY(arena, const char *, function->op_count),
+                      .is_inlined = ARENA_ARRAY(arena, bool, function->op_count),
+                      .signature = {.arena = arena},
+                      .declarations = {.arena = arena},
+                      .body = {.arena = arena},
+                      .depth = 1,
+                      .has_quit_target = ir_contains(function->body, IR_QUIT_TARGET)};
+
+    ir_walk(function->body, count_uses, uses);
+    choose_inlined(&kernel, uses, function->body);
+    run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
+    print_block(&kernel, function->body);
+    text_add(&program->kernels,
+             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(%s)\n{\n%s%s}\n",
+             launch->group_size, name, text_string(&kernel.signature), text_string(&kernel.declarations),
+             text_string(&kernel.body));
+
+    launch->kernel_name = name;
+    launch->parameters = kernel.parameters.items;
+    launch->parameter_count = kernel.parameters.count;
+}

@@ -1,0 +1,262 @@
+#include "translate/schedule/build.h"
+
+#include <math.h>
+
+int power_of_two_within(int64_t limit)
+{
+    int power = 1;
+    while (power <= limit / 2 && power < 1 << 30)
+        power *= 2;
+    return power;
+}
+
+int common_alignment(int alignment, int64_t value)
+{
+    while (value % alignment)
+        alignment /= 2;
+    return alignment;
+}
+
+ir_op *build_add(ir_builder *builder, ir_op *a, ir_op *b)
+{
+    return ir_binary(builder, IR_ADD, a, b);
+}
+
+ir_op *build_with(ir_builder *builder, ir_code code, ir_op *a, int64_t literal)
+{
+    return ir_binary(builder, code, a, build_splat(builder, ir_int(builder, a->type, literal), a->lanes));
+}
+
+ir_op *build_scaled(ir_builder *builder, ir_op *a, int64_t factor, ir_op *b)
+{
+    return build_add(builder, build_with(builder, IR_MUL, a, factor), b);
+}
+
+ir_op *build_digit(ir_builder *builder, ir_op **index, ir_op *radix)
+{
+    ir_op *whole = *index;
+
+    if (radix->code == IR_CONST && !(radix->integer & (radix->integer - 1))) {
+        *index = build_with(builder, IR_SHR, whole, __builtin_ctzll((unsigned long long)radix->integer));
+        return radix->integer == 1 ? ir_int(builder, whole->type, 0)
+                                   : build_with(builder, IR_AND, whole, radix->integer - 1);
+    }
+    *index = ir_binary(builder, IR_INT_DIV, whole, radix);
+    return ir_binary(builder, IR_SUB, whole, ir_binary(builder, IR_MUL, *index, radix));
+}
+
+ir_op *build_step_count(ir_builder *builder, ir_op *first, ir_op *end, int step)
+{
+    ir_op *distance = ir_binary(builder, IR_SUB, end, first);
+    return step == 1 ? distance
+                     : build_with(builder, IR_INT_DIV, build_with(builder, IR_ADD, distance, step - 1), step);
+}
+
+ir_op *build_splat(ir_builder *builder, ir_op *value, int lanes)
+{
+    if (value->lanes == lanes)
+        return value;
+    return ir_add(
+        builder,
+        &(ir_op){.code = IR_PACK, .type = value->type, .lanes = lanes, .arg_count = 1, .args = &value});
+}
+
+ir_op *build_pack(ir_builder *builder, ir_op **scalars, int lanes)
+{
+    ir_op pack = {.code = IR_PACK,
+                  .type = scalars[0]->type,
+                  .lanes = lanes,
+                  .arg_count = (size_t)lanes,
+                  .args = scalars};
+    return lanes == 1 ? scalars[0] : ir_add(builder, &pack);
+}
+
+ir_op *build_lane(ir_builder *builder, ir_op *vector, int lane)
+{
+    return ir_add(builder, &(ir_op){.code = IR_LANE,
+                                    .type = vector->type,
+                                    .lanes = 1,
+                                    .integer = lane,
+                                    .arg_count = 1,
+                                    .args = &vector});
+}
+
+ir_op *build_lane_numbers(ir_builder *builder, ir_type type, int lanes)
+{
+    ir_op *numbers[MAX_LANES] = {ir_int(builder, type, 0)};
+
+    for (int lane = 1; lane < lanes; lane++)
+        numbers[lane] = ir_int(builder, type, lane);
+    return build_pack(builder, numbers, lanes);
+}
+
+static ir_op *build_shuffle(ir_builder *builder, ir_op *a, ir_op *b, const unsigned char *picks)
+{
+    return ir_add(builder,
+                  &(ir_op){.code = IR_SHUFFLE,
+                           .type = a->type,
+                           .picks = ARENA_COPY(builder->arena, unsigned char, picks, (size_t)a->lanes),
+                           .arg_count = 2,
+                           .args = (ir_op *[]){a, b}});
+}
+
+/* Each shuffle brings in the lanes of one more vector. */
+ir_op *build_permutation(ir_builder *builder, ir_op *const *vectors, int count, const int *picks)
+{
+    int lanes = vectors[0]->lanes;
+    ir_op *result = vectors[0];
+
+    for (int source = count > 1; source < count; source++) {
+        unsigned char chosen[MAX_LANES];
+        for (int lane = 0; lane < lanes; lane++) {
+            int from = picks[lane] / lanes, within = picks[lane] % lanes;
+            chosen[lane] = (unsigned char)(from == source             ? lanes + within
+                                           : from == 0 && source == 1 ? within
+                                                                      : lane);
+        }
+        result = build_shuffle(builder, result, vectors[source], chosen);
+    }
+    return result;
+}
+
+ir_op *build_fold(ir_builder *builder, ir_code code, ir_op **values, size_t count)
+{
+    for (; count > 1; count = (count + 1) / 2)
+        for (size_t i = 0; i < count / 2; i++)
+            values[i] = ir_binary(builder, code, values[i], values[i + (count + 1) / 2]);
+    return values[0];
+}
+
+ir_op *build_fold_lanes(ir_builder *builder, ir_code code, ir_op *vector)
+{
+    if (vector->type == IR_BOOL && code == IR_OR)
+        return ir_add(builder,
+                      &(ir_op){.code = IR_ANY, .type = IR_BOOL, .lanes = 1, .arg_count = 1, .args = &vector});
+    for (int half = vector->lanes / 2; half > 0; half /= 2) {
+        int picks[MAX_LANES];
+        for (int lane = 0; lane < vector->lanes; lane++)
+            picks[lane] = lane ^ half;
+        vector = ir_binary(builder, code, vector, build_permutation(builder, &vector, 1, picks));
+    }
+    return build_lane(builder, vector, 0);
+}
+
+ir_op *build_identity(ir_builder *builder, ir_code code, ir_type type)
+{
+    bool is_float = ir_is_float(type);
+    int64_t largest = type == IR_I32 ? INT32_MAX : INT64_MAX;
+
+    switch (code) {
+    case IR_MIN: return is_float ? ir_const(builder, type, INFINITY) : ir_int(builder, type, largest);
+    case IR_MAX: return is_float ? ir_const(builder, type, -INFINITY) : ir_int(builder, type, -largest - 1);
+    case IR_MUL: return ir_int(builder, type, 1);
+    case IR_AND: return ir_int(builder, type, type == IR_BOOL ? 1 : -1);
+    default: return ir_const(builder, type, -0.0);
+    }
+}
+
+/* Each round swaps one bit of a vector's number with that bit of a lane's. */
+void build_transposition(ir_builder *builder, ir_op **vectors)
+{
+    int lanes = vectors[0]->lanes;
+
+    for (int bit = lanes / 2; bit > 0; bit /= 2) {
+        unsigned char low[MAX_LANES], high[MAX_LANES];
+        for (int lane = 0; lane < lanes; lane++) {
+            low[lane] = (unsigned char)(lane & bit ? lanes + lane - bit : lane);
+            high[lane] = (unsigned char)(low[lane] + bit);
+        }
+        for (int i = 0; i < lanes; i++) {
+            if (i & bit)
+                continue;
+            ir_op *a = vectors[i], *b = vectors[i + bit];
+            vectors[i] = build_shuffle(builder, a, b, low);
+            vectors[i + bit] = build_shuffle(builder, a, b, high);
+        }
+    }
+}
+
+ir_op *build_load(ir_builder *builder, ir_buffer *buffer, ir_op *offset, int lanes, ir_access access)
+{
+    return ir_add(builder, &(ir_op){.code = IR_LOAD,
+                                    .type = buffer->type,
+                                    .lanes = lanes,
+                                    .integer = lanes > 1 ? access : IR_ACCESS_PLAIN,
+                                    .buffer = buffer,
+                                    .arg_count = 1,
+                                    .args = &offset});
+}
+
+void build_store(ir_builder *builder, ir_buffer *buffer, ir_op *offset, ir_op *value, ir_access access)
+{
+    ir_add(builder, &(ir_op){.code = IR_STORE,
+                             .integer = access,
+                             .buffer = buffer,
+                             .arg_count = 2,
+                             .args = (ir_op *[]){offset, value}});
+}
+
+void build_effect(ir_builder *builder, ir_code code)
+{
+    ir_leaf(builder, code, IR_VOID, 0);
+}
+
+ir_buffer *build_array(ir_builder *builder, ir_space space, const char *name, ir_type type, int64_t length)
+{
+    ir_buffer array = {.space = space,
+                       .name = name,
+                       .type = type,
+                       .element = ir_storage_type(type),
+                       .length = length,
+                       .alignment = FULL_ALIGNMENT};
+    return ARENA_COPY(builder->arena, ir_buffer, &array, 1);
+}
+
+ir_op *build_repeat(ir_builder *builder, const char *name, ir_op *trips)
+{
+    ir_op *counter = ir_begin_for(builder, trips, NULL, 0)->bodies[0]->counter;
+
+    counter->name = name;
+    return counter;
+}
+
+void build_end_repeat(ir_builder *builder, ir_op *counter)
+{
+    ir_end_loop(builder, counter->owner, NULL);
+}
+
+void build_end_when(ir_builder *builder, ir_op *construct)
+{
+    ir_begin_else(builder, construct, NULL, 0);
+    ir_end_if(builder, construct, NULL);
+}
+
+/* A round combines several values at once, since barriers cost more than loads. */
+ir_op *build_group_fold(ir_builder *builder, ir_op *value, ir_code code, int items, int group_size)
+{
+    enum { ROUND_WIDTH = 8 };
+    if (items == 1)
+        return value;
+    ir_buffer *tree = build_array(builder, IR_SPACE_SHARED, "tree", value->type, group_size);
+    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0),
+          *within = build_with(builder, IR_AND, item, items - 1);
+
+    ir_store(builder, tree, item, value);
+    build_effect(builder, IR_BARRIER);
+    for (int left = items; left > 1;) {
+        int width = (int)least(left, ROUND_WIDTH);
+        ir_op *parts[ROUND_WIDTH];
+
+        left /= width;
+        ir_op *when = ir_begin_if(builder, build_with(builder, IR_LT, within, left));
+        for (int i = 0; i < width; i++)
+            parts[i] = ir_load(builder, tree, build_with(builder, IR_ADD, item, (int64_t)i * left));
+        ir_store(builder, tree, item, build_fold(builder, code, parts, (size_t)width));
+        build_end_when(builder, when);
+        build_effect(builder, IR_BARRIER);
+    }
+    ir_op *total = ir_load(builder, tree, ir_binary(builder, IR_SUB, item, within));
+    if (builder->block->loop_depth > 0)
+        build_effect(builder, IR_BARRIER);
+    return total;
+}

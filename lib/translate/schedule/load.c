@@ -1,0 +1,194 @@
+/* Widens a load by its stride along the lanes: 0 is a broadcast, 1 a vector, a few a handful of vectors
+ * pulled apart, and anything else a gather. A GPU has no lanes, but its scalars come from aligned vectors. */
+#include "translate/schedule/build.h"
+#include "translate/schedule/widen.h"
+
+enum { MAX_INTERLEAVED = 4 };
+
+/* One that is in range whatever guards it may leave the loops over tiles. */
+static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
+                      ir_access kind)
+{
+    ir_op load = {.code = IR_LOAD,
+                  .type = access->op->type,
+                  .lanes = lanes,
+                  .safe = access_is_in_range(access),
+                  .integer = kind,
+                  .buffer = access->op->buffer,
+                  .name = access->op->name,
+                  .arg_count = 1,
+                  .args = &offset};
+    return ir_add(widener->builder, &load);
+}
+
+/* Whether the buffer holds `before` elements ahead of, and `after` beyond, any that is read. */
+static bool has_margin(const memory_access *access, int64_t before, int64_t after)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    return access->is_bounded && access->low - (double)before >= (double)buffer->first &&
+           access->high + (double)after < (double)(buffer->first + buffer->length);
+}
+
+/* Whether the buffer holds the whole of any aligned vector that holds an element that is read. */
+static bool holds_vectors(const memory_access *access, int lanes)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    int64_t first = buffer->first, end = buffer->first + buffer->length;
+
+    if (access_is_in_range(access)) {
+        first = (int64_t)access->low;
+        end = (int64_t)access->high + 1;
+    }
+    return first - modulo(first, lanes) >= buffer->first &&
+           end + modulo(-end, lanes) <= buffer->first + buffer->length;
+}
+
+static ir_op *load_scalar(const widener *widener, const memory_access *access, address place)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    int lanes = (int)least(place.alignment, gpu_vector_lanes(buffer->element));
+
+    /* A neighbour of an element that is overwritten in place may be another work-item's. */
+    if (buffer->is_aliased)
+        lanes = (int)least(lanes, widener->lattice.dimensions[widener->schedule->first].alignment);
+    if (widener->survey->device->kind != DEVICE_GPU || lanes == 1 || !holds_vectors(access, lanes))
+        return load_at(widener, access, address_offset(widener, place, 0), 1, IR_ACCESS_PLAIN);
+    int lane = (int)modulo(place.literal, lanes);
+    return build_lane(
+        widener->builder,
+        load_at(widener, access, address_offset(widener, place, -lane), lanes, IR_ACCESS_ALIGNED), lane);
+}
+
+static ir_op *load_vector(const widener *widener, const memory_access *access, address place, int64_t further,
+                          int lanes)
+{
+    return load_at(widener, access, address_offset(widener, place, further), lanes, IR_ACCESS_PLAIN);
+}
+
+static ir_op *load_lane_by_lane(const widener *widener, const memory_access *access, position at, int d)
+{
+    struct widener stepped = *widener;
+    int lanes = widener->lattice.dimensions[d].lanes;
+    ir_op *scalars[MAX_LANES];
+
+    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++)
+        scalars[lane] = load_vector(widener, access, address_at(&stepped, access, at), 0, 1);
+    return build_pack(widener->builder, scalars, lanes);
+}
+
+/* The channels of a pixel, or the coordinates of a point, all come from the same vectors. */
+static ir_op *load_strided(const widener *widener, const memory_access *access, position at, int d)
+{
+    int lanes = widener->lattice.dimensions[d].lanes, picks[MAX_LANES];
+    int64_t stride = access->sized >> d & 1 ? INT64_MAX : access->stride[d];
+    address place = address_at(widener, access, at);
+    ir_op *vectors[MAX_INTERLEAVED];
+
+    if (stride == 0 || stride == 1)
+        return build_splat(widener->builder, load_vector(widener, access, place, 0, stride ? lanes : 1),
+                           lanes);
+    if (stride == -1) {
+        for (int lane = 0; lane < lanes; lane++)
+            picks[lane] = lanes - 1 - lane;
+        vectors[0] = load_vector(widener, access, place, 1 - lanes, lanes);
+        return build_permutation(widener->builder, vectors, 1, picks);
+    }
+    int channel = stride > 0 ? (int)modulo(place.literal, least(stride, MAX_INTERLEAVED)) : 0;
+    if (stride < 0 || stride > MAX_INTERLEAVED || !has_margin(access, channel, stride - 1 - channel))
+        return load_lane_by_lane(widener, access, at, d);
+    for (int i = 0; i < stride; i++)
+        vectors[i] = load_vector(widener, access, place, i * lanes - channel, lanes);
+    for (int lane = 0; lane < lanes; lane++)
+        picks[lane] = lane * (int)stride + channel;
+    return build_permutation(widener->builder, vectors, (int)stride, picks);
+}
+
+/* A dimension whose copies are contiguous in memory and fill whole vectors, or -1. */
+static int find_turnable(const lattice *lattice, const memory_access *access, int lanes)
+{
+    for (int d = 0; d < DIMENSION_COUNT; d++) {
+        const dimension *cut = &lattice->dimensions[d];
+        if (cut->lanes == 1 && cut->run % lanes == 0 && access_is_contiguous(access, d))
+            return d;
+    }
+    return -1;
+}
+
+/* Loads a square along `turned` and transposes it in registers. The builder shares it among the copies. */
+static ir_op *load_turned(const widener *widener, const memory_access *access, position at, int d, int turned)
+{
+    struct widener stepped = *widener;
+    int lanes = widener->lattice.dimensions[d].lanes, wanted = at.copy[turned] % lanes;
+    ir_op *square[MAX_LANES];
+
+    at.copy[turned] -= wanted;
+    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++)
+        square[lane] = load_vector(widener, access, address_at(&stepped, access, at), 0, lanes);
+    build_transposition(widener->builder, square);
+    return square[wanted];
+}
+
+static ir_op *load_gathered(const widener *widener, const memory_access *access, position at, int lanes,
+                            ir_op *mask)
+{
+    ir_builder *builder = widener->builder;
+    ir_buffer *buffer = access->op->buffer;
+    ir_op *offsets =
+        build_splat(builder, wide_at(&widener->lattice, widened(widener, access->op->args[0]), at), lanes);
+
+    /* Offset 0 is the array's first element, which exists since some cell reads one. */
+    if (mask)
+        offsets =
+            ir_select(builder, mask, offsets, build_splat(builder, ir_int(builder, offsets->type, 0), lanes));
+    return ir_add(builder, &(ir_op){.code = lanes > 1 ? IR_GATHER : IR_LOAD,
+                                    .type = buffer->type,
+                                    .buffer = buffer,
+                                    .name = access->op->name,
+                                    .arg_count = 1,
+                                    .args = &offsets});
+}
+
+static ir_op *load_masked(const widener *widener, const memory_access *access, position at, int lanes,
+                          ir_op *mask)
+{
+    ir_builder *builder = widener->builder;
+    int d = lattice_lane_dimension(&widener->lattice);
+
+    if (mask->lanes == 1 || !access_is_contiguous(access, d))
+        return load_gathered(widener, access, at, lanes, mask);
+    ir_op *construct = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, ir_not(builder, mask)));
+    ir_begin_else(builder, construct, (ir_op *[]){load_gathered(widener, access, at, lanes, mask)}, 1);
+    ir_end_if(builder, construct,
+              (ir_op *[]){load_vector(widener, access, address_at(widener, access, at), 0, lanes)});
+    return construct->results[0];
+}
+
+static ir_op *load_unmasked(const widener *widener, const memory_access *access, position at, unsigned along)
+{
+    const lattice *lattice = &widener->lattice;
+    int lanes = lattice_lanes(lattice, along), d = lattice_lane_dimension(lattice);
+
+    if (lanes == 1)
+        return load_scalar(widener, access, address_at(widener, access, at));
+    if (access->gathered >> d & 1)
+        return load_gathered(widener, access, at, lanes, NULL);
+    int turned = access_is_contiguous(access, d) ? -1 : find_turnable(lattice, access, lanes);
+    return turned >= 0 ? load_turned(widener, access, at, d, turned) : load_strided(widener, access, at, d);
+}
+
+wide widen_load(widener *widener, const memory_access *access)
+{
+    const lattice *lattice = &widener->lattice;
+    wide result = wide_create(lattice, lattice_along(lattice, access->op->varies)), needed = {0};
+
+    if ((widener->live.along & result.along) && !access_is_in_range(access))
+        needed = wide_fold(lattice, widener->live, IR_OR, result.along);
+    for (size_t i = 0; i < lattice_count(lattice, result.along); i++) {
+        position at = lattice_position(lattice, result.along, i);
+        result.copies[i] = needed.copies
+                               ? load_masked(widener, access, at, lattice_lanes(lattice, result.along),
+                                             wide_at(lattice, needed, at))
+                               : load_unmasked(widener, access, at, result.along);
+    }
+    return result;
+}

@@ -1,0 +1,195 @@
+/* On a CPU, copies what the main loop reads for a tile into a panel laid out in reading order, so that the
+ * many tiles that share it find it dense and in the cache. A panel holds every pass, so the loop keeps its
+ * order and may carry anything. */
+#include "translate/schedule/build.h"
+#include "translate/schedule/strategies.h"
+
+enum { LOCAL_PANEL_BYTES = 256 << 10, LOCAL_STRIP_BYTES = 128 << 10 };
+
+typedef struct panel {
+    const memory_access *access;
+    int axis;
+    ir_buffer *buffer;
+    ir_op *group_start; /* of this group's part of the buffer */
+} panel;
+
+typedef struct panel_set {
+    LIST(panel) panels;
+    ir_op *selected; /* the tile, along the first axis, being computed */
+} panel_set;
+
+/* Along the second axis, values are broadcast, so one that is contiguous over the passes is read in place. */
+static bool is_packed(const survey *survey, const schedule *schedule, const memory_access *access, int axis)
+{
+    if (axis == schedule->first)
+        return is_shared_load(survey, access, axis, schedule->second);
+    return is_shared_load(survey, access, axis, schedule->first) &&
+           !access_is_contiguous(access, DIMENSION_LOOP);
+}
+
+static int64_t bytes_per_cell(const survey *survey, const schedule *schedule, int axis)
+{
+    int64_t bytes = 0;
+
+    for (size_t i = 0; i < survey->accesses.count; i++)
+        if (is_packed(survey, schedule, &survey->accesses.items[i], axis))
+            bytes += (int64_t)element_size(ir_storage_type(survey->accesses.items[i].op->type));
+    return bytes;
+}
+
+static int64_t bytes_per_tile(const survey *survey, const schedule *schedule, int axis)
+{
+    return bytes_per_cell(survey, schedule, axis) * tile_length(schedule->axes[axis]) *
+           fixed_trips(survey->main_loop);
+}
+
+int64_t panel_bytes(const survey *survey, const schedule *schedule)
+{
+    return bytes_per_tile(survey, schedule, schedule->first);
+}
+
+bool panels_are_in_scratch(const survey *survey, const schedule *schedule)
+{
+    return survey->device->local_bytes < LOCAL_PANEL_BYTES + LOCAL_STRIP_BYTES ||
+           panel_bytes(survey, schedule) * schedule->block[schedule->first] > LOCAL_PANEL_BYTES ||
+           bytes_per_tile(survey, schedule, schedule->second) > LOCAL_STRIP_BYTES;
+}
+
+static ir_op *panel_offset(const widener *widener, const panel *panel, ir_op *tile)
+{
+    ir_builder *builder = widener->builder;
+    const dimension *passes = &widener->lattice.dimensions[DIMENSION_LOOP];
+    int width = tile_length(widener->schedule->axes[panel->axis]);
+    ir_op *start = panel->group_start;
+
+    if (panel->axis == widener->schedule->first) {
+        ir_op *length =
+            ir_size(builder, IR_I64, "panel_length", fixed_trips(widener->survey->main_loop) * width);
+        start =
+            build_add(builder, start, ir_binary(builder, IR_MUL, ir_convert(builder, IR_I64, tile), length));
+    }
+    return build_scaled(builder, ir_convert(builder, IR_I64, passes->origin), width, start);
+}
+
+static int64_t place_in_panel(const widener *widener, const panel *panel, position at)
+{
+    const dimension *cuts = widener->lattice.dimensions;
+    int64_t width = tile_length(widener->schedule->axes[panel->axis]);
+
+    return dimension_offset(&cuts[DIMENSION_LOOP], at.copy[DIMENSION_LOOP]) * width +
+           dimension_offset(&cuts[panel->axis], at.copy[panel->axis]);
+}
+
+static bool take_packed_load(widener *widener, const memory_access *access, wide *out)
+{
+    const panel_set *set = widener->staging;
+    const lattice *lattice = &widener->lattice;
+
+    for (size_t i = 0; i < set->panels.count; i++) {
+        const panel *found = &set->panels.items[i];
+        if (found->access != access)
+            continue;
+        ir_op *offset = panel_offset(widener, found, set->selected);
+        *out = wide_create(lattice, lattice_along(lattice, access->op->varies));
+        for (size_t j = 0; j < lattice_count(lattice, out->along); j++) {
+            int64_t place = place_in_panel(widener, found, lattice_position(lattice, out->along, j));
+            out->copies[j] = build_load(widener->builder, found->buffer,
+                                        build_with(widener->builder, IR_ADD, offset, place),
+                                        lattice_lanes(lattice, out->along), IR_ACCESS_ALIGNED);
+        }
+        return true;
+    }
+    return false;
+}
+
+static panel create_panel(const widener *widener, const memory_access *access, int axis, int64_t group_count)
+{
+    ir_builder *builder = widener->builder;
+    const survey *survey = widener->survey;
+    const schedule *schedule = widener->schedule;
+    bool is_first = axis == schedule->first;
+    panel made = {access, axis, NULL, ir_int(builder, IR_I64, 0)};
+
+    if (!panels_are_in_scratch(survey, schedule)) {
+        int64_t length =
+            (is_first ? LOCAL_PANEL_BYTES : LOCAL_STRIP_BYTES) / bytes_per_cell(survey, schedule, axis);
+        made.buffer = build_array(builder, IR_SPACE_SHARED, "panel", access->op->type, length);
+        return made;
+    }
+    int64_t length = fixed_trips(survey->main_loop) * tile_length(schedule->axes[axis]) *
+                     (is_first ? schedule->block[axis] : 1);
+    made.buffer =
+        translation_add_scratch(survey->translation, "panel", access->op->type, length * group_count);
+    made.buffer->is_aliased = true;
+    made.group_start = ir_binary(builder, IR_MUL, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0),
+                                 ir_size(builder, IR_I64, is_first ? "group_panels" : "group_strip", length));
+    return made;
+}
+
+void panels_prepare(widener *widener, int64_t group_count)
+{
+    const survey *survey = widener->survey;
+    const schedule *schedule = widener->schedule;
+    panel_set *set = ARENA_NEW(widener->builder->arena, panel_set);
+
+    for (size_t i = 0; i < survey->accesses.count; i++) {
+        const memory_access *access = &survey->accesses.items[i];
+        int axis = access->varies >> schedule->first & 1 ? schedule->first : schedule->second;
+
+        if (is_packed(survey, schedule, access, axis))
+            LIST_PUSH(widener->builder->arena, set->panels, create_panel(widener, access, axis, group_count));
+    }
+    widener->staging = set;
+    widener->take_load = take_packed_load;
+}
+
+void panels_select(widener *widener, ir_op *tile)
+{
+    ((panel_set *)widener->staging)->selected = tile;
+}
+
+/* A source that runs along the passes is packed a square at a time, the last square moved back to fit. */
+static void pack_panel(widener *widener, const panel *panel, ir_op *tile_count, tile_placer *place_tile,
+                       void *context)
+{
+    ir_builder *builder = widener->builder;
+    lattice *lattice = &widener->lattice;
+    const ir_op *loop = widener->survey->main_loop;
+    int lanes = widener->schedule->axes[panel->axis].lanes;
+    int depth = access_is_contiguous(panel->access, DIMENSION_LOOP) && fixed_trips(loop) >= lanes ? lanes : 1;
+    ir_op *trips = ir_size(builder, IR_I64, "packed_passes", fixed_trips(loop));
+
+    ir_op *round =
+        build_repeat(builder, "packed", build_step_count(builder, ir_int(builder, IR_I64, 0), trips, depth));
+    dimension passes = single_dimension(build_with(builder, IR_MUL, round, depth));
+    if (depth > 1)
+        passes.origin = ir_binary(builder, IR_MIN, passes.origin, build_with(builder, IR_SUB, trips, depth));
+    passes.copies = passes.run = depth;
+    lattice->dimensions[DIMENSION_LOOP] = passes;
+    lattice->loop = loop;
+
+    ir_op *tile = tile_count ? build_repeat(builder, "panel", tile_count) : NULL;
+    if (tile)
+        place_tile(context, tile);
+    wide values = widen_load(widener, panel->access);
+    ir_op *offset = panel_offset(widener, panel, tile);
+    for (size_t i = 0; i < lattice_count(lattice, values.along); i++) {
+        int64_t place = place_in_panel(widener, panel, lattice_position(lattice, values.along, i));
+        build_store(builder, panel->buffer, build_with(builder, IR_ADD, offset, place), values.copies[i],
+                    IR_ACCESS_ALIGNED);
+    }
+    if (tile)
+        build_end_repeat(builder, tile);
+    build_end_repeat(builder, round);
+    lattice->dimensions[DIMENSION_LOOP] = single_dimension(NULL);
+    lattice->loop = NULL;
+}
+
+void panels_pack(widener *widener, int axis, ir_op *tile_count, tile_placer *place_tile, void *context)
+{
+    const panel_set *set = widener->staging;
+
+    for (size_t i = 0; i < set->panels.count; i++)
+        if (set->panels.items[i].axis == axis)
+            pack_panel(widener, &set->panels.items[i], tile_count, place_tile, context);
+}

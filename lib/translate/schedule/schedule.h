@@ -1,0 +1,61 @@
+/* A schedule says how a stage's cells are dealt to work-items. Choosing one changes no IR. */
+#ifndef GPUCL_SCHEDULE_H
+#define GPUCL_SCHEDULE_H
+
+#include "translate/schedule/survey.h"
+
+typedef enum schedule_kind {
+    SCHEDULE_PLAIN,  /* one cell at a time, with every check */
+    SCHEDULE_TILES,  /* several cells at a time, read straight from memory */
+    SCHEDULE_PANELS, /* and the main loop's loads that ignore `second` are packed, then swept over */
+    SCHEDULE_STAGED, /* and the group copies what the main loop reads to local memory, a chunk at a time */
+    SCHEDULE_MATRIX, /* and the main loop runs on the matrix units */
+    SCHEDULE_TRANSPOSED, /* loads that run along `second` go through local memory */
+    SCHEDULE_SPREAD      /* reducing loops' passes are dealt to lanes and work-items */
+} schedule_kind;
+
+/* How one axis, or a loop's counter, is cut. A tile is items * copies * lanes long. */
+typedef struct tiling {
+    int items;  /* work-items of a group */
+    int copies; /* values that a work-item holds */
+    int run;    /* copies that are neighbours; each run is followed by the other work-items' */
+    int lanes;  /* more than 1 in at most one tiling */
+} tiling;
+
+typedef struct schedule {
+    schedule_kind kind;
+    int first, second; /* the axis that lanes or neighbouring work-items run along, and the next in use */
+    tiling axes[AXIS_COUNT];
+    int64_t block[AXIS_COUNT]; /* tiles that a group does in turn, or 0 if it is always one */
+    tiling passes;             /* SCHEDULE_SPREAD */
+    int chunk;                 /* passes staged at a time */
+    int unroll;                /* passes of the main loop written out */
+    bool aligns;  /* tiles start at multiples of the first axis's run; the frame takes the rest */
+    bool streams; /* stores go past the caches */
+    const char *reason;
+} schedule;
+
+typedef LIST(schedule) schedule_list;
+
+static inline int tile_length(tiling tiling)
+{
+    return tiling.items * tiling.copies * tiling.lanes;
+}
+
+/* A schedule of one cell for each work-item, for a chooser to fill in. */
+schedule schedule_start(schedule_kind kind, const survey *survey, const char *reason);
+int schedule_group_size(const schedule *schedule);
+bool schedule_has_barriers(const schedule *schedule);
+/* Adds `candidate` unless the cells are too few for its tiles, or the list has it. */
+void schedule_offer(schedule_list *list, const survey *survey, schedule candidate);
+/* The cells of the survey's box that tiles cover. */
+cell_box schedule_tiled_box(const schedule *schedule, const survey *survey);
+/* Whether a tile that overhangs is moved back as a whole, rather than each work-item's part of it. */
+bool schedule_shifts_groups(const schedule *schedule, int axis);
+void schedule_describe(text *out, const schedule *schedule);
+
+/* These add the schedules that are legal and worth trying, best first. */
+void choose_for_cpu(schedule_list *list, const survey *survey);
+void choose_for_gpu(schedule_list *list, const survey *survey);
+
+#endif
