@@ -303,7 +303,10 @@ static void statements(generator *g, int depth, unsigned count)
             random_loop(g, depth + 1);
         } else if (choice == 2) {
             ir_op *offset = bounded(g, whole_operand(g), whole(g, (double)g->local->length));
-            ir_store(g->builder, g->local, offset, take(g, WHOLE));
+            ir_op *value = take(g, WHOLE);
+            if (below(g, 2))
+                value = ir_binary(g->builder, IR_ADD, ir_load(g->builder, g->local, offset), value);
+            ir_store(g->builder, g->local, offset, value);
         } else {
             offer(g, calculation(g));
         }

@@ -4,7 +4,7 @@
 #define GPUCL_PASSES_H
 
 #include "translate/ir/builder.h"
-#include "translate/passes/facts.h"
+#include "translate/passes/ranges/facts.h"
 #include "translate/translation.h"
 
 /* A function, and the cells for which it has to be right. */

@@ -1,4 +1,4 @@
-#include "translate/passes/trips.h"
+#include "translate/passes/loops/trips.h"
 
 enum { LOGIC_DEPTH = 6, PIN_DEPTH = 10 };
 

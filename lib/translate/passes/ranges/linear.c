@@ -1,6 +1,6 @@
-#include "translate/passes/linear.h"
+#include "translate/passes/ranges/linear.h"
 
-#include "translate/passes/interval.h"
+#include "translate/passes/ranges/interval.h"
 
 static bool add_exactly(double *sum, double a, double b)
 {

@@ -2,7 +2,7 @@
 #ifndef GPUCL_TRIPS_H
 #define GPUCL_TRIPS_H
 
-#include "translate/passes/induction.h"
+#include "translate/passes/loops/induction.h"
 
 typedef struct loop_exit {
     size_t position; /* of the break in the body */

@@ -3,7 +3,7 @@
  *
  * The pass in which the test ends the loop runs only up to the break. If nothing happens before the break,
  * that pass is left out; if nothing happens after it, it is run whole; otherwise the break stays. */
-#include "translate/passes/trips.h"
+#include "translate/passes/loops/trips.h"
 #include "translate/passes/uses.h"
 
 typedef struct counting {

@@ -1,6 +1,6 @@
 /* Without fp64, a whole number of any size is an i64 that is rounded as binary64 would be. The run fails if
  * it outgrows that. */
-#include "translate/passes/narrowing.h"
+#include "translate/passes/narrow/narrowing.h"
 
 void require_long(narrowing *narrowing, ir_op *fits, ir_op *value)
 {

@@ -1,15 +1,15 @@
 /* Range analysis. Each outermost loop is swept, with all the loops inside it, until what its carried values
  * are assumed to be covers what they become. Two more sweeps then tighten them. Sweeping a nest as a whole
  * keeps the cost linear in its depth. Local arrays of whole numbers are settled likewise, around all that. */
-#include "translate/passes/growth.h"
 #include "translate/passes/passes.h"
+#include "translate/passes/ranges/growth.h"
 #include "translate/passes/uses.h"
 
 enum { GENTLE_SWEEPS = 2, SUM_SWEEPS = 8, MOST_SWEEPS = 24, TIGHTENING_SWEEPS = 2 };
 
 typedef struct array_range {
     ir_range assumed, stored;
-    bool is_stored;
+    ir_range set, gained; /* by stores that replace an element, and in all by those that add to one */
 } array_range;
 
 typedef struct analysis {
@@ -60,15 +60,6 @@ static ir_range range_of_load(analysis *analysis, const ir_buffer *buffer)
     if (buffer->space == IR_SPACE_TABLE || is_tracked(buffer))
         return analysis->arrays[buffer->index].assumed;
     return buffer->space == IR_SPACE_INPUT ? range_of_element(buffer->element) : range_of_type(buffer->type);
-}
-
-static void note_store(analysis *analysis, const ir_op *store)
-{
-    array_range *array = &analysis->arrays[store->buffer->index];
-    ir_range range = facts_range(analysis->facts, store->args[1]);
-
-    array->stored = array->is_stored ? range_join(array->stored, range) : range;
-    array->is_stored = true;
 }
 
 static ir_range range_of_scalar(const translation *translation, const ir_op *op)
@@ -278,7 +269,7 @@ static void analyse_op(analysis *analysis, ir_op *op)
     else if (ir_is_loop(op))
         (op->block->loop_depth ? analyse_loop : analyse_nest)(analysis, op);
     else if (op->code == IR_STORE && is_tracked(op->buffer))
-        note_store(analysis, op);
+        op->range = facts_range(analysis->facts, op->args[1]);
     else if (is_calculation(op))
         facts_calculate(analysis->facts, op);
     else if (op->type != IR_VOID)
@@ -286,21 +277,61 @@ static void analyse_op(analysis *analysis, ir_op *op)
     facts_pass(analysis->facts, op);
 }
 
-/* Returns whether any local array was given more than it was assumed to hold. */
+static double most_runs(const ir_block *block)
+{
+    double runs = 1;
+
+    for (; block; block = block->parent)
+        runs *= block->counter ? block->counter->range.high + 1 : 1;
+    return runs;
+}
+
+/* The analysis leaves the range of what was stored on the store. */
+static void note_store(ir_op *op, void *context)
+{
+    analysis *analysis = context;
+
+    if (op->code != IR_STORE || !is_tracked(op->buffer))
+        return;
+    array_range *array = &analysis->arrays[op->buffer->index];
+    const ir_op *value = op->args[1];
+
+    array->stored = range_join(array->stored, op->range);
+    if (value->code == IR_ADD && value->args[0]->buffer == op->buffer)
+        array->gained = range_add(
+            array->gained, range_multiply(value->args[1]->range, range_of_wholes(0, most_runs(op->block))));
+    else
+        array->set = range_join(array->set, op->range);
+}
+
+/* Returns whether the array was given more than it was assumed to hold. */
+static bool revise_array(array_range *array, int round)
+{
+    ir_range total = range_add(array->set, array->gained);
+    bool is_bounded = range_is_whole_below(total, EXACT_F64);
+    bool is_short = !range_contains(array->assumed, array->stored) &&
+                    !(is_bounded && range_contains(array->assumed, total));
+    ir_range assumed = array->assumed;
+
+    if (is_short)
+        assumed = (round == 0 ? range_join : widened)(assumed, is_bounded ? total : array->stored);
+    *array = (array_range){.assumed = assumed};
+    return is_short;
+}
+
 static bool revise_arrays(analysis *analysis, int round)
 {
     bool has_grown = false;
 
-    for (size_t i = 0; i < analysis->buffers.count; i++) {
-        array_range *array = &analysis->arrays[i];
-        bool is_short = array->is_stored && !range_contains(array->assumed, array->stored);
-
-        if (is_tracked(analysis->buffers.items[i]) && round >= SUM_SWEEPS)
-            array->assumed = range_of_type(IR_WHOLE);
-        else if (is_short)
-            array->assumed = (round == 0 ? range_join : widened)(array->assumed, array->stored);
-        has_grown |= is_short;
-    }
+    if (analysis->buffers.count > 0)
+        ir_walk(analysis->sweep->function->body, note_store, analysis);
+    for (size_t i = 0; i < analysis->buffers.count; i++)
+        if (is_tracked(analysis->buffers.items[i]))
+            has_grown |= revise_array(&analysis->arrays[i], round);
+    /* Give up on all at once, or a long chain of arrays would take a round for each. */
+    for (size_t i = 0; i < analysis->buffers.count && has_grown && round > SUM_SWEEPS; i++)
+        if (is_tracked(analysis->buffers.items[i]))
+            analysis->arrays[i].assumed = range_of_type(IR_WHOLE);
     return has_grown;
 }
 

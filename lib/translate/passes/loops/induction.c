@@ -1,4 +1,4 @@
-#include "translate/passes/induction.h"
+#include "translate/passes/loops/induction.h"
 
 #include "translate/passes/arithmetic.h"
 

@@ -1,5 +1,5 @@
 /* Gives every IR_WHOLE value a machine type: the cheapest in which its calculation is exact. */
-#include "translate/passes/narrowing.h"
+#include "translate/passes/narrow/narrowing.h"
 #include "translate/passes/uses.h"
 
 enum { LOW_BITS_DEPTH = 5, ESTIMATE_DEPTH = 6 };

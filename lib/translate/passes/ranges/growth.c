@@ -1,6 +1,6 @@
-#include "translate/passes/growth.h"
+#include "translate/passes/ranges/growth.h"
 
-#include "translate/passes/facts.h"
+#include "translate/passes/ranges/facts.h"
 
 enum { MAX_DEPTH = 400, MAX_VISITS = 2000 };
 

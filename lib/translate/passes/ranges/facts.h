@@ -6,8 +6,8 @@
 #ifndef GPUCL_FACTS_H
 #define GPUCL_FACTS_H
 
-#include "translate/passes/interval.h"
-#include "translate/passes/linear.h"
+#include "translate/passes/ranges/interval.h"
+#include "translate/passes/ranges/linear.h"
 
 typedef struct facts facts;
 

@@ -1,6 +1,6 @@
 /* A condition on one value narrows its range. One that relates several is kept as an inequality on each of
  * them, and a bound on a form is sought by cancelling its terms against those. */
-#include "translate/passes/facts.h"
+#include "translate/passes/ranges/facts.h"
 
 /* These keep each question cheap, whatever the size of the function. */
 enum {

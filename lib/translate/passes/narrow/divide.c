@@ -1,6 +1,6 @@
 /* Narrows quotients, remainders and wraps: to selects and shifts where ranges allow, else to an integer
  * division that cannot trap, else to floats. */
-#include "translate/passes/narrowing.h"
+#include "translate/passes/narrow/narrowing.h"
 
 typedef struct division {
     ir_builder *builder;

@@ -1,6 +1,6 @@
 /* Rounding is monotonic, so a range's ends are computed as its values are. Ends of real results are then
  * moved outwards, to cover a product that is fused and a function that is inaccurate. */
-#include "translate/passes/interval.h"
+#include "translate/passes/ranges/interval.h"
 
 #include <float.h>
 
