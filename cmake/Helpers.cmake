@@ -23,6 +23,30 @@ function(gpucl_embed target)
     endforeach()
 endfunction()
 
+# Makes the libraries NAME_shared and NAME_static from an object library. Both export only gpucl_ symbols.
+function(gpucl_add_libraries name objects)
+    set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+    add_library(${name}_shared SHARED $<TARGET_OBJECTS:${objects}>)
+    target_link_options(${name}_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    set_target_properties(${name}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+    # Visibility means nothing in an archive, so the objects become one whose internal names are local.
+    add_custom_command(
+        OUTPUT ${name}.o
+        COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${name}.o $<TARGET_OBJECTS:${objects}>
+        COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=gpucl_* ${name}.o
+        DEPENDS ${objects} $<TARGET_OBJECTS:${objects}>
+        COMMAND_EXPAND_LISTS VERBATIM)
+    add_library(${name}_static STATIC ${name}.o)
+
+    foreach(library ${name}_shared ${name}_static)
+        set_target_properties(${library} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
+        target_include_directories(${library} INTERFACE
+            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    endforeach()
+endfunction()
+
 # Adds a test to ctest. It cannot pass by falling back to the C loop, and a leak fails it.
 function(gpucl_add_test name)
     add_test(NAME ${name} COMMAND ${ARGN})

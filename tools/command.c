@@ -90,7 +90,7 @@ int command_main(int argc, char **argv, const runner *runner)
         status =
             all_agree(runner, do_action(&options, runner) && flush_output()) ? EXIT_SUCCESS : EXIT_FAILURE;
     else
-        fputs("Try 'gpucl --help'.\n", stderr);
+        fputs("Try 'gpucl --help'.\n", problem_stream());
     options_free(&options);
     return status;
 }

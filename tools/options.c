@@ -15,6 +15,8 @@ enum { LIST_COUNT = 6, MAX_TIMED_RUNS = 10000000 };
 
 enum {
     OPTION_WORD = 1, /* what getopt returns for a word that is no option */
+    OPTION_LACKS_VALUE = ':',
+    OPTION_UNKNOWN = '?',
     OPTION_HELP = 'h',
     OPTION_SAVE = 'o',
     OPTION_ALIAS = UCHAR_MAX + 1,
@@ -180,7 +182,8 @@ static bool parse_option(int code, char *text, command_options *options)
         options->save_path = text;
         return format_of_path(text) != FORMAT_NONE ||
                FAIL("--save takes a .npy or .png file, not '%s'", text);
-    default: return false; /* getopt has said why */
+    case OPTION_LACKS_VALUE: return FAIL("%s needs a value", text);
+    default: return FAIL("unknown option %s", text);
     }
 }
 
@@ -192,11 +195,17 @@ static bool is_negative_number(const char *word)
 
 static bool parse_words(int argc, char **argv, command_options *options)
 {
-    for (int code = 0; code != -1;) {
-        if (optind < argc && is_negative_number(argv[optind]))
+    while (optind < argc) {
+        char *word = argv[optind];
+        if (is_negative_number(word)) {
             parse_option(OPTION_WORD, argv[optind++], options);
-        else if ((code = getopt_long(argc, argv, "-ho:", long_options, NULL)) != -1 &&
-                 !parse_option(code, optarg, options))
+            continue;
+        }
+        int code = getopt_long(argc, argv, "-:ho:", long_options, NULL);
+        if (code == -1)
+            break;
+        if (!parse_option(code, code == OPTION_UNKNOWN || code == OPTION_LACKS_VALUE ? word : optarg,
+                          options))
             return false;
     }
     while (optind < argc) /* after "--" */

@@ -5,15 +5,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+static FILE *other_stream;
+
+void set_problem_stream(FILE *stream)
+{
+    other_stream = stream;
+}
+
+FILE *problem_stream(void)
+{
+    return other_stream ? other_stream : stderr;
+}
+
 void print_problem(const char *format, ...)
 {
     va_list arguments;
 
-    fputs("gpucl: error: ", stderr);
+    fputs("gpucl: error: ", problem_stream());
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vfprintf(problem_stream(), format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    fputc('\n', problem_stream());
 }
 
 bool succeeded(gpucl_status status)
@@ -27,7 +39,7 @@ bool succeeded(gpucl_status status)
         length--;
     /* A diagnostic keeps its place at the start of the line, where editors look for it. */
     if (strstr(message, ": error: "))
-        fprintf(stderr, "%.*s\n", length, message);
+        fprintf(problem_stream(), "%.*s\n", length, message);
     else
         print_problem("%.*s", length, message);
     return false;

@@ -3,8 +3,13 @@
 #define GPUCL_TOOLS_PROBLEM_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include <gpucl/gpucl.h>
+
+/* Problems go to standard error, unless another stream is set. */
+void set_problem_stream(FILE *stream);
+FILE *problem_stream(void);
 
 void print_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
