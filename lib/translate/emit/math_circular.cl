@@ -1,7 +1,7 @@
-/* Sine, cosine and tangent for CPUs. These are templates: see math.c.
+/* Sines, cosines, tangents and angles for CPUs. These are templates: see math.c.
  *
  * POCL's are slow, and its vector ones go wrong in small lanes beside a huge one. Each polynomial is a
- * minimax fit in z = r^2, for |r| a little past pi / 4. */
+ * minimax fit in z = r^2 over the reduced range. */
 
 //: sin_series f32
 INLINE REAL gpucl_sin_series(REAL r)
@@ -68,7 +68,8 @@ INLINE REAL gpucl_sin(REAL x)
 {
     UINT quarters;
     REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
-    REAL result = gpucl_flip_sign((quarters & 1) == 0 ? sine : cosine, (quarters << PICK(30, 62)) ^ as_UINT(x));
+    UINT flip = (quarters << PICK(30, 62)) ^ as_UINT(x);
+    REAL result = gpucl_flip_sign((quarters & 1) == 0 ? sine : cosine, flip);
     if (gpucl_rarely(gpucl_is_huge_angle(x)))
         result = gpucl_is_huge_angle(x) ? EACH(sin(x.LANE)) : result;
     return result;
@@ -106,5 +107,59 @@ INLINE REAL gpucl_tan(REAL x)
     REAL result = gpucl_flip_sign((is_even ? sine : cosine) / (is_even ? cosine : -sine), as_UINT(x));
     if (gpucl_rarely(gpucl_is_huge_angle(x)))
         result = gpucl_is_huge_angle(x) ? EACH(tan(x.LANE)) : result;
+    return result;
+}
+
+//: atan_series f32
+INLINE REAL gpucl_atan_series(REAL r)
+{
+    REAL z = r * r, sum = fma(z, fma(z, 0.08057797f, -0.13879038f), 0.19977845f);
+    return fma(r * z, fma(z, sum, -0.33332953f), r);
+}
+
+//: atan_series
+INLINE REAL gpucl_atan_series(REAL r)
+{
+    REAL z = r * r, square = z * z;
+    REAL sum = fma(square, -0.017915002706668216, fma(z, 0.038071757841404645, -0.05039590488363346));
+    sum = fma(square, sum, fma(z, 0.05847953067452692, -0.06663112813366051));
+    sum = fma(square, sum, fma(z, 0.07692060980415284, -0.0909089780004623));
+    sum = fma(square, sum, fma(z, 0.11111110784888704, -0.14285714280223802));
+    sum = fma(square, sum, fma(z, 0.19999999999953838, -0.333333333333332));
+    return fma(r * z, sum, r);
+}
+
+//: atan2 cpu fma
+/* The nearest eighth of a turn, and the angle from there. */
+INLINE REAL gpucl_atan2(REAL y, REAL x)
+{
+    INT is_steep = fabs(y) > fabs(x), is_behind = as_INT(x) < 0;
+    REAL near = is_steep ? fabs(x) : fabs(y), far = is_steep ? fabs(y) : fabs(x);
+    INT is_diagonal = near > far * 0.41421357f;
+    REAL rest = gpucl_atan_series((is_diagonal ? near - far : near) / (is_diagonal ? near + far : far));
+    REAL eighths = is_diagonal ? (REAL)1 : is_steep ? (REAL)2 : (REAL)0;
+    eighths = is_behind ? 4 - eighths : eighths;
+    rest = fma(eighths, PICK(-2.1855694e-08f, 3.061616997868383e-17), is_steep != is_behind ? -rest : rest);
+    REAL result = fma(eighths, PICK(0.7853982f, 0.7853981633974483), rest);
+    INT is_extreme = near + far > PICK(FLT_MAX, DBL_MAX);
+    result = copysign(near + far == 0 ? eighths * PICK(0.7853982f, 0.7853981633974483) : result, y);
+    if (gpucl_rarely(is_extreme))
+        result = is_extreme ? EACH(atan2(y.LANE, x.LANE)) : result;
+    return result;
+}
+
+//: atan cpu fma
+INLINE REAL gpucl_atan(REAL x)
+{
+    return gpucl_atan2(x, (REAL)1);
+}
+
+//: hypot cpu fma
+INLINE REAL gpucl_hypot(REAL a, REAL b)
+{
+    REAL sum = fma(a, a, b * b), result = sqrt(sum);
+    INT is_extreme = !(sum < INFINITY) | ((sum < PICK(0x1p-100f, 0x1p-960)) & (fabs(a) + fabs(b) > 0));
+    if (gpucl_rarely(is_extreme))
+        result = is_extreme ? EACH(hypot(a.LANE, b.LANE)) : result;
     return result;
 }

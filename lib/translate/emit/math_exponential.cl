@@ -66,12 +66,52 @@ INLINE REAL gpucl_exp(REAL x)
     return native_exp(x);
 }
 
+//: is_huge_power
+/* Whether e^x is near to overflow. */
+INLINE INT gpucl_is_huge_power(REAL x)
+{
+    return x > PICK(88, 709);
+}
+
+//: growth
+/* e^x - 1 for an x that is not huge. */
+INLINE REAL gpucl_growth(REAL x)
+{
+    REAL power, r = gpucl_exp_reduce(x, &power), scale = gpucl_exp_scale((REAL)1, power);
+    return fma(scale, fma(r * r, gpucl_exp_series(r), r), scale - 1);
+}
+
+//: expm1 cpu fma
+INLINE REAL gpucl_expm1(REAL x)
+{
+    REAL result = copysign(gpucl_growth(-50 > x ? (REAL)(-50) : x), x);
+    if (gpucl_rarely(gpucl_is_huge_power(x)))
+        result = gpucl_is_huge_power(x) ? EACH(expm1(x.LANE)) : result;
+    return result;
+}
+
+//: sinh cpu fma
+INLINE REAL gpucl_sinh(REAL x)
+{
+    REAL growth = gpucl_growth(fabs(x)), result = copysign(0.5f * (growth + growth / (growth + 1)), x);
+    if (gpucl_rarely(gpucl_is_huge_power(fabs(x))))
+        result = gpucl_is_huge_power(fabs(x)) ? EACH(sinh(x.LANE)) : result;
+    return result;
+}
+
+//: cosh cpu fma
+INLINE REAL gpucl_cosh(REAL x)
+{
+    REAL power = gpucl_exp(fabs(x)), result = 0.5f * (power + 1 / power);
+    if (gpucl_rarely(gpucl_is_huge_power(fabs(x))))
+        result = gpucl_is_huge_power(fabs(x)) ? EACH(cosh(x.LANE)) : result;
+    return result;
+}
+
 //: tanh cpu fma
 INLINE REAL gpucl_tanh(REAL x)
 {
-    REAL size = fabs(x), power, r = gpucl_exp_reduce(2 * (20 < size ? (REAL)20 : size), &power);
-    REAL scale = gpucl_exp_scale((REAL)1, power);
-    REAL growth = fma(scale, fma(r * r, gpucl_exp_series(r), r), scale - 1);
+    REAL size = fabs(x), growth = gpucl_growth(2 * (20 < size ? (REAL)20 : size));
     return copysign(growth / (growth + 2), x);
 }
 
@@ -137,6 +177,13 @@ INLINE REAL gpucl_log(REAL x)
         n = gpucl_log_special(x, n);
     }
     return fma(n, ln2, gpucl_log_series(f));
+}
+
+//: log2 cpu fma
+INLINE REAL gpucl_log2(REAL x)
+{
+    REAL n, f = gpucl_log_reduce_any(x, &n);
+    return gpucl_log_special(x, fma(gpucl_log_series(f), PICK(1.442695f, 1.4426950408889634), n));
 }
 
 //: log gpu f32 fast

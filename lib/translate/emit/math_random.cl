@@ -26,7 +26,8 @@ INLINE ulong_N gpucl_philox(long_N cell, int_N draw, long seed, int run)
 INLINE ulong_N gpucl_philox(long_N cell, int_N draw, long seed, int run)
 {
     const uint_N factor0 = 0xd2511f53, factor1 = 0xcd9e8d57;
-    uint_N w0 = convert_uint_N(cell), w1 = convert_uint_N(cell >> 32), w2 = as_uint_N(draw) >> 1, w3 = (uint)run;
+    uint_N w0 = convert_uint_N(cell), w1 = convert_uint_N(cell >> 32);
+    uint_N w2 = as_uint_N(draw) >> 1, w3 = (uint)run;
     uint key0 = (uint)seed, key1 = (uint)(seed >> 32);
 #pragma unroll
     for (int i = 0; i < 10; i++, key0 += 0x9e3779b9, key1 += 0xbb67ae85) {
