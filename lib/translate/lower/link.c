@@ -1,0 +1,248 @@
+/* Picks the kernel, and binds the names in all that it can reach: across sources, through aliases, and to
+ * native and built-in functions. */
+#include <string.h>
+
+#include "translate/lower/lowering.h"
+#include "translate/parse/diagnostic.h"
+
+typedef LIST(top_item *) item_list;
+
+static syntax_declaration *find_top(const lowering *lowering, const char *name)
+{
+    for (size_t i = 0; i < lowering->request->source_count; i++) {
+        syntax_declaration *found = scope_find(lowering->programs[i], lowering->programs[i]->top.scope, name);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+static bool is_native(const translate_request *request, const char *name)
+{
+    for (size_t i = 0; i < request->native_count; i++)
+        if (strcmp(request->natives[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_global(const char *name)
+{
+    for (size_t i = 0; global_name(i); i++)
+        if (strcmp(global_name(i), name) == 0)
+            return true;
+    return false;
+}
+
+/* An alias may name another. Stops after as many steps as there are aliases, in case they form a ring. */
+static const char *follow_aliases(const translate_request *request, const char *name)
+{
+    for (size_t step = 0; step < request->alias_count; step++) {
+        size_t i = 0;
+
+        while (i < request->alias_count && strcmp(request->aliases[i].name, name) != 0)
+            i++;
+        if (i == request->alias_count)
+            break;
+        name = request->aliases[i].function;
+    }
+    return name;
+}
+
+static void consider_scope(suggestion *suggestion, const syntax_scope *scope)
+{
+    for (size_t i = 0; i < scope->declarations.count; i++)
+        suggestion_consider(suggestion, scope->declarations.items[i]->name);
+}
+
+static const char *suggest(const lowering *lowering, const char *name, const syntax_scope *scope)
+{
+    const translate_request *request = lowering->request;
+    suggestion suggestion = {.wanted = name};
+
+    for (size_t i = 0; scope && math_member_name(i); i++)
+        if (strcmp(math_member_name(i), name) == 0)
+            return arena_format(lowering->arena, "; did you mean 'Math.%s'?", name);
+    for (size_t i = lowering->argument_count; scope && i < request->input_count; i++)
+        if (strcmp(request->inputs[i].constant_name, name) == 0)
+            return arena_format(lowering->arena, "; did you mean 'this.constants.%s'?", name);
+    if (scope &&
+        (strcmp(name, "thread") == 0 || strcmp(name, "output") == 0 || strcmp(name, "constants") == 0))
+        return arena_format(lowering->arena, "; did you mean 'this.%s'?", name);
+
+    for (const syntax_scope *outer = scope; outer; outer = outer->parent)
+        consider_scope(&suggestion, outer);
+    for (size_t i = 0; i < request->source_count; i++)
+        consider_scope(&suggestion, lowering->programs[i]->top.scope);
+    for (size_t i = 0; scope && i < request->alias_count; i++)
+        suggestion_consider(&suggestion, request->aliases[i].name);
+    for (size_t i = 0; scope && i < request->native_count; i++)
+        suggestion_consider(&suggestion, request->natives[i].name);
+    for (size_t i = 0; scope && global_name(i); i++)
+        suggestion_consider(&suggestion, global_name(i));
+    return suggestion_text(lowering->arena, &suggestion);
+}
+
+static void bind_use(lowering *lowering, syntax_node *use)
+{
+    const translate_request *request = lowering->request;
+    const char *name = follow_aliases(request, use->name);
+
+    if (name != use->name || !use->declaration)
+        use->declaration = find_top(lowering, name);
+    if (is_native(request, name) && (request->device.kind != DEVICE_C_LOOP || !use->declaration)) {
+        use->declaration = NULL;
+        use->name = arena_format(lowering->arena, "%s", name);
+    }
+}
+
+static void bind_uses(lowering *lowering, const syntax_program *program)
+{
+    for (size_t i = 0; i < program->items.count; i++) {
+        top_item *item = program->items.items[i];
+
+        for (size_t j = 0; j < item->uses.count; j++) {
+            syntax_node *use = item->uses.items[j];
+            syntax_declaration *own = use->declaration;
+
+            bind_use(lowering, use);
+            if (own && own->item != item)
+                own->item->is_mentioned = true;
+            if (use->declaration && use->declaration->item != item)
+                use->declaration->item->is_mentioned = true;
+        }
+    }
+}
+
+static void check_aliases(lowering *lowering)
+{
+    for (size_t i = 0; i < lowering->request->alias_count; i++) {
+        const function_alias *alias = &lowering->request->aliases[i];
+        const char *name = follow_aliases(lowering->request, alias->name);
+
+        if (!find_top(lowering, name) && !is_native(lowering->request, name))
+            arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                       "the alias '%s' is for an unknown function, '%s'%s", alias->name, name,
+                       suggest(lowering, name, NULL));
+    }
+}
+
+static const syntax_declaration *find_sub_kernel(lowering *lowering, const char *given)
+{
+    const char *name = follow_aliases(lowering->request, given);
+    syntax_declaration *found = find_top(lowering, name);
+
+    if (is_native(lowering->request, name))
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                   "the native function '%s' cannot be a sub-kernel: call it from a JavaScript one", name);
+    if (!found)
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                   "unknown sub-kernel: no top-level function is called '%s'%s", name,
+                   suggest(lowering, name, NULL));
+    found->item->is_mentioned = true;
+    return found;
+}
+
+static top_item *find_named_kernel(const syntax_program *program, const char *name)
+{
+    const syntax_declaration *declaration = scope_find(program, program->top.scope, name);
+
+    if (declaration)
+        return declaration->item->function ? declaration->item : NULL;
+    for (size_t i = 0; i < program->items.count; i++) {
+        top_item *item = program->items.items[i];
+        if (item->is_anonymous && item->function->name && strcmp(item->function->name, name) == 0)
+            return item;
+    }
+    return NULL;
+}
+
+/* The anonymous functions, or else those that nothing mentions. */
+static item_list find_candidates(lowering *lowering, bool anonymous)
+{
+    const syntax_program *program = lowering->programs[0];
+    item_list candidates = {0};
+
+    for (size_t i = 0; i < program->items.count; i++) {
+        top_item *item = program->items.items[i];
+        if (anonymous ? item->is_anonymous : item->function && !item->is_mentioned)
+            LIST_PUSH(lowering->arena, candidates, item);
+    }
+    return candidates;
+}
+
+static top_item *choose_kernel(lowering *lowering)
+{
+    const syntax_program *program = lowering->programs[0];
+    const char *wanted = lowering->request->kernel_name;
+    top_item *named = find_named_kernel(program, wanted ? wanted : "kernel");
+
+    if (wanted && !named)
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "%s has no function called '%s' to be the kernel%s",
+                   program->top.token->source->name, wanted, suggest(lowering, wanted, NULL));
+    item_list candidates = find_candidates(lowering, true);
+    if (named && (wanted || !candidates.count))
+        return named;
+    if (candidates.count > 1)
+        refuse_as(lowering, ARENA_BAD_KERNEL, candidates.items[1]->function->token,
+                  "more than one function has no name, so which is the kernel? Name the others");
+    if (!candidates.count)
+        candidates = find_candidates(lowering, false);
+    if (!candidates.count)
+        refuse_as(lowering, ARENA_BAD_KERNEL, program->top.token,
+                  "there is no kernel here: expected a function that nothing else calls");
+    if (candidates.count > 1)
+        refuse_as(
+            lowering, ARENA_BAD_KERNEL, candidates.items[1]->function->token,
+            "cannot tell which function is the kernel, as nothing calls '%s' or '%s': choose one by name, "
+            "or call it 'kernel'",
+            candidates.items[0]->function->name, candidates.items[1]->function->name);
+    return candidates.items[0];
+}
+
+static void reach(lowering *lowering, item_list *reached, top_item *item)
+{
+    if (!item->is_reached)
+        LIST_PUSH(lowering->arena, *reached, item);
+    item->is_reached = true;
+}
+
+static void reach_all(lowering *lowering, item_list reached)
+{
+    for (size_t i = 0; i < reached.count; i++) {
+        const top_item *item = reached.items[i];
+
+        for (size_t j = 0; j < item->uses.count; j++) {
+            const syntax_node *use = item->uses.items[j];
+
+            if (use->declaration)
+                reach(lowering, &reached, use->declaration->item);
+            else if (!is_global(use->name) && !is_native(lowering->request, use->name))
+                REFUSE(lowering, use, "unknown name '%s'%s", use->name,
+                       suggest(lowering, use->name, use->scope));
+        }
+    }
+}
+
+void link_program(lowering *lowering)
+{
+    const translate_request *request = lowering->request;
+    item_list reached = {0};
+
+    lowering->programs = ARENA_ARRAY(lowering->arena, syntax_program *, request->source_count);
+    for (size_t i = 0; i < request->source_count; i++)
+        lowering->programs[i] = parse_program(lowering->arena, &request->sources[i]);
+    check_aliases(lowering);
+    for (size_t i = 0; i < request->source_count; i++)
+        bind_uses(lowering, lowering->programs[i]);
+
+    for (size_t i = 1; i < lowering->recorded_count; i++) {
+        const char *name = i < request->output_count ? request->outputs[i].function : request->bins_function;
+        lowering->sub_kernel_names[i] = find_sub_kernel(lowering, name);
+    }
+    top_item *kernel = choose_kernel(lowering);
+    lowering->kernel = kernel;
+    reach(lowering, &reached, kernel);
+    for (size_t i = 1; i < lowering->recorded_count; i++)
+        reach(lowering, &reached, lowering->sub_kernel_names[i]->item);
+    reach_all(lowering, reached);
+}

@@ -1,0 +1,177 @@
+/* The entry point, and the rounds. */
+#include "translate/lower/lowering.h"
+
+static bool has_float64(const translate_request *request)
+{
+    for (size_t i = 0; i < request->input_count; i++)
+        if (request->inputs[i].kind == INPUT_ARRAY && request->inputs[i].layout.element == ELEMENT_F64)
+            return true;
+    for (const kernel_output *output = request->outputs; output < request->outputs + request->output_count;
+         output++)
+        if ((output->has_type && output->type == ELEMENT_F64) ||
+            (output->has_layout && output->layout.element == ELEMENT_F64 && !is_widened_extreme(output)))
+            return true;
+    return false;
+}
+
+static ir_type choose_precision(arena *arena, const translate_request *request)
+{
+    bool has_data = has_float64(request);
+
+    if (!request->device.has_fp64 && (has_data || request->precision == PRECISION_DOUBLE))
+        arena_fail(arena, ARENA_UNSUPPORTED, "%s, but this device has no double precision (fp64)",
+                   has_data ? "an array is float64" : "the kernel's precision is double");
+    return request->precision == PRECISION_DOUBLE || (request->precision == PRECISION_AUTO && has_data)
+               ? IR_F64
+               : IR_F32;
+}
+
+static void check_extents(arena *arena, const translate_request *request)
+{
+    int64_t cells = 1;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        if (__builtin_mul_overflow(cells, request->extent[axis], &cells) || cells > (int64_t)1
+                                                                                        << MAX_CELLS_LOG2)
+            arena_fail(arena, ARENA_BAD_ARGUMENT, "the output is too large: the limit is 2^%d cells",
+                       MAX_CELLS_LOG2);
+}
+
+static void check_arguments(lowering *lowering)
+{
+    const syntax_function *kernel = lowering->kernel->function;
+    size_t given = lowering->argument_count, most = kernel->parameters.count, least = most;
+
+    while (least && kernel->parameters.items[least - 1]->kind == NODE_DEFAULT)
+        least--;
+    if (given >= least && given <= most)
+        return;
+    size_t wanted = given < least ? least : most;
+    refuse_as(lowering, ARENA_BAD_ARGUMENT,
+              given < least ? kernel->parameters.items[given]->token : kernel->token,
+              "the kernel takes %s%zu argument%s, but was given %zu",
+              least == most   ? ""
+              : given < least ? "at least "
+                              : "at most ",
+              wanted, wanted == 1 ? "" : "s", given);
+}
+
+static void begin_round(lowering *lowering)
+{
+    trail_undo(lowering, 0);
+    lowering->epoch += lowering->must_forget;
+    lowering->has_learnt = lowering->must_forget = lowering->is_in_kernel = false;
+    lowering->builder = ir_builder_create(lowering->arena);
+    lowering->undefined = value_new(lowering, FORM_UNDEFINED, 0);
+    lowering->booleans[false] = value_of(lowering, ir_bool(lowering->builder, false));
+    lowering->booleans[true] = value_of(lowering, ir_bool(lowering->builder, true));
+    lowering->node = &lowering->root;
+    lowering->loop = NULL;
+    lowering->jumps.count = lowering->sites.count = lowering->steps = 0;
+    lowering->deferred_refusal = NULL;
+    lowering->depth = 0;
+    lowering->local_elements = 0;
+    for (size_t i = 0; i < lowering->request->input_count; i++)
+        lowering->translation->inputs[i] = (plan_input){.takes_any_value = true};
+}
+
+/* Each cell works out the top-level constants that it needs, those of the helpers' sources first. */
+static void lower_top_level(lowering *lowering)
+{
+    for (size_t i = 0; i < lowering->request->source_count; i++) {
+        lowering->frame = lowering->top_frames[i];
+        scope_enter(lowering, lowering->programs[i]->top.scope);
+    }
+    for (size_t i = lowering->request->source_count; i-- > 0;) {
+        const syntax_program *program = lowering->programs[i];
+
+        lowering->frame = lowering->top_frames[i];
+        for (size_t j = 0; j < program->items.count; j++)
+            if (program->items.items[j]->declarator && program->items.items[j]->is_reached)
+                lower_declarator(lowering, program->items.items[j]->declarator);
+    }
+    for (size_t i = 1; i < lowering->recorded_count; i++) {
+        const value *sub_kernel = slot_of(lowering, lowering->sub_kernel_names[i])->value;
+
+        if (!sub_kernel || !is_only(sub_kernel, FORM_FUNCTION))
+            arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                       "'%s' is not a function, so it cannot be a sub-kernel",
+                       lowering->sub_kernel_names[i]->name);
+        lowering->sub_kernels[i] = sub_kernel->function;
+    }
+}
+
+static const value *call_kernel(lowering *lowering)
+{
+    value *kernel = value_new(lowering, FORM_FUNCTION, 0);
+    value_list arguments = {0};
+
+    kernel->function = lowering->kernel->function;
+    kernel->closure = lowering->frame;
+    for (size_t i = 0; i < lowering->argument_count; i++) {
+        const syntax_node *parameter = kernel->function->parameters.items[i];
+        bool is_unused = parameter->kind == NODE_NAME && !parameter->declaration->is_used;
+
+        LIST_PUSH(lowering->arena, arguments, is_unused ? lowering->undefined : input_value(lowering, i));
+    }
+    lowering->is_in_kernel = true;
+    slot_write(lowering, &lowering->draws, value_constant(lowering, 0));
+    outputs_begin(lowering);
+    return call_function(lowering, kernel, &lowering->root, arguments);
+}
+
+/* Returns whether the round can be kept. */
+static bool lower_round(lowering *lowering)
+{
+    if (setjmp(lowering->next_round))
+        return false;
+    begin_round(lowering);
+    lower_top_level(lowering);
+    const value *result = call_kernel(lowering);
+    if (lowering->has_learnt)
+        return false;
+    if (lowering->deferred_refusal)
+        arena_fail(lowering->arena, ARENA_BAD_KERNEL, "%s", lowering->deferred_refusal);
+    outputs_write(lowering, result);
+    return !lowering->has_learnt;
+}
+
+static lowering *lowering_create(translation *translation)
+{
+    arena *arena = translation->arena;
+    const translate_request *request = translation->request;
+    lowering *made = ARENA_NEW(arena, lowering);
+
+    made->arena = arena;
+    made->translation = translation;
+    made->request = request;
+    made->real = translation->real = choose_precision(arena, request);
+    made->epoch = 1;
+    made->draws.name = "draws";
+    while (made->argument_count < request->input_count &&
+           !request->inputs[made->argument_count].constant_name)
+        made->argument_count++;
+    made->recorded_count = request->output_count + (request->bins_function != NULL);
+    made->recorded = ARENA_ARRAY(arena, slot, made->recorded_count);
+    made->sub_kernel_names = ARENA_ARRAY(arena, const syntax_declaration *, made->recorded_count);
+    made->sub_kernels = ARENA_ARRAY(arena, const syntax_function *, made->recorded_count);
+    made->top_frames = ARENA_ARRAY(arena, frame *, request->source_count);
+    return made;
+}
+
+ir_function *lower_kernel(translation *translation)
+{
+    lowering *lowering = lowering_create(translation);
+
+    check_extents(lowering->arena, lowering->request);
+    link_program(lowering);
+    check_arguments(lowering);
+    lowering->root = (syntax_node){.kind = NODE_CALL, .token = lowering->kernel->function->token};
+    for (size_t i = 0; i < lowering->request->source_count; i++)
+        lowering->top_frames[i] = frame_create(lowering, &lowering->programs[i]->top, NULL);
+    while (!lower_round(lowering))
+        continue;
+    publish_sites(lowering);
+    ir_remove_dead(lowering->builder->function);
+    return lowering->builder->function;
+}

@@ -1,0 +1,278 @@
+/* The members of Math. */
+#include <math.h>
+#include <string.h>
+
+#include "translate/lower/lowering.h"
+#include "translate/parse/diagnostic.h"
+
+enum { LARGEST_REAL_PRODUCT = 8, LARGEST_WHOLE_PRODUCT = 64 }; /* exponents that are multiplied out */
+
+typedef struct math_function {
+    const char *name;
+    size_t least; /* arguments; missing ones are NaN */
+    const value *(*apply)(lowering *lowering, const struct math_function *function, value_list numbers);
+    ir_code code;
+    double (*known)(double);
+} math_function;
+
+static value *real_function(lowering *lowering, ir_code code, double known, const value *a, const value *b)
+{
+    ir_op *left = real_op(lowering, a);
+    return derive(lowering, ir_binary(lowering->builder, code, left, real_op(lowering, b)), known, a, b);
+}
+
+static const value *apply_real(lowering *lowering, const math_function *function, value_list numbers)
+{
+    const value *x = numbers.items[0];
+    ir_op *op = ir_unary(lowering->builder, function->code, lowering->real, real_op(lowering, x));
+
+    return derive(lowering, op, function->known(x->known), x, x);
+}
+
+static const value *apply_rounding(lowering *lowering, const math_function *function, value_list numbers)
+{
+    return rounded(lowering, function->code, numbers.items[0]);
+}
+
+static const value *absolute(lowering *lowering, const value *x)
+{
+    value *result =
+        derive(lowering, ir_unary(lowering->builder, IR_ABS, x->op->type, x->op), fabs(x->known), x, x);
+
+    result->was_real |= x->was_real;
+    return result;
+}
+
+static const value *apply_abs(lowering *lowering, const math_function *function, value_list numbers)
+{
+    (void)function;
+    return absolute(lowering, numbers.items[0]);
+}
+
+const value *extreme(lowering *lowering, ir_code code, const value *a, const value *b)
+{
+    bool a_is_less = a->known < b->known || (a->known == b->known && signbit(a->known));
+    double known = isnan(a->known) || isnan(b->known) ? NAN
+                   : a_is_less == (code == IR_MIN)    ? a->known
+                                                      : b->known;
+
+    if (!is_whole(a) || !is_whole(b))
+        return real_function(lowering, code, known, a, b);
+    value *result = derive(lowering, ir_binary(lowering->builder, code, a->op, b->op), known, a, b);
+    result->was_real = a->was_real || b->was_real;
+    return result;
+}
+
+static const value *apply_extreme(lowering *lowering, const math_function *function, value_list numbers)
+{
+    if (!numbers.count)
+        return value_constant(lowering, function->code == IR_MIN ? INFINITY : -INFINITY);
+    const value *result = numbers.items[0];
+    for (size_t i = 1; i < numbers.count; i++)
+        result = extreme(lowering, function->code, result, numbers.items[i]);
+    return result;
+}
+
+static double known_sign(double x)
+{
+    return x > 0 ? 1 : x < 0 ? -1 : x;
+}
+
+static const value *apply_sign(lowering *lowering, const math_function *function, value_list numbers)
+{
+    if (!is_whole(numbers.items[0]))
+        return apply_real(lowering, function, numbers);
+    const value *at_most_one = extreme(lowering, IR_MIN, numbers.items[0], value_constant(lowering, 1));
+    return extreme(lowering, IR_MAX, at_most_one, value_constant(lowering, -1));
+}
+
+static const value *apply_hypot(lowering *lowering, const math_function *function, value_list numbers)
+{
+    if (numbers.count < 2)
+        return numbers.count ? absolute(lowering, numbers.items[0]) : value_constant(lowering, 0);
+    const value *result = numbers.items[0];
+    for (size_t i = 1; i < numbers.count; i++)
+        result = real_function(lowering, function->code, hypot(result->known, numbers.items[i]->known),
+                               result, numbers.items[i]);
+    return result;
+}
+
+static const value *apply_atan2(lowering *lowering, const math_function *function, value_list numbers)
+{
+    const value *y = numbers.items[0], *x = numbers.items[1];
+    return real_function(lowering, function->code, atan2(y->known, x->known), y, x);
+}
+
+static const value *multiply_out(lowering *lowering, const value *base, int exponent)
+{
+    if (exponent < 2)
+        return exponent ? base : value_constant(lowering, 1);
+    const value *root = multiply_out(lowering, base, exponent / 2);
+    const value *square = apply_arithmetic(lowering, OP_MULTIPLY, root, root);
+    return exponent % 2 ? apply_arithmetic(lowering, OP_MULTIPLY, square, base) : square;
+}
+
+const value *raise_to_power(lowering *lowering, const value *base, const value *exponent)
+{
+    ir_builder *builder = lowering->builder;
+    double n = exponent->known;
+    double known = fabs(base->known) == 1 && !isfinite(n) ? NAN : pow(base->known, n);
+
+    if (base->certainty != CERTAINTY_CONSTANT && exponent->certainty == CERTAINTY_CONSTANT &&
+        is_whole(exponent)) {
+        if (n >= 0 && n <= (is_whole(base) ? LARGEST_WHOLE_PRODUCT : LARGEST_REAL_PRODUCT))
+            return multiply_out(lowering, base, (int)n);
+        if (n == -1)
+            return apply_arithmetic(lowering, OP_DIVIDE, value_constant(lowering, 1), base);
+    }
+    const value *power = real_function(lowering, IR_POW, known, base, exponent);
+    if (!is_whole(base) || !is_whole(exponent) || power->certainty == CERTAINTY_CONSTANT)
+        return power;
+
+    /* 10 ** k has no fraction, whatever the device's pow makes of it. */
+    ir_op *is_fraction = ir_binary(builder, IR_LT, exponent->op, whole_op(lowering, 0));
+    ir_op *nearest = ir_unary(builder, IR_ROUND, lowering->real, power->op);
+    return derive(lowering, select_op(lowering, is_fraction, power->op, nearest), known, base, exponent);
+}
+
+static const value *apply_pow(lowering *lowering, const math_function *function, value_list numbers)
+{
+    (void)function;
+    return raise_to_power(lowering, numbers.items[0], numbers.items[1]);
+}
+
+static const value *apply_clz32(lowering *lowering, const math_function *function, value_list numbers)
+{
+    const value *x = numbers.items[0];
+    uint32_t bits = (uint32_t)known_int32(x->known);
+    ir_op *count = ir_unary(lowering->builder, function->code, IR_I32, wrapped_op(lowering, IR_I32, x));
+
+    return derive(lowering, ir_convert(lowering->builder, IR_WHOLE, count), bits ? __builtin_clz(bits) : 32,
+                  x, x);
+}
+
+static const value *apply_imul(lowering *lowering, const math_function *function, value_list numbers)
+{
+    const value *a = numbers.items[0], *b = numbers.items[1];
+    ir_op *left = wrapped_op(lowering, IR_I32, a), *right = wrapped_op(lowering, IR_I32, b);
+    ir_op *product = ir_binary(lowering->builder, function->code, left, right);
+    int32_t known = (int32_t)((uint32_t)known_int32(a->known) * (uint32_t)known_int32(b->known));
+
+    return derive(lowering, ir_convert(lowering->builder, IR_WHOLE, product), known, a, b);
+}
+
+static const value *apply_fround(lowering *lowering, const math_function *function, value_list numbers)
+{
+    (void)function;
+    return rounded_to_single(lowering, numbers.items[0]);
+}
+
+static const value *apply_random(lowering *lowering, const math_function *function, value_list numbers)
+{
+    const value *draws = lowering->draws.value;
+
+    (void)numbers;
+    if (!lowering->is_in_kernel)
+        REFUSE(lowering, lowering->node,
+               "Math.random() belongs to a cell, so it cannot be used outside the kernel");
+    const value *cell = thread_value(lowering, lowering->request->axis_count - 1);
+    for (int axis = lowering->request->axis_count - 2; axis >= 0; axis--) {
+        cell = apply_arithmetic(lowering, OP_MULTIPLY, cell, extent_value(lowering, axis));
+        cell = apply_arithmetic(lowering, OP_ADD, cell, thread_value(lowering, axis));
+    }
+    slot_write(lowering, &lowering->draws,
+               apply_arithmetic(lowering, OP_ADD, draws, value_constant(lowering, 1)));
+    return value_of(lowering, ir_add(lowering->builder, &(ir_op){.code = function->code,
+                                                                 .type = lowering->real,
+                                                                 .arg_count = 2,
+                                                                 .args = (ir_op *[]){cell->op, draws->op}}));
+}
+
+static const math_function functions[] = {
+    {"abs", 1, apply_abs, IR_ABS, NULL},
+    {"acos", 1, apply_real, IR_ACOS, acos},
+    {"acosh", 1, apply_real, IR_ACOSH, acosh},
+    {"asin", 1, apply_real, IR_ASIN, asin},
+    {"asinh", 1, apply_real, IR_ASINH, asinh},
+    {"atan", 1, apply_real, IR_ATAN, atan},
+    {"atan2", 2, apply_atan2, IR_ATAN2, NULL},
+    {"atanh", 1, apply_real, IR_ATANH, atanh},
+    {"cbrt", 1, apply_real, IR_CBRT, cbrt},
+    {"ceil", 1, apply_rounding, IR_CEIL, NULL},
+    {"clz32", 1, apply_clz32, IR_CLZ, NULL},
+    {"cos", 1, apply_real, IR_COS, cos},
+    {"cosh", 1, apply_real, IR_COSH, cosh},
+    {"exp", 1, apply_real, IR_EXP, exp},
+    {"expm1", 1, apply_real, IR_EXPM1, expm1},
+    {"floor", 1, apply_rounding, IR_FLOOR, NULL},
+    {"fround", 1, apply_fround, IR_CONVERT, NULL},
+    {"hypot", 0, apply_hypot, IR_HYPOT, NULL},
+    {"imul", 2, apply_imul, IR_WRAPPING_MUL, NULL},
+    {"log", 1, apply_real, IR_LOG, log},
+    {"log10", 1, apply_real, IR_LOG10, log10},
+    {"log1p", 1, apply_real, IR_LOG1P, log1p},
+    {"log2", 1, apply_real, IR_LOG2, log2},
+    {"max", 0, apply_extreme, IR_MAX, NULL},
+    {"min", 0, apply_extreme, IR_MIN, NULL},
+    {"pow", 2, apply_pow, IR_POW, NULL},
+    {"random", 0, apply_random, IR_RANDOM, NULL},
+    {"round", 1, apply_rounding, IR_ROUND, NULL},
+    {"sign", 1, apply_sign, IR_SIGN, known_sign},
+    {"sin", 1, apply_real, IR_SIN, sin},
+    {"sinh", 1, apply_real, IR_SINH, sinh},
+    {"sqrt", 1, apply_real, IR_SQRT, sqrt},
+    {"tan", 1, apply_real, IR_TAN, tan},
+    {"tanh", 1, apply_real, IR_TANH, tanh},
+    {"trunc", 1, apply_rounding, IR_TRUNC, NULL},
+};
+
+static const struct {
+    const char *name;
+    double number;
+} constants[] = {{"E", M_E},         {"LN10", M_LN10}, {"LN2", M_LN2},         {"LOG10E", M_LOG10E},
+                 {"LOG2E", M_LOG2E}, {"PI", M_PI},     {"SQRT1_2", M_SQRT1_2}, {"SQRT2", M_SQRT2}};
+
+const char *math_member_name(size_t index)
+{
+    size_t function_count = sizeof functions / sizeof *functions;
+
+    if (index < function_count)
+        return functions[index].name;
+    index -= function_count;
+    return index < sizeof constants / sizeof *constants ? constants[index].name : NULL;
+}
+
+const value *math_member(lowering *lowering, const syntax_node *member)
+{
+    size_t function_count = sizeof functions / sizeof *functions;
+    suggestion suggestion = {.wanted = member->name};
+
+    for (size_t i = 0; math_member_name(i); i++)
+        if (strcmp(math_member_name(i), member->name) == 0)
+            return i < function_count ? value_new(lowering, FORM_MATH, i)
+                                      : value_constant(lowering, constants[i - function_count].number);
+    for (size_t i = 0; math_member_name(i); i++)
+        suggestion_consider(&suggestion, math_member_name(i));
+    REFUSE(lowering, member, "Math has no member '%s'%s", member->name,
+           suggestion_text(lowering->arena, &suggestion));
+}
+
+const value *call_math(lowering *lowering, size_t index, const syntax_node *call, value_list arguments)
+{
+    const math_function *function = &functions[index];
+
+    while (arguments.count < function->least)
+        LIST_PUSH(lowering->arena, arguments, lowering->undefined);
+    for (size_t i = 0; i < arguments.count; i++)
+        arguments.items[i] = to_number(lowering, arguments.items[i], argument_node(call, i));
+    return function->apply(lowering, function, arguments);
+}
+
+const value *to_channel(lowering *lowering, const value *number)
+{
+    const value *clamped = extreme(lowering, IR_MAX, number, value_constant(lowering, 0));
+
+    clamped = extreme(lowering, IR_MIN, clamped, value_constant(lowering, 1));
+    return rounded(lowering, IR_ROUND,
+                   apply_arithmetic(lowering, OP_MULTIPLY, clamped, value_constant(lowering, 255)));
+}

@@ -1,0 +1,139 @@
+/* The built-in names, and the members of `this` and of arrays. */
+#include <math.h>
+#include <string.h>
+
+#include "translate/lower/lowering.h"
+#include "translate/parse/diagnostic.h"
+
+static const char *const plain_globals[] = {"Math", "Array", "Infinity", "NaN", "undefined"};
+enum { GLOBAL_MATH, GLOBAL_ARRAY, GLOBAL_INFINITY, GLOBAL_NAN, GLOBAL_UNDEFINED, FIRST_TYPED_GLOBAL };
+
+const char *global_name(size_t index)
+{
+    return index < FIRST_TYPED_GLOBAL ? plain_globals[index] : typed_array_name(index - FIRST_TYPED_GLOBAL);
+}
+
+/* Linking has made sure that the name is a native function's or a built-in one. */
+const value *find_global(lowering *lowering, const char *name)
+{
+    size_t index = 0;
+
+    for (size_t i = 0; i < lowering->request->native_count; i++)
+        if (strcmp(lowering->request->natives[i].name, name) == 0)
+            return value_new(lowering, FORM_NATIVE, i);
+    while (strcmp(global_name(index), name) != 0)
+        index++;
+    switch (index) {
+    case GLOBAL_MATH: return value_new(lowering, FORM_BUILTIN, BUILTIN_MATH);
+    case GLOBAL_ARRAY: return value_new(lowering, FORM_BUILTIN, BUILTIN_ARRAY);
+    case GLOBAL_INFINITY: return value_constant(lowering, INFINITY);
+    case GLOBAL_NAN: return value_constant(lowering, NAN);
+    case GLOBAL_UNDEFINED: return lowering->undefined;
+    default: return value_new(lowering, FORM_TYPED, index - FIRST_TYPED_GLOBAL);
+    }
+}
+
+/* The position of a one-letter name among `letters`, or -1. */
+static int letter_position(const char *letters, const char *name)
+{
+    const char *found = name[1] ? NULL : strchr(letters, name[0]);
+    return found ? (int)(found - letters) : -1;
+}
+
+int pixel_channel(const value *object, const char *name)
+{
+    for (; object; object = object->next)
+        if (is_array_form(object->form) && !object->is_pixel)
+            return -1;
+    return letter_position("rgba", name);
+}
+
+static const value *this_member(lowering *lowering, const syntax_node *member)
+{
+    static const char *const names[] = {[BUILTIN_THREAD] = "thread",
+                                        [BUILTIN_OUTPUT] = "output",
+                                        [BUILTIN_CONSTANTS] = "constants",
+                                        [BUILTIN_COLOR] = "color"};
+    suggestion suggestion = {.wanted = member->name};
+
+    for (size_t i = BUILTIN_THREAD; i <= BUILTIN_COLOR; i++)
+        if (strcmp(names[i], member->name) == 0)
+            return value_new(lowering, FORM_BUILTIN, i);
+    for (size_t i = BUILTIN_THREAD; i <= BUILTIN_COLOR; i++)
+        suggestion_consider(&suggestion, names[i]);
+    REFUSE(lowering, member, "'this' has no member '%s'%s", member->name,
+           suggestion.best ? suggestion_text(lowering->arena, &suggestion)
+                           : ": it has thread, output, constants and color");
+}
+
+static const value *axis_member(lowering *lowering, builtin object, const syntax_node *member)
+{
+    int axis = letter_position("xyz", member->name);
+
+    if (axis < 0)
+        REFUSE(lowering, member, "this.%s has no member '%s': it has x, y and z",
+               object == BUILTIN_THREAD ? "thread" : "output", member->name);
+    if (object == BUILTIN_THREAD && !lowering->is_in_kernel)
+        REFUSE(lowering, member, "this.thread belongs to a cell, so it cannot be used outside the kernel");
+    return object == BUILTIN_THREAD ? thread_value(lowering, axis) : extent_value(lowering, axis);
+}
+
+static const value *constant_member(lowering *lowering, const syntax_node *member)
+{
+    const translate_request *request = lowering->request;
+    suggestion suggestion = {.wanted = member->name};
+
+    for (size_t i = lowering->argument_count; i < request->input_count; i++)
+        if (strcmp(request->inputs[i].constant_name, member->name) == 0)
+            return input_value(lowering, i);
+    for (size_t i = lowering->argument_count; i < request->input_count; i++)
+        suggestion_consider(&suggestion, request->inputs[i].constant_name);
+    REFUSE(lowering, member, "unknown constant '%s': the kernel was not given one of that name%s",
+           member->name, suggestion_text(lowering->arena, &suggestion));
+}
+
+static const value *builtin_member(lowering *lowering, const value *object, const void *context)
+{
+    const syntax_node *member = context;
+
+    switch (object->index) {
+    case BUILTIN_THIS: return this_member(lowering, member);
+    case BUILTIN_THREAD:
+    case BUILTIN_OUTPUT: return axis_member(lowering, (builtin)object->index, member);
+    case BUILTIN_CONSTANTS: return constant_member(lowering, member);
+    case BUILTIN_MATH: return math_member(lowering, member);
+    default: REFUSE(lowering, member, "the member '%s' is not supported", member->name);
+    }
+}
+
+static const value *member_if_defined(lowering *lowering, const value *object, const void *member)
+{
+    return object->form == FORM_BUILTIN ? builtin_member(lowering, object, member) : lowering->undefined;
+}
+
+const value *read_member(lowering *lowering, const value *object, const syntax_node *member)
+{
+    const syntax_node *at = member->kind == NODE_MEMBER ? member->left : member;
+    bool has_array = false;
+
+    for (const value *alternative = object; alternative; alternative = alternative->next) {
+        if (alternative->form == FORM_BUILTIN)
+            return for_each_case(lowering, object, member_if_defined, member);
+        has_array |= is_array_form(alternative->form);
+    }
+    if (strcmp(member->name, "length") == 0)
+        return array_length(lowering, object, at);
+    int channel = pixel_channel(object, member->name);
+    if (channel >= 0)
+        return array_element(lowering, object, whole_op(lowering, channel), at);
+
+    suggestion suggestion = {.wanted = member->name};
+    suggestion_consider(&suggestion, "length");
+    if (has_array && letter_position("rgba", member->name) >= 0)
+        REFUSE(lowering, member, "only a pixel of an image has the member '%s'", member->name);
+    if (has_array)
+        REFUSE(lowering, member, "the member '%s' is not supported: an array has only length and fill()%s",
+               member->name, suggestion_text(lowering->arena, &suggestion));
+    REFUSE(lowering, member, "%s has no member '%s' that a kernel can use", describe(lowering, at),
+           member->name);
+}
