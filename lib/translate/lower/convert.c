@@ -170,5 +170,5 @@ ir_op *element_op(lowering *lowering, element_type element, const value *number)
 value *value_of_element(lowering *lowering, ir_op *op)
 {
     ir_type type = ir_is_float(op->type) ? lowering->real : ir_is_integer(op->type) ? IR_WHOLE : op->type;
-    return value_of(lowering, ir_convert(lowering->builder, type, op));
+    return value_of_op(lowering, ir_convert(lowering->builder, type, op));
 }

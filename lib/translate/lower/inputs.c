@@ -27,7 +27,7 @@ const value *size_value(lowering *lowering, int64_t size, const char *name)
 {
     if (size <= LONGEST_WRITTEN_OUT)
         return value_constant(lowering, (double)size);
-    return value_of(lowering, ir_size(lowering->builder, IR_WHOLE, name, size));
+    return value_of_op(lowering, ir_size(lowering->builder, IR_WHOLE, name, size));
 }
 
 const value *extent_value(lowering *lowering, int axis)
@@ -40,7 +40,7 @@ const value *thread_value(lowering *lowering, int axis)
 {
     if (axis >= lowering->request->axis_count)
         return value_constant(lowering, 0);
-    return value_of(lowering, ir_leaf(lowering->builder, IR_THREAD, IR_WHOLE, axis));
+    return value_of_op(lowering, ir_leaf(lowering->builder, IR_THREAD, IR_WHOLE, axis));
 }
 
 static void assume_between(lowering *lowering, size_t index, double low, double high)
@@ -77,7 +77,7 @@ static value *loose_scalar(lowering *lowering, size_t index, double known)
 {
     const kernel_input *input = &lowering->request->inputs[index];
     ir_type type = input->kind == INPUT_REAL ? lowering->real : IR_WHOLE;
-    value *scalar = value_of(lowering, ir_leaf(lowering->builder, IR_SCALAR, type, (int64_t)index));
+    value *scalar = value_of_op(lowering, ir_leaf(lowering->builder, IR_SCALAR, type, (int64_t)index));
 
     if (input->kind != INPUT_REAL && lowering->translation->inputs[index].takes_any_value) {
         if (input->kind == INPUT_BOOLEAN)
@@ -105,8 +105,8 @@ static const value *scalar_value(lowering *lowering, size_t index)
         scalar = value_constant(lowering, known);
         scalar->was_real = is_real;
     } else if (input->use == SCALAR_EXACT && !is_real && fabs(known) <= 0x1p53) {
-        scalar = value_of(lowering,
-                          ir_size(lowering->builder, IR_WHOLE, size_name(lowering, index), (int64_t)known));
+        scalar = value_of_op(
+            lowering, ir_size(lowering->builder, IR_WHOLE, size_name(lowering, index), (int64_t)known));
     } else {
         scalar = loose_scalar(lowering, index, known);
     }
@@ -206,7 +206,7 @@ static const value *to_element(lowering *lowering, const kernel_input *input, ir
         return element;
     ir_op *full =
         ir_const(lowering->builder, lowering->real, input->layout.element == ELEMENT_U8 ? 255 : 65535);
-    return value_of(lowering, ir_binary(lowering->builder, IR_DIV, real_op(lowering, element), full));
+    return value_of_op(lowering, ir_binary(lowering->builder, IR_DIV, real_op(lowering, element), full));
 }
 
 /* Applies the bounds setting to `subscripts`, and returns whether there is then an element to read. */

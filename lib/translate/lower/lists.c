@@ -88,7 +88,7 @@ static const value *table_item(lowering *lowering, ir_buffer *table, ir_op *offs
 {
     charge(lowering, 1);
     if (model->form != FORM_LIST)
-        return value_of(lowering, ir_load(lowering->builder, table, offset));
+        return value_of_op(lowering, ir_load(lowering->builder, table, offset));
 
     value *row = value_copy(lowering, model);
     row->table = table;

@@ -63,8 +63,8 @@ static void begin_round(lowering *lowering)
     lowering->has_learnt = lowering->must_forget = lowering->is_in_kernel = false;
     lowering->builder = ir_builder_create(lowering->arena);
     lowering->undefined = value_new(lowering, FORM_UNDEFINED, 0);
-    lowering->booleans[false] = value_of(lowering, ir_bool(lowering->builder, false));
-    lowering->booleans[true] = value_of(lowering, ir_bool(lowering->builder, true));
+    lowering->booleans[false] = value_of_op(lowering, ir_bool(lowering->builder, false));
+    lowering->booleans[true] = value_of_op(lowering, ir_bool(lowering->builder, true));
     lowering->node = &lowering->root;
     lowering->loop = NULL;
     lowering->jumps.count = lowering->sites.count = lowering->steps = 0;

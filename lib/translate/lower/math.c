@@ -182,10 +182,11 @@ static const value *apply_random(lowering *lowering, const math_function *functi
     }
     slot_write(lowering, &lowering->draws,
                apply_arithmetic(lowering, OP_ADD, draws, value_constant(lowering, 1)));
-    return value_of(lowering, ir_add(lowering->builder, &(ir_op){.code = function->code,
-                                                                 .type = lowering->real,
-                                                                 .arg_count = 2,
-                                                                 .args = (ir_op *[]){cell->op, draws->op}}));
+    return value_of_op(lowering,
+                       ir_add(lowering->builder, &(ir_op){.code = function->code,
+                                                          .type = lowering->real,
+                                                          .arg_count = 2,
+                                                          .args = (ir_op *[]){cell->op, draws->op}}));
 }
 
 static const math_function functions[] = {

@@ -8,7 +8,7 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
     certainty certainty = a->certainty < b->certainty ? a->certainty : b->certainty;
 
     if (certainty == CERTAINTY_CONSTANT && op->type == IR_BOOL)
-        return value_of(lowering, lowering->booleans[known != 0]->op);
+        return value_of_op(lowering, lowering->booleans[known != 0]->op);
     if (certainty == CERTAINTY_CONSTANT) {
         bool is_real = op->type != IR_WHOLE;
         value *constant = value_constant(lowering, is_real ? known : known + 0.0);
@@ -16,7 +16,7 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
         constant->was_real = is_real;
         return constant;
     }
-    value *result = value_of(lowering, op);
+    value *result = value_of_op(lowering, op);
     if (certainty <= result->certainty)
         return result;
     /* A real is rounded to the precision, which `known` is not. */

@@ -18,7 +18,7 @@ value *value_copy(lowering *lowering, const value *original)
     return ARENA_COPY(lowering->arena, value, original, 1);
 }
 
-value *value_of(lowering *lowering, ir_op *op)
+value *value_of_op(lowering *lowering, ir_op *op)
 {
     value *made = value_new(lowering, op->type == IR_BOOL ? FORM_BOOLEAN : FORM_NUMBER, 0);
 
@@ -35,7 +35,7 @@ value *value_constant(lowering *lowering, double number)
     bool has_fraction = !isnan(number) && number != trunc(number),
          is_minus_zero = number == 0 && signbit(number);
     ir_type type = has_fraction || is_minus_zero ? lowering->real : IR_WHOLE;
-    value *made = value_of(lowering, ir_const(lowering->builder, type, number));
+    value *made = value_of_op(lowering, ir_const(lowering->builder, type, number));
 
     made->known = number;
     return made;
@@ -268,7 +268,7 @@ static value *assemble_kind(lowering *lowering, const value *kind, ir_op *const 
     value *made;
 
     if (kind->form == FORM_BOOLEAN || kind->form == FORM_NUMBER) {
-        made = value_of(lowering, *(*ops)++);
+        made = value_of_op(lowering, *(*ops)++);
         made->was_real = kind->was_real;
         if (kind->dividend) {
             made->dividend = *(*ops)++;

@@ -113,7 +113,7 @@ static inline bool is_whole(const value *number)
 value *value_new(lowering *lowering, value_form form, size_t index);
 value *value_copy(lowering *lowering, const value *original);
 /* A number or a boolean, by the operation's type. */
-value *value_of(lowering *lowering, ir_op *op);
+value *value_of_op(lowering *lowering, ir_op *op);
 /* Whole if it has no fraction. */
 value *value_constant(lowering *lowering, double number);
 value *value_list_of(lowering *lowering, struct array_site *site, const value **items, size_t count);
