@@ -424,7 +424,7 @@ typedef void gpucl_future_callback(gpucl_future *future, gpucl_status status, vo
 GPUCL_API gpucl_status gpucl_future_then(gpucl_future *future, gpucl_future_callback *callback,
                                          void *user_data);
 
-/* Never waits, and does not stop the work. */
+/* Does not stop the work, and waits for it only if it is the read of a strided view. */
 GPUCL_API void gpucl_future_release(gpucl_future *future);
 
 /* ---- Plans: what a run would do ---- */

@@ -34,7 +34,7 @@ GPUCL_API gpucl_status gpucl_array_from_buffer(gpucl_context *context, cl_mem bu
                                                const int64_t *strides, gpucl_array **array);
 
 /* The buffer that holds `array`, and where its first element is, in elements. The buffer is valid until
- * the array is released, or for longer if you retain it. It is NULL for an array made with no elements. */
+ * the array is released, or for longer if you retain it. */
 GPUCL_API gpucl_status gpucl_array_buffer(gpucl_array *array, cl_mem *buffer, int64_t *offset);
 
 #ifdef __cplusplus

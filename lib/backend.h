@@ -1,0 +1,118 @@
+/* The table that the API's objects are written against. A back end is one in-order queue on one device.
+ *
+ * The context's lock is held for every call, except perhaps finish(), wait_fence() and has_passed(). A call
+ * that returns GPUCL_ERROR_LOST has found the device dead. */
+#ifndef GPUCL_BACKEND_H
+#define GPUCL_BACKEND_H
+
+#include <gpucl/gpucl.h>
+
+#include "translate/translate.h"
+
+enum {
+    RECORD_COUNT = 64, /* failure records; one bit each in a uint64_t */
+    STATISTIC_COUNT = GPUCL_PEAK_MEMORY_BYTES + 1
+};
+
+struct gpucl_device {
+    int index;
+    gpucl_device_kind kind;
+    bool is_also_cpu; /* a simulator claims every type at once */
+    bool is_card;     /* it has memory of its own */
+    char name[256], platform[256], driver[256];
+    int64_t memory_bytes, largest_buffer;
+    double merit; /* ranks devices of one kind */
+    device_figures figures;
+    void *handle; /* its cl_device_id */
+};
+
+typedef struct device_memory device_memory;
+typedef struct executable executable;
+
+typedef union fence {
+    void *event;
+    uint64_t job;
+} fence;
+
+/* Where an array's first element is. */
+typedef struct binding {
+    device_memory *memory;
+    int64_t offset; /* in elements */
+} binding;
+
+typedef struct run_arguments {
+    const binding *inputs; /* of arrays */
+    const double *numbers; /* of scalars, by the same index */
+    const binding *outputs;
+    device_memory *const *scratch;
+    int record;  /* which failure record; -1 if the plan cannot fail */
+    int64_t tag; /* rises from run to run */
+    uint64_t seed;
+    uint32_t run;
+    gpucl_progress_callback *progress;
+    void *progress_data;
+    double *statistics; /* when profiling, it must live until collect() */
+} run_arguments;
+
+typedef struct backend {
+    const struct backend_ops *ops;
+    gpucl_device device;
+    bool is_profiling;
+    char *cache_directory; /* the context's; NULL for none */
+    double longest_launch; /* seconds; a longer one is made in pieces */
+} backend;
+
+typedef struct backend_ops {
+    /* Finishes the queue first. */
+    void (*destroy)(backend *backend);
+
+    /* Memory is fully aligned. Queued work that uses it still completes after its release. */
+    gpucl_status (*allocate)(backend *backend, size_t size, device_memory **out);
+    void (*release)(backend *backend, device_memory *memory);
+    /* Lets a device that is not a GPU read the host's memory in place. */
+    gpucl_status (*borrow)(backend *backend, const void *data, size_t size, device_memory **out);
+    void (*give_back)(backend *backend, device_memory *memory);
+
+    /* Sizes are never 0. These three block. */
+    gpucl_status (*write)(backend *backend, device_memory *memory, size_t offset, const void *data,
+                          size_t size);
+    gpucl_status (*read)(backend *backend, device_memory *memory, size_t offset, void *out, size_t size);
+    gpucl_status (*map)(backend *backend, device_memory *memory, size_t offset, size_t size, bool writable,
+                        void **out);
+    /* These are only queued. */
+    gpucl_status (*unmap)(backend *backend, device_memory *memory, void *data);
+    gpucl_status (*zero)(backend *backend, device_memory *memory, size_t size);
+    gpucl_status (*read_later)(backend *backend, device_memory *memory, size_t offset, void *out,
+                               size_t size);
+
+    /* From load() and run(), GPUCL_ERROR_INTERNAL means that the device refuses this schedule. The plan
+     * must outlive the executable. */
+    gpucl_status (*load)(backend *backend, const translate_request *request, const plan *plan,
+                         double *statistics, executable **out);
+    void (*unload)(backend *backend, executable *executable);
+    gpucl_status (*run)(backend *backend, executable *executable, const run_arguments *arguments);
+
+    /* A record starts clear. `*out` holds its contents once the queue has passed this point. */
+    gpucl_status (*fetch_record)(backend *backend, int record, const failure_record **out);
+    /* No queued run may be using it. */
+    void (*clear_record)(backend *backend, int record);
+
+    gpucl_status (*finish)(backend *backend);
+    gpucl_status (*place_fence)(backend *backend, fence *out);
+    gpucl_status (*wait_fence)(backend *backend, fence fence);
+    bool (*has_passed)(backend *backend, fence fence);
+    void (*release_fence)(backend *backend, fence fence);
+
+    /* Says that the runs up to this tag are done. */
+    void (*runs_done)(backend *backend, int64_t tag);
+    /* Waits for the profiled runs, and adds their times to their statistics. */
+    void (*collect)(backend *backend);
+} backend_ops;
+
+gpucl_status c_loop_open(int core_limit, backend **out);
+
+/* The devices of all platforms. If there are none, `*why_none` says why. */
+const gpucl_device *opencl_devices(int *count, const char **why_none);
+gpucl_status opencl_open(const gpucl_device *device, int core_limit, bool profile, backend **out);
+
+#endif

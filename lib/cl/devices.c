@@ -1,0 +1,209 @@
+/* Finding the devices of all platforms, once for the process. */
+#include "cl/devices.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "system.h"
+
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, MAX_EXTENSIONS_SIZE = 16384 };
+enum { NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000 };
+
+/* POCL's first clGetDeviceIDs is not thread-safe: a second thread may be told that there is no device. */
+static pthread_once_t discovery = PTHREAD_ONCE_INIT;
+static gpucl_device devices[MAX_DEVICES];
+static int device_count;
+static const char *load_failure;
+static char why_no_device[1024];
+static pid_t discovered_by; /* a child that is forked afterwards hangs in the driver */
+
+/* A run of queries that remembers its first error. */
+typedef struct inquiry {
+    cl_device_id id;
+    cl_int error;
+} inquiry;
+
+static void ask(inquiry *inquiry, cl_device_info what, void *answer, size_t size)
+{
+    if (inquiry->error == CL_SUCCESS)
+        inquiry->error = cl.GetDeviceInfo(inquiry->id, what, size, answer, NULL);
+}
+
+static int ask_uint(inquiry *inquiry, cl_device_info what)
+{
+    cl_uint answer = 0;
+
+    ask(inquiry, what, &answer, sizeof answer);
+    return (int)answer;
+}
+
+static cl_ulong ask_ulong(inquiry *inquiry, cl_device_info what)
+{
+    cl_ulong answer = 0;
+
+    ask(inquiry, what, &answer, sizeof answer);
+    return answer;
+}
+
+static int largest_group(inquiry *inquiry)
+{
+    size_t whole = 0, along[8] = {0};
+
+    ask(inquiry, CL_DEVICE_MAX_WORK_GROUP_SIZE, &whole, sizeof whole);
+    ask(inquiry, CL_DEVICE_MAX_WORK_ITEM_SIZES, along, sizeof along);
+    return (int)(along[0] < whole ? along[0] : whole);
+}
+
+static matrix_units find_matrix_units(inquiry *inquiry, const char *extensions)
+{
+    int major = strstr(extensions, "cl_nv_device_attribute_query")
+                    ? ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MAJOR)
+                    : 0;
+
+    return major >= 9 ? MATRIX_UNITS_SM90 : major == 8 ? MATRIX_UNITS_SM80 : MATRIX_UNITS_NONE;
+}
+
+static device_figures find_figures(inquiry *inquiry, gpucl_device_kind kind)
+{
+    char extensions[MAX_EXTENSIONS_SIZE] = "";
+    cl_ulong single = ask_ulong(inquiry, CL_DEVICE_SINGLE_FP_CONFIG);
+
+    ask(inquiry, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions - 1);
+
+    device_figures figures = {.kind = kind == GPUCL_DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU,
+                              .has_fp64 = strstr(extensions, "cl_khr_fp64"),
+                              .has_fma = single & CL_FP_FMA,
+                              .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics"),
+                              .rounds_divide_sqrt = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT};
+    figures.compute_units = ask_uint(inquiry, CL_DEVICE_MAX_COMPUTE_UNITS);
+    figures.vector_bytes = ask_uint(inquiry, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * (int)sizeof(float);
+    figures.max_group_size = largest_group(inquiry);
+    figures.local_bytes = (int64_t)ask_ulong(inquiry, CL_DEVICE_LOCAL_MEM_SIZE);
+    figures.cache_bytes = (int64_t)ask_ulong(inquiry, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    figures.matrix_units = find_matrix_units(inquiry, extensions);
+    /* Some CPU drivers report a nearer level. */
+    if (kind == GPUCL_DEVICE_CPU && figures.cache_bytes < host_cache_bytes())
+        figures.cache_bytes = host_cache_bytes();
+    return figures;
+}
+
+static int index_of(cl_device_id id)
+{
+    for (int i = 0; i < device_count; i++)
+        if (devices[i].handle == id)
+            return i;
+    return -1;
+}
+
+cl_int describe_opencl_device(cl_device_id id, gpucl_device *out)
+{
+    /* An integrated GPU counts small units, so it could otherwise outrank a card beside it. */
+    const double card_advantage = 16;
+    inquiry inquiry = {id, CL_SUCCESS};
+    cl_ulong type = ask_ulong(&inquiry, CL_DEVICE_TYPE);
+    cl_platform_id platform = NULL;
+
+    *out = (gpucl_device){.index = index_of(id), .handle = id};
+    out->kind = type & CL_DEVICE_TYPE_GPU   ? GPUCL_DEVICE_GPU
+                : type & CL_DEVICE_TYPE_CPU ? GPUCL_DEVICE_CPU
+                                            : GPUCL_DEVICE_ACCELERATOR;
+    out->is_also_cpu = out->kind != GPUCL_DEVICE_CPU && (type & CL_DEVICE_TYPE_CPU);
+    out->memory_bytes = (int64_t)ask_ulong(&inquiry, CL_DEVICE_GLOBAL_MEM_SIZE);
+    out->largest_buffer = (int64_t)ask_ulong(&inquiry, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    out->figures = find_figures(&inquiry, out->kind);
+    out->merit = (double)out->figures.compute_units * ask_uint(&inquiry, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    out->is_card = !ask_uint(&inquiry, CL_DEVICE_HOST_UNIFIED_MEMORY);
+    if (out->is_card)
+        out->merit *= card_advantage;
+    ask(&inquiry, CL_DEVICE_NAME, out->name, sizeof out->name - 1);
+    ask(&inquiry, CL_DRIVER_VERSION, out->driver, sizeof out->driver - 1);
+    ask(&inquiry, CL_DEVICE_PLATFORM, &platform, sizeof platform);
+    if (inquiry.error != CL_SUCCESS)
+        return inquiry.error;
+    return cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof out->platform - 1, out->platform, NULL);
+}
+
+static bool names_pocl(const char *platform)
+{
+    return strcmp(platform, "Portable Computing Language") == 0;
+}
+
+bool is_pocl(const gpucl_device *device)
+{
+    return names_pocl(device->platform);
+}
+
+static void explain_empty_platform(cl_platform_id platform)
+{
+    char name[256] = "", advice[512] = "";
+
+    cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    if (names_pocl(name))
+        describe_pocl_cache(advice, sizeof advice);
+    snprintf(why_no_device, sizeof why_no_device, "the platform '%s' has no usable device%s%s", name,
+             *advice ? ". " : "", advice);
+}
+
+/* Two .icd files for one driver list its devices twice. */
+static void add_devices_of(cl_platform_id platform)
+{
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint count = 0;
+
+    if (cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
+        count = 0;
+    for (cl_uint i = 0; i < count && i < MAX_DEVICES && device_count < MAX_DEVICES; i++) {
+        if (index_of(ids[i]) < 0 && describe_opencl_device(ids[i], &devices[device_count]) == CL_SUCCESS) {
+            devices[device_count].index = device_count;
+            device_count++;
+        }
+    }
+    if (device_count == 0)
+        explain_empty_platform(platform);
+}
+
+static void discover(void)
+{
+    const char *pocl_cache = getenv("POCL_CACHE_DIR");
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count = 0;
+    signal_handlers handlers;
+
+    save_signal_handlers(&handlers);
+    load_failure = pocl_cache && !*pocl_cache ? "POCL_CACHE_DIR is set but empty, which makes POCL abort"
+                                              : opencl_load();
+    snprintf(why_no_device, sizeof why_no_device, "%s",
+             load_failure ? load_failure : "no OpenCL driver (ICD) is installed, such as POCL");
+    if (load_failure || cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        count = 0;
+    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
+        add_devices_of(platforms[i]);
+    restore_signal_handlers(&handlers);
+    discovered_by = count ? getpid() : 0;
+}
+
+static const char *why_unusable(void)
+{
+    pthread_once(&discovery, discover);
+    if (discovered_by && discovered_by != getpid())
+        return "OpenCL was started before fork(), and does not work in the child";
+    return load_failure;
+}
+
+gpucl_status opencl_require(void)
+{
+    const char *reason = why_unusable();
+
+    return reason ? FAIL(GPUCL_ERROR_NO_DEVICE, "%s", reason) : GPUCL_OK;
+}
+
+const gpucl_device *opencl_devices(int *count, const char **why_none)
+{
+    const char *reason = why_unusable();
+
+    *count = reason ? 0 : device_count;
+    *why_none = reason ? reason : why_no_device;
+    return devices;
+}

@@ -1,0 +1,365 @@
+/* A plan's launches: their kernels, their arguments, and their way into the queue. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cl/pace.h"
+#include "cl/program.h"
+#include "system.h"
+
+enum { MILESTONE_INTERVAL = 256 };
+
+/* Drivers count groups in 32 bits, and some count work-items so too. */
+static const int64_t max_work_items = INT32_MAX;
+
+typedef union argument_value {
+    cl_mem buffer;
+    cl_float f32;
+    cl_double f64;
+    cl_int i32;
+    cl_long i64; /* covers all the others */
+} argument_value;
+
+typedef struct argument {
+    argument_value value;
+    size_t size;
+} argument;
+
+typedef struct loaded_launch {
+    const plan_launch *planned;
+    cl_kernel kernel;
+    argument *arguments; /* as the kernel has them; a size of 0 if unset */
+    uint64_t release_count;
+    launch_pace pace;
+} loaded_launch;
+
+typedef struct loaded_plan {
+    built_program *program;
+    size_t launch_count;
+    loaded_launch launches[];
+} loaded_plan;
+
+/* POCL aborts at the launch of a kernel that has too much local memory. */
+static gpucl_status check_limits(opencl_queue *queue, const loaded_launch *launch)
+{
+    const gpucl_device *device = &queue->base.device;
+    size_t group_size = 0;
+    cl_ulong needed = 0, offered = 0;
+    cl_int error = cl.GetKernelWorkGroupInfo(launch->kernel, queue->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                             sizeof group_size, &group_size, NULL);
+
+    if (error == CL_SUCCESS)
+        error = cl.GetKernelWorkGroupInfo(launch->kernel, queue->device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                          sizeof needed, &needed, NULL);
+    if (error == CL_SUCCESS)
+        error = cl.GetDeviceInfo(queue->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof offered, &offered, NULL);
+    if (error != CL_SUCCESS)
+        return opencl_status(error, "a query of the kernel's limits");
+    /* NVIDIA's driver says 256 for kernels that run well in larger groups, and refuses cleanly at a launch.
+     */
+    if (group_size < (size_t)launch->planned->group_size && !strstr(device->platform, "NVIDIA"))
+        return FAIL(GPUCL_ERROR_INTERNAL,
+                    "%s refuses gpucl's schedule: it needs groups of %d, and the limit is %zu", device->name,
+                    launch->planned->group_size, group_size);
+    if (needed > offered)
+        return FAIL(GPUCL_ERROR_INTERNAL, "%s refuses gpucl's schedule: it needs %zu bytes of local memory",
+                    device->name, (size_t)needed);
+    return GPUCL_OK;
+}
+
+static gpucl_status load_launch(opencl_queue *queue, const plan *plan, loaded_plan *loaded)
+{
+    const plan_launch *planned = &plan->launches[loaded->launch_count];
+    cl_int error;
+    cl_kernel kernel = cl.CreateKernel(loaded->program->handle, planned->kernel_name, &error);
+
+    if (error != CL_SUCCESS)
+        return opencl_status(error, "clCreateKernel");
+
+    loaded_launch *launch = &loaded->launches[loaded->launch_count++];
+    *launch = (loaded_launch){.planned = planned,
+                              .kernel = kernel,
+                              .arguments = calloc(planned->parameter_count + 1, sizeof(argument)),
+                              .pace = pace_estimate(&queue->base.device, plan, planned)};
+    return launch->arguments ? check_limits(queue, launch) : FAIL_NO_MEMORY();
+}
+
+gpucl_status opencl_load_plan(backend *backend, const translate_request *request, const plan *plan,
+                              double *statistics, executable **out)
+{
+    opencl_queue *queue = (opencl_queue *)backend;
+    loaded_plan *loaded = calloc(1, sizeof *loaded + plan->launch_count * sizeof *loaded->launches);
+    gpucl_status status = loaded ? GPUCL_OK : FAIL_NO_MEMORY();
+
+    if (!loaded)
+        return status;
+    if (plan->launch_count)
+        status = program_acquire(queue, request, plan, statistics, &loaded->program);
+    while (status == GPUCL_OK && loaded->launch_count < plan->launch_count)
+        status = load_launch(queue, plan, loaded);
+    if (status == GPUCL_OK)
+        *out = (executable *)loaded;
+    else
+        opencl_unload(backend, (executable *)loaded);
+    return status;
+}
+
+void opencl_unload(backend *backend, executable *executable)
+{
+    loaded_plan *loaded = (loaded_plan *)executable;
+
+    for (size_t i = 0; i < loaded->launch_count; i++) {
+        cl.ReleaseKernel(loaded->launches[i].kernel);
+        free(loaded->launches[i].arguments);
+    }
+    if (loaded->program)
+        program_release((opencl_queue *)backend, loaded->program);
+    free(loaded);
+}
+
+static argument buffer_argument(void *buffer)
+{
+    argument made = {.value.i64 = 0, .size = sizeof(cl_mem)};
+
+    made.value.buffer = buffer;
+    return made;
+}
+
+static argument long_argument(int64_t number)
+{
+    return (argument){.value.i64 = number, .size = sizeof(cl_long)};
+}
+
+static argument int_argument(uint32_t bits)
+{
+    argument made = {.value.i64 = 0, .size = sizeof(cl_int)};
+
+    made.value.i32 = (cl_int)bits;
+    return made;
+}
+
+static argument number_argument(element_type type, double number)
+{
+    argument made = {.value.i64 = 0, .size = element_size(type)};
+
+    if (type == ELEMENT_F32)
+        made.value.f32 = (float)number;
+    else if (type == ELEMENT_F64)
+        made.value.f64 = number;
+    else
+        made = type == ELEMENT_I64 ? long_argument((int64_t)number) : int_argument((uint32_t)(int64_t)number);
+    return made;
+}
+
+static argument argument_for(const opencl_queue *queue, const plan_parameter *parameter,
+                             const run_arguments *run, int64_t first_group)
+{
+    switch (parameter->kind) {
+    case PARAMETER_INPUT: return buffer_argument(run->inputs[parameter->index].memory);
+    case PARAMETER_INPUT_OFFSET: return long_argument(run->inputs[parameter->index].offset);
+    case PARAMETER_OUTPUT: return buffer_argument(run->outputs[parameter->index].memory);
+    case PARAMETER_OUTPUT_OFFSET: return long_argument(run->outputs[parameter->index].offset);
+    case PARAMETER_SCRATCH: return buffer_argument(run->scratch[parameter->index]);
+    case PARAMETER_FAILURE: return buffer_argument(run->record >= 0 ? queue->records[run->record] : NULL);
+    case PARAMETER_TAG: return long_argument(run->record >= 0 ? run->tag : 0);
+    case PARAMETER_SCALAR: return number_argument(parameter->type, run->numbers[parameter->index]);
+    case PARAMETER_SIZE: return number_argument(parameter->type, parameter->value);
+    case PARAMETER_SEED: return long_argument((int64_t)run->seed);
+    case PARAMETER_RUN: return int_argument(run->run);
+    case PARAMETER_FIRST_GROUP: break;
+    }
+    return long_argument(first_group);
+}
+
+/* Only those that have changed. */
+static gpucl_status set_arguments(opencl_queue *queue, loaded_launch *launch, const run_arguments *run,
+                                  int64_t first_group)
+{
+    const plan_launch *planned = launch->planned;
+
+    if (launch->release_count != queue->release_count) {
+        memset(launch->arguments, 0, planned->parameter_count * sizeof *launch->arguments);
+        launch->release_count = queue->release_count;
+    }
+    for (size_t i = 0; i < planned->parameter_count; i++) {
+        argument wanted = argument_for(queue, &planned->parameters[i], run, first_group);
+        argument *held = &launch->arguments[i];
+
+        if (held->size && held->value.i64 == wanted.value.i64)
+            continue;
+        held->size = 0;
+        cl_int error = cl.SetKernelArg(launch->kernel, (cl_uint)i, wanted.size, &wanted.value);
+        if (error != CL_SUCCESS)
+            return opencl_status(error, "clSetKernelArg");
+        *held = wanted;
+    }
+    return GPUCL_OK;
+}
+
+static void collect_oldest(opencl_queue *queue, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        cl_event event = queue->timed[i].event;
+        cl_ulong start, end;
+
+        if (cl.WaitForEvents(1, &event) == CL_SUCCESS &&
+            cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ==
+                CL_SUCCESS &&
+            cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) == CL_SUCCESS)
+            *queue->timed[i].seconds += (double)(end - start) * 1e-9;
+        cl.ReleaseEvent(event);
+    }
+    queue->timed_count -= count;
+    memmove(queue->timed, queue->timed + count, queue->timed_count * sizeof *queue->timed);
+}
+
+void opencl_collect(backend *backend)
+{
+    opencl_queue *queue = (opencl_queue *)backend;
+
+    collect_oldest(queue, queue->timed_count);
+}
+
+/* Waits for the milestone before this one, so that the queue is never empty and never long. */
+static gpucl_status pass_milestone(opencl_queue *queue, cl_event event)
+{
+    cl_event previous = queue->milestone;
+    cl_int error = cl.Flush(queue->queue);
+
+    queue->milestone = event;
+    queue->launches_since_milestone = 0;
+    if (previous) {
+        if (error == CL_SUCCESS)
+            error = cl.WaitForEvents(1, &previous);
+        cl.ReleaseEvent(previous);
+    }
+    return opencl_wait_status(error, "a wait for the queue");
+}
+
+static gpucl_status launch_groups(opencl_queue *queue, loaded_launch *launch, const run_arguments *run,
+                                  int64_t first_group, int64_t group_count)
+{
+    size_t local = (size_t)launch->planned->group_size, global = (size_t)group_count * local;
+    bool needs_event = queue->base.is_profiling || ++queue->launches_since_milestone >= MILESTONE_INTERVAL;
+    gpucl_status status = set_arguments(queue, launch, run, first_group);
+    cl_event event = NULL;
+
+    if (status != GPUCL_OK)
+        return status;
+    cl_int error = cl.EnqueueNDRangeKernel(queue->queue, launch->kernel, 1, NULL, &global, &local, 0, NULL,
+                                           needs_event ? &event : NULL);
+    if (error == CL_OUT_OF_RESOURCES || error == CL_INVALID_WORK_GROUP_SIZE ||
+        error == CL_INVALID_WORK_ITEM_SIZE)
+        return FAIL(GPUCL_ERROR_INTERNAL, "%s refuses to launch gpucl's schedule, with OpenCL error %d",
+                    queue->base.device.name, error);
+    if (error != CL_SUCCESS)
+        return opencl_status(error, "clEnqueueNDRangeKernel");
+
+    run->statistics[GPUCL_LAUNCHES]++;
+    if (!queue->base.is_profiling)
+        return needs_event ? pass_milestone(queue, event) : GPUCL_OK;
+    if (queue->timed_count == PROFILE_BACKLOG)
+        collect_oldest(queue, PROFILE_BACKLOG / 2);
+    queue->timed[queue->timed_count++] = (struct timed_launch){event, &run->statistics[GPUCL_DEVICE_SECONDS]};
+    return GPUCL_OK;
+}
+
+/* A run's way through its launches. */
+typedef struct run_progress {
+    const run_arguments *run;
+    double cost_done, cost;
+    bool has_reported;
+    bool has_failed; /* a cell has, so the rest is pointless */
+} run_progress;
+
+static double launch_cost(const plan_launch *launch, int64_t groups)
+{
+    return (launch->group_cost + 1) * (double)groups;
+}
+
+static gpucl_status finish_piece(opencl_queue *queue, run_progress *progress)
+{
+    const run_arguments *run = progress->run;
+    failure_record record = {0};
+    gpucl_status status = run->record < 0
+                              ? opencl_finish(&queue->base)
+                              : opencl_read(&queue->base, (device_memory *)queue->records[run->record], 0,
+                                            &record, sizeof record);
+
+    progress->has_failed = record.claimed;
+    if (status == GPUCL_OK && run->progress && progress->cost_done < progress->cost) {
+        progress->has_reported = true;
+        run->progress(progress->cost_done / progress->cost, run->progress_data);
+    }
+    return status;
+}
+
+/* Waits for each piece, and sizes the next by its time. */
+static gpucl_status launch_paced(opencl_queue *queue, loaded_launch *launch, run_progress *progress)
+{
+    const plan_launch *planned = launch->planned;
+    int64_t most = max_work_items / planned->group_size, done = 0, groups = 0;
+    gpucl_status status = opencl_finish(&queue->base);
+    double start = monotonic_seconds(), piece_start = start;
+
+    while (status == GPUCL_OK && done < planned->group_count && !progress->has_failed) {
+        groups = pace_next_piece(&launch->pace, &queue->base, planned, groups, done);
+        groups = groups < most ? groups : most;
+        status = launch_groups(queue, launch, progress->run, done, groups);
+        done += groups;
+        progress->cost_done += launch_cost(planned, groups);
+        if (status == GPUCL_OK)
+            status = finish_piece(queue, progress);
+
+        double now = monotonic_seconds();
+        if (status == GPUCL_OK && !progress->has_failed)
+            pace_observe(&launch->pace, planned, groups, now - piece_start);
+        piece_start = now;
+    }
+    if (status == GPUCL_OK && !progress->has_failed)
+        pace_observe(&launch->pace, planned, done, piece_start - start);
+    return status;
+}
+
+static gpucl_status launch_all_groups(opencl_queue *queue, loaded_launch *launch, run_progress *progress)
+{
+    const plan_launch *planned = launch->planned;
+    int64_t piece = planned->group_count, most = max_work_items / planned->group_size;
+    gpucl_status status = GPUCL_OK;
+
+    /* A CPU has no watchdog. */
+    if (queue->base.device.figures.kind == DEVICE_GPU || progress->run->progress)
+        piece = pace_next_piece(&launch->pace, &queue->base, planned, 0, 0);
+    if (piece < planned->group_count &&
+        (!launch->pace.is_measured || planned->cost_is_guess || progress->run->progress))
+        return launch_paced(queue, launch, progress);
+
+    piece = piece < most ? piece : most;
+    for (int64_t done = 0; status == GPUCL_OK && done < planned->group_count; done += piece) {
+        int64_t left = planned->group_count - done;
+
+        status = launch_groups(queue, launch, progress->run, done, left < piece ? left : piece);
+        /* A watchdog times what is submitted together. */
+        if (status == GPUCL_OK && left > piece)
+            status = opencl_status(cl.Flush(queue->queue), "clFlush");
+    }
+    progress->cost_done += launch_cost(planned, planned->group_count);
+    return status;
+}
+
+gpucl_status opencl_run(backend *backend, executable *executable, const run_arguments *arguments)
+{
+    opencl_queue *queue = (opencl_queue *)backend;
+    loaded_plan *loaded = (loaded_plan *)executable;
+    run_progress progress = {.run = arguments};
+    gpucl_status status = arguments->record >= 0 ? opencl_need_record(queue, arguments->record) : GPUCL_OK;
+
+    for (size_t i = 0; i < loaded->launch_count; i++)
+        progress.cost += launch_cost(loaded->launches[i].planned, loaded->launches[i].planned->group_count);
+    for (size_t i = 0; status == GPUCL_OK && i < loaded->launch_count && !progress.has_failed; i++)
+        status = launch_all_groups(queue, &loaded->launches[i], &progress);
+    if (status == GPUCL_OK && loaded->program && !loaded->program->first_run)
+        loaded->program->first_run = arguments->tag;
+    if (progress.has_reported)
+        arguments->progress(1, arguments->progress_data);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* Built programs, found by their text and options: in memory, then on disk, then by building. */
+#ifndef GPUCL_CL_PROGRAM_H
+#define GPUCL_CL_PROGRAM_H
+
+#include "cl/queue.h"
+
+typedef struct built_program {
+    chain link;
+    int users;
+    cl_program handle;
+    bool is_unsaved;
+    int64_t first_run; /* its tag, or 0 */
+    const char *options;
+    char source[];
+} built_program;
+
+/* Returns GPUCL_ERROR_INTERNAL if the generated code does not build. */
+gpucl_status program_acquire(opencl_queue *queue, const translate_request *request, const plan *plan,
+                             double *statistics, built_program **out);
+void program_release(opencl_queue *queue, built_program *program);
+
+/* Puts the programs whose first run is done in the cache on disk. */
+void programs_save(backend *backend, int64_t done_tag);
+void programs_destroy(opencl_queue *queue);
+
+#endif

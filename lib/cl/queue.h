@@ -1,0 +1,79 @@
+/* The OpenCL back end's state, and the parts of its table that have a file of their own. */
+#ifndef GPUCL_CL_QUEUE_H
+#define GPUCL_CL_QUEUE_H
+
+#include "chain.h"
+#include "cl/devices.h"
+
+enum { PROFILE_BACKLOG = 512 };
+
+/* Host memory that the device can copy to and from on its own. */
+typedef struct pinned_memory {
+    cl_mem buffer;
+    void *data;
+} pinned_memory;
+
+typedef struct opencl_queue {
+    backend base;
+    cl_device_id device;
+    bool owns_device; /* it is a part of a CPU device */
+    cl_context context;
+    cl_command_queue queue;
+
+    /* A new buffer may get a released one's address, so a kernel's arguments are stale once this changes. */
+    uint64_t release_count;
+
+    chain programs; /* the latest used first */
+    size_t unsaved_count;
+
+    cl_mem records[RECORD_COUNT]; /* each made when first needed */
+    pinned_memory fetched_records, staging;
+
+    unsigned launches_since_milestone;
+    cl_event milestone; /* an earlier launch, waited for to keep the queue short */
+
+    struct timed_launch {
+        cl_event event;
+        double *seconds;
+    } timed[PROFILE_BACKLOG];
+    size_t timed_count;
+} opencl_queue;
+
+/* Takes over a reference to each of `context` and `queue`, even on failure. */
+gpucl_status opencl_adopt(const gpucl_device *device, cl_context context, cl_command_queue queue,
+                          bool profile, backend **out);
+
+gpucl_status opencl_finish(backend *backend);
+
+/* memory.c */
+gpucl_status opencl_allocate(backend *backend, size_t size, device_memory **out);
+gpucl_status opencl_borrow(backend *backend, const void *data, size_t size, device_memory **out);
+void opencl_release(backend *backend, device_memory *memory);
+gpucl_status opencl_write(backend *backend, device_memory *memory, size_t offset, const void *data,
+                          size_t size);
+gpucl_status opencl_read(backend *backend, device_memory *memory, size_t offset, void *out, size_t size);
+gpucl_status opencl_map(backend *backend, device_memory *memory, size_t offset, size_t size, bool writable,
+                        void **out);
+gpucl_status opencl_unmap(backend *backend, device_memory *memory, void *data);
+gpucl_status opencl_zero(backend *backend, device_memory *memory, size_t size);
+gpucl_status opencl_read_later(backend *backend, device_memory *memory, size_t offset, void *out,
+                               size_t size);
+gpucl_status opencl_need_record(opencl_queue *queue, int record);
+gpucl_status opencl_fetch_record(backend *backend, int record, const failure_record **out);
+void opencl_clear_record(backend *backend, int record);
+cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned);
+void unpin_memory(opencl_queue *queue, pinned_memory *pinned);
+
+/* staging.c */
+bool should_stage(opencl_queue *queue, size_t size);
+cl_int staged_write(opencl_queue *queue, cl_mem buffer, size_t offset, const void *data, size_t size);
+cl_int staged_read(opencl_queue *queue, cl_mem buffer, size_t offset, void *out, size_t size);
+
+/* launch.c */
+gpucl_status opencl_load_plan(backend *backend, const translate_request *request, const plan *plan,
+                              double *statistics, executable **out);
+void opencl_unload(backend *backend, executable *executable);
+gpucl_status opencl_run(backend *backend, executable *executable, const run_arguments *arguments);
+void opencl_collect(backend *backend);
+
+#endif

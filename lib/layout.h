@@ -1,0 +1,37 @@
+/* Arithmetic on shapes and strides. */
+#ifndef GPUCL_LAYOUT_H
+#define GPUCL_LAYOUT_H
+
+#include <gpucl/gpucl.h>
+
+#include "translate/request.h"
+
+/* The elements from `low` up to but not including `end`, counted from an array's first. */
+typedef struct element_range {
+    int64_t low, end;
+} element_range;
+
+/* Checks a caller's description. The other functions take only layouts that would pass. */
+gpucl_status layout_from_caller(gpucl_type type, const int64_t *shape, size_t rank, const int64_t *strides,
+                                array_layout *out);
+
+void layout_make_row_major(array_layout *layout);
+bool layout_is_row_major(const array_layout *layout);
+bool layouts_equal(const array_layout *a, const array_layout *b);
+
+size_t layout_bytes(const array_layout *layout);
+element_range layout_range(const array_layout *layout);
+size_t layout_range_bytes(const array_layout *layout);
+
+/* The alignment, as array_layout has it, of an address or of an offset into aligned memory. */
+int alignment_of_bytes(uintptr_t bytes);
+
+/* Copy between row-major order and the array whose first element is at `first`. */
+void layout_gather(const array_layout *layout, const void *first, void *packed);
+void layout_scatter(const array_layout *layout, void *first, const void *packed);
+
+/* These two may say yes wrongly for exotic strides, and never say no wrongly. */
+bool layout_may_repeat(const array_layout *layout);
+bool layouts_may_overlap(const array_layout *a, int64_t a_offset, const array_layout *b, int64_t b_offset);
+
+#endif

@@ -1,0 +1,24 @@
+/* Hooks for tests and benchmarks, which link the library's objects. None is exported. */
+#ifndef GPUCL_TESTING_H
+#define GPUCL_TESTING_H
+
+#include <gpucl/gpucl.h>
+
+#include "translate/translate.h"
+
+/* Runs this schedule, or the last if there are fewer, and fails if the device refuses it. -1 undoes it. */
+void testing_force_candidate(gpucl_kernel *kernel, int candidate);
+
+void testing_trace_ir(gpucl_kernel *kernel, bool verify, bool print);
+
+/* The translator's answer, with its candidate_count, ir_text and launches. It lives as long as `plan`. */
+const plan *plan_behind(const gpucl_plan *plan);
+
+/* What the translator is told of the device; change it before the first kernel runs. With the kind
+ * DEVICE_GPU, POCL runs a GPU's schedules, and gets its uploads, staged copies and split launches too. */
+device_figures *testing_device_figures(gpucl_context *context);
+
+/* Launches expected to take longer than this are made in pieces. */
+void testing_set_longest_launch(gpucl_context *context, double seconds);
+
+#endif
