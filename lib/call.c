@@ -154,6 +154,19 @@ static gpucl_status describe_input(gpucl_kernel *kernel, size_t index, const gpu
     return GPUCL_OK;
 }
 
+/* A plan for a wide interval of a whole number may read more rows than a window was cut to hold. */
+static void keep_rows_exact(gpucl_kernel *kernel, const call_request *request)
+{
+    kernel_input *inputs = kernel->call.inputs;
+    bool counts_rows = request->box;
+
+    for (size_t i = 0; i < kernel->request.input_count; i++)
+        counts_rows |= inputs[i].is_window;
+    for (size_t i = 0; counts_rows && i < kernel->request.input_count; i++)
+        if (inputs[i].use == SCALAR_LOOSE)
+            inputs[i].use = SCALAR_EXACT;
+}
+
 static gpucl_status describe_inputs(gpucl_kernel *kernel, const call_request *request)
 {
     size_t index = 0;
@@ -174,6 +187,7 @@ static gpucl_status describe_inputs(gpucl_kernel *kernel, const call_request *re
         if (!constant->has_changed)
             kernel->call.inputs[index].use = SCALAR_LITERAL;
     }
+    keep_rows_exact(kernel, request);
     if (kernel->call.has_host_arrays)
         call_place_host_arrays(kernel);
     return GPUCL_OK;
@@ -254,7 +268,13 @@ static gpucl_status check_overlaps(gpucl_kernel *kernel, size_t index)
     return GPUCL_OK;
 }
 
-static gpucl_status describe_output_array(gpucl_kernel *kernel, size_t index)
+static bool can_widen_for_box(const kernel_output *output, element_type held)
+{
+    return held == ELEMENT_F64 && !element_is_float(output->type) &&
+           (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX);
+}
+
+static gpucl_status describe_output_array(gpucl_kernel *kernel, size_t index, bool is_box)
 {
     kernel_output *output = &kernel->call.outputs[index];
     const gpucl_array *array = kernel->call.output_arrays[index];
@@ -262,24 +282,27 @@ static gpucl_status describe_output_array(gpucl_kernel *kernel, size_t index)
 
     if (status != GPUCL_OK)
         return status;
-    if (output->has_type && output->type != array->layout.element)
+    if (!output->has_type)
+        output->type = array->layout.element;
+    if (output->type != array->layout.element &&
+        !(is_box && can_widen_for_box(output, array->layout.element)))
         return FAIL(GPUCL_ERROR_ARGUMENT, "its type is set to %s, but the array holds %s",
                     element_name(output->type), element_name(array->layout.element));
     output->has_type = output->has_layout = true;
-    output->type = array->layout.element;
     output->layout = array->layout;
     return check_overlaps(kernel, index);
 }
 
-static gpucl_status describe_outputs(gpucl_kernel *kernel, gpucl_array *const *into)
+static gpucl_status describe_outputs(gpucl_kernel *kernel, const call_request *request)
 {
+    gpucl_array *const *into = request->into;
     call *call = &kernel->call;
 
     for (size_t i = 0; i < kernel->request.output_count; i++) {
         call->outputs[i] = *kernel_output_at(kernel, i);
         call->output_arrays[i] = into ? into[i] : NULL;
 
-        gpucl_status status = into ? describe_output_array(kernel, i) : GPUCL_OK;
+        gpucl_status status = into ? describe_output_array(kernel, i, request->box) : GPUCL_OK;
         if (status != GPUCL_OK)
             return FAIL(status, "output '%s': %s", call->outputs[i].key, gpucl_last_error());
     }
@@ -306,5 +329,5 @@ gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request)
     gpucl_status status = describe_box(described, request->box);
     if (status == GPUCL_OK)
         status = describe_inputs(kernel, request);
-    return status == GPUCL_OK ? describe_outputs(kernel, request->into) : status;
+    return status == GPUCL_OK ? describe_outputs(kernel, request) : status;
 }

@@ -31,6 +31,7 @@ struct gpucl_context {
     memory_pool pool;
     ledger ledger;
     notifier notifier;
+    uint64_t last_revision;
     int forced_candidate;               /* GPUCL_SCHEDULE, or -1 */
     double statistics[STATISTIC_COUNT]; /* what no living kernel accounts for */
 

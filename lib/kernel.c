@@ -39,6 +39,7 @@ gpucl_status gpucl_kernel_create(gpucl_context *context, const char *text, const
         return context_leave(context, FAIL_NO_MEMORY());
     made->context = context;
     made->forced_candidate = context->forced_candidate;
+    kernel_revise(made);
     chain_init(&made->variants);
     chain_append(&context->kernels, &made->link);
     status = kernel_init(made, (source_text){name, text, first_line});
@@ -49,8 +50,24 @@ gpucl_status gpucl_kernel_create(gpucl_context *context, const char *text, const
     return context_leave(context, status);
 }
 
+void kernel_revise(gpucl_kernel *kernel)
+{
+    kernel->revision = ++kernel->context->last_revision;
+}
+
+uint64_t gpucl_kernel_revision(const gpucl_kernel *kernel)
+{
+    if (!kernel)
+        return 0;
+    context_lock(kernel->context);
+    uint64_t revision = kernel->revision;
+    context_unlock(kernel->context);
+    return revision;
+}
+
 void kernel_forget_variants(gpucl_kernel *kernel)
 {
+    kernel_revise(kernel);
     CHAIN_EACH (node, &kernel->variants)
         variant_drop(kernel, CHAIN_ITEM(node, variant));
     library_destroy(&kernel->visible);
@@ -229,6 +246,9 @@ static gpucl_status set_constant(gpucl_kernel *kernel, const char *name, gpucl_v
             continue;
         constant.name = old->name;
         constant.has_changed = old->has_changed || !is_same_number(old->value.number, value.number);
+        if (value.kind != old->value.kind || constant.array ||
+            !is_same_number(old->value.number, value.number))
+            kernel_revise(kernel);
         array_destroy(old->array);
         *old = constant;
         return GPUCL_OK;

@@ -28,6 +28,7 @@ struct gpucl_kernel {
     size_t map_count;
     size_t bins_map; /* 0 for none */
 
+    uint64_t revision;
     uint64_t seed;
     uint32_t next_run;
     bool is_tuning;
@@ -46,6 +47,9 @@ gpucl_status kernel_leave(const gpucl_kernel *kernel, gpucl_status status);
 
 /* The rest need the context's lock. */
 void kernel_destroy(gpucl_kernel *kernel);
+
+/* For a change to anything that variants are told apart by. */
+void kernel_revise(gpucl_kernel *kernel);
 
 /* For a change to anything that variants are not told apart by. */
 void kernel_forget_variants(gpucl_kernel *kernel);

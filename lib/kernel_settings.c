@@ -51,6 +51,9 @@ gpucl_status gpucl_kernel_set_output(gpucl_kernel *kernel, const int64_t *extent
         status = kernel_enter(kernel);
     if (status != GPUCL_OK)
         return status;
+    if (kernel->request.axis_count != (int)axis_count ||
+        memcmp(kernel->request.extent, extent, axis_count * sizeof *extent) != 0)
+        kernel_revise(kernel);
     kernel->request.axis_count = (int)axis_count;
     for (size_t i = 0; i < AXIS_COUNT; i++)
         kernel->request.extent[i] = i < axis_count ? extent[i] : 1;

@@ -256,6 +256,10 @@ GPUCL_API void gpucl_kernel_release(gpucl_kernel *kernel);
 GPUCL_API const char *gpucl_kernel_name(const gpucl_kernel *kernel);
 GPUCL_API gpucl_context *gpucl_kernel_context(const gpucl_kernel *kernel);
 
+/* A number that changes with every setting that can alter the kernel's plans, and that no other kernel of
+ * the context has had. What was learnt from a plan holds for as long as this stays the same. */
+GPUCL_API uint64_t gpucl_kernel_revision(const gpucl_kernel *kernel);
+
 /* Any setting may change between runs. Those already made or enqueued keep the settings that they had. */
 
 /* Which function is the kernel. By default, or with NULL, it is the anonymous one, else the one called
@@ -402,7 +406,9 @@ typedef struct gpucl_box {
 GPUCL_API uint32_t gpucl_kernel_next_run(gpucl_kernel *kernel);
 
 /* Enqueues only the cells in `box`, as a part of run number `run`; this.thread and this.output are those of
- * the whole. Each stored output has the box's extents, and each reduced one covers the box's cells. */
+ * the whole. Each stored output has the box's extents, and each reduced one covers the box's cells.
+ * A min or max whose type is set to an integer or bool may be given a float64 array, so that a box in which
+ * no cell counts gives an infinity. */
 GPUCL_API gpucl_status gpucl_kernel_enqueue_box(gpucl_kernel *kernel, const gpucl_box *box, uint32_t run,
                                                 const gpucl_value *arguments, size_t argument_count,
                                                 gpucl_array *const *outputs, size_t output_count);
