@@ -15,8 +15,8 @@ typedef struct example {
     char *message;
 } example;
 
-/* `arguments` lists arrays as float32[480,640], and numbers as 0.5 or 3, or as ~3 if loose. `output` lists the
- * extents, x first, as 640,480. The request may be changed before it is translated. */
+/* `arguments` lists arrays as float32[480,640], and numbers as 0.5 or 3, or as ~3 if loose. `output` lists
+ * the extents, x first, as 640,480. The request may be changed before it is translated. */
 example *example_create(const char *source, const char *arguments, const char *output);
 arena_failure example_translate(example *example);
 void example_destroy(example *example);

@@ -147,7 +147,7 @@ static ir_op *bitwise(generator *g)
 static ir_op *real_operand(generator *g)
 {
     if (below(g, 3) == 0)
-        return ir_const(g->builder, g->translation->real, PICK(g, 0.5, -0.0, 3, -2, 0.1, 2.5, 1e9));
+        return ir_const(g->builder, g->translation->real, PICK(g, 0.5, -0.0, 3, -2, 0.1, 2.5, 255, 1e9));
     return below(g, 2) ? take(g, REAL) : ir_convert(g->builder, g->translation->real, take(g, WHOLE));
 }
 

@@ -42,6 +42,7 @@ static ir_function *finish(sweep sweep, kernel_buffers buffers)
 {
     narrow_types(&sweep);
     address_arrays(&sweep, buffers);
+    multiply_by_reciprocals(&sweep);
     contract_arithmetic(&sweep);
     mark_safe(&sweep);
     find_ranges(&sweep);

@@ -62,6 +62,7 @@ static inline ir_type position_type(const translate_request *request, int axis)
     return request->extent[axis] <= INT32_MAX ? IR_I32 : IR_I64;
 }
 
+void multiply_by_reciprocals(sweep *sweep);
 void contract_arithmetic(sweep *sweep);
 
 static inline int64_t box_extent(const cell_box *box, int axis)

@@ -102,30 +102,45 @@ static void note_rows(survey *survey, const ir_op *read, ir_op *subscript, int d
     add_rows(&survey->spans[read->integer], rows, length);
 }
 
-/* Which of the cell's own elements of an overwritten input are read; out of range if others may be. */
-static ir_range slots_read(const survey *survey, const ir_op *read)
+/* Where the read lies, counted from the first of the cell's own elements. False if that is unknown. */
+static bool find_slot(const survey *survey, const ir_op *read, linear *slot)
 {
     const kernel_input *input = &survey->request->inputs[read->integer];
     const cell_box *box = &survey->sweep->box;
     size_t axis_count = (size_t)survey->request->axis_count;
-    linear slot = {0};
 
     if (input->is_window)
-        slot.constant = -(double)(input->window_first * elements_per_row(&input->layout, 1));
+        slot->constant = -(double)(input->window_first * elements_per_row(&input->layout, 1));
     for (size_t i = 0; i < read->arg_count; i++) {
         linear subscript = facts_form(survey->facts, read->args[i]);
-        if (!linear_add(&slot, &subscript,
+        if (!linear_add(slot, &subscript,
                         read->arg_count == 1 ? 1 : (double)elements_per_row(&input->layout, i + 1)))
-            return range_of_type(IR_WHOLE);
+            return false;
     }
     for (size_t axis = 0; axis < axis_count; axis++) {
-        double factor = linear_remove_thread(&slot, (int)axis);
+        double factor = linear_remove_thread(slot, (int)axis);
         if (box_extent(box, (int)axis) > 1 &&
             factor != (double)elements_per_row(&input->layout, axis_count - axis))
-            return range_of_type(IR_WHOLE);
-        slot.constant += factor * (double)box->first[axis];
+            return false;
+        slot->constant += factor * (double)box->first[axis];
     }
-    return facts_bound(survey->facts, &slot);
+    return true;
+}
+
+/* An element is written only once, so it is intact if its write is still to come in this pass. */
+static bool is_written_later(const survey *survey, const ir_op *read, size_t output, const linear *slot)
+{
+    for (const ir_block *block = read->block; block->owner; block = block->parent) {
+        for (size_t i = block->ops.count; i-- > 0 && block->ops.items[i]->id > read->id;) {
+            const ir_op *op = block->ops.items[i];
+            if (op->code != IR_WRITE || (size_t)op->integer != output)
+                continue;
+            linear gap = facts_form(survey->facts, op->args[0]);
+            if (linear_add(&gap, slot, -1) && gap.count == 0 && gap.constant == 0)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void check_overwritten(const survey *survey, const ir_op *read)
@@ -133,12 +148,15 @@ static void check_overwritten(const survey *survey, const ir_op *read)
     const kernel_input *input = &survey->request->inputs[read->integer];
     const kernel_output *output = &survey->request->outputs[input->overwritten_by];
     double slot_count = (double)elements_per_row(&input->layout, (size_t)survey->request->axis_count);
-    ir_range slots = slots_read(survey, read);
+    linear slot = {0};
+    ir_range slots =
+        find_slot(survey, read, &slot) ? facts_bound(survey->facts, &slot) : range_of_type(IR_WHOLE);
     const char *fault = NULL;
 
     if (output->reduce != REDUCE_NONE || !range_is_within(slots, 0, slot_count - 1))
         fault = "may read it at other cells than its own";
-    else if (slots.low < survey->written_slots[input->overwritten_by])
+    else if (slots.low < survey->written_slots[input->overwritten_by] &&
+             !is_written_later(survey, read, input->overwritten_by, &slot))
         fault = "may read it after it has begun to write that output";
     if (fault)
         arena_fail(survey->sweep->translation->arena, ARENA_BAD_ARGUMENT,

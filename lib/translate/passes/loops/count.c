@@ -51,12 +51,26 @@ static size_t count_breaks(const counting *counting, const ir_block *body)
     return count;
 }
 
-static bool passes_carried_on(const ir_op *loop, const ir_op *exit_break)
+/* Whether the slot serves only to take a value out of the loop. */
+static bool is_exit_only(const counting *counting, const ir_block *body, size_t slot)
 {
-    for (size_t i = 0; i < loop->result_count; i++)
-        if (exit_break->args[i] != loop->bodies[0]->carried[i])
-            return false;
-    return true;
+    return body->yields[slot] == body->carried[slot] && counting->uses[body->carried[slot]->id] == 1;
+}
+
+/* First values with which the carried values, at the last test, are what the break gives. NULL if none are.
+ */
+static ir_op **merge_initial(const counting *counting, const ir_op *loop, const ir_op *exit_break)
+{
+    const ir_block *body = loop->bodies[0];
+    ir_op **initial = ARENA_COPY(counting->rewriter.arena, ir_op *, loop->args, loop->result_count);
+
+    for (size_t i = 0; i < loop->result_count; i++) {
+        if (is_exit_only(counting, body, i) && exit_break->args[i]->block != body)
+            initial[i] = exit_break->args[i];
+        else if (exit_break->args[i] != body->carried[i])
+            return NULL;
+    }
+    return initial;
 }
 
 /* Whether what comes before the break can simply be calculated again after the loop. */
@@ -76,7 +90,7 @@ static ir_op **merge_yields(const counting *counting, const ir_op *loop, const i
     ir_op **yields = ARENA_COPY(counting->rewriter.arena, ir_op *, body->yields, loop->result_count);
 
     for (size_t i = 0; i < loop->result_count; i++) {
-        if (yields[i] == body->carried[i] && counting->uses[yields[i]->id] == 1)
+        if (is_exit_only(counting, body, i))
             yields[i] = exit_break->args[i];
         else if (yields[i] != exit_break->args[i] && counting->uses[loop->results[i]->id] > 0)
             return NULL;
@@ -89,7 +103,8 @@ static ir_op *at_least_zero(ir_builder *builder, ir_op *value)
     return ir_binary(builder, IR_MAX, value, ir_int(builder, IR_WHOLE, 0));
 }
 
-static void build_for(counting *counting, const ir_op *loop, quantity trips, ir_op *const *yields)
+static void build_for(counting *counting, const ir_op *loop, quantity trips, ir_op *const *initial,
+                      ir_op *const *yields)
 {
     rewriter *rewriter = &counting->rewriter;
     ir_builder *builder = rewriter->builder;
@@ -104,7 +119,7 @@ static void build_for(counting *counting, const ir_op *loop, quantity trips, ir_
                      (body->carried[i]->type == IR_WHOLE || !range_may_be(lines[i].step.range, 0));
         counting->has_changed |= is_line[i];
     }
-    ir_op *copy = ir_begin_for(builder, trips.value, rewrite_slots(rewriter, loop, loop->args), count);
+    ir_op *copy = ir_begin_for(builder, trips.value, rewrite_slots(rewriter, loop, initial), count);
     ir_op *counter = copy->bodies[0]->counter;
     set_copies(rewriter, &body->counter, &counter, 1);
     for (size_t i = 0; i < count; i++) {
@@ -143,14 +158,14 @@ static void build_counted(counting *counting, const ir_op *loop, const loop_exit
     const ir_block *body = loop->bodies[0];
     const ir_op *exit_break = body->ops.items[exit->position];
     ir_op *outcome = ir_bool(builder, !exit->value), **yields = NULL;
-    bool is_plain = passes_carried_on(loop, exit_break);
+    ir_op **initial = merge_initial(counting, loop, exit_break);
 
     if (are_idle(counting, body, 0, exit->position, exit) &&
-        (is_plain || can_redo_test(counting, body, exit))) {
+        (initial || can_redo_test(counting, body, exit))) {
         counting->settled[exit->test->id] = outcome;
         counting->settled[exit_break->id] = exit->is_only_test ? outcome : NULL;
-        build_for(counting, loop, exit->passes, body->yields);
-        if (!is_plain)
+        build_for(counting, loop, exit->passes, initial ? initial : loop->args, body->yields);
+        if (!initial)
             redo_test(counting, loop, exit);
         return;
     }
@@ -159,7 +174,7 @@ static void build_counted(counting *counting, const ir_op *loop, const loop_exit
     counting->settled[exit_break->id] = yields ? outcome : NULL;
     quantity trips = quantity_binary(builder, IR_MAX, exit->passes, quantity_of_number(builder, 0));
     build_for(counting, loop, quantity_binary(builder, IR_ADD, trips, quantity_of_number(builder, 1)),
-              yields ? yields : body->yields);
+              loop->args, yields ? yields : body->yields);
 }
 
 static void count_loop(counting *counting, ir_op *loop)
@@ -193,7 +208,7 @@ static ir_op *count_op(rewriter *rewriter, ir_op *op)
     else if (op->code == IR_FOR)
         build_for(counting, op,
                   (quantity){copy_of(rewriter, ir_control(op)), facts_range(rewriter->facts, ir_control(op))},
-                  op->bodies[0]->yields);
+                  op->args, op->bodies[0]->yields);
     else
         return rewrite_copy(rewriter, op);
     return NULL;

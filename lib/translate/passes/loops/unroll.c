@@ -5,7 +5,7 @@
 /* In operations. A 9 x 9 stencil fits the generous size. */
 enum {
     MODEST_SIZE = 64,
-    GENEROUS_SIZE = 1200,
+    GENEROUS_SIZE = 900,
     LARGEST_FUNCTION = 4000,
     MATH_SIZE = 12,
     MOST_PASSES = 32,

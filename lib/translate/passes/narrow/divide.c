@@ -106,7 +106,7 @@ static ir_op *divide_floats(narrowing *narrowing, const division *division, ir_c
                           : raised_if_negative(division, rest, exact_binary(narrowing, IR_ADD, rest, b));
 }
 
-ir_op *narrow_division(narrowing *narrowing, ir_op *op)
+static ir_op *divide_in_general(narrowing *narrowing, ir_op *op)
 {
     facts *facts = narrowing->rewriter.facts;
     division division = {.builder = narrowing->rewriter.builder,
@@ -129,4 +129,35 @@ ir_op *narrow_division(narrowing *narrowing, ir_op *op)
     if (range_may_be(division.divisor, 0))
         return divide_by_zero_too(narrowing, op, division);
     return divide_integers(&division, op->code);
+}
+
+/* A subscript that comes from a float has no bounds, but is nearly always within a length of its array. */
+static ir_op *wrap_if_near(narrowing *narrowing, ir_op *op, ir_op *rough, ir_range length)
+{
+    ir_builder *builder = narrowing->rewriter.builder;
+    ir_range near = range_of_wholes(-length.low, 2 * length.low - 1);
+    ir_op *b = whole_as(narrowing, op->args[1], IR_I32), *period = ir_convert(builder, rough->type, b);
+    ir_op *is_above = ir_binary(builder, IR_LE, ir_unary(builder, IR_NEG, rough->type, period), rough);
+    ir_op *is_below = ir_binary(builder, IR_LT, rough, exact_binary(narrowing, IR_ADD, period, period));
+    ir_op *choice = ir_begin_if(builder, ir_binary(builder, IR_AND, is_above, is_below));
+    ir_op *wrapped = integer_wrap(&(division){builder, ir_convert(builder, IR_I32, rough), b,
+                                              ir_int(builder, IR_I32, 0), near, length});
+
+    ir_begin_else(builder, choice, &wrapped, 1);
+    wrapped = ir_convert(builder, IR_I32, divide_in_general(narrowing, op));
+    ir_end_if(builder, choice, &wrapped);
+    return choice->results[0];
+}
+
+ir_op *narrow_division(narrowing *narrowing, ir_op *op)
+{
+    ir_op *copy = copy_of(&narrowing->rewriter, op->args[0]);
+    ir_op *rough = copy ? copy : narrowing->estimates[op->args[0]->id].value;
+    ir_range length = op->args[1]->range;
+
+    if (op->code == IR_WRAP && ir_is_float(rough->type) && range_is_point(length) &&
+        range_is_within(length, 1, EXACT_F32 / 4) &&
+        !range_is_whole_below(facts_range(narrowing->rewriter.facts, op->args[0]), INT32_MAX))
+        return wrap_if_near(narrowing, op, rough, length);
+    return divide_in_general(narrowing, op);
 }

@@ -2,7 +2,7 @@
 #include "translate/passes/narrow/narrowing.h"
 #include "translate/passes/uses.h"
 
-enum { LOW_BITS_DEPTH = 5, ESTIMATE_DEPTH = 6 };
+enum { LOW_BITS_DEPTH = 5, ESTIMATE_DEPTH = 6, SINGLE_DEPTH = 4 };
 
 static ir_range range_here(narrowing *narrowing, ir_op *value)
 {
@@ -37,12 +37,17 @@ static bool holds_range(ir_type type, ir_range range)
                           : range_is_within(range, -EXACT_F64, EXACT_F64);
 }
 
+static bool is_single_number(double number)
+{
+    return (float)number == number || isnan(number);
+}
+
 static bool holds_value(narrowing *narrowing, ir_type type, ir_op *value, bool only_compares)
 {
     const ir_op *copy = copy_of(&narrowing->rewriter, value);
 
     if (value->code == IR_CONST && type == IR_F32)
-        return (float)value->number == value->number || isnan(value->number);
+        return is_single_number(value->number);
     if (copy && copy->type == type && (type != IR_I64 || only_compares))
         return true;
     return holds_range(type, range_here(narrowing, value));
@@ -137,6 +142,10 @@ static ir_op *narrow_arithmetic(narrowing *narrowing, ir_op *op)
 {
     if (op->code == IR_SELECT)
         return narrow_select(narrowing, op);
+    ir_op *first = copy_of(&narrowing->rewriter, op->args[0]);
+    if (op->arg_count == 1 && first && ir_is_float(first->type) &&
+        !holds_range(IR_I32, range_here(narrowing, op)))
+        return ir_unary(narrowing->rewriter.builder, op->code, first->type, first);
     bool only_compares = op->code == IR_MIN || op->code == IR_MAX;
     bool may_round = !only_compares && op->arg_count == 2;
     ir_range range = range_here(narrowing, op);
@@ -199,6 +208,11 @@ static ir_op *compare_with_float(ir_builder *builder, ir_code code, ir_op *a, ir
     return ir_select(builder, is_tie, ir_binary(builder, code, a, ir_convert(builder, IR_I64, b)), order);
 }
 
+static bool is_infinity(const ir_op *value)
+{
+    return value->code == IR_CONST && isinf(value->number);
+}
+
 static ir_op *narrow_comparison(narrowing *narrowing, ir_op *op)
 {
     ir_builder *builder = narrowing->rewriter.builder;
@@ -214,7 +228,8 @@ static ir_op *narrow_comparison(narrowing *narrowing, ir_op *op)
     }
     if (type == IR_F64 && a->type != IR_F64 && b->type != IR_F64) {
         estimate left = estimate_of(narrowing, a), right = estimate_of(narrowing, b);
-        if (left.value && right.value && (a == b || nearer < fmin(left.limit, right.limit)))
+        if (left.value && right.value &&
+            (a == b || is_infinity(a) || is_infinity(b) || nearer < fmin(left.limit, right.limit)))
             return ir_binary(builder, op->code, left.value, right.value);
     }
     for (size_t i = 0; i < 2; i++) {
@@ -327,7 +342,7 @@ static ir_op *narrow_constant(narrowing *narrowing, const ir_op *op)
     ir_type type = type_for_range(narrowing, op->range);
 
     if (type == IR_F64 || fabs(op->number) >= 0x1p63)
-        type = narrowing->has_fp64 && (float)op->number != op->number ? IR_F64 : narrowing->translation->real;
+        type = narrowing->has_fp64 && !is_single_number(op->number) ? IR_F64 : narrowing->translation->real;
     return ir_const(narrowing->rewriter.builder, type, op->number);
 }
 
@@ -369,6 +384,48 @@ static ir_range range_of_slot(const ir_op *result)
                : result->range;
 }
 
+/* A range cannot show this of a maximum that starts at -Infinity, or of the floor of a float. */
+static bool is_single(const ir_op *value, const ir_op *slot, int depth)
+{
+    if (value->code == IR_CONST)
+        return is_single_number(value->number);
+    if (range_magnitude(value->range) <= EXACT_F32 ||
+        (value->code == IR_CONVERT && value->args[0]->type == IR_F32))
+        return true;
+    if (value->code == IR_CARRIED)
+        return slot && value->owner == slot->owner && value->integer == slot->integer;
+    if (depth == SINGLE_DEPTH || (value->code != IR_MIN && value->code != IR_MAX && value->code != IR_SELECT))
+        return false;
+    return is_single(value->args[value->arg_count - 2], slot, depth + 1) &&
+           is_single(value->args[value->arg_count - 1], slot, depth + 1);
+}
+
+/* Whether all that flows into a construct's slot is exact in f32, supposing that its carried value is. */
+static bool is_single_slot(const ir_op *result)
+{
+    const ir_op *construct = result->owner;
+    bool holds = construct->code == IR_IF || is_single(construct->args[result->integer], NULL, 0);
+
+    for (size_t side = 0; side < 2 && construct->bodies[side]; side++) {
+        const ir_block *body = construct->bodies[side];
+        holds = holds && is_single(body->yields[result->integer], result, 0);
+        for (size_t i = 0; i < body->ops.count && holds; i++)
+            holds = body->ops.items[i]->code != IR_BREAK ||
+                    is_single(body->ops.items[i]->args[result->integer], result, 0);
+    }
+    return holds;
+}
+
+static ir_type type_of_slot(const narrowing *narrowing, const ir_op *result)
+{
+    ir_range range = range_of_slot(result);
+
+    if (type_for_range(narrowing, range) == IR_F64 && narrowing->translation->real == IR_F32 &&
+        is_single_slot(result))
+        return IR_F32;
+    return type_on_device(narrowing, range);
+}
+
 static ir_op *narrow_use(rewriter *rewriter, ir_op *value, const ir_op *slot)
 {
     narrowing *narrowing = (struct narrowing *)rewriter;
@@ -376,7 +433,7 @@ static ir_op *narrow_use(rewriter *rewriter, ir_op *value, const ir_op *slot)
     if (value->type != IR_WHOLE)
         return copy_of(rewriter, value);
     ir_range range = range_here(narrowing, value), room = slot ? range_of_slot(slot) : range;
-    return whole_within(narrowing, value, slot ? type_on_device(narrowing, room) : index_type(room),
+    return whole_within(narrowing, value, slot ? type_of_slot(narrowing, slot) : index_type(room),
                         range_meet(range, room));
 }
 

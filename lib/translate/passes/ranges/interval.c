@@ -198,7 +198,8 @@ static ir_range conversion(const ir_op *op, ir_range a)
 /* Covers the 16 ulp that OpenCL allows. */
 static ir_range loosened(ir_range a)
 {
-    return (ir_range){a.low - fabs(a.low) * 0x1p-19, a.high + fabs(a.high) * 0x1p-19, a.may_be_nan, true};
+    return (ir_range){a.low * (1 - copysign(0x1p-19, a.low)), a.high * (1 + copysign(0x1p-19, a.high)),
+                      a.may_be_nan, true};
 }
 
 static ir_range real_function(ir_code code, ir_range a)
@@ -233,6 +234,7 @@ static ir_range calculate(const ir_op *op, const ir_range *operands, const inter
     case IR_WRAPPING_SUB: return range_add(a, range_negate(b));
     case IR_MUL:
     case IR_WRAPPING_MUL: return product(op, a, b);
+    case IR_FMA: return range_add(loosened(product(op, a, b)), operands[2]);
     case IR_NEG: return range_negate(a);
     case IR_ABS: return absolute(a);
     case IR_MIN: return with_flags_of(fmin(a.low, b.low), fmin(a.high, b.high), a, b);
