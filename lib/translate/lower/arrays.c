@@ -186,6 +186,9 @@ void array_spread(lowering *lowering, const value *array, const syntax_node *at,
         array_length(lowering, array, at);
     for (int64_t i = 0; i < length; i++) {
         charge(lowering, 2);
-        LIST_PUSH(lowering->arena, *items, array_element(lowering, array, whole_op(lowering, i), at));
+        ir_op *subscript = whole_op(lowering, i);
+        LIST_PUSH(lowering->arena, *items,
+                  is_only(array, FORM_VIEW) ? view_part(lowering, array, subscript)
+                                            : array_element(lowering, array, subscript, at));
     }
 }

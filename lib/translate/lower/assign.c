@@ -51,7 +51,7 @@ static void assign_variable(lowering *lowering, const syntax_node *name, const v
     if (declaration->kind == DECLARED_CONST || declaration->kind == DECLARED_SELF)
         REFUSE(lowering, name, "cannot assign to '%s', which is a constant: declare it with 'let'",
                name->name);
-    if (declaration->item && lowering->is_in_kernel)
+    if (slot->is_shared && lowering->is_in_kernel)
         REFUSE(lowering, name,
                "cannot assign to '%s', which is outside the kernel: cells run at once, and share no variable",
                name->name);

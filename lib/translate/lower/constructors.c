@@ -52,7 +52,7 @@ const value *as_stored(lowering *lowering, const array_site *site, const value *
     return value_of_element(lowering, element_op(lowering, typed->element, number));
 }
 
-array_site *site_of(lowering *lowering, const syntax_node *node)
+static array_site *site_of(lowering *lowering, const syntax_node *node)
 {
     node_facts *facts = facts_of(lowering, node);
 
@@ -79,23 +79,6 @@ const value *make_array(lowering *lowering, const syntax_node *node, value_list 
     for (size_t i = 0; i < items.count; i++)
         memory_store(lowering, array, whole_op(lowering, (int64_t)i), items.items[i]);
     return array;
-}
-
-static int64_t static_length(lowering *lowering, const value *length, const syntax_node *at)
-{
-    length = to_number(lowering, length, at);
-    if (!length->certainty)
-        REFUSE(
-            lowering, at,
-            "the length of a local array must be the same for every cell: work it out, without a loop, from "
-            "constants, number arguments, lengths and extents");
-    if (!(length->known >= 0) || length->known != trunc(length->known))
-        REFUSE(lowering, at, "the length of an array must be a whole number, 0 or more");
-    if (length->known > MAX_LOCAL_ELEMENTS)
-        REFUSE(lowering, at, "this local array is too large: the limit is %d elements a cell",
-               MAX_LOCAL_ELEMENTS);
-    pin_inputs(lowering, length->loose_inputs);
-    return (int64_t)length->known;
 }
 
 static const value *make_filled(lowering *lowering, const syntax_node *call, int64_t length,

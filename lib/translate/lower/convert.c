@@ -113,7 +113,7 @@ const value *rounded(lowering *lowering, ir_code code, const value *number)
 
     value *result = derive(lowering, op, round_known(code, number->known) + 0.0, number, number);
     if (as_real && result->certainty == CERTAINTY_PLANNED)
-        result->certainty = CERTAINTY_LOOSE;
+        result->certainty = CERTAINTY_NONE;
     if (result->certainty != CERTAINTY_CONSTANT)
         result->as_real = as_real;
     return result;

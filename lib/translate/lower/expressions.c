@@ -33,32 +33,12 @@ bool begin_right_operand(lowering *lowering, branch *branch, operator_kind op, c
     return branch_begin(lowering, branch, op == OP_OR ? ir_not(lowering->builder, condition) : condition);
 }
 
-/* `a ? b : c` has a known value if `a` has, and so has the operand that it picks. */
-static const value *keep_known(lowering *lowering, const value *result, const value *test,
-                               const value *picked)
-{
-    bool is_scalar = is_only(result, FORM_NUMBER) || is_only(result, FORM_BOOLEAN);
-
-    if (!is_scalar || result->certainty || !test->certainty || !picked || !is_only(picked, result->form) ||
-        !picked->certainty)
-        return result;
-    value *known = value_copy(lowering, result);
-    known->certainty = CERTAINTY_LOOSE;
-    known->known = picked->known;
-    known->loose_inputs = test->loose_inputs | picked->loose_inputs;
-    return known;
-}
-
 const value *end_right_operand(lowering *lowering, branch *branch, operator_kind op, const value *left,
                                const value *right)
 {
     branch_else(lowering, branch, right);
     bool is_decided = op != OP_COALESCE && is_only(left, FORM_BOOLEAN);
-    const value *result = branch_end(lowering, branch, is_decided ? lowering->booleans[op == OP_OR] : left);
-    if (op == OP_COALESCE)
-        return result;
-    const value *test = to_boolean(lowering, left);
-    return keep_known(lowering, result, test, (test->known != 0) == (op == OP_OR) ? left : right);
+    return branch_end(lowering, branch, is_decided ? lowering->booleans[op == OP_OR] : left);
 }
 
 static const value *lower_operand(lowering *lowering, const syntax_node *node, bool is_test);
@@ -101,15 +81,14 @@ ir_op *lower_test(lowering *lowering, const syntax_node *node)
 
 static const value *lower_conditional(lowering *lowering, const syntax_node *node)
 {
-    const value *test = lower_operand(lowering, node->test, true), *first = NULL, *second = NULL;
+    const value *first = NULL, *second = NULL;
     branch branch;
 
-    if (branch_begin(lowering, &branch, test->op))
+    if (branch_begin(lowering, &branch, lower_test(lowering, node->test)))
         first = lower_expression(lowering, node->left);
     if (branch_else(lowering, &branch, first))
         second = lower_expression(lowering, node->right);
-    return keep_known(lowering, branch_end(lowering, &branch, second), test,
-                      test->known != 0 ? first : second);
+    return branch_end(lowering, &branch, second);
 }
 
 value_list lower_items(lowering *lowering, const syntax_node *node)

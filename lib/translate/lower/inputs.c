@@ -3,7 +3,7 @@
 
 #include "translate/lower/lowering.h"
 
-enum { LAST_INPUT_BIT = 63, BUCKET_RATIO = 16, CHANNEL_COUNT = 4 };
+enum { BUCKET_RATIO = 16, CHANNEL_COUNT = 4 };
 
 const char *input_name(lowering *lowering, size_t index)
 {
@@ -48,16 +48,6 @@ static void assume_between(lowering *lowering, size_t index, double low, double 
     lowering->translation->inputs[index] = (plan_input){.low = low, .high = high};
 }
 
-void pin_inputs(lowering *lowering, uint64_t inputs)
-{
-    for (size_t i = 0; i < lowering->request->input_count; i++) {
-        const kernel_input *input = &lowering->request->inputs[i];
-
-        if (input->kind != INPUT_ARRAY && inputs >> (i < LAST_INPUT_BIT ? i : LAST_INPUT_BIT) & 1)
-            assume_between(lowering, i, input->number, input->number);
-    }
-}
-
 /* The whole numbers of its sign that lie between the same two powers of 16. */
 static void assume_bucket(lowering *lowering, size_t index, double number)
 {
@@ -86,9 +76,6 @@ static value *loose_scalar(lowering *lowering, size_t index, double known)
             assume_bucket(lowering, index, known);
     }
     scalar->op->name = input_name(lowering, index);
-    scalar->certainty = CERTAINTY_LOOSE;
-    scalar->known = known;
-    scalar->loose_inputs = (uint64_t)1 << (index < LAST_INPUT_BIT ? index : LAST_INPUT_BIT);
     return scalar;
 }
 

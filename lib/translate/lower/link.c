@@ -206,10 +206,24 @@ static void reach(lowering *lowering, item_list *reached, top_item *item)
     item->is_reached = true;
 }
 
+/* A top-level declarator may fill another's table, so a source that is used at all runs them all. */
+static void reach_declarators(lowering *lowering, item_list *reached, const top_item *used)
+{
+    const token *at = used->function ? used->function->token : used->declarator->token;
+    syntax_program *program = lowering->programs[at->source - lowering->request->sources];
+
+    for (size_t i = 0; !program->is_reached && i < program->items.count; i++)
+        if (!program->items.items[i]->function)
+            reach(lowering, reached, program->items.items[i]);
+    program->is_reached = true;
+}
+
 static void reach_all(lowering *lowering, item_list reached)
 {
     for (size_t i = 0; i < reached.count; i++) {
         const top_item *item = reached.items[i];
+
+        reach_declarators(lowering, &reached, item);
 
         for (size_t j = 0; j < item->uses.count; j++) {
             const syntax_node *use = item->uses.items[j];

@@ -17,6 +17,7 @@ typedef struct slot {
     const value *value; /* NULL outside its lifetime */
     const char *name;
     bool is_result;     /* a function's: it has no value until a `return` */
+    bool is_shared;     /* made outside the kernel, so in JavaScript all cells would see one */
     bool is_read_stale; /* learnt: see value.is_stale */
     uint64_t stamp;     /* with `position`, marks it during one search */
     size_t position;
@@ -54,6 +55,7 @@ typedef struct frame {
     node_facts **facts;
     slot returned, result;
     size_t first_jump;
+    bool is_in_kernel;
 } frame;
 
 /* Somewhere that control can jump to. Its flag is true from the jump until it gets there. */
@@ -283,7 +285,7 @@ const char *input_name(lowering *lowering, size_t index);
 const value *size_value(lowering *lowering, int64_t size, const char *name);
 const value *extent_value(lowering *lowering, int axis);
 const value *thread_value(lowering *lowering, int axis);
-void pin_inputs(lowering *lowering, uint64_t inputs);
+
 const value *view_length(lowering *lowering, const value *view);
 /* As `view_element`, but a pixel stays a view. */
 const value *view_part(lowering *lowering, const value *view, ir_op *subscript);
@@ -316,8 +318,11 @@ void memory_store(lowering *lowering, const value *array, ir_op *subscript, cons
 void memory_fill(lowering *lowering, const value *array, ir_op *first, ir_op *count, const value *stored);
 void memory_copy(lowering *lowering, const value *array, const value *source, const syntax_node *at);
 
+/* lengths.c */
+int64_t static_length(lowering *lowering, const value *length, const syntax_node *at);
+
 /* constructors.c */
-array_site *site_of(lowering *lowering, const syntax_node *node);
+
 const value *make_array(lowering *lowering, const syntax_node *node, value_list items);
 /* With a `filler`, this is Array(n).fill(filler). */
 const value *construct_array(lowering *lowering, const syntax_node *call, value_list arguments,

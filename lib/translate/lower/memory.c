@@ -109,13 +109,19 @@ const value *memory_allocate(lowering *lowering, array_site *site, int64_t lengt
     offset_list held = held_offsets(lowering, lowering->loop, site);
     value *array = value_new(lowering, FORM_MEMORY, 0);
 
-    site->element = value_join(lowering, site->epoch == lowering->epoch ? site->element : NULL, pattern);
+    const value *element =
+        value_join(lowering, site->epoch == lowering->epoch ? site->element : NULL, pattern);
+    int64_t copies = site->keeper && site->keeper->length ? site->keeper->length : (int64_t)held.count + 1;
+    bool is_changed = element != site->element || length != site->length || copies != site->copies;
+
+    site->element = element;
     site->epoch = lowering->epoch;
     site->length = length;
-    site->copies = site->keeper && site->keeper->length ? site->keeper->length : (int64_t)held.count + 1;
+    site->copies = copies;
     site->loop = lowering->loop;
     count_elements(lowering, site);
-    create_buffers(lowering, site);
+    if (is_changed)
+        create_buffers(lowering, site);
     for (size_t i = 0; i < site->kept.count; i++) {
         if (site->copies > 1 || held_offsets(lowering, lowering->loop, site->kept.items[i]).count)
             refuse_keeping(lowering);
@@ -144,8 +150,10 @@ static void keep_rows(lowering *lowering, array_site *keeper, const value *store
         for (size_t i = 0; stored->form == FORM_LIST && i < stored->count; i++)
             keep_rows(lowering, keeper, stored->items[i]);
         array_site *row = stored->form == FORM_MEMORY ? stored->site : NULL;
-        if (!row || !row->loop || row->keeper == keeper ||
-            (keeper->copies == 1 && is_made_within(keeper, row->loop)))
+        const open_loop *loop = row ? lowering->loop : NULL;
+        while (loop && !is_made_within(row, loop))
+            loop = loop->outer;
+        if (!loop || row->keeper == keeper || (keeper->copies == 1 && is_made_within(keeper, loop)))
             continue;
         if (row->keeper || keeper->copies > 1)
             refuse_keeping(lowering);

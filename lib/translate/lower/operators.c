@@ -20,9 +20,9 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
     if (certainty <= result->certainty)
         return result;
     /* A real is rounded to the precision, which `known` is not. */
-    result->certainty = ir_is_float(op->type) ? CERTAINTY_LOOSE : certainty;
+    result->certainty = ir_is_float(op->type) ? CERTAINTY_NONE : certainty;
     result->known = known;
-    result->loose_inputs = a->loose_inputs | b->loose_inputs;
+
     return result;
 }
 
@@ -73,7 +73,7 @@ static const value *divide(lowering *lowering, const value *a, const value *b)
     }
     result->dividend = a->op;
     result->divisor = b->op;
-    if (is_planned && result->certainty == CERTAINTY_LOOSE)
+    if (is_planned && result->certainty == CERTAINTY_NONE)
         result->certainty = CERTAINTY_PLANNED;
     return result;
 }
@@ -127,7 +127,7 @@ static const value *compare(lowering *lowering, ir_code code, const value *a, co
     value *result = derive(lowering, ir_binary(lowering->builder, code, left, right), known, a, b);
 
     if (result->certainty == CERTAINTY_PLANNED && (!is_whole(a) || !is_whole(b)))
-        result->certainty = CERTAINTY_LOOSE;
+        result->certainty = CERTAINTY_NONE;
     return result;
 }
 

@@ -8,6 +8,7 @@ frame *frame_create(lowering *lowering, const syntax_function *function, frame *
 
     made->function = function;
     made->closure = closure;
+    made->is_in_kernel = lowering->is_in_kernel;
     made->variables = ARENA_ARRAY(lowering->arena, slot, function->declaration_count);
     made->facts = ARENA_ARRAY(lowering->arena, node_facts *, function->node_count + 1);
     made->result.is_result = true;
@@ -33,8 +34,10 @@ slot *slot_of(lowering *lowering, const syntax_declaration *declaration)
 
     while (frame->function != owner)
         frame = frame->closure;
-    frame->variables[declaration->index].name = declaration->name;
-    return &frame->variables[declaration->index];
+    slot *variable = &frame->variables[declaration->index];
+    variable->name = declaration->name;
+    variable->is_shared = !frame->is_in_kernel;
+    return variable;
 }
 
 void slot_write(lowering *lowering, slot *slot, const value *value)

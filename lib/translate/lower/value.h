@@ -40,7 +40,6 @@ typedef enum builtin {
 /* How firmly a number or boolean is known to be `known`. */
 typedef enum certainty {
     CERTAINTY_NONE,
-    CERTAINTY_LOOSE,   /* good for an array's length, once the inputs in `loose_inputs` are pinned */
     CERTAINTY_PLANNED, /* exact for this plan, but not to be written into its text */
     CERTAINTY_CONSTANT
 } certainty;
@@ -60,7 +59,6 @@ typedef struct value {
     union {
         struct {
             double known;              /* in binary64, whatever the precision */
-            uint64_t loose_inputs;     /* a bit for each; the last bit stands for all the rest */
             ir_op *as_real;            /* a whole number's real form, if that is more than a conversion */
             ir_op *dividend, *divisor; /* whole numbers, of which this real is the quotient */
         };

@@ -115,15 +115,18 @@ static void parse_anonymous(parser *parser)
         parser_end_statement(parser);
 }
 
-/* top = ("export" "default"?)? (declaration | function) | directive | ";" */
+/* top = ("export" "default"?)? (declaration | function) | "export" "{" names "}" | directive | ";" */
 static void parse_top(parser *parser)
 {
     declaration_kind kind;
 
     if (parser_accept(parser, ";") || parse_directive(parser))
         return;
-    if (parser_accept(parser, "export"))
-        parser_accept(parser, "default");
+    if (parser_accept(parser, "export") && !parser_accept(parser, "default") &&
+        token_is(parser->token, "{") && parser->token->span) {
+        parser->token += parser->token->span + 1;
+        return;
+    }
     if (parse_declaration_keyword(parser, &kind)) {
         parse_top_declarators(parser, kind);
     } else if (token_is(parser->token, "function") && parser->token[1].kind == TOKEN_NAME) {

@@ -112,6 +112,7 @@ typedef struct syntax_program {
     syntax_function top;
     LIST(top_item *) items;
     struct declaration_table *table;
+    bool is_reached;
 } syntax_program;
 
 /* Refuses what is not JavaScript, and syntax that the dialect lacks. */

@@ -1,0 +1,70 @@
+/* Any text is either refused with a message, or lowered to IR that keeps the IR's rules. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "translate/translation.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const kernel_input arguments[] = {
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_F32, 1, {20}, {1}, 4}},
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_I16, 2, {3, 4}, {4, 1}, 2}},
+    {.kind = INPUT_WHOLE, .number = 5, .use = SCALAR_LOOSE},
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_U8, 3, {2, 2, 4}, {8, 4, 1}, 1}, .is_image = true},
+};
+static const kernel_input constant = {.constant_name = "k", .kind = INPUT_WHOLE, .number = 3};
+static const kernel_output outputs[] = {{.key = "result"},
+                                        {.key = "part", .function = "part", .reduce = REDUCE_SUM}};
+
+enum { MOST_ARGUMENTS = sizeof arguments / sizeof *arguments };
+
+static arena_failure lower(const translate_request *request)
+{
+    arena *volatile memory = arena_create();
+
+    if (!setjmp(memory->escape)) {
+        translation translation = {.arena = memory,
+                                   .request = request,
+                                   .inputs = ARENA_ARRAY(memory, plan_input, request->input_count),
+                                   .outputs = ARENA_ARRAY(memory, plan_output, request->output_count)};
+        ir_verify(lower_kernel(&translation), "lowering");
+    }
+    arena_failure failure = memory->failure;
+    if (failure == ARENA_INTERNAL || (failure != ARENA_OK && !*memory->message)) {
+        fprintf(stderr, "%s\n", memory->message);
+        abort();
+    }
+    arena_destroy(memory);
+    return failure;
+}
+
+/* The text picks the settings, and is tried with more and more arguments until it takes them. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup((const char *)data, size);
+    source_text source = {"input", text, 1};
+    kernel_input inputs[MOST_ARGUMENTS + 1];
+    translate_request request = {.sources = &source,
+                                 .source_count = 1,
+                                 .inputs = inputs,
+                                 .outputs = outputs,
+                                 .output_count = strstr(text, "part") ? 2 : 1,
+                                 .axis_count = 2,
+                                 .extent = {20, 3, 1},
+                                 .box.end = {20, 3, 1},
+                                 .precision = (precision)(size % 3),
+                                 .bounds = (bounds_setting)(size % 4),
+                                 .graphical = strstr(text, "color") != NULL,
+                                 .device.has_fp64 = true};
+
+    for (size_t count = 0; count <= MOST_ARGUMENTS; count++) {
+        memcpy(inputs, arguments, count * sizeof *inputs);
+        inputs[count] = constant;
+        request.input_count = count + 1;
+        if (lower(&request) != ARENA_BAD_ARGUMENT)
+            break;
+    }
+    free(text);
+    return 0;
+}
