@@ -24,7 +24,7 @@ int main(int argc, char **argv)
 
     double estimate = 4 * (double)hits / (double)samples;
     printf("pi is about %.7f, from %" PRId64 " samples\n", estimate, samples);
-    printf("peak device memory: %.3f MiB\n", gpucl_context_statistic(gpu, GPUCL_PEAK_MEMORY_BYTES) / 0x1p20);
+    printf("peak device memory: %.0f bytes\n", gpucl_context_statistic(gpu, GPUCL_PEAK_MEMORY_BYTES));
     gpucl_context_destroy(gpu);
 
     double standard_error = sqrt(M_PI * (4 - M_PI) / (double)samples);
