@@ -1,4 +1,9 @@
 /* Runs loads and stores. */
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "fallback/machine.h"
 
 /* The buffer's lowest element. */
@@ -93,6 +98,30 @@ void machine_read(const machine *m, const instruction *load)
     }
 }
 
+/* Copies, sending whole cache lines straight to memory, which saves reading them first. */
+static void stream(char *to, const char *from, size_t size)
+{
+    size_t done = 0;
+
+#ifdef __SSE2__
+    size_t head = -(uintptr_t)to % CACHE_LINE;
+    if (head + CACHE_LINE <= size) {
+        memcpy(to, from, head);
+        for (done = head; done + CACHE_LINE <= size; done += CACHE_LINE)
+            for (size_t i = done; i < done + CACHE_LINE; i += sizeof(__m128i))
+                _mm_stream_si128((void *)(to + i), _mm_loadu_si128((const void *)(from + i)));
+    }
+#endif
+    memcpy(to + done, from + done, size - done);
+}
+
+void machine_finish_writes(void)
+{
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
+
 void machine_write(const machine *m, const instruction *store)
 {
     const address *address = store->address;
@@ -105,9 +134,11 @@ void machine_write(const machine *m, const instruction *store)
         const void *from = machine_element(m, store->operands.args[0], row, 0);
         lane_offsets at = row_offsets(m, address, row);
 
-        if (!address->index && !mask)
-            loops->write(array + (ptrdiff_t)at.start * address->size, from, (ptrdiff_t)at.step, lanes);
-        else
+        if (address->index || mask)
             loops->scatter(array, from, mask ? machine_element(m, mask, row, 0) : NULL, at, lanes);
+        else if (address->streams)
+            stream(array + (ptrdiff_t)at.start * address->size, from, (size_t)(lanes * address->size));
+        else
+            loops->write(array + (ptrdiff_t)at.start * address->size, from, (ptrdiff_t)at.step, lanes);
     }
 }

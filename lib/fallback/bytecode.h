@@ -10,6 +10,8 @@
 #include "fallback/interpreter.h"
 #include "fallback/loops/loops.h"
 
+enum { CACHE_LINE = 64 };
+
 typedef enum shape {
     SHAPE_UNIFORM,
     SHAPE_ACROSS, /* one row */
@@ -62,6 +64,7 @@ typedef struct address {
     LIST(address_term) terms;
     uint32_t index;
     bool has_row_terms;
+    bool streams;         /* a store of whole rows to an output too large to stay in cache */
     bool may_be_in_place; /* a row's elements are as a register holds them, and nothing will write them */
 } address;
 
@@ -139,6 +142,7 @@ struct bytecode {
 /* For the tests, which compare each fast path with the plain one. */
 typedef struct bytecode_options {
     const loop_set *loops;
+    int64_t streaming_bytes; /* the size of output from which stores bypass the cache */
     bool is_plain; /* a cell at a time, with no affine address, fused instruction or unrolled loop */
 } bytecode_options;
 

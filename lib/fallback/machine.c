@@ -7,7 +7,7 @@
 bool machine_open(machine *m)
 {
     m->views = malloc(m->code->max_registers * sizeof *m->views);
-    m->memory = aligned_alloc(FULL_ALIGNMENT, m->code->max_memory);
+    m->memory = aligned_alloc(CACHE_LINE, m->code->max_memory);
     if (!m->views || !m->memory)
         return false;
     memset(m->memory, 0, m->code->max_memory);
@@ -16,6 +16,7 @@ bool machine_open(machine *m)
 
 void machine_close(machine *m)
 {
+    machine_finish_writes();
     free(m->views);
     free(m->memory);
 }

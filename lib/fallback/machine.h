@@ -28,6 +28,8 @@ bool machine_run_tile(machine *m, int64_t tile);
 
 void machine_read(const machine *m, const instruction *load);
 void machine_write(const machine *m, const instruction *store);
+/* Orders streamed stores before whatever this thread does next. */
+void machine_finish_writes(void);
 
 /* A register's element for one cell of the tile. */
 static inline void *machine_element(const machine *m, uint32_t reg, ptrdiff_t row, ptrdiff_t lane)

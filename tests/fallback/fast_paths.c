@@ -57,14 +57,15 @@ static unsigned char *run(const translate_request *request, const plan *plan, by
 
 static void compare_paths(const translate_request *request, const void *const *inputs)
 {
-    const bytecode_options fast[] = {{&portable_loops, false}, {best_loops(), false}};
+    const bytecode_options fast[] = {{&portable_loops, INT64_MAX, false}, {best_loops(), 0, false}};
     const char *source = request->sources[0].text;
     failure_record failure = {0};
     plan *plan;
     char *message;
 
     cr_assert_eq(translate(request, &plan, &message), ARENA_OK, "%s", message);
-    unsigned char *want = run(request, plan, (bytecode_options){&portable_loops, true}, 1, inputs, &failure);
+    unsigned char *want =
+        run(request, plan, (bytecode_options){&portable_loops, INT64_MAX, true}, 1, inputs, &failure);
     for (int i = 0; i < 2; i++) {
         unsigned char *got = run(request, plan, fast[i], 1 + 2 * i, inputs, &failure);
 

@@ -5,6 +5,7 @@
 #include "translate/translation.h"
 
 enum {
+    STREAMING_BYTES = 1 << 24,
     MAX_TASKS = 1024,
     TASK_COST = 1 << 18,      /* operations, enough to repay waking a thread */
     MAX_TASK_TOTALS = 1 << 20 /* of a reduction without bins, where each task keeps its own */
@@ -142,7 +143,7 @@ bytecode *bytecode_compile_with(const translate_request *request, const plan *pl
 
 bytecode *bytecode_compile(const translate_request *request, const plan *plan)
 {
-    return bytecode_compile_with(request, plan, (bytecode_options){best_loops(), false});
+    return bytecode_compile_with(request, plan, (bytecode_options){best_loops(), STREAMING_BYTES, false});
 }
 
 void bytecode_destroy(bytecode *code)

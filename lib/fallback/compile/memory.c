@@ -124,12 +124,22 @@ static uint32_t mask_for(compiler *c, shape shape)
     return c->mask ? broadcast(c, c->mask, shape) : NO_REGISTER;
 }
 
+static bool should_stream(const compiler *c, const address *address)
+{
+    const ir_buffer *buffer = address->buffer;
+    bool is_copy = address->size == register_size(ir_register_type(address->element));
+
+    return is_copy && address->lane_step == 1 && buffer->space == IR_SPACE_OUTPUT && !buffer->is_aliased &&
+           buffer->length >= c->options.streaming_bytes / address->size;
+}
+
 void compile_store(compiler *c, const ir_op *op)
 {
     shape shape = access_shape(c, op);
     instruction store = {OP_STORE, shape, .address = address_of(c, op)};
     uint32_t value = converted(c, register_of(c, op->args[1]), ir_register_type(store.address->element));
 
+    store.address->streams = should_stream(c, store.address);
     store.operands.args[0] = broadcast(c, value, shape);
     store.operands.args[1] = mask_for(c, shape);
     append_instruction(c, store);

@@ -9,9 +9,9 @@ enum {
     SHARING_ROWS = 16,
     DIVERGENT_ROWS = 4,
     SPREAD_ROWS = 4,
+    SPREAD_LANES = 128,
     LANE_MULTIPLE = 16,
-    MAX_PRIVATE_BYTES = 1 << 20,
-    CACHE_LINE = 64
+    MAX_PRIVATE_BYTES = 1 << 20
 };
 
 typedef struct lifetime {
@@ -195,7 +195,7 @@ static void size_tile(const allocator *a, size_t private_bytes)
 
     if (tiling->across == NO_AXIS) {
         tiling->rows = at_most_width(c->routine, tiling->down, SPREAD_ROWS);
-        tiling->lanes = (ptrdiff_t)cells / SPREAD_ROWS;
+        tiling->lanes = SPREAD_LANES * SPREAD_ROWS / tiling->rows / LANE_MULTIPLE * LANE_MULTIPLE;
         return;
     }
     ptrdiff_t rows = c->survey.wants_rows ? SHARING_ROWS : c->survey.has_divergent_loop ? DIVERGENT_ROWS : 1;

@@ -1,6 +1,6 @@
 /* The threads of the C loop. */
-#ifndef GPUCL_POOL_H
-#define GPUCL_POOL_H
+#ifndef GPUCL_THREAD_POOL_H
+#define GPUCL_THREAD_POOL_H
 
 #include "fallback/interpreter.h"
 

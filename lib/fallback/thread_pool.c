@@ -1,6 +1,6 @@
 /* The caller never waits for a thread that has not started on its job. That keeps short jobs short, and lets
  * the child of a fork, which has no threads, still finish. */
-#include "fallback/pool.h"
+#include "fallback/thread_pool.h"
 
 #include <pthread.h>
 #include <sched.h>
