@@ -1,0 +1,16 @@
+add_executable(test_schedules main.c examples.c)
+target_link_libraries(test_schedules PRIVATE gpucl_internal)
+target_include_directories(test_schedules PRIVATE ..)
+set_target_properties(test_schedules PROPERTIES
+    OUTPUT_NAME schedules RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+find_program(GPUCL_OCLGRIND oclgrind)
+foreach(role cpu gpu)
+    gpucl_add_test(schedules_${role} test_schedules ${role})
+    if(NOT GPUCL_OCLGRIND)
+        gpucl_skip("the ${role} schedules' race tests" Oclgrind)
+    elseif(NOT GPUCL_SANITIZE) # Oclgrind is preloaded, which a sanitizer's runtime must be too.
+        gpucl_add_test(schedules_${role}_races
+            ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:test_schedules> ${role})
+    endif()
+endforeach()

@@ -1,0 +1,35 @@
+/* Kernels that between them reach every schedule, at sizes that are multiples of nothing. Their values are
+ * small whole numbers, so every order of a sum gives the same answer. */
+#ifndef GPUCL_TESTS_SCHEDULE_EXAMPLES_H
+#define GPUCL_TESTS_SCHEDULE_EXAMPLES_H
+
+#include <gpucl/gpucl.h>
+
+enum { MAX_EXAMPLE_ARGUMENTS = 4 };
+
+typedef struct example_array {
+    gpucl_type type;
+    int64_t shape[3]; /* ends at the first 0; an array of no axes ends the arguments */
+} example_array;
+
+typedef struct example {
+    const char *name, *source;
+    example_array arguments[MAX_EXAMPLE_ARGUMENTS]; /* elements are from 0 to 7 */
+    int64_t extent[3];
+    /* Words that some candidate's description must have, so that the example tests what it is meant to. */
+    const char *on_cpu, *on_gpu;
+
+    gpucl_bounds bounds;
+    gpucl_math math;
+    gpucl_type type; /* of the result, unless float32 */
+    gpucl_reduction reduction;
+    int64_t bins;    /* of a sub-kernel `bin` */
+    const char *map; /* a sub-kernel, stored */
+    bool is_in_place; /* the first argument is the result too */
+    bool fails;
+} example;
+
+extern const example examples[];
+extern const size_t example_count;
+
+#endif
