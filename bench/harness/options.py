@@ -1,0 +1,28 @@
+"""The options that the commands share."""
+import argparse
+from pathlib import Path
+
+BUILT_LIBRARY = Path(__file__).resolve().parents[2] / "build" / "lib" / "libgpucl.so"
+
+
+def library_path(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is missing: build gpucl first")
+    return Path(text).resolve()
+
+
+def new_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="run only the rows whose names contain one")
+    parser.add_argument("--library", type=library_path, default=str(BUILT_LIBRARY), metavar="FILE",
+                        help="the libgpucl.so to time (default: the one in build/lib)")
+    device = parser.add_mutually_exclusive_group()
+    device.add_argument("--gpu", dest="mode", action="store_const", const="gpu", help="use the GPU")
+    device.add_argument("--fallback", dest="mode", action="store_const", const="fallback",
+                        help="use the C loop, not an OpenCL CPU device")
+    parser.set_defaults(mode="cpu")
+    return parser
+
+
+def is_chosen(name: str, options: argparse.Namespace) -> bool:
+    return not options.names or any(part in name for part in options.names)
