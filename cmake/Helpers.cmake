@@ -34,7 +34,8 @@ function(gpucl_add_libraries name objects)
     # Visibility means nothing in an archive, so the objects become one whose internal names are local.
     add_custom_command(
         OUTPUT ${name}.o
-        COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${name}.o $<TARGET_OBJECTS:${objects}>
+        COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation
+            -o ${name}.o $<TARGET_OBJECTS:${objects}>
         COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=gpucl_* ${name}.o
         DEPENDS ${objects} $<TARGET_OBJECTS:${objects}>
         COMMAND_EXPAND_LISTS VERBATIM)
