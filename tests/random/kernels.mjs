@@ -1,0 +1,214 @@
+/**
+ * Whole kernels, with their settings, inputs and outputs.
+ * @import {Element, Input} from "./inputs.mjs"
+ * @import {Scope, Settings} from "./scope.mjs"
+ * @import {Tree} from "./tree.mjs"
+ *
+ * @typedef {object} Output
+ * @property {string} key "result", or a helper's name
+ * @property {Element} element
+ * @property {"none" | "sum" | "min" | "max"} reduction
+ * @property {number} bins if not 0, this helper picks among as many rows, and is no output
+ *
+ * @typedef {object} Kernel
+ * @property {number} seed
+ * @property {Settings} settings
+ * @property {Tree} root two blocks: what stands before the kernel, and its body
+ * @property {Input[]} inputs
+ * @property {Output[]} outputs
+ * @property {number} width of the result's trailing axis, or 0 if it has none
+ * @property {number} runs
+ */
+import { Dice, product, times } from "./dice.mjs";
+import { constant, expression } from "./expressions.mjs";
+import { INTEGER_ELEMENTS, MOST_RUNS } from "./inputs.mjs";
+import { accumulation } from "./loops.mjs";
+import { listElement } from "./reads.mjs";
+import { inner, newName } from "./scope.mjs";
+import { declareHelper, declareVariable, finalReturn, statements } from "./statements.mjs";
+import { asReal, binary, block, list, print, statement, tree, whole } from "./tree.mjs";
+
+/** Loop passes over all cells: as many as node evaluates in a few milliseconds. */
+const PASSES = { general: 4000, numeric: 150000 };
+
+/** @param {Dice} dice @param {boolean} isNumeric @returns {number[]} */
+function anyExtent(dice, isNumeric) {
+    const tile = () => dice.pick([16, 32, 64, 128]) + dice.pick([-1, 0, 1, 3, 7]);
+    return dice.choose([
+        [2, () => [dice.between(1, 9)]],
+        [3, () => [dice.between(17, 150)]],
+        [3, () => [dice.between(1, 70), dice.between(1, 7)]],
+        [1, () => [dice.between(1, 37), dice.between(1, 4), dice.between(1, 3)]],
+        [isNumeric ? 2 : 0.3, () => [dice.between(250, 5000)]],
+        [isNumeric ? 9 : 0.3, () => [tile(), tile()]],
+        [isNumeric && 2, () => [dice.between(130, 600), dice.between(9, 30)]],
+        [isNumeric && 1, () => [dice.between(1, 5), dice.between(30, 300)]],
+        [isNumeric && 2, () => [tile(), dice.between(5, 35), dice.between(2, 5)]],
+    ]);
+}
+
+/** @param {Dice} dice @param {boolean} isNumeric @returns {Settings} */
+function anySettings(dice, isNumeric) {
+    const precision = dice.chance(isNumeric ? 0.35 : 0.6) ? "double" : "single";
+    const isStrict = dice.chance(isNumeric ? 0.3 : precision === "double" ? 0.9 : 0.6);
+    return {
+        extent: anyExtent(dice, isNumeric),
+        precision,
+        math: isStrict ? "strict" : "standard",
+        bounds: dice.pick(["error", "error", "zero", "clamp", "wrap"]),
+        maxIterations: dice.chance(0.05) ? dice.pick([0, 3, 8, 100]) : -1,
+    };
+}
+
+/**
+ * A sum of the latest variables and more, so that little of the kernel is dead.
+ * @param {Scope} scope @param {"whole" | "real"} type
+ */
+function summary(scope, type) {
+    const { dice, draft } = scope;
+    const named = scope.variables.slice(-5).map((variable) => tree(variable.type, variable.name));
+    const elements = scope.lists
+        .filter((local) => local.isMutable)
+        .map((local) => listElement(scope, local, 0));
+    const terms = [...named, ...elements]
+        .filter(() => dice.chance(0.85))
+        .map((value) => {
+            if (value.type === type) return value;
+            if (value.type === "bool") return binary("whole", value, "|", whole(0));
+            if (type === "whole") return binary("whole", binary("real", value, "*", whole(4)), "|", whole(0));
+            return asReal(draft.isExact ? binary("whole", value, "%", whole(251)) : value);
+        });
+    const first = expression(scope, type, terms.length > 0 ? dice.between(0, 2) : dice.between(2, 4));
+    // One NaN or huge term would hide the rest from a sum.
+    const operators = type === "whole" && draft.wildness > 0 ? ["+", "^"] : ["+", "-"];
+    return terms.reduce((a, b) => binary(type, a, dice.pick(operators), b), first);
+}
+
+/** @param {Scope} scope */
+function declareTable(scope) {
+    const name = newName(scope, "t");
+    const type = scope.dice.pick(/** @type {const} */ (["whole", "real"]));
+    const shape = [scope.dice.between(2, 9)];
+    scope.lists.push({ name, type, shape, isMutable: false });
+    return statement(`const ${name} = #0;`, [list(times(shape[0], () => constant(scope, type)))], {
+        declares: [name],
+    });
+}
+
+/** Leaves the edges early, so that their neighbours may be read unguarded. @param {Scope} scope */
+function skipEdges(scope) {
+    const skipped = scope.axes.filter((axis) => axis.high >= 4);
+    if (skipped.length === 0) return [];
+    const tests = skipped.map(({ name }) => `${name} < 1 || ${name} >= this.output.${name.at(-1)} - 1`);
+    const exit = statement(`if (${tests.join(" || ")}) return #0;`, [scope.result(scope)]);
+    scope.axes = scope.axes.map((axis) =>
+        skipped.includes(axis) ? { ...axis, low: 1, high: axis.high - 1 } : axis,
+    );
+    return [exit];
+}
+
+/** @param {Scope} scope */
+function numericBody(scope) {
+    const { dice } = scope;
+    const loopCount = dice.pick([0, 0, 1, 1, 1, 1, 2]);
+    return [
+        ...(dice.chance(0.15) ? skipEdges(scope) : []),
+        ...times(dice.between(0, loopCount > 0 ? 1 : 3), () => declareVariable(scope, "real")),
+        ...times(loopCount, () => accumulation(scope)).flat(),
+        ...statements(scope, Number(dice.chance(0.15)), 1),
+    ];
+}
+
+/** @param {Scope} scope */
+const generalBody = (scope) => [
+    declareVariable(scope, "whole"),
+    declareVariable(scope, "real"),
+    ...statements(scope, scope.dice.between(1, 6), scope.dice.between(1, 3)),
+];
+
+/** @param {Scope} top @returns {Output[]} */
+function anyOutputs({ dice, draft, helpers }) {
+    const isReduced = dice.chance(0.2);
+    const float = draft.settings.precision === "single" ? "float32" : "float64";
+    const keys = ["result", ...helpers.map((helper) => helper.name).filter(() => dice.chance(0.5))];
+    return keys.map((key, index) => ({
+        key,
+        element: dice.chance(0.7) ? float : dice.pick([...INTEGER_ELEMENTS, "float32", "float64", "bool"]),
+        reduction:
+            isReduced && (index === 0 || dice.chance(0.5)) ? dice.pick(["sum", "sum", "min", "max"]) : "none",
+        bins: isReduced && index === 1 && dice.chance(0.7) ? dice.pick([1, 3, 8, 300]) : 0,
+    }));
+}
+
+/** @param {Dice} dice @returns {Scope} */
+function topScope(dice) {
+    const isNumeric = dice.chance(0.4);
+    const settings = anySettings(dice, isNumeric);
+    const type = dice.chance(isNumeric ? 0.85 : 0.5) ? "real" : "whole";
+    const draft = {
+        settings,
+        inputs: [],
+        nameCount: 0,
+        isNumeric,
+        isExact: settings.precision === "single" || settings.math === "standard",
+        wildness: dice.pick(isNumeric ? [0, 0, 0, 0.05] : [0, 0.05, 0.15, 0.4]),
+        carelessness: dice.chance(0.08) ? 0.3 : 0,
+    };
+    const axes = settings.extent.map((extent, i) => ({
+        name: `this.thread.${"xyz"[i]}`,
+        low: 0,
+        high: extent - 1,
+    }));
+    const passes = Math.min(5000, PASSES[isNumeric ? "numeric" : "general"] / product(settings.extent));
+    const nothing = { variables: [], lists: [], views: [], helpers: [], jumps: [] };
+    return {
+        dice,
+        draft,
+        axes,
+        passes,
+        seesArguments: false,
+        result: (scope) => summary(scope, type),
+        ...nothing,
+    };
+}
+
+/** @param {number} seed @returns {Kernel} */
+export function generate(seed) {
+    const dice = new Dice(seed);
+    const top = topScope(dice);
+    const { settings, inputs, isNumeric } = top.draft;
+    const before = [
+        ...times(Number(dice.chance(0.15)), () => declareTable(top)),
+        ...times(dice.pick([0, 0, 0, 1, 1, 2]), () => declareHelper(top, isNumeric ? 0 : 2)),
+    ];
+    const width = dice.chance(0.2) ? dice.between(1, 4) : 0;
+    const result = (/** @type {Scope} */ scope) =>
+        width ? list(times(width, () => top.result(scope))) : top.result(scope);
+    const scope = inner(top, { seesArguments: true, result });
+    const body = [...(isNumeric ? numericBody(scope) : generalBody(scope)), finalReturn(scope)];
+    const root = tree("other", "", [block(before), block(body)]);
+    return {
+        seed,
+        settings,
+        root,
+        inputs,
+        outputs: anyOutputs(top),
+        width,
+        runs: dice.chance(0.1) ? MOST_RUNS : 1,
+    };
+}
+
+/**
+ * The kernel's text, and the inputs and outputs that it still names.
+ * @param {Kernel} kernel @param {boolean} isChecked
+ */
+export function spell(kernel, isChecked) {
+    const [before, body] = kernel.root.children;
+    const names = new Set(`${print(before, false)}${print(body, false)}`.match(/\b[a-z]\d+\b/g));
+    const inputs = kernel.inputs.filter((input) => names.has(input.key));
+    const outputs = kernel.outputs.filter(({ key }) => key === "result" || names.has(key));
+    const parameters = inputs.filter((input) => input.name === input.key).map((input) => input.key);
+    const helpers = before.children.map((child) => `${print(child, isChecked)}\n`).join("");
+    const text = `${helpers}${isChecked ? "return " : ""}function (${parameters.join(", ")}) ${print(body, isChecked)}\n`;
+    return { text, names, inputs, outputs };
+}
