@@ -26,6 +26,15 @@ foreach(name ${portable})
     gpucl_add_test(sample.${name}.fallback ${CMAKE_COMMAND} -E env GPUCL_MODE=fallback $<TARGET_FILE:sample_${name}>)
 endforeach()
 
+if(TARGET gpucl_mpi_static AND PNG_FOUND)
+    foreach(name heat_mpi cg_mpi)
+        add_executable(sample_${name} ${name}.c)
+        target_link_libraries(sample_${name} PRIVATE gpucl::mpi_static PNG::PNG)
+        set_target_properties(sample_${name} PROPERTIES OUTPUT_NAME ${name})
+        gpucl_add_mpi_test(sample.${name} 3 $<TARGET_FILE:sample_${name}>)
+    endforeach()
+endif()
+
 # A sanitizer's runtime cannot be shared with the libraries and languages below.
 if(GPUCL_SANITIZE)
     return()

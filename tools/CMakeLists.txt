@@ -26,3 +26,10 @@ configure_file(gpucl.1.in gpucl.1 @ONLY)
 
 install(TARGETS gpucl)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpucl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+if(TARGET gpucl_mpi_static)
+    add_executable(gpucl-mpi mpi/main.c)
+    target_link_libraries(gpucl-mpi PRIVATE gpucl_command gpucl::mpi_static)
+    set_target_properties(gpucl-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    install(TARGETS gpucl-mpi COMPONENT mpi)
+endif()

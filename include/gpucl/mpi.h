@@ -1,0 +1,96 @@
+/* gpucl on the ranks of an MPI communicator. Link with gpucl_mpi as well as gpucl.
+ *
+ * Arrays are split along their first axis, and a kernel's cells along its last extent, which is the same
+ * axis. Kernels are ordinary ones, made in gpucl_mpi_context_local(). gpucl sends the rows that they read.
+ *
+ * Calls are collective unless they say otherwise: every rank makes them in the same order, with the same
+ * arguments and the same kernel settings, and gets the same status and message. Make them from one thread at
+ * a time, which MPI must allow to call it. gpucl never initialises or finalises MPI. */
+#ifndef GPUCL_MPI_H
+#define GPUCL_MPI_H
+
+#include <mpi.h>
+
+#include <gpucl/gpucl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gpucl_mpi_context gpucl_mpi_context;
+typedef struct gpucl_mpi_array gpucl_mpi_array;
+
+/* ---- Contexts ---- */
+
+/* Opens a device for each rank. The ranks of a node take its devices in turn, and CPU ranks share out the
+ * cores that they may run on. gpucl's messages go through a duplicate of `communicator`. */
+GPUCL_API gpucl_status gpucl_mpi_context_create(MPI_Comm communicator, gpucl_mode mode,
+                                                gpucl_mpi_context **cluster);
+
+/* The same with the choices of gpucl_context_create_with(), which may differ from rank to rank.
+ * GPUCL_ANY_DEVICE and a `core_limit` of 0 mean the shares above. */
+GPUCL_API gpucl_status gpucl_mpi_context_create_with(MPI_Comm communicator, gpucl_mode mode, int device,
+                                                     int core_limit, int flags, gpucl_mpi_context **cluster);
+
+/* Frees the context, its arrays, and the local context with all that it made. Call it before MPI_Finalize. */
+GPUCL_API void gpucl_mpi_context_destroy(gpucl_mpi_context *cluster);
+
+/* This rank's context, which belongs to `cluster`. Not collective. */
+GPUCL_API gpucl_context *gpucl_mpi_context_local(const gpucl_mpi_context *cluster);
+
+/* Blocks until all ranks' work so far is done, and returns any failure that no call has reported yet. */
+GPUCL_API gpucl_status gpucl_mpi_context_wait(gpucl_mpi_context *cluster);
+
+/* Give it the status of a call that was this rank's alone. It returns that of the lowest rank that failed,
+ * with its message, so that all ranks stop together. */
+GPUCL_API gpucl_status gpucl_mpi_context_agree(gpucl_mpi_context *cluster, gpucl_status status);
+
+/* The bytes of rows that this rank has sent for kernels on other ranks to read. Not collective. */
+GPUCL_API int64_t gpucl_mpi_context_bytes_sent(const gpucl_mpi_context *cluster);
+
+/* ---- Arrays ---- */
+
+/* An array of zeros. Each rank holds a slab of consecutive rows, which may be none. Every rank holds an array
+ * of rank 0, as a slab of one row. */
+GPUCL_API gpucl_status gpucl_mpi_array_create(gpucl_mpi_context *cluster, gpucl_type type,
+                                              const int64_t *shape, size_t rank, gpucl_mpi_array **array);
+GPUCL_API void gpucl_mpi_array_release(gpucl_mpi_array *array);
+
+/* Which rows this rank holds. Returns their size in bytes. Either pointer may be NULL. Not collective. */
+GPUCL_API size_t gpucl_mpi_array_slab(const gpucl_mpi_array *array, int64_t *first_row, int64_t *row_count);
+
+/* As gpucl_array_write() and gpucl_array_read(), with each rank giving or getting only its slab. */
+GPUCL_API gpucl_status gpucl_mpi_array_write_slab(gpucl_mpi_array *array, const void *data, size_t size);
+GPUCL_API gpucl_status gpucl_mpi_array_read_slab(gpucl_mpi_array *array, void *out, size_t size);
+
+/* The same, with each rank giving or getting the whole array. */
+GPUCL_API gpucl_status gpucl_mpi_array_write(gpucl_mpi_array *array, const void *data, size_t size);
+GPUCL_API gpucl_status gpucl_mpi_array_read(gpucl_mpi_array *array, void *out, size_t size);
+
+/* Reads the whole array to rank `root` alone. Other ranks' `out` and `size` are ignored. */
+GPUCL_API gpucl_status gpucl_mpi_array_gather(gpucl_mpi_array *array, int root, void *out, size_t size);
+
+/* An argument for gpucl_mpi_kernel_enqueue(), and for no other call but gpucl_image(). Not collective. */
+GPUCL_API gpucl_value gpucl_mpi_array_value(gpucl_mpi_array *array);
+
+/* ---- Running ---- */
+
+/* As gpucl_kernel_enqueue(), with each rank computing its slab of the outputs. An argument that is not a
+ * gpucl_mpi_array, and every constant, must be the same on all ranks.
+ *
+ * The first call with given arrays, whole numbers and settings agrees on the rows to send, and reports a
+ * refusal. Later ones exchange those rows and nothing else, and block only for that. A kernel with a reduced
+ * output waits for all ranks. A run's failure surfaces there, or at the next wait, read or write; it spoils
+ * every array that a kernel has written since the last of those. */
+GPUCL_API gpucl_status gpucl_mpi_kernel_enqueue(gpucl_kernel *kernel, const gpucl_value *arguments,
+                                                size_t argument_count, gpucl_mpi_array *const *outputs,
+                                                size_t output_count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#define GPUCL_MPI_ARRAY(array) gpucl_mpi_array_value(array)
+#define GPUCL_MPI_INTO(...) GPUCL_LIST(gpucl_mpi_array *, __VA_ARGS__)
+
+#endif

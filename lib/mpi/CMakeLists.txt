@@ -1,0 +1,33 @@
+if(NOT MPI_C_FOUND)
+    gpucl_skip("the MPI library" "MPI 3")
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(gpucl_mpi_objects OBJECT ${sources})
+target_include_directories(gpucl_mpi_objects PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gpucl_mpi_objects PRIVATE MPI::MPI_C)
+
+gpucl_add_libraries(gpucl_mpi gpucl_mpi_objects)
+target_link_libraries(gpucl_mpi_shared PUBLIC gpucl::gpucl MPI::MPI_C)
+target_link_libraries(gpucl_mpi_static INTERFACE gpucl::static MPI::MPI_C)
+set_target_properties(gpucl_mpi_shared PROPERTIES EXPORT_NAME mpi INSTALL_RPATH $ORIGIN)
+set_target_properties(gpucl_mpi_static PROPERTIES EXPORT_NAME mpi_static)
+add_library(gpucl::mpi ALIAS gpucl_mpi_shared)
+add_library(gpucl::mpi_static ALIAS gpucl_mpi_static)
+
+install(TARGETS gpucl_mpi_shared gpucl_mpi_static EXPORT gpucl-mpi-targets COMPONENT mpi)
+install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT mpi)
+install(EXPORT gpucl-mpi-targets NAMESPACE gpucl:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl COMPONENT mpi)
+
+# Adds a test that runs a command on `count` ranks of this machine, however few its cores.
+function(gpucl_add_mpi_test name count)
+    gpucl_add_test(${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} ${ARGN})
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+        OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+        OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
+    # Open MPI leaks from plugins that it has unloaded, which no suppression can name.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${count})
+endfunction()

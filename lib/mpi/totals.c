@@ -1,0 +1,158 @@
+/* Ends a step's reductions, whatever their kinds and types, in one MPI_Allreduce. MPI's own operations would
+ * take one each, and do not promise to keep a NaN. */
+#include <math.h>
+#include <string.h>
+
+#include "step.h"
+
+static bool comes_before(const total *a, const total *b)
+{
+    if (!a->is_real)
+        return a->whole < b->whole;
+    return a->real < b->real || (a->real == b->real && signbit(a->real));
+}
+
+static void add(total *sum, const total *term)
+{
+    if (term->reduction == GPUCL_REDUCE_NONE)
+        return;
+    if (sum->reduction == GPUCL_REDUCE_NONE || (term->is_real && isnan(term->real)))
+        *sum = *term;
+    else if (sum->reduction != GPUCL_REDUCE_SUM)
+        *sum = (sum->reduction == GPUCL_REDUCE_MIN ? comes_before(term, sum) : comes_before(sum, term))
+                   ? *term
+                   : *sum;
+    else if (sum->is_real)
+        sum->real += term->real;
+    else
+        sum->whole = (int64_t)((uint64_t)sum->whole + (uint64_t)term->whole);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is MPI's. */
+static void add_all(void *terms, void *sums, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < *count; i++)
+        add((total *)sums + i, (const total *)terms + i);
+}
+
+gpucl_status totals_open(gpucl_mpi_context *cluster)
+{
+    int code = MPI_Type_contiguous(sizeof(total), MPI_BYTE, &cluster->total_type);
+
+    if (code == MPI_SUCCESS)
+        code = MPI_Type_commit(&cluster->total_type);
+    if (code == MPI_SUCCESS)
+        code = MPI_Op_create(add_all, true, &cluster->total_op);
+    return status_of_mpi(code);
+}
+
+/* A sum wraps to the output's width in the end, so an integer's sign does not matter here. */
+static total element_at(const void *elements, gpucl_type type, int64_t i, gpucl_reduction reduction)
+{
+    total term = {.reduction = (int32_t)reduction, .is_real = type == GPUCL_FLOAT32 || type == GPUCL_FLOAT64};
+
+    if (term.is_real)
+        term.real =
+            type == GPUCL_FLOAT32 ? (double)((const float *)elements)[i] : ((const double *)elements)[i];
+    else if (gpucl_type_size(type) == 1)
+        term.whole = ((const uint8_t *)elements)[i];
+    else if (gpucl_type_size(type) == 2)
+        term.whole = ((const uint16_t *)elements)[i];
+    else
+        term.whole =
+            gpucl_type_size(type) == 4 ? ((const uint32_t *)elements)[i] : ((const int64_t *)elements)[i];
+    return term;
+}
+
+static void set_element(void *elements, gpucl_type type, int64_t i, total sum, gpucl_reduction reduction)
+{
+    if (sum.reduction == GPUCL_REDUCE_NONE) {
+        double none = reduction == GPUCL_REDUCE_MIN ? HUGE_VAL : -HUGE_VAL;
+        sum = (total){.real = reduction == GPUCL_REDUCE_SUM ? 0 : none, .is_real = true};
+    }
+    int64_t whole = sum.is_real ? 0 : sum.whole;
+    if (sum.is_real && sum.real >= -0x1p63 && sum.real < 0x1p63)
+        whole = (int64_t)sum.real;
+
+    if (type == GPUCL_FLOAT32)
+        ((float *)elements)[i] = (float)sum.real;
+    else if (type == GPUCL_FLOAT64)
+        ((double *)elements)[i] = sum.real;
+    else if (type == GPUCL_BOOL)
+        ((uint8_t *)elements)[i] = sum.is_real ? sum.real != 0 : whole != 0;
+    else if (gpucl_type_size(type) == 1)
+        ((uint8_t *)elements)[i] = (uint8_t)whole;
+    else if (gpucl_type_size(type) == 2)
+        ((uint16_t *)elements)[i] = (uint16_t)whole;
+    else if (gpucl_type_size(type) == 4)
+        ((uint32_t *)elements)[i] = (uint32_t)whole;
+    else
+        ((int64_t *)elements)[i] = whole;
+}
+
+static void add_partials(const step *step, const step_output *output, total *sums)
+{
+    int64_t count = element_count(output->array);
+
+    for (int part = 0; part < PART_COUNT; part++) {
+        const gpucl_array *partial = output->partials[part];
+        if (!partial)
+            continue;
+
+        cluster_note(step->cluster, gpucl_array_read(partial, step->elements, gpucl_array_size(partial)));
+        gpucl_type type = gpucl_array_type(partial);
+        for (int64_t i = 0; i < count; i++) {
+            total term = element_at(step->elements, type, i, output->reduction);
+            add(&sums[i], &term);
+        }
+    }
+}
+
+static void store_totals(const step *step, const step_output *output, const total *sums)
+{
+    gpucl_mpi_array *array = output->array;
+
+    for (int64_t i = 0, count = element_count(array); i < count; i++)
+        set_element(step->elements, array->type, i, sums[i], output->reduction);
+    cluster_note(step->cluster, array_fill(array, step->elements));
+    array->is_unsettled = true;
+}
+
+static void each_reduced(const step *step, bool stores)
+{
+    total *sums = step->totals;
+
+    for (size_t i = 0; i < step->output_count; i++) {
+        const step_output *output = &step->outputs[i];
+        if (output->reduction == GPUCL_REDUCE_NONE)
+            continue;
+
+        if (stores)
+            store_totals(step, output, sums);
+        else
+            add_partials(step, output, sums);
+        sums += element_count(output->array);
+    }
+}
+
+gpucl_status totals_combine(step *step)
+{
+    gpucl_mpi_context *cluster = step->cluster;
+    total *failed_ranks = &step->totals[step->total_count - 1];
+
+    memset(step->totals, 0, step->total_count * sizeof *step->totals);
+    each_reduced(step, false);
+    cluster_note(cluster, gpucl_context_wait(cluster->local));
+    *failed_ranks = (total){.whole = cluster->pending.status != GPUCL_OK, .reduction = GPUCL_REDUCE_SUM};
+
+    int code = MPI_Allreduce(MPI_IN_PLACE, step->totals, (int)step->total_count, cluster->total_type,
+                             cluster->total_op, cluster->communicator);
+    if (code != MPI_SUCCESS)
+        return status_of_mpi(code);
+    if (failed_ranks->whole > 0)
+        return cluster_settle(cluster);
+    cluster_mark_settled(cluster);
+    each_reduced(step, true);
+    return GPUCL_OK;
+}

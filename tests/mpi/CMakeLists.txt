@@ -1,0 +1,26 @@
+add_executable(test_mpi_rows rows.c ${PROJECT_SOURCE_DIR}/lib/mpi/rows.c)
+target_link_libraries(test_mpi_rows PRIVATE test_base)
+gpucl_add_test(mpi.rows test_mpi_rows)
+
+if(NOT TARGET gpucl_mpi_static)
+    return()
+endif()
+
+add_executable(test_mpi_ranks ranks.c answers.c failures.c traffic.c)
+target_link_libraries(test_mpi_ranks PRIVATE gpucl::mpi_static)
+set_target_properties(test_mpi_ranks PROPERTIES
+    OUTPUT_NAME mpi_ranks RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(count 1 2 3 4)
+    gpucl_add_mpi_test(mpi.fallback.${count} ${count} $<TARGET_FILE:test_mpi_ranks> fallback)
+endforeach()
+gpucl_add_mpi_test(mpi.cpu.3 3 $<TARGET_FILE:test_mpi_ranks> cpu brief)
+
+if(TARGET gpucl-mpi)
+    set(run $<TARGET_FILE:gpucl-mpi> run ${CMAKE_CURRENT_SOURCE_DIR}/next.js [10,20,30,40] --output 4 --mode fallback)
+    gpucl_add_mpi_test(mpi.command 3 ${run} --bounds wrap --json)
+    set_tests_properties(mpi.command PROPERTIES PASS_REGULAR_EXPRESSION "^{\"result\": ?.20, ?30, ?40, ?10.}\n$")
+    # The last rank's cell fails, and the reason is printed once.
+    gpucl_add_mpi_test(mpi.command.failure 3 ${run})
+    set_tests_properties(mpi.command.failure PROPERTIES
+        PASS_REGULAR_EXPRESSION "next.js:2:[0-9]+: error: " FAIL_REGULAR_EXPRESSION ": error: .*: error: ")
+endif()

@@ -1,0 +1,3 @@
+function (a) {
+    return a[this.thread.x + 1];
+}

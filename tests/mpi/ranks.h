@@ -1,0 +1,26 @@
+/* Tests that run under mpirun. Criterion starts a process for each test, which MPI does not allow. */
+#ifndef GPUCL_TESTS_RANKS_H
+#define GPUCL_TESTS_RANKS_H
+
+#include <gpucl/mpi.h>
+
+extern gpucl_mpi_context *cluster;
+extern gpucl_mode mode;
+extern int rank, rank_count;
+/* Shown with a failure. */
+extern const char *subject;
+
+/* These end the whole job if they fail. */
+#define EXPECT(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))
+#define OK(call) EXPECT((call) == GPUCL_OK)
+_Noreturn void give_up(const char *what, const char *file, int line);
+
+/* A strict kernel with `height` rows of `width` cells. */
+gpucl_kernel *make_kernel(const char *source, int64_t width, int64_t height);
+gpucl_mpi_array *make_grid(int64_t width, int64_t height);
+
+void test_answers(bool is_brief);
+void test_traffic(void);
+void test_failures(void);
+
+#endif

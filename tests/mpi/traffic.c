@@ -1,0 +1,82 @@
+/* What is sent, seen from outside the library through MPI's profiling interface. */
+#include "ranks.h"
+
+enum { WIDTH = 6, HEIGHT = 41, ROW_BYTES = WIDTH * sizeof(float) };
+
+static int64_t sent_bytes;
+static int collective_count;
+
+int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group,
+              MPI_Request *request)
+{
+    int size;
+
+    PMPI_Type_size(type, &size);
+    sent_bytes += (int64_t)count * size;
+    return PMPI_Isend(data, count, type, to, tag, group, request);
+}
+
+int MPI_Allreduce(const void *terms, void *sums, int count, MPI_Datatype type, MPI_Op op, MPI_Comm group)
+{
+    collective_count++;
+    return PMPI_Allreduce(terms, sums, count, type, op, group);
+}
+
+static int64_t rows_sent(gpucl_kernel *kernel, gpucl_mpi_array *from, gpucl_mpi_array *to)
+{
+    int64_t counted = gpucl_mpi_context_bytes_sent(cluster);
+
+    sent_bytes = collective_count = 0;
+    OK(gpucl_mpi_kernel_enqueue(
+        kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(from), gpucl_number((double)counted + 0.5)), GPUCL_MPI_INTO(to)));
+    EXPECT(gpucl_mpi_context_bytes_sent(cluster) - counted == sent_bytes && sent_bytes % ROW_BYTES == 0);
+    return sent_bytes / ROW_BYTES;
+}
+
+static void test_halos(gpucl_mpi_array *a, gpucl_mpi_array *b)
+{
+    gpucl_kernel *kernel =
+        make_kernel("function (u, t) { const {x, y} = this.thread; return u[y - 2][x] + u[y + 1][x] + t; }",
+                    WIDTH, HEIGHT);
+    int64_t halo = (rank > 0) + 2 * (rank < rank_count - 1);
+
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_CLAMP));
+    for (int i = 0; i < 4; i++) {
+        EXPECT(rows_sent(kernel, i % 2 ? b : a, i % 2 ? a : b) == halo);
+        EXPECT(i < 2 || collective_count == 0);
+    }
+    EXPECT(rows_sent(kernel, a, b) == halo);
+    EXPECT(rows_sent(kernel, a, b) == 0);
+
+    /* Only the rows that join the last rank to the first are new. */
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
+    EXPECT(rows_sent(kernel, a, b) == (rank_count > 1 ? 3 - halo : 0));
+}
+
+static void test_gathering(gpucl_mpi_array *a, gpucl_mpi_array *b)
+{
+    static float slab[HEIGHT][WIDTH];
+    gpucl_kernel *kernel =
+        make_kernel("function (u, t) { return u[u[this.thread.y][0]][this.thread.x] + t; }", WIDTH, HEIGHT);
+    gpucl_mpi_array *sum;
+    int64_t row_count;
+    size_t size = gpucl_mpi_array_slab(a, NULL, &row_count);
+
+    for (int i = 0; i < 2; i++) {
+        OK(gpucl_mpi_array_write_slab(a, slab, size));
+        EXPECT(rows_sent(kernel, a, b) == row_count * (rank_count - 1));
+        EXPECT(rows_sent(kernel, a, b) == 0);
+    }
+    OK(gpucl_kernel_set_reduction(kernel, NULL, GPUCL_REDUCE_SUM));
+    OK(gpucl_mpi_array_create(cluster, GPUCL_FLOAT32, GPUCL_SCALAR, &sum));
+    EXPECT(rows_sent(kernel, a, sum) == 0);
+    EXPECT(rows_sent(kernel, a, sum) == 0 && collective_count == 1);
+}
+
+void test_traffic(void)
+{
+    gpucl_mpi_array *a = make_grid(WIDTH, HEIGHT), *b = make_grid(WIDTH, HEIGHT);
+
+    test_halos(a, b);
+    test_gathering(a, b);
+}
