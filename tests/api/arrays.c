@@ -44,7 +44,8 @@ TestEach(arrays, bad_requests_are_refused)
     float out[3];
 
     FAILS(gpucl_array_view(array, 10, GPUCL_SHAPE(3), NULL, &made), GPUCL_ERROR_ARGUMENT, "outside");
-    FAILS(gpucl_array_view(array, 1, GPUCL_SHAPE(3), (int64_t[]){-1}, &made), GPUCL_ERROR_ARGUMENT, "outside");
+    FAILS(gpucl_array_view(array, 1, GPUCL_SHAPE(3), (int64_t[]){-1}, &made), GPUCL_ERROR_ARGUMENT,
+          "outside");
     FAILS(gpucl_array_view(array, INT64_MAX, GPUCL_SHAPE(3), NULL, &made), GPUCL_ERROR_ARGUMENT, "outside");
     FAILS(gpucl_array_view(array, 0, GPUCL_SHAPE(5), (int64_t[]){INT64_MIN / 2}, &made), GPUCL_ERROR_ARGUMENT,
           "strides");
@@ -52,7 +53,8 @@ TestEach(arrays, bad_requests_are_refused)
     FAILS(gpucl_array_create(gpu, (gpucl_type)10, GPUCL_SHAPE(1), &made), GPUCL_ERROR_ARGUMENT, "type");
     FAILS(gpucl_array_create(gpu, GPUCL_INT8, GPUCL_SHAPE(2, -1), &made), GPUCL_ERROR_ARGUMENT, "-1");
     FAILS(gpucl_array_create(gpu, GPUCL_INT8, GPUCL_SHAPE(INT64_MAX, 4), &made), GPUCL_ERROR_MEMORY, "large");
-    FAILS(gpucl_array_create(gpu, GPUCL_INT64, GPUCL_SHAPE(1 << 24, 1 << 24), &made), GPUCL_ERROR_MEMORY, "large");
+    FAILS(gpucl_array_create(gpu, GPUCL_INT64, GPUCL_SHAPE(1 << 24, 1 << 24), &made), GPUCL_ERROR_MEMORY,
+          "large");
     cr_assert_null(made);
 }
 

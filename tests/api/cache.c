@@ -136,7 +136,8 @@ static void make_old_file(const char *name, off_t size, time_t seconds)
 {
     int file = creat(in_folder(name), S_IRWXU);
 
-    cr_assert(ftruncate(file, size) == 0 && futimens(file, (struct timespec[]){{seconds, 0}, {seconds, 0}}) == 0);
+    cr_assert(ftruncate(file, size) == 0 &&
+              futimens(file, (struct timespec[]){{seconds, 0}, {seconds, 0}}) == 0);
     close(file);
 }
 

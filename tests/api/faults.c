@@ -131,8 +131,8 @@ static void fail_each_call(tripwire *chosen, target target, void (*program)(void
         tripwire_set(wire, failing);
         run_program(target, program);
         if (host_calls.live != blocks || opencl_calls.live != objects)
-            cr_assert_fail("call %ld leaks %ld blocks and %ld OpenCL objects", failing, host_calls.live - blocks,
-                           opencl_calls.live - objects);
+            cr_assert_fail("call %ld leaks %ld blocks and %ld OpenCL objects", failing,
+                           host_calls.live - blocks, opencl_calls.live - objects);
     } while (failing++ == 0 || tripwire_has_tripped(wire));
     tripwire_set(wire, 0);
     cr_assert_gt(failing, 10);

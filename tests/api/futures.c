@@ -7,7 +7,8 @@
 
 static gpucl_kernel *lookup_kernel(gpucl_context *gpu)
 {
-    gpucl_kernel *kernel = line_kernel(gpu, 1, GPUCL_JS(function(at) { return this.constants.table[at[0]]; }));
+    gpucl_kernel *kernel =
+        line_kernel(gpu, 1, GPUCL_JS(function(at) { return this.constants.table[at[0]]; }));
 
     OK(gpucl_kernel_set_constant(kernel, "table", GPUCL_ARRAY(FLOATS(gpu, 1, 2, 3, 4, 5, 6, 7, 8))));
     return kernel;
@@ -25,7 +26,8 @@ TestEach(futures, each_owns_its_error)
 {
     gpucl_kernel *kernel = lookup_kernel(gpu);
     gpucl_array *spoilt, *fine, *chained;
-    gpucl_future *failing = start(kernel, FLOATS(gpu, 9), &spoilt), *also_failing = start(kernel, FLOATS(gpu, -1), NULL);
+    gpucl_future *failing = start(kernel, FLOATS(gpu, 9), &spoilt),
+                 *also_failing = start(kernel, FLOATS(gpu, -1), NULL);
     gpucl_future *dependent = start(kernel, spoilt, NULL), *passing = start(kernel, FLOATS(gpu, 2), &fine);
     gpucl_future *last = start(kernel, fine, &chained);
 
@@ -107,7 +109,8 @@ static void check_callbacks(target target)
     OK(gpucl_future_then(future, read_result, &passed));
     FAILS(gpucl_future_then(future, read_result, &passed), GPUCL_ERROR_ARGUMENT, "already");
     sem_wait(&passed.called);
-    cr_assert(passed.status == GPUCL_OK && passed.value == 6 && !pthread_equal(passed.thread, pthread_self()));
+    cr_assert(passed.status == GPUCL_OK && passed.value == 6 &&
+              !pthread_equal(passed.thread, pthread_self()));
 
     future = start(kernel, FLOATS(gpu, 50), &failed.result);
     OK(gpucl_future_then(future, read_result, &failed));

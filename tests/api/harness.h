@@ -40,7 +40,8 @@ void check_floats(const gpucl_array *array, const float *expected, size_t count,
 #define HOLDS(array, ...) check_floats(array, GPUCL_LIST(float, __VA_ARGS__), __FILE__, __LINE__)
 
 /* A kernel with an output of `width` cells. */
-gpucl_kernel *line_kernel(gpucl_context *context, int64_t width, const char *text, const char *name, int line);
+gpucl_kernel *line_kernel(gpucl_context *context, int64_t width, const char *text, const char *name,
+                          int line);
 
 gpucl_array *float_array(gpucl_context *context, const float *elements, size_t count);
 #define FLOATS(context, ...) float_array(context, GPUCL_LIST(float, __VA_ARGS__))

@@ -66,9 +66,10 @@ TestEach(kernels, bad_calls_are_refused)
           "argument 1: the host array's data is NULL");
     FAILS(gpucl_kernel_build(kernel, GPUCL_ARGS(GPUCL_F32((const char *)a + 1, 1))), GPUCL_ERROR_ARGUMENT,
           "aligned");
-    FAILS(gpucl_kernel_build(kernel, GPUCL_ARGS(GPUCL_F32(a, 1, 1, 1, 1, 1, 1, 1, 1, 1))), GPUCL_ERROR_ARGUMENT,
-          "at most 8");
-    FAILS(gpucl_kernel_build(kernel, GPUCL_ARGS(gpucl_image(GPUCL_F32(a, 2)))), GPUCL_ERROR_ARGUMENT, "image");
+    FAILS(gpucl_kernel_build(kernel, GPUCL_ARGS(GPUCL_F32(a, 1, 1, 1, 1, 1, 1, 1, 1, 1))),
+          GPUCL_ERROR_ARGUMENT, "at most 8");
+    FAILS(gpucl_kernel_build(kernel, GPUCL_ARGS(gpucl_image(GPUCL_F32(a, 2)))), GPUCL_ERROR_ARGUMENT,
+          "image");
 }
 
 TestEach(kernels, are_listed_in_order_of_creation)
@@ -156,7 +157,8 @@ TestEach(kernels, a_new_shape_seldom_builds_a_program)
 TestEach(kernels, a_number_that_keeps_changing_is_not_translated_each_time)
 {
     float *data = ramp(500);
-    gpucl_kernel *kernel = line_kernel(gpu, 2, GPUCL_JS(function(a, i, t) { return a[i + this.thread.x] + t; }));
+    gpucl_kernel *kernel =
+        line_kernel(gpu, 2, GPUCL_JS(function(a, i, t) { return a[i + this.thread.x] + t; }));
     gpucl_array *table = float_array(gpu, data, 500), *result;
 
     for (int i = 0; i < 499; i++) {
@@ -188,7 +190,8 @@ TestEach(kernels, build_ahead_leaves_nothing_for_the_run)
 TestEach(kernels, array_constants_are_copied_from_the_host_and_shared_on_the_device)
 {
     float weights[] = {1, 2};
-    gpucl_kernel *kernel = line_kernel(gpu, 2, GPUCL_JS(function() { return this.constants.w[this.thread.x]; }));
+    gpucl_kernel *kernel =
+        line_kernel(gpu, 2, GPUCL_JS(function() { return this.constants.w[this.thread.x]; }));
     gpucl_array *shared = FLOATS(gpu, 3, 4), *result;
 
     OK(gpucl_kernel_set_constant(kernel, "w", GPUCL_F32(weights, 2)));

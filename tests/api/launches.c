@@ -174,18 +174,17 @@ Test(launches, a_long_run_is_made_in_pieces)
     free(expected);
 }
 
-static const backend h100 = {
-    .device = {.is_card = true,
-               .figures = {.kind = DEVICE_GPU,
-                           .compute_units = 132,
-                           .vector_bytes = 4,
-                           .max_group_size = 1024,
-                           .local_bytes = 49152,
-                           .cache_bytes = 50 << 20,
-                           .has_fp64 = true,
-                           .has_fma = true,
-                           .matrix_units = MATRIX_UNITS_SM90}},
-    .longest_launch = 0.5};
+static const backend h100 = {.device = {.is_card = true,
+                                        .figures = {.kind = DEVICE_GPU,
+                                                    .compute_units = 132,
+                                                    .vector_bytes = 4,
+                                                    .max_group_size = 1024,
+                                                    .local_bytes = 49152,
+                                                    .cache_bytes = 50 << 20,
+                                                    .has_fp64 = true,
+                                                    .has_fma = true,
+                                                    .matrix_units = MATRIX_UNITS_SM90}},
+                             .longest_launch = 0.5};
 
 Test(launches, a_large_product_is_one_launch_on_a_fast_card)
 {

@@ -3,8 +3,9 @@
 
 static gpucl_kernel *add_then_divide(gpucl_context *gpu)
 {
-    gpucl_kernel *kernel = line_kernel(gpu, 2, GPUCL_JS(function(a, b, c) {
-        return divide(adder(a[this.thread.x], b[this.thread.x]), c[this.thread.x]);
+    gpucl_kernel *kernel = line_kernel(
+        gpu, 2,
+        GPUCL_JS(function(a, b, c) { return divide(adder(a[this.thread.x], b[this.thread.x]), c[this.thread.x]);
     }));
 
     OK(gpucl_kernel_add_helpers(kernel, GPUCL_JS(function add(p, q) { return p + q; })));

@@ -71,7 +71,8 @@ Test(modes, with_pocl_alone)
     check_mode(GPUCL_MODE_FALLBACK, GPUCL_DEVICE_C_LOOP, NULL);
     FAILS(gpucl_context_create(GPUCL_MODE_GPU, &context), GPUCL_ERROR_NO_DEVICE, "no GPU");
     FAILS(gpucl_context_create_with(GPUCL_MODE_GPU, 0, 0, 0, &context), GPUCL_ERROR_NO_DEVICE, "is no GPU");
-    FAILS(gpucl_context_create_with(GPUCL_MODE_AUTO, 1, 0, 0, &context), GPUCL_ERROR_NO_DEVICE, "no device 1");
+    FAILS(gpucl_context_create_with(GPUCL_MODE_AUTO, 1, 0, 0, &context), GPUCL_ERROR_NO_DEVICE,
+          "no device 1");
 }
 
 Test(modes, a_driver_installed_twice_is_listed_once)

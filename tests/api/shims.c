@@ -33,45 +33,48 @@ static void *counted(tripwire *wire, void *made)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these take types and lists of parameters */
-#define WRAP(result, name, parameters) \
-    result __real_##name parameters; \
-    result __wrap_##name parameters; \
+#define WRAP(result, name, parameters)                                                                       \
+    result __real_##name parameters;                                                                         \
+    result __wrap_##name parameters;                                                                         \
     result __wrap_##name parameters
 
-#define WRAP_ALLOCATOR(name, parameters, arguments) \
-    WRAP(void *, name, parameters) \
-    { \
-        return trips(&host_calls) ? NULL : counted(&host_calls, __real_##name arguments); \
+#define WRAP_ALLOCATOR(name, parameters, arguments)                                                          \
+    WRAP(void *, name, parameters)                                                                           \
+    {                                                                                                        \
+        return trips(&host_calls) ? NULL : counted(&host_calls, __real_##name arguments);                    \
     }
 
 /* A call that returns an error code. It makes an event if `event` is not NULL. */
-#define SHIM_CALL(name, event, parameters, arguments) \
-    static cl_int shim_##name parameters \
-    { \
-        cl_int result = trips(&opencl_calls) ? CL_OUT_OF_HOST_MEMORY : driver.name arguments; \
-        counted(&opencl_calls, result == CL_SUCCESS ? event : NULL); \
-        return result; \
+#define SHIM_CALL(name, event, parameters, arguments)                                                        \
+    static cl_int shim_##name parameters                                                                     \
+    {                                                                                                        \
+        cl_int result = trips(&opencl_calls) ? CL_OUT_OF_HOST_MEMORY : driver.name arguments;                \
+        counted(&opencl_calls, result == CL_SUCCESS ? event : NULL);                                         \
+        return result;                                                                                       \
     }
 
-#define SHIM_CREATE(type, name, parameters, arguments) \
-    static type shim_##name parameters \
-    { \
-        *error = CL_OUT_OF_HOST_MEMORY; \
-        return trips(&opencl_calls) ? NULL : counted(&opencl_calls, driver.name arguments); \
+#define SHIM_CREATE(type, name, parameters, arguments)                                                       \
+    static type shim_##name parameters                                                                       \
+    {                                                                                                        \
+        *error = CL_OUT_OF_HOST_MEMORY;                                                                      \
+        return trips(&opencl_calls) ? NULL : counted(&opencl_calls, driver.name arguments);                  \
     }
 
-#define SHIM_COUNT(name, type, change) \
-    static cl_int shim_##name(type object) \
-    { \
-        opencl_calls.live += change; \
-        return driver.name(object); \
+#define SHIM_COUNT(name, type, change)                                                                       \
+    static cl_int shim_##name(type object)                                                                   \
+    {                                                                                                        \
+        opencl_calls.live += change;                                                                         \
+        return driver.name(object);                                                                          \
     }
 
-#define SHIM_QUERY(name, type) \
-    SHIM_CALL(name, NULL, (type object, cl_uint what, size_t size, void *answer, size_t *length), (object, what, size, answer, length))
+#define SHIM_QUERY(name, type)                                                                               \
+    SHIM_CALL(name, NULL, (type object, cl_uint what, size_t size, void *answer, size_t *length),            \
+              (object, what, size, answer, length))
 
-#define SHIM_DEVICE_QUERY(name, type) \
-    SHIM_CALL(name, NULL, (type object, cl_device_id device, cl_uint what, size_t size, void *answer, size_t *length), (object, device, what, size, answer, length))
+#define SHIM_DEVICE_QUERY(name, type)                                                                        \
+    SHIM_CALL(name, NULL,                                                                                    \
+              (type object, cl_device_id device, cl_uint what, size_t size, void *answer, size_t *length),   \
+              (object, device, what, size, answer, length))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_ALLOCATOR(malloc, (size_t size), (size))
@@ -93,7 +96,8 @@ WRAP(void, free, (void *memory))
     __real_free(memory);
 }
 
-WRAP(int, pthread_create, (pthread_t *thread, const pthread_attr_t *settings, void *(*body)(void *), void *data))
+WRAP(int, pthread_create,
+     (pthread_t * thread, const pthread_attr_t *settings, void *(*body)(void *), void *data))
 {
     return trips(&host_calls) ? EAGAIN : __real_pthread_create(thread, settings, body, data);
 }
@@ -165,13 +169,17 @@ SHIM_COUNT(ReleaseKernel, cl_kernel, -1)
 SHIM_COUNT(ReleaseProgram, cl_program, -1)
 /* clang-format on */
 
-static void *shim_EnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset, size_t size, WAIT_PARAMETERS, cl_int *error)
+static void *shim_EnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+                                   size_t offset, size_t size, WAIT_PARAMETERS, cl_int *error)
 {
     *error = CL_OUT_OF_HOST_MEMORY;
-    return trips(&opencl_calls) ? NULL : driver.EnqueueMapBuffer(queue, buffer, blocks, flags, offset, size, WAIT_ARGUMENTS, error);
+    return trips(&opencl_calls)
+               ? NULL
+               : driver.EnqueueMapBuffer(queue, buffer, blocks, flags, offset, size, WAIT_ARGUMENTS, error);
 }
 
-static cl_int launch_or_refuse(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset, const size_t *global, const size_t *local, WAIT_PARAMETERS)
+static cl_int launch_or_refuse(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
+                               const size_t *global, const size_t *local, WAIT_PARAMETERS)
 {
     if (launches_to_refuse == 0)
         return shim_EnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, WAIT_ARGUMENTS);

@@ -25,24 +25,25 @@ TestEach(stepping, in_place_only_where_that_is_safe)
     OK(gpucl_array_view(array, 3, GPUCL_SHAPE(3), (int64_t[]){0}, &repeated));
     for (int i = 0; i < 10; i++)
         OK(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(head)));
-    FAILS(gpucl_kernel_enqueue(reverse, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(head)), GPUCL_ERROR_ARGUMENT,
-          "cell");
-    FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(tail)), GPUCL_ERROR_ARGUMENT,
-          "overlaps argument 1");
+    FAILS(gpucl_kernel_enqueue(reverse, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(head)),
+          GPUCL_ERROR_ARGUMENT, "cell");
+    FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(tail)),
+          GPUCL_ERROR_ARGUMENT, "overlaps argument 1");
     FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(repeated)),
           GPUCL_ERROR_ARGUMENT, "share an element");
     FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(FLOATS(gpu, 1, 2))),
           GPUCL_ERROR_ARGUMENT, "shape");
     OK(gpucl_kernel_set_type(increment, NULL, GPUCL_INT32));
-    FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(head)), GPUCL_ERROR_ARGUMENT,
-          "int32");
+    FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(head)), GPUCL_INTO(head)),
+          GPUCL_ERROR_ARGUMENT, "int32");
     OK(gpucl_context_wait(gpu));
     HOLDS(array, 11, 12, 13, 4);
 }
 
 TestEach(stepping, outputs_may_not_overlap)
 {
-    gpucl_kernel *kernel = line_kernel(gpu, 1, GPUCL_JS(function one() { return 1; } function() { return one(); }));
+    gpucl_kernel *kernel =
+        line_kernel(gpu, 1, GPUCL_JS(function one() { return 1; } function() { return one(); }));
     gpucl_array *array = FLOATS(gpu, 0);
 
     OK(gpucl_kernel_add_map(kernel, "one", "one"));
@@ -67,8 +68,8 @@ TestEach(stepping, a_failure_spoils_what_depends_on_it_and_nothing_else)
     HOLDS(before, 21, 11);
     FAILS(gpucl_array_read(derived, out, sizeof out), GPUCL_ERROR_RUN, "subscript 7 of 'a'");
     cr_assert(out[0] == -1 && out[1] == -1);
-    FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(failed)), GPUCL_INTO(before)), GPUCL_ERROR_RUN,
-          "subscript 7");
+    FAILS(gpucl_kernel_enqueue(increment, GPUCL_ARGS(GPUCL_ARRAY(failed)), GPUCL_INTO(before)),
+          GPUCL_ERROR_RUN, "subscript 7");
     FAILS(gpucl_array_read(before, out, sizeof out), GPUCL_ERROR_RUN, "subscript 7");
 
     OK(gpucl_array_write(derived, out, sizeof out));
@@ -88,9 +89,9 @@ TestEach(stepping, each_of_many_failing_kernels_is_found_even_after_its_release)
         gpucl_kernel *gather = gather_kernel(gpu);
 
         results[i] = FLOATS(gpu, 0, 0);
-        OK(gpucl_kernel_enqueue(gather,
-                                GPUCL_ARGS(GPUCL_ARRAY(table), GPUCL_ARRAY(FLOATS(gpu, 1, i % 3 ? (float)i + 1 : 0))),
-                                GPUCL_INTO(results[i])));
+        OK(gpucl_kernel_enqueue(
+            gather, GPUCL_ARGS(GPUCL_ARRAY(table), GPUCL_ARRAY(FLOATS(gpu, 1, i % 3 ? (float)i + 1 : 0))),
+            GPUCL_INTO(results[i])));
         gpucl_kernel_release(gather);
     }
     for (int i = 0; i < COUNT; i++) {
@@ -147,9 +148,10 @@ TestEach(stepping, boxes_on_windows_give_the_whole_runs_answer)
         for (int64_t i = 0; i < row_count; i++)
             rows[i] = data[(first_row + i + ROWS) % ROWS];
         OK(gpucl_array_create(gpu, type, shape, rank, &part));
-        FAILS(gpucl_kernel_enqueue_box(kernel, &box, run,
-                                       GPUCL_ARGS(gpucl_window(GPUCL_F32(rows, row_count - 1), first_row, ROWS)),
-                                       GPUCL_INTO(part)),
+        FAILS(gpucl_kernel_enqueue_box(
+                  kernel, &box, run,
+                  GPUCL_ARGS(gpucl_window(GPUCL_F32(rows, row_count - 1), first_row, ROWS)),
+                  GPUCL_INTO(part)),
               GPUCL_ERROR_ARGUMENT, "row");
         OK(gpucl_kernel_enqueue_box(kernel, &box, run,
                                     GPUCL_ARGS(gpucl_window(GPUCL_F32(rows, row_count), first_row, ROWS)),
@@ -166,10 +168,13 @@ TestEach(stepping, a_box_runs_in_place_in_a_window)
     gpucl_value argument = gpucl_window(GPUCL_ARRAY(window), 49, 100);
 
     OK(gpucl_array_view(window, 1, GPUCL_SHAPE(2), NULL, &middle));
-    OK(gpucl_kernel_enqueue_box(increment, &(gpucl_box){{50, 0, 0}, {52, 1, 1}}, 0, &argument, 1, &middle, 1));
-    FAILS(gpucl_kernel_enqueue_box(increment, &(gpucl_box){{49, 0, 0}, {51, 1, 1}}, 0, &argument, 1, &middle, 1),
+    OK(gpucl_kernel_enqueue_box(increment, &(gpucl_box){{50, 0, 0}, {52, 1, 1}}, 0, &argument, 1, &middle,
+                                1));
+    FAILS(gpucl_kernel_enqueue_box(increment, &(gpucl_box){{49, 0, 0}, {51, 1, 1}}, 0, &argument, 1, &middle,
+                                   1),
           GPUCL_ERROR_ARGUMENT, "overlaps");
-    FAILS(gpucl_kernel_enqueue_box(increment, &(gpucl_box){{99, 0, 0}, {101, 1, 1}}, 0, &argument, 1, &middle, 1),
+    FAILS(gpucl_kernel_enqueue_box(increment, &(gpucl_box){{99, 0, 0}, {101, 1, 1}}, 0, &argument, 1, &middle,
+                                   1),
           GPUCL_ERROR_ARGUMENT, "extent is 100");
     HOLDS(window, 1, 3, 4, 4);
 }
@@ -184,7 +189,8 @@ TestEach(stepping, an_empty_boxs_whole_minimum_is_infinite)
     OK(gpucl_kernel_set_reduction(kernel, NULL, GPUCL_REDUCE_MIN));
     OK(gpucl_array_create(gpu, GPUCL_FLOAT64, GPUCL_SCALAR, &least));
     for (int64_t end = 2; end <= 3; end++) {
-        OK(gpucl_kernel_enqueue_box(kernel, &(gpucl_box){{2, 0, 0}, {end, 1, 1}}, 0, GPUCL_NO_ARGS, &least, 1));
+        OK(gpucl_kernel_enqueue_box(kernel, &(gpucl_box){{2, 0, 0}, {end, 1, 1}}, 0, GPUCL_NO_ARGS, &least,
+                                    1));
         OK(gpucl_array_read(least, &value, sizeof value));
         cr_assert_eq(value, end == 2 ? INFINITY : 2, "%g", value);
     }
@@ -198,7 +204,8 @@ TestEach(stepping, cells_past_two_to_the_32)
     int64_t cells[3];
 
     OK(gpucl_array_create(gpu, GPUCL_INT64, GPUCL_SHAPE(3), &part));
-    OK(gpucl_kernel_enqueue_box(kernel, &(gpucl_box){{far - 1, 0, 0}, {far + 2, 1, 1}}, 0, GPUCL_NO_ARGS, &part, 1));
+    OK(gpucl_kernel_enqueue_box(kernel, &(gpucl_box){{far - 1, 0, 0}, {far + 2, 1, 1}}, 0, GPUCL_NO_ARGS,
+                                &part, 1));
     OK(gpucl_array_read(part, cells, sizeof cells));
     cr_assert(cells[0] == far - 1 && cells[1] == far && cells[2] == far + 1);
 }
@@ -245,7 +252,8 @@ static void check_steady(target target)
             blocks = host_calls.live;
             objects = opencl_calls.live;
         }
-        OK(gpucl_kernel_enqueue(step, GPUCL_ARGS(GPUCL_ARRAY(states[i % 2]), GPUCL_ARRAY(swap), gpucl_number(i)),
+        OK(gpucl_kernel_enqueue(step,
+                                GPUCL_ARGS(GPUCL_ARRAY(states[i % 2]), GPUCL_ARRAY(swap), gpucl_number(i)),
                                 GPUCL_INTO(states[1 - i % 2])));
     }
     cr_assert_eq(host_calls.live, blocks);
