@@ -51,17 +51,21 @@ class Case:
         return self.kernel(context).plan(self.placeholders(context))
 
     def check(self, who: str, got: Any, want: Any) -> None:
-        """Takes NumPy's arrays or PyTorch's."""
-        if got.shape != want.shape:
-            raise Failure(f"{who} gave the shape {tuple(got.shape)}, not {tuple(want.shape)}")
-        if (got != got).any():
-            raise Failure(f"{who} gave a NaN")
-        if self.chaotic:
-            error = float((got != want).sum()) / math.prod(want.shape)
-        else:
-            error = math.sqrt(float(((got - want) ** 2).sum()) / float((want ** 2).sum()))
-        if not error <= self.tolerance:
-            raise Failure(f"{who} is wrong: its error is {error:.2g}, and {self.tolerance:g} is allowed")
+        check(who, got, want, self.tolerance, self.chaotic)
+
+
+def check(who: str, got: Any, want: Any, tolerance: float, chaotic: bool = False) -> None:
+    """Takes NumPy's arrays or PyTorch's."""
+    if got.shape != want.shape:
+        raise Failure(f"{who} gave the shape {tuple(got.shape)}, not {tuple(want.shape)}")
+    if (got != got).any() or (want != want).any():
+        raise Failure(f"{who} gave a NaN")
+    if chaotic or tolerance == 0:
+        error = float((got != want).sum()) / math.prod(want.shape)
+    else:
+        error = math.sqrt(float(((got - want) ** 2).sum()) / float((want ** 2).sum()))
+    if not error <= tolerance:
+        raise Failure(f"{who} is wrong: the error is {error:.2g}, and {tolerance:g} is allowed")
 
 
 def marked(context: Context, source: Input, value: Value) -> Value:

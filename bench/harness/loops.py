@@ -100,14 +100,15 @@ def rows(h: int, w: int) -> list[Case]:
                     np.sqrt(a[y, k].var(1) + 1e-5))]
 
 
-def dot(n: int) -> list[Case]:
-    a, b = uniform(1, 0, 1, n), uniform(2, 0, 1, n)
+def dot(n: int, dtype: str = "float32") -> list[Case]:
+    a, b = uniform(1, 0, 1, n, dtype=dtype), uniform(2, 0, 1, n, dtype=dtype)
 
     def total(x: Array, y: Array, z: Array) -> Array:
         products = a.pattern().astype(float) * b.pattern()
         return np.array(n // PERIOD * products.sum() + products[:n % PERIOD].sum())
 
-    plain = Case("dot", [a, b], (n,), total, 8 * n, "GB/s", 1e-5, settings=Settings(sums=("result",)))
+    plain = Case("dot", [a, b], (n,), total, 2 * n * np.dtype(dtype).itemsize, "GB/s",
+                 1e-5 if dtype == "float32" else 1e-13, settings=Settings(sums=("result",)))
     # A loop's sum is promised no more accuracy than its order as written would give.
     return [plain, plain.spelt("oneCell", extent=(1,), tolerance=1e-2, settings=Settings())]
 

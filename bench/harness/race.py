@@ -1,0 +1,160 @@
+"""Times gpucl beside its peers, prints the table, and saves it."""
+import argparse
+import json
+import math
+import os
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from .case import median_ms
+from .inputs import Input
+from .library import Array, Context, DeviceArray, Failure, Shape
+from .options import is_chosen, new_parser, positive
+
+ROW = "{:14} {:>9}  {:14} {:>9} {:>6} {:>9} {:7}  {}"
+
+# A name, and a call that runs to completion and returns the outputs. Variants of one peer share a name.
+Peer = tuple[str, Callable[[], Sequence[Any]]]
+
+
+@dataclass
+class Job:
+    """What the peers are asked to do."""
+
+    name: str
+    arguments: Sequence[int | float | Input]
+    outputs: Sequence[DeviceArray]  # gpucl's, for their types and shapes
+    sizes: Shape
+    extent: Shape = ()
+
+
+class Peers(Protocol):
+    versions: str
+
+    def place(self, array: Array) -> Any:
+        """The array as the peers' outputs are held."""
+
+    def for_job(self, job: Job) -> list[Peer]:
+        ...
+
+
+@dataclass
+class Result:
+    name: str
+    sizes: Shape
+    ms: float
+    peers: dict[str, float]
+    work: float
+    unit: str
+    counts_in_mean: bool = False
+
+    @property
+    def best_peer(self) -> str:
+        return min(self.peers, key=lambda peer: self.peers[peer])
+
+    @property
+    def ratio(self) -> float:
+        return self.peers[self.best_peer] / self.ms
+
+    @property
+    def rate(self) -> float:
+        return self.work / self.ms / 1e6
+
+
+def print_row(result: Result) -> None:
+    every_peer = ", ".join(f"{peer} {ms:.3f}" for peer, ms in result.peers.items())
+    print(ROW.format(result.name, f"{result.ms:.3f}", result.best_peer, f"{min(result.peers.values()):.3f}",
+                     f"{result.ratio:.2f}", f"{result.rate:.1f}", result.unit, every_peer), flush=True)
+
+
+def summary(results: list[Result]) -> str:
+    ratios = {result.name: result.ratio for result in results if result.counts_in_mean}
+    if not ratios:
+        return ""
+    worst = min(ratios, key=lambda name: ratios[name])
+    return (f"geometric mean of {len(ratios)}: {statistics.geometric_mean(ratios.values()):.2f}; "
+            f"worst: {ratios[worst]:.2f} ({worst})")
+
+
+def open_peers(mode: str) -> Peers:
+    """Imported late, because each side needs packages that the other does not."""
+    if mode == "gpu":
+        from peers.gpu import GpuPeers
+        return GpuPeers()
+    from peers.cpu import CpuPeers
+    return CpuPeers()
+
+
+class Race:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.is_gpu = options, options.mode == "gpu"
+        os.environ["GPUCL_REQUIRE_OPENCL"] = "1"  # the C loop is timed only when it is asked for
+        self.context = Context(options.library, options.mode)
+        self.peers = open_peers(options.mode)
+
+    def times(self, job: Job, run: Callable[[], None], check: Callable[[str, Any, Any], None],
+              timer: Callable[[Callable[[], object]], float] = median_ms) -> tuple[float, dict[str, float]]:
+        """Of gpucl, which has run already, and of each peer, whose every cell must agree with gpucl's."""
+        peers = self.peers.for_job(job)
+        ours = [self.peers.place(output.read()) for output in job.outputs]
+        for name, peer in peers:
+            for theirs, mine in zip(peer(), ours, strict=True):
+                check(f"{name}, or else gpucl,", theirs, mine)
+        del ours
+
+        best: dict[str, float] = {}
+        latest = [0.0] * (len(peers) + 1)
+        for _ in range(self.options.rounds):
+            for i, (name, call) in enumerate([("gpucl", run), *peers]):
+                if i == 0 or latest[i] <= 2 * min(latest[1:]):  # the others cannot be the best peer
+                    time.sleep(0 if self.is_gpu else 0.1)  # for the last one's threads to stop spinning
+                    latest[i] = timer(call)
+                    best[name] = min(best.get(name, math.inf), latest[i])
+        return best.pop("gpucl"), best
+
+    def save(self, path: Path, results: list[Result], failed: list[str]) -> None:
+        path.write_text(json.dumps({
+            "device": self.context.device_name, "driver": self.context.driver, "peers": self.peers.versions,
+            "cores": len(os.sched_getaffinity(0)), "results": [asdict(result) for result in results],
+            "failed": failed}, indent=1) + "\n")
+
+    def run(self, rows: dict[str, Callable[["Race", str], Result]]) -> int:
+        print(f"device: {self.context.device_name}; peers: {self.peers.versions}")
+        print(ROW.format("workload", "gpucl ms", "best peer", "peer ms", "ratio", "rate", "", "all peers"))
+        results, failed = [], []
+        for name, measure in rows.items():
+            try:
+                result = measure(self, name)
+            except Exception as error:  # PyTorch and CuPy raise kinds of their own
+                print(f"{name:14} FAILED: {type(error).__name__}: {error}", flush=True)
+                failed.append(name)
+            else:
+                results.append(result)
+                print_row(result)
+            self.context.trim()
+            if self.options.json:
+                self.save(self.options.json, results, failed)
+        if closing := f"FAILED: {' '.join(failed)}" if failed else summary(results):
+            print(closing)
+        return 1 if failed else 0
+
+
+def main(description: str | None, rows: Callable[[bool], dict[str, Callable[[Race, str], Result]]]) -> int:
+    """A whole command. `rows` is told whether the device is a GPU."""
+    parser = new_parser(description)
+    parser.add_argument("--rounds", type=positive, default=2, metavar="N",
+                        help="how often to take turns; raise it on a busy machine (default: 2)")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="save the results, for bench/report")
+    options = parser.parse_args()
+    known = rows(options.mode == "gpu")
+    chosen = {name: row for name, row in known.items() if is_chosen(name, options)}
+    if not chosen:
+        parser.error(f"the names are: {' '.join(known)}")
+    try:
+        return Race(options).run(chosen)
+    except (Failure, ImportError, OSError) as error:
+        parser.exit(1, f"{parser.prog}: {error}\n")

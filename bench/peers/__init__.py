@@ -1,0 +1,1 @@
+"""What a user of gpucl would otherwise run."""

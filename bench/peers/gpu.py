@@ -1,0 +1,70 @@
+"""Runs the peers on an NVIDIA GPU: PyTorch's, and the CUDA kernels through CuPy."""
+import math
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cupy  # type: ignore
+import numpy as np
+import torch  # type: ignore
+
+from harness.inputs import Input
+from harness.library import Array, Shape
+from harness.race import Job, Peer
+from harness.workloads import COMPARED
+
+from .pytorch import FUNCTIONS, Function, Tensor
+
+# By the number of axes. The fastest counts.
+BLOCK_SHAPES: dict[int, list[Shape]] = {
+    1: [(64,), (128,), (256,), (512,)], 2: [(256, 1), (64, 4), (32, 8), (32, 4), (16, 16), (8, 32)]}
+
+
+def finish(function: Function, *arguments: Any) -> Sequence[Tensor]:
+    outputs = function(*arguments)
+    torch.cuda.synchronize()
+    return outputs if isinstance(outputs, tuple) else [outputs]
+
+
+def launch(kernel: Any, grid: Any, block: Any, arguments: Any, outputs: list[Tensor]) -> Sequence[Tensor]:
+    kernel(grid, block, arguments)
+    torch.cuda.synchronize()
+    return outputs
+
+
+class GpuPeers:
+    def __init__(self) -> None:
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.benchmark = True
+        warnings.filterwarnings("ignore", "TensorFloat32")
+        self.source = Path(__file__).with_name("workloads.cu").read_text()
+        self.versions = f"PyTorch {torch.__version__}, CuPy {cupy.__version__}"
+
+    def place(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).cuda()
+
+    def repeated(self, source: Input) -> Tensor:
+        pattern, count = self.place(source.pattern()), math.prod(source.shape)
+        return pattern.repeat(count // len(pattern) + 1)[:count].reshape(source.shape).clone()
+
+    def cuda_kernels(self, job: Job, inputs: list[Any]) -> list[Peer]:
+        kernel = cupy.RawKernel(self.source, job.name.replace("-", "_"))
+        outputs = [torch.zeros(output.shape, dtype=getattr(torch, output.dtype), device="cuda")
+                   for output in job.outputs]
+        values = [np.uint64(a.data_ptr()) if torch.is_tensor(a) else np.float32(a) for a in inputs + outputs]
+        arguments = (*values, *(np.int32(size) for size in job.sizes))
+        peers: list[Peer] = []
+        for block in BLOCK_SHAPES[len(job.extent)]:
+            grid = tuple(math.ceil(cells / threads) for cells, threads in zip(job.extent, block))
+            peers.append(("CUDA kernel", partial(launch, kernel, grid, block, arguments, outputs)))
+        return peers
+
+    def for_job(self, job: Job) -> list[Peer]:
+        torch.cuda.empty_cache()
+        inputs = [self.repeated(a) if isinstance(a, Input) else a for a in job.arguments]
+        peers: list[Peer] = [(name, partial(finish, function, *inputs, *job.sizes))
+                             for name, function in FUNCTIONS[job.name].items()]
+        return peers + self.cuda_kernels(job, inputs) if job.name in COMPARED else peers
