@@ -56,8 +56,10 @@ static double seconds_for(const plate *plate, int steps)
 
 static double sum_of_squares(const plate *plate, int64_t side)
 {
-    gpucl_kernel *square =
-        make_kernel(plate, GPUCL_JS(function (u) { return u[this.thread.y][this.thread.x] * *2; }), side);
+    gpucl_kernel *square = make_kernel(plate, GPUCL_JS(function (u) {
+        const cell = u[this.thread.y][this.thread.x];
+        return cell * cell;
+    }), side);
     gpucl_value cells = plate->whole[0] ? GPUCL_ARRAY(plate->whole[0]) : GPUCL_MPI_ARRAY(plate->split[0]);
     gpucl_mpi_array *total;
     double sum = 0;
