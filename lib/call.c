@@ -144,6 +144,7 @@ static gpucl_status describe_input(gpucl_kernel *kernel, size_t index, const gpu
     call->numbers[index] = input->number;
     source->array = value->kind == GPUCL_VALUE_ARRAY ? value->data : NULL;
     source->held.memory = NULL;
+    call->input_bindings[index].offset = source->array ? source->array->offset : 0;
     if (value->kind == GPUCL_VALUE_HOST_ARRAY) {
         call->has_host_arrays = true;
         source->host = value->data;
@@ -229,6 +230,8 @@ static bool is_same_at_each_cell(const translate_request *request, const kernel_
         bool is_trailing = i >= request->axis_count;
         int64_t first = is_trailing ? 0 : request->box.first[request->axis_count - 1 - i];
 
+        if (i > 0 && first > 0)
+            return false; /* a window can start only at a row */
         if (i == 0 && input->is_window)
             first = (first - input->window_first + input->layout.shape[0]) % input->layout.shape[0];
         if (is_trailing ? in->shape[i] != out->shape[i] : first + out->shape[i] > in->shape[i])
@@ -238,6 +241,24 @@ static bool is_same_at_each_cell(const translate_request *request, const kernel_
         offset += first * in->strides[i];
     }
     return offset == written->offset;
+}
+
+/* The translator is told of just the rows that the box overwrites, so that both arrays start together. */
+static void mark_overwritten(gpucl_kernel *kernel, size_t input_index, size_t output_index)
+{
+    kernel_input *input = &kernel->call.inputs[input_index];
+    const gpucl_array *written = kernel->call.output_arrays[output_index];
+    int64_t first_row = kernel->request.box.first[kernel->request.axis_count - 1];
+
+    input->is_overwritten = true;
+    input->overwritten_by = output_index;
+    if (!input->is_window && first_row == 0)
+        return;
+    input->is_window = true;
+    input->window_first = first_row;
+    input->window_rows = written->layout.shape[0];
+    input->layout.alignment = written->layout.alignment;
+    kernel->call.input_bindings[input_index].offset = written->offset;
 }
 
 static gpucl_status check_overlaps(gpucl_kernel *kernel, size_t index)
@@ -262,8 +283,7 @@ static gpucl_status check_overlaps(gpucl_kernel *kernel, size_t index)
             !is_same_at_each_cell(&kernel->request, input, read, array))
             return FAIL(GPUCL_ERROR_ARGUMENT, "it overlaps argument %zu, and is not the same cell for cell",
                         i + 1);
-        input->is_overwritten = true;
-        input->overwritten_by = index;
+        mark_overwritten(kernel, i, index);
     }
     return GPUCL_OK;
 }

@@ -48,8 +48,8 @@ gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request);
 /* Chooses how the host arrays will reach the device, and sets their layouts to match. */
 void call_place_host_arrays(gpucl_kernel *kernel);
 
-/* Fills in `input_bindings`, and adds the inputs' histories to `history`. Whether or not it succeeds,
- * call_unbind_inputs() must follow. */
+/* Fills in the memory of `input_bindings`, and adds the inputs' histories to `history`. Whether or not it
+ * succeeds, call_unbind_inputs() must follow. */
 gpucl_status call_bind_inputs(gpucl_kernel *kernel, history *history);
 void call_unbind_inputs(gpucl_kernel *kernel);
 

@@ -125,7 +125,7 @@ static gpucl_status bind_input(gpucl_kernel *kernel, size_t index, history *hist
     gpucl_status status = GPUCL_OK;
 
     if (array) {
-        call->input_bindings[index] = (binding){array->storage->block.memory, array->offset};
+        call->input_bindings[index].memory = array->storage->block.memory;
         history_merge(kernel->context, history, &array->storage->history);
         return array_prepare(array, false);
     }

@@ -44,6 +44,11 @@ static gpucl_status check_limits(opencl_queue *queue, const loaded_launch *launc
     const gpucl_device *device = &queue->base.device;
     size_t group_size = 0;
     cl_ulong needed = 0, offered = 0;
+
+    /* NVIDIA's driver understates both limits, and refuses cleanly at the build or the launch. */
+    if (strstr(device->platform, "NVIDIA"))
+        return GPUCL_OK;
+
     cl_int error = cl.GetKernelWorkGroupInfo(launch->kernel, queue->device, CL_KERNEL_WORK_GROUP_SIZE,
                                              sizeof group_size, &group_size, NULL);
 
@@ -54,9 +59,7 @@ static gpucl_status check_limits(opencl_queue *queue, const loaded_launch *launc
         error = cl.GetDeviceInfo(queue->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof offered, &offered, NULL);
     if (error != CL_SUCCESS)
         return opencl_status(error, "a query of the kernel's limits");
-    /* NVIDIA's driver says 256 for kernels that run well in larger groups, and refuses cleanly at a launch.
-     */
-    if (group_size < (size_t)launch->planned->group_size && !strstr(device->platform, "NVIDIA"))
+    if (group_size < (size_t)launch->planned->group_size)
         return FAIL(GPUCL_ERROR_INTERNAL,
                     "%s refuses gpucl's schedule: it needs groups of %d, and the limit is %zu", device->name,
                     launch->planned->group_size, group_size);

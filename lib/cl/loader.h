@@ -10,7 +10,8 @@
 
 #define OPENCL_FUNCTIONS(X)                                                                                  \
     X(BuildProgram)                                                                                          \
-    X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) X(CreateProgramWithBinary)        \
+    X(CreateBuffer)                                                                                          \
+    X(CreateCommandQueue) X(CreateContext) X(CreateKernel) X(CreateProgramWithBinary)                        \
         X(CreateProgramWithSource) X(CreateSubDevices) X(EnqueueFillBuffer) X(EnqueueMapBuffer)              \
             X(EnqueueMarkerWithWaitList) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)                        \
                 X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetCommandQueueInfo)     \
