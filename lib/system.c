@@ -3,7 +3,9 @@
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,6 +22,14 @@ int usable_core_count(void)
     cpu_set_t cores;
 
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+void prefer_huge_pages(void *memory, size_t size)
+{
+    const size_t huge_page = 2 << 20, skipped = -(uintptr_t)memory % huge_page;
+
+    if (memory && size >= skipped + huge_page)
+        (void)madvise((char *)memory + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 long host_cache_bytes(void)

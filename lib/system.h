@@ -16,6 +16,9 @@ int usable_core_count(void);
 /* The size of the processor's last level of cache, or a guess. */
 long host_cache_bytes(void);
 
+/* Asks for huge pages under a new array, since a sweep across its rows touches a page for each. */
+void prefer_huge_pages(void *memory, size_t size);
+
 /* A thread that takes none of the host's signals. Returns false if there are no resources for it. */
 bool start_quiet_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 

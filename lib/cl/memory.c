@@ -1,5 +1,6 @@
 /* Buffers, copies and failure records. A device_memory is a cl_mem. */
 #include "cl/queue.h"
+#include "system.h"
 
 static gpucl_status create_buffer(opencl_queue *queue, cl_mem_flags flags, size_t size, void *data,
                                   cl_mem *out)
@@ -23,6 +24,11 @@ gpucl_status opencl_allocate(backend *backend, size_t size, device_memory **out)
     cl_mem buffer = NULL;
     gpucl_status status = create_buffer((opencl_queue *)backend,
                                         CL_MEM_READ_WRITE | eager_allocation(backend), size, NULL, &buffer);
+    void *host = NULL;
+
+    if (status == GPUCL_OK && eager_allocation(backend) &&
+        cl.GetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL) == CL_SUCCESS)
+        prefer_huge_pages(host, size);
 
     *out = (device_memory *)buffer;
     return status;

@@ -188,6 +188,7 @@ static gpucl_status loop_allocate(backend *backend, size_t size, device_memory *
 {
     (void)backend;
     *out = aligned_alloc(FULL_ALIGNMENT, (size + FULL_ALIGNMENT - 1) / FULL_ALIGNMENT * FULL_ALIGNMENT);
+    prefer_huge_pages(*out, size);
     return *out ? GPUCL_OK : FAIL_NO_MEMORY();
 }
 

@@ -28,6 +28,8 @@ const example examples[] = {
      .bounds = GPUCL_BOUNDS_WRAP},
     {"stencil of bytes", KERNEL("u", CROSS), {U8(19, 4 * 37)}, {4 * 37, 19}, .bounds = GPUCL_BOUNDS_ZERO,
      .type = GPUCL_INT16},
+    {"small integers", KERNEL("u", "const d = u[y][x] * 100 - u[y - 1][x + 1]; return d * u[y + 1][x - 1] + (d & 15);"),
+     {U8(11, 67)}, {67, 11}, .on_cpu = "16 lanes", .bounds = GPUCL_BOUNDS_WRAP, .type = GPUCL_INT32},
     {"stencil in three axes", KERNEL("u", "return u[z - 1][y][x] + 2 * u[z][y + 1][x] + 3 * u[z + 1][y][x - 1];"),
      {F64(7, 11, 76)}, {76, 11, 7}, .bounds = GPUCL_BOUNDS_CLAMP},
     {"filter", KERNEL("u, w", "let s = 0; for (let j = -2; j <= 2; j++) for (let i = -2; i <= 2; i++)"
@@ -42,7 +44,7 @@ const example examples[] = {
     {"fast product, transposed", KERNEL("a, b", SUM("a.length", "(a[i][y] + 1) * b[x][i]") "return s;"),
      {F32(20, 68), F32(76, 20)}, {76, 68}, .on_cpu = "packed panels", .on_gpu = "matrix units", .math = GPUCL_MATH_FAST},
     {"batched distances",
-     KERNEL("a, b", "let s = 99, t = 0; for (let i = 0; i < 19; i++) { s = Math.min(s, a[z][y][i] + b[z][x][i]);"
+     KERNEL("a, b", "let s = 99, t = 0; for (let i = 0; i < a[0][0].length; i++) { s = Math.min(s, a[z][y][i] + b[z][x][i]);"
                     " t = (3 * t + Math.abs(a[z][y][i] - b[z][x][i]) + i) & 1023; } return [s, t];"),
      {I32(2, 37, 19), U8(2, 41, 19)}, {41, 37, 2}, .on_cpu = "packed panels", .on_gpu = "staged tiles"},
     {"product in place", KERNEL("c, a, b", SUM("b.length", "a[y][i] * b[i][x]") "return s + 2 * c[y][x];"),

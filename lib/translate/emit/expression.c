@@ -149,6 +149,15 @@ static const char *unsigned_arithmetic(printer *printer, const ir_op *op)
                   value_of(printer, op->args[1]));
 }
 
+/* The compiler cancels the conversions between one such step and the next. */
+static const char *short_arithmetic(printer *printer, const ir_op *op)
+{
+    const char *left = cast(printer, "short", op->lanes, value_of(printer, op->args[0]));
+    const char *right = cast(printer, "short", op->lanes, value_of(printer, op->args[1]));
+
+    return cast(printer, "int", op->lanes, FORMAT("%s %s %s", left, operators[op->code], right));
+}
+
 static const char *selection(printer *printer, const ir_op *op)
 {
     const char *condition = operand(printer, op->args[0]), *if_true = operand(printer, op->args[1]);
@@ -281,6 +290,8 @@ const char *definition(printer *printer, const ir_op *op)
     case IR_MATRIX_STEP: return matrix_step(printer, op);
     default: break;
     }
+    if (operators[op->code] && op->integer == IR_FITS_SHORT)
+        return short_arithmetic(printer, op);
     if (operators[op->code])
         return infix(printer, op, operators[op->code]);
     if (unsigned_operators[op->code])

@@ -152,6 +152,9 @@ typedef enum ir_access {
     IR_ACCESS_STREAMED /* a store that may go past the caches */
 } ir_access;
 
+/* The `integer` of widened i32 arithmetic whose operands and result all fit in 16 bits. */
+enum { IR_FITS_SHORT = 1 };
+
 /* The `integer` of an IR_ACCUMULATE, which is atomic. */
 typedef enum ir_accumulation {
     IR_ACCUMULATE_ADD,

@@ -7,19 +7,28 @@
 #include "translate/schedule/traits.h"
 
 enum {
-    BLOCKS_PER_UNIT = 8,      /* so that no core waits long for the last */
-    PANEL_BYTES = 256 << 10,  /* half of a second-level cache */
-    TURNED_BLOCK_CELLS = 256, /* a side; both arrays' lines and pages then stay at hand */
+    BLOCKS_PER_UNIT = 8,     /* so that no core waits long for the last */
+    PANEL_BYTES = 256 << 10, /* half of a second-level cache */
+    MAX_TURNED_LANES = 8,
+    TURNED_BLOCK_CELLS = 512, /* a side; both arrays' lines and pages then stay at hand */
     LIGHT_COST = 40,          /* operations a cell, below which memory sets the pace */
-    SMALL_BODY = 60,          /* operations, few enough to be worth repeating */
-    PANEL_UNROLL = 4
+    HEAVY_STENCIL_COST = 100,
+    SMALL_BODY = 60, /* operations, few enough to be worth repeating */
+    PANEL_UNROLL = 4,
+    MOST_CACHE_PER_UNIT = 16 << 20
 };
 
 static const double least_block_cost = 2e4;
 
+static int64_t real_size(const survey *survey)
+{
+    return (int64_t)element_size(ir_storage_type(survey->translation->real));
+}
+
 static int lanes_for(const survey *survey, int64_t extent)
 {
-    int64_t bytes = (int64_t)element_size(ir_storage_type(survey->translation->real));
+    bool is_short = survey->short_loads > survey->float_size;
+    int64_t bytes = is_short ? (int64_t)sizeof(int16_t) : real_size(survey);
     return power_of_two_within(least(least(survey->device->vector_bytes / bytes, MAX_LANES), extent));
 }
 
@@ -69,7 +78,10 @@ static void share_out_rows(const survey *survey, schedule *schedule)
 
 static bool should_stream(const survey *survey)
 {
-    return survey->bytes_touched > survey->device->cache_bytes && !survey->has_aliases && !survey->main_loop;
+    /* A virtual machine reports the whole socket's cache, of which its cores get a part. */
+    int64_t cache =
+        least(survey->device->cache_bytes, (int64_t)MOST_CACHE_PER_UNIT * survey->device->compute_units);
+    return survey->bytes_touched > cache && !survey->has_aliases && !survey->main_loop;
 }
 
 static void offer_tiles(schedule_list *list, const survey *survey, int copies, int rows, const char *reason)
@@ -77,6 +89,9 @@ static void offer_tiles(schedule_list *list, const survey *survey, int copies, i
     schedule tiles = schedule_start(SCHEDULE_TILES, survey, reason);
     int lanes = lanes_for(survey, survey->extent[tiles.first]);
 
+    /* `copies` counts registers, of which a vector of small integers takes several once it is widened. */
+    copies /=
+        (int)divide_up(lanes * real_size(survey), greatest(survey->device->vector_bytes, real_size(survey)));
     tiles.axes[tiles.first] =
         vectors(power_of_two_within(least(copies, survey->extent[tiles.first] / lanes)), lanes);
     tiles.axes[tiles.second] = vectors((int)least(rows, survey->extent[tiles.second]), 1);
@@ -85,19 +100,19 @@ static void offer_tiles(schedule_list *list, const survey *survey, int copies, i
     schedule_offer(list, survey, tiles);
 }
 
-static void offer_turned_tiles(schedule_list *list, const survey *survey, int copies, int squares,
-                               int64_t width, int64_t height)
+/* A tile stores one cache line of each row, and streaming half a line is slower than not streaming. */
+static void offer_turned_tiles(schedule_list *list, const survey *survey, int squares)
 {
     schedule tiles = schedule_start(
         SCHEDULE_TILES, survey,
         "a load runs along another axis than the stores, so squares are transposed in registers");
-    int lanes = lanes_for(survey, MAX_LANES);
+    int lanes = lanes_for(survey, MAX_TURNED_LANES), line = CACHE_LINE_BYTES / (int)real_size(survey);
 
-    tiles.axes[tiles.first] = vectors(copies, lanes);
+    tiles.axes[tiles.first] = vectors(line / lanes, lanes);
     tiles.axes[tiles.second] = vectors(squares * lanes, 1);
-    tiles.streams = should_stream(survey);
-    tiles.block[tiles.first] = width / tile_length(tiles.axes[tiles.first]);
-    tiles.block[tiles.second] = height / tile_length(tiles.axes[tiles.second]);
+    tiles.streams = should_stream(survey) && survey->extent[tiles.first] % line == 0;
+    tiles.block[tiles.first] = TURNED_BLOCK_CELLS / line;
+    tiles.block[tiles.second] = TURNED_BLOCK_CELLS / tile_length(tiles.axes[tiles.second]);
     schedule_offer(list, survey, tiles);
 }
 
@@ -178,7 +193,9 @@ static void offer_vector_tiles(schedule_list *list, const survey *survey, int fi
                     "checks, gathers or local arrays leave nothing for more than one vector to gain");
     } else if (survey->branches_along) {
         offer_tiles(list, survey, 4, 1, "control varies from cell to cell, so lanes run under masks");
-    } else if (overlap > 0.5 && survey->cost > LIGHT_COST) {
+    } else if (overlap > 0.2) {
+        offer_tiles(list, survey, survey->cost > HEAVY_STENCIL_COST ? 4 : 2,
+                    survey->cost > HEAVY_STENCIL_COST ? 2 : 4, "neighbouring rows read the same elements");
         offer_tiles(list, survey, 4, 2, "neighbouring rows read the same elements");
         offer_tiles(list, survey, 2, 4, "neighbouring rows read the same elements");
     } else if (survey->main_loop) {
@@ -188,8 +205,8 @@ static void offer_vector_tiles(schedule_list *list, const survey *survey, int fi
                survey->cost <= LIGHT_COST) {
         offer_tiles(list, survey, 8, 1, "cells are cheap, so many are summed before each careful addition");
     }
-    offer_tiles(list, survey, survey->cost > LIGHT_COST ? 2 : 4, 1, "neighbouring cells run in vector lanes");
     offer_tiles(list, survey, 2, 1, "neighbouring cells run in vector lanes");
+    offer_tiles(list, survey, 4, 1, "neighbouring cells run in vector lanes");
     offer_tiles(list, survey, 1, 1, "neighbouring cells run in vector lanes");
     offer_tiles(list, survey, 2, 2, "neighbouring cells run in vector lanes");
 }
@@ -202,8 +219,8 @@ void choose_for_cpu(schedule_list *list, const survey *survey)
     if (survey->main_loop)
         offer_loop_schedules(list, survey, scalar.first, scalar.second);
     if (has_turned_loads(survey, scalar.first, scalar.second)) {
-        offer_turned_tiles(list, survey, 2, 2, TURNED_BLOCK_CELLS, TURNED_BLOCK_CELLS);
-        offer_turned_tiles(list, survey, 2, 1, TURNED_BLOCK_CELLS, TURNED_BLOCK_CELLS);
+        offer_turned_tiles(list, survey, 1);
+        offer_turned_tiles(list, survey, 2);
     }
     offer_vector_tiles(list, survey, scalar.first, scalar.second);
     share_out_rows(survey, &scalar);

@@ -8,9 +8,9 @@
 
 enum {
     GROUP_SIZE = 256,
-    ITEMS_PER_UNIT = 512, /* fewer leave a compute unit waiting */
-    LIGHT_COST = 40,      /* operations a cell, below which memory sets the pace */
-    SMALL_BODY = 100,     /* operations, few enough to be worth repeating */
+    ITEMS_PER_UNIT = 512,     /* fewer leave a compute unit waiting */
+    HEAVY_STENCIL_COST = 100, /* operations a cell, above which memory no longer sets the pace */
+    SMALL_BODY = 100,         /* operations, few enough to be worth repeating */
     LOOP_UNROLL = 8
 };
 
@@ -20,9 +20,9 @@ typedef struct tile_shape {
 } tile_shape;
 
 /* Largest first. Those for doubles have half the chunk, to fit local memory. */
-static const tile_shape staged_shapes[] = {{16, 8, 16, 8, 16}, {16, 8, 16, 8, 8},  {16, 8, 8, 8, 16},
-                                           {16, 4, 16, 8, 16}, {16, 4, 16, 4, 16}, {8, 4, 8, 4, 16},
-                                           {8, 2, 8, 2, 8}};
+static const tile_shape staged_shapes[] = {{16, 8, 8, 8, 16}, {8, 16, 16, 8, 16}, {16, 8, 8, 16, 8},
+                                           {8, 8, 16, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16},
+                                           {8, 4, 8, 4, 16},  {8, 2, 8, 2, 8}};
 static const tile_shape tf32_shapes[] = {
     {8, 16, 16, 8, 16}, {16, 8, 16, 8, 16}, {8, 8, 16, 4, 16}, {8, 4, 16, 2, 8}};
 static const tile_shape fp64_shapes[] = {
@@ -204,19 +204,16 @@ static void offer_dense_tiles(chooser *chooser, int second)
     int run = run_for(survey);
     double overlap = overlap_along(survey, second);
 
-    if (overlap > 0.5 && survey->cost > LIGHT_COST) {
+    if (overlap > 0.5 && survey->cost > HEAVY_STENCIL_COST) {
         offer_tiles(chooser, (tile_shape){32, run, 4, 8, 0}, "neighbouring rows read the same elements");
         offer_tiles(chooser, (tile_shape){32, run, 4, 4, 0}, "neighbouring rows read the same elements");
     }
     if (overlap > 0.2) {
-        offer_tiles(chooser, (tile_shape){64, run, 4, 4, 0}, "neighbouring rows read the same elements");
         offer_tiles(chooser, (tile_shape){64, run, 4, 2, 0}, "neighbouring rows read the same elements");
+        offer_tiles(chooser, (tile_shape){32, run, 4, 4, 0}, "neighbouring rows read the same elements");
     }
-    if (survey->has_reductions && survey->cost <= LIGHT_COST)
-        offer_tiles(chooser, (tile_shape){64, 4 * run, 4, 1, 0},
-                    "cells are cheap, so many are summed before each careful addition");
-    offer_tiles(chooser, (tile_shape){64, run, 4, 1, 0}, "each work-item moves several cells at once");
     offer_tiles(chooser, (tile_shape){32, run, 4, 1, 0}, "each work-item moves several cells at once");
+    offer_tiles(chooser, (tile_shape){64, run, 4, 1, 0}, "each work-item moves several cells at once");
     offer_tiles(chooser, (tile_shape){64, 2 * run, 4, 1, 0}, "each work-item moves several cells at once");
     offer_tiles(chooser, (tile_shape){64, 2, 4, 1, 0}, "each work-item moves several cells at once");
 }
@@ -231,8 +228,8 @@ static void offer_loop_schedules(chooser *chooser, int first, int second)
     if (shares_loads(survey, first, second) && shares_loads(survey, second, first))
         offer_products(chooser, first, second);
     if (is_long && find_accumulators(survey, loop) && (reads_along_passes(survey, first) || has_few_cells)) {
-        offer_spread(chooser, GROUP_SIZE, 2, 2);
         offer_spread(chooser, GROUP_SIZE, 2, 1);
+        offer_spread(chooser, GROUP_SIZE, 2, 2);
         offer_spread(chooser, GROUP_SIZE / 2, 4, 1);
     }
 }

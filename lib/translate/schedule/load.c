@@ -3,7 +3,7 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen.h"
 
-enum { MAX_INTERLEAVED = 4 };
+enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128 };
 
 /* One that is in range whatever guards it may leave the loops over tiles. */
 static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
@@ -114,6 +114,16 @@ static int find_turnable(const lattice *lattice, const memory_access *access, in
     return -1;
 }
 
+/* A square reads a little of many rows, which no hardware prefetcher follows. */
+static void prefetch(const widener *widener, const memory_access *access, address place)
+{
+    ir_buffer *buffer = access->op->buffer;
+    ir_op *offset = address_offset(widener, place, PREFETCH_BYTES / (int64_t)element_size(buffer->element));
+
+    ir_add(widener->builder,
+           &(ir_op){.code = IR_PREFETCH, .buffer = buffer, .arg_count = 1, .args = &offset});
+}
+
 /* Loads a square along `turned` and transposes it in registers. The builder shares it among the copies. */
 static ir_op *load_turned(const widener *widener, const memory_access *access, position at, int d, int turned)
 {
@@ -122,8 +132,12 @@ static ir_op *load_turned(const widener *widener, const memory_access *access, p
     ir_op *square[MAX_LANES];
 
     at.copy[turned] -= wanted;
-    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++)
-        square[lane] = load_vector(widener, access, address_at(&stepped, access, at), 0, lanes);
+    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++) {
+        address place = address_at(&stepped, access, at);
+        square[lane] = load_vector(widener, access, place, 0, lanes);
+        if (wanted == 0 && at.copy[turned] == 0)
+            prefetch(widener, access, place);
+    }
     build_transposition(widener->builder, square);
     return square[wanted];
 }

@@ -25,6 +25,17 @@ int64_t fixed_trips(const ir_op *loop)
     return trips->varies || trips->range.low != trips->range.high ? -1 : (int64_t)fmax(trips->range.low, 0);
 }
 
+static bool is_short(const ir_op *op)
+{
+    return op->type == IR_I32 && op->range.low >= INT16_MIN && op->range.high <= INT16_MAX;
+}
+
+bool fits_short(const ir_op *op)
+{
+    return (op->code == IR_ADD || op->code == IR_SUB || op->code == IR_MUL) && is_short(op) &&
+           is_short(op->args[0]) && is_short(op->args[1]);
+}
+
 bool access_is_in_range(const memory_access *access)
 {
     const ir_buffer *buffer = access->op->buffer;
@@ -157,6 +168,8 @@ static double survey_op(surveyor *surveyor, ir_op *op, double weight)
     double cost = weight * cost_of(op->code);
 
     survey->size++;
+    survey->float_size += ir_is_float(op->type) && op->arg_count > 0;
+    survey->short_loads += op->code == IR_LOAD && is_short(op) && (op->varies & VARIES_CELL);
     survey->has_checks |= op->code == IR_CHECK;
     survey->has_open_loops |= op->code == IR_LOOP;
     survey->has_natives |= op->code == IR_NATIVE;

@@ -36,8 +36,9 @@ typedef struct survey {
     const memory_access **access_of; /* by id */
     double cost;                     /* operations for one cell */
     bool cost_is_guess;
-    size_t size;      /* operations in the text */
-    ir_op *main_loop; /* the top-level loop that takes most of the cost, or NULL */
+    size_t size;                    /* operations in the text */
+    size_t float_size, short_loads; /* of those, the ones that give a float, and that load a small integer */
+    ir_op *main_loop;               /* the top-level loop that takes most of the cost, or NULL */
     int64_t private_bytes, bytes_touched;
     unsigned branches_along; /* the axes that some control varies with */
     bool has_checks, has_open_loops, has_natives, has_reductions, has_aliases, has_math;
@@ -49,6 +50,9 @@ bool access_is_in_range(const memory_access *access);
 bool access_is_contiguous(const memory_access *access, int dimension);
 /* A load that may be copied ahead of time for a whole tile, whether or not each cell would reach it. */
 bool access_is_stageable(const memory_access *access);
+
+/* Whether `op` is integer arithmetic that a CPU can do twice as fast in 16-bit lanes. */
+bool fits_short(const ir_op *op);
 
 /* The passes of an IR_FOR that every cell makes in full, or -1. */
 int64_t fixed_trips(const ir_op *loop);

@@ -5,7 +5,7 @@
 #include "translate/schedule/launch.h"
 #include "translate/schedule/strategies.h"
 
-enum { CACHE_LINE_BYTES = 64, CPU_GROUPS_PER_UNIT = 64, SCRATCH_GROUPS_PER_UNIT = 4, GPU_LEAD_UNIT = 32 };
+enum { CPU_GROUPS_PER_UNIT = 64, SCRATCH_GROUPS_PER_UNIT = 4, GPU_LEAD_UNIT = 32 };
 
 typedef struct walk {
     const launch_layout *layout;

@@ -1,5 +1,6 @@
 #include "translate/schedule/widen.h"
 
+#include "translate/schedule/build.h"
 #include "translate/schedule/reduce.h"
 
 enum { FEW_OPERANDS = 4 };
@@ -36,6 +37,8 @@ static wide widen_value(widener *widener, const ir_op *op)
         operands[1] = wide_select(lattice, needed, widened(widener, op->args[1]), one);
         model.safe = false;
     }
+    if (fits_short(op) && lattice_lanes(lattice, lattice_along(lattice, op->varies)) == MAX_LANES)
+        model.integer = IR_FITS_SHORT;
     return wide_apply(lattice, &model, operands, op->arg_count);
 }
 
