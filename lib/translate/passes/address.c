@@ -85,7 +85,7 @@ static ir_op *size_of(const addresser *array, const char *what, int axis, int64_
     if (value >= -LARGEST_LITERAL && value <= LARGEST_LITERAL)
         return ir_int(array->builder, array->type, value);
     return ir_size(array->builder, array->type,
-                   arena_format(array->builder->arena, "%s_%s%d", array->name, what, axis), value);
+                   arena_format(array->builder->arena->whole, "%s_%s%d", array->name, what, axis), value);
 }
 
 static ir_op *add_axis(const addresser *array, ir_op *offset, int axis, ir_op *subscript)
@@ -134,8 +134,9 @@ static ir_op *place_in_window(const addresser *array, const kernel_input *input,
 
     if (first_row == 0)
         return subscript;
-    ir_op *first = ir_size(builder, array->type, arena_format(builder->arena, "%s_window", array->name),
-                           first_row * per_row);
+    ir_op *first =
+        ir_size(builder, array->type, arena_format(builder->arena->whole, "%s_window", array->name),
+                first_row * per_row);
     ir_op *place = ir_binary(builder, IR_SUB, ir_convert(builder, array->type, subscript), first);
     if (range.low >= start || first_row + input->window_rows <= rows)
         return place;
@@ -169,7 +170,7 @@ static ir_op *address_read(addressing *addressing, const ir_op *read)
 ir_op *position_in_box(ir_builder *builder, ir_op *position, const cell_box *box)
 {
     int64_t first = box->first[position->integer];
-    const char *name = arena_format(builder->arena, "first_%c", "xyz"[position->integer]);
+    const char *name = arena_format(builder->arena->whole, "first_%c", "xyz"[position->integer]);
 
     return first == 0 ? position
                       : ir_binary(builder, IR_SUB, position, ir_size(builder, position->type, name, first));

@@ -23,6 +23,15 @@ static void restructure(sweep *sweep, bool unrolls_generously)
     }
 }
 
+/* The same function, which no pass will release. */
+static ir_function *kept(const sweep *sweep)
+{
+    ir_function *function = ARENA_COPY(sweep->translation->arena, ir_function, sweep->function, 1);
+
+    function->arena = sweep->translation->arena;
+    return function;
+}
+
 static void specialise_interior(sweep *sweep)
 {
     cell_box whole = sweep->box;
@@ -47,13 +56,13 @@ static ir_function *finish(sweep sweep, kernel_buffers buffers)
     mark_safe(&sweep);
     find_ranges(&sweep);
     find_variance(sweep.function);
-    return sweep.function;
+    return kept(&sweep);
 }
 
 /* The frame is a small part of the work, so its loops stay rolled, which shortens the build. */
 static stage make_stage(sweep general, kernel_buffers buffers)
 {
-    sweep interior = general;
+    sweep interior = {general.translation, general.box, kept(&general)};
 
     specialise_interior(&interior);
     stage stage = {.box = general.box, .inner = interior.box, .interior = finish(interior, buffers)};

@@ -7,7 +7,8 @@
 #include "translate/passes/ranges/facts.h"
 #include "translate/translation.h"
 
-/* A function, and the cells for which it has to be right. */
+/* A function, and the cells for which it has to be right. A pass that replaces the function releases its
+ * arena, unless that is the translation's own. */
 typedef struct sweep {
     translation *translation;
     cell_box box;

@@ -71,9 +71,9 @@ static bool decide(promotion *promotion, const ir_buffer *buffer, bool with_sele
     if (buffer->space != IR_SPACE_PRIVATE)
         return false;
     if (array->constants && !array->has_varying_value) {
-        array->table = ARENA_COPY(arena, ir_buffer, buffer, 1);
+        array->table = ARENA_COPY(arena->whole, ir_buffer, buffer, 1);
         array->table->space = IR_SPACE_TABLE;
-        array->table->values = array->constants;
+        array->table->values = ARENA_COPY(arena->whole, double, array->constants, (size_t)buffer->length);
         return true;
     }
     array->is_promoted = buffer->length <= (!array->has_varying_offset ? MOST_VALUES
@@ -237,7 +237,6 @@ bool promote_arrays(sweep *sweep, bool with_selects)
         return false;
 
     promotion.last_survey = ARENA_ARRAY(promotion.rewriter.arena, const ir_op *, promotion.values.count);
-    rewrite_body(&promotion.rewriter, sweep->function->body);
-    sweep->function = rewrite_end(&promotion.rewriter, "promoting arrays");
+    rewrite_rest(&promotion.rewriter, "promoting arrays");
     return true;
 }

@@ -108,7 +108,7 @@ void rewrite_begin(rewriter *rewriter, sweep *sweep)
 {
     rewriter->sweep = sweep;
     rewriter->arena = sweep->function->arena;
-    rewriter->builder = ir_builder_create(rewriter->arena);
+    rewriter->builder = ir_builder_create(arena_create_part(rewriter->arena));
     rewriter->copies = ARENA_ARRAY(rewriter->arena, ir_op *, sweep->function->op_count);
 }
 
@@ -121,9 +121,18 @@ ir_function *rewrite_end(rewriter *rewriter, const char *pass)
     return function;
 }
 
+void rewrite_rest(rewriter *rewriter, const char *pass)
+{
+    sweep *sweep = rewriter->sweep;
+
+    rewrite_body(rewriter, sweep->function->body);
+    sweep->function = rewrite_end(rewriter, pass);
+    if (rewriter->arena != sweep->translation->arena)
+        arena_release(rewriter->arena);
+}
+
 void rewrite_sweep(rewriter *rewriter, sweep *sweep, const char *pass)
 {
     rewrite_begin(rewriter, sweep);
-    rewrite_body(rewriter, sweep->function->body);
-    sweep->function = rewrite_end(rewriter, pass);
+    rewrite_rest(rewriter, pass);
 }

@@ -16,15 +16,17 @@ struct rewriter {
     facts *facts; /* optional: kept in step with the old function */
 
     sweep *sweep;
-    arena *arena;
+    arena *arena; /* the old function's, so names and buffers belong in the translation's instead */
     ir_builder *builder;
     ir_op **copies; /* by old id */
 };
 
 /* Replaces the sweep's function, and traces it as `pass`. */
 void rewrite_sweep(rewriter *rewriter, sweep *sweep, const char *pass);
-/* The two ends of that, for a pass that visits the operations itself. */
+/* The same in two steps, for a pass that needs the builder sooner. */
 void rewrite_begin(rewriter *rewriter, sweep *sweep);
+void rewrite_rest(rewriter *rewriter, const char *pass);
+/* Gives what has been built so far as a function of its own, and leaves the sweep alone. */
 ir_function *rewrite_end(rewriter *rewriter, const char *pass);
 
 /* Replaces one operation, and notes its copy. */

@@ -150,7 +150,7 @@ static ir_op *simplify_calculation(rewriter *rewriter, ir_op *op)
             return NULL;
         return ir_size(
             rewriter->builder, IR_WHOLE,
-            arena_format(rewriter->arena, "%s%d", op->name ? op->name : "number", (int)op->integer),
+            arena_format(rewriter->arena->whole, "%s%d", op->name ? op->name : "number", (int)op->integer),
             (int64_t)op->range.low);
     case IR_ADD:
     case IR_SUB: return op->type == IR_WHOLE ? collect_terms(rewriter, op) : NULL;

@@ -17,26 +17,47 @@ typedef struct arena_chunk {
 
 arena *arena_create(void)
 {
-    return calloc(1, sizeof(arena));
+    arena *created = calloc(1, sizeof(arena));
+
+    if (created)
+        created->whole = created;
+    return created;
+}
+
+arena *arena_create_part(arena *arena)
+{
+    struct arena *whole = arena->whole, *part = ARENA_NEW(whole, struct arena);
+
+    part->whole = whole;
+    part->next_part = whole->next_part;
+    return whole->next_part = part;
+}
+
+void arena_release(arena *part)
+{
+    while (part->chunks) {
+        arena_chunk *next = part->chunks->next;
+        part->whole->total_size -= part->chunks->size;
+        free(part->chunks);
+        part->chunks = next;
+    }
 }
 
 void arena_destroy(arena *arena)
 {
     if (!arena)
         return;
-    while (arena->chunks) {
-        arena_chunk *next = arena->chunks->next;
-        free(arena->chunks);
-        arena->chunks = next;
-    }
+    for (struct arena *part = arena->next_part; part; part = part->next_part)
+        arena_release(part);
+    arena_release(arena);
     free(arena);
 }
 
 _Noreturn static void unwind(arena *arena, arena_failure failure, const char *message)
 {
-    arena->failure = failure;
-    arena->message = message;
-    longjmp(arena->escape, 1);
+    arena->whole->failure = failure;
+    arena->whole->message = message;
+    longjmp(arena->whole->escape, 1);
 }
 
 _Noreturn static void refuse_size(arena *arena)
@@ -50,7 +71,7 @@ static arena_chunk *add_chunk(arena *arena, size_t needed)
     bool is_large = needed > CHUNK_SIZE / 4;
     size_t size = is_large ? needed : CHUNK_SIZE;
 
-    if (arena->total_size + size > (size_t)SIZE_LIMIT_MIB * MIB)
+    if (arena->whole->total_size + size > (size_t)SIZE_LIMIT_MIB * MIB)
         refuse_size(arena);
     arena_chunk *chunk = malloc(sizeof *chunk + size);
     if (!chunk)
@@ -58,7 +79,7 @@ static arena_chunk *add_chunk(arena *arena, size_t needed)
     arena_chunk **link = is_large && arena->chunks ? &arena->chunks->next : &arena->chunks;
     *chunk = (arena_chunk){.next = *link, .size = size};
     *link = chunk;
-    arena->total_size += size;
+    arena->whole->total_size += size;
     return chunk;
 }
 

@@ -21,11 +21,17 @@ typedef struct arena {
     jmp_buf escape; /* set by the entry point that owns the arena */
     arena_failure failure;
     const char *message; /* lives as long as the arena */
+    struct arena *whole; /* itself, or the arena that it is a part of */
+    struct arena *next_part;
 } arena;
 
 /* Returns NULL if there is no memory. */
 arena *arena_create(void);
 void arena_destroy(arena *arena);
+
+/* A part fails, counts and is destroyed with its whole, but its memory can be given back sooner. */
+arena *arena_create_part(arena *arena);
+void arena_release(arena *part);
 
 /* Zeroed memory for `count` items, aligned for any type. */
 void *arena_allocate(arena *arena, size_t count, size_t item_size);

@@ -83,9 +83,9 @@ static ir_op *scratch_offset(const hoisting *hoisting)
         if (extent == 1)
             continue;
         if (!ir_is_const(offset, 0))
-            offset = ir_binary(
-                builder, IR_MUL, offset,
-                ir_size(builder, IR_WHOLE, arena_format(builder->arena, "cells_%c", "xyz"[axis]), extent));
+            offset = ir_binary(builder, IR_MUL, offset,
+                               ir_size(builder, IR_WHOLE,
+                                       arena_format(builder->arena->whole, "cells_%c", "xyz"[axis]), extent));
         offset =
             ir_binary(builder, IR_ADD, offset,
                       position_in_box(builder, ir_leaf(builder, IR_THREAD, IR_WHOLE, axis), &hoisting->box));
