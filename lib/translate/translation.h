@@ -9,9 +9,10 @@
 typedef struct translation {
     arena *arena;
     const translate_request *request;
-    ir_type real;         /* IR_F32 or IR_F64; set by lowering */
-    plan_input *inputs;   /* lowering sets the intervals, and the passes the rows */
-    plan_output *outputs; /* set by lowering */
+    ir_type real;             /* IR_F32 or IR_F64; set by lowering */
+    plan_input *inputs;       /* lowering sets the intervals, and the passes the rows */
+    plan_output *outputs;     /* set by lowering */
+    const char **input_names; /* as the user wrote them; set by lowering */
     LIST(failure_site) sites;
     LIST(ir_buffer *) scratch;
     text ir_text;

@@ -189,7 +189,11 @@ static ir_op *calculation(generator *g)
         return ir_binary(b, code, other, real_operand(g));
     }
     case 7: return read_nearby(g);
-    case 8: return read_guarded(g);
+    case 8:
+        if (below(g, 3))
+            return read_guarded(g);
+        other = bounded(g, a, length_of(g, INPUT_VECTOR, 0));
+        return read(g, INPUT_VECTOR, &other);
     case 9:
         return ir_load(b, g->local,
                        bounded(g, below(g, 2) ? a : whole(g, 1), whole(g, (double)g->local->length)));
@@ -277,6 +281,10 @@ static void random_loop(generator *g, int depth)
                             ? ir_binary(b, induction.goes_up ? IR_ADD : IR_SUB, values[0], induction.step)
                             : values[0];
         } else if (place < 3) {
+            if (type == IR_WHOLE && below(g, 8) == 0) {
+                check(g, is_index(g, values[0], length_of(g, INPUT_VECTOR, 0)), values[0], SITE_SUBSCRIPT);
+                offer(g, read(g, INPUT_VECTOR, values));
+            }
             statements(g, depth, 1 + below(g, 3));
             ir_op *added = take(g, values[place]->type == IR_WHOLE ? WHOLE : REAL);
             values[place] = offer(g, below(g, 4) ? ir_binary(b, IR_ADD, values[place], added) : added);

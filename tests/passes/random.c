@@ -62,6 +62,8 @@ static void describe_request(trial *t)
                                      .verify_ir = true};
     t->translation.request = &t->request;
     t->translation.real = ir_register_type(real);
+    static const char *names[] = {"grid", "vector", "number"};
+    t->translation.input_names = names;
     t->translation.inputs = t->plan_inputs;
     t->translation.outputs = t->plan_outputs;
 }

@@ -188,3 +188,26 @@ Test(reciprocals, a_byte_is_scaled_without_a_division)
     cr_expect_eq(count_code(last_stage(made)->interior, IR_DIV), 0);
     example_destroy(made);
 }
+
+static void find_counted_loop(ir_op *op, void *loop)
+{
+    if (op->code == IR_FOR)
+        *(ir_op **)loop = op;
+}
+
+Test(loops, one_over_a_sparse_row_is_checked_at_its_ends)
+{
+    static const char *const arguments[] = {"int32[101] float32[900]", "int64[101] float32[900]"};
+
+    for (size_t i = 0; i < 2; i++) {
+        example *made = translated("let s = 0; for (let k = a[x]; k < a[x + 1]; k++) s += b[k]; return s;",
+                                   arguments[i], "100", BOUNDS_ERROR);
+        ir_op *loop = NULL;
+
+        ir_walk(last_stage(made)->interior->body, find_counted_loop, &loop);
+        cr_assert_not_null(loop);
+        EXPECT_NONE(&(ir_function){.body = loop->bodies[0]}, arguments[i], IR_CHECK);
+        cr_expect(made->plan->can_fail);
+        example_destroy(made);
+    }
+}

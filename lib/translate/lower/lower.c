@@ -172,6 +172,9 @@ ir_function *lower_kernel(translation *translation)
     while (!lower_round(lowering))
         continue;
     publish_sites(lowering);
+    translation->input_names = ARENA_ARRAY(translation->arena, const char *, lowering->request->input_count);
+    for (size_t i = 0; i < lowering->request->input_count; i++)
+        translation->input_names[i] = input_name(lowering, i);
     ir_remove_dead(lowering->builder->function);
     return lowering->builder->function;
 }

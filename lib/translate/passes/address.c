@@ -39,13 +39,7 @@ static ir_buffer describe(ir_space space, size_t index, const char *name, const 
     return buffer;
 }
 
-static void name_input(ir_op *op, void *inputs)
-{
-    if (op->code == IR_READ && op->name)
-        ((ir_buffer *)inputs)[op->integer].name = op->name;
-}
-
-kernel_buffers describe_buffers(translation *translation, const ir_function *kernel)
+kernel_buffers describe_buffers(translation *translation)
 {
     const translate_request *request = translation->request;
     kernel_buffers buffers = {ARENA_ARRAY(translation->arena, ir_buffer, request->input_count),
@@ -63,12 +57,13 @@ kernel_buffers describe_buffers(translation *translation, const ir_function *ker
             continue;
         if (input->is_window)
             held.shape[0] = input->window_rows;
-        buffers.inputs[i] =
-            describe(IR_SPACE_INPUT, i, arena_format(translation->arena, "input%zu", i), &held);
+        const char *name = arena_format(translation->arena, "%s%s", input->constant_name ? "constants_" : "",
+                                        translation->input_names[i]);
+        buffers.inputs[i] = describe(IR_SPACE_INPUT, i, name, &held);
         if (input->is_overwritten)
             buffers.inputs[i].is_aliased = buffers.outputs[input->overwritten_by].is_aliased = true;
     }
-    ir_walk(kernel->body, name_input, buffers.inputs);
+
     return buffers;
 }
 

@@ -44,7 +44,10 @@ static void specialise_interior(sweep *sweep)
         simplify(sweep);
         simplify(sweep);
     }
+    guard_wide_loops(sweep);
     restructure(sweep, true);
+    if (check_before_loops(sweep))
+        simplify(sweep);
 }
 
 static ir_function *finish(sweep sweep, kernel_buffers buffers)
@@ -73,7 +76,7 @@ static stage make_stage(sweep general, kernel_buffers buffers)
 
 stage_list optimise_kernel(translation *translation, ir_function *kernel)
 {
-    kernel_buffers buffers = describe_buffers(translation, kernel);
+    kernel_buffers buffers = describe_buffers(translation);
     sweep last = {translation, translation->request->box, kernel};
     stage_list stages = {0};
 

@@ -30,6 +30,8 @@ bool mark_safe(const sweep *sweep);
 void simplify(sweep *sweep);
 bool speculate(sweep *sweep);
 bool count_loops(sweep *sweep);
+void guard_wide_loops(sweep *sweep);
+bool check_before_loops(sweep *sweep);
 bool unroll_loops(sweep *sweep, bool generously);
 bool promote_arrays(sweep *sweep, bool with_selects);
 
@@ -52,7 +54,7 @@ typedef struct kernel_buffers {
     ir_buffer *inputs, *outputs;
 } kernel_buffers;
 
-kernel_buffers describe_buffers(translation *translation, const ir_function *kernel);
+kernel_buffers describe_buffers(translation *translation);
 void address_arrays(sweep *sweep, kernel_buffers buffers);
 
 /* An IR_THREAD value, counted from the box's first cell. */

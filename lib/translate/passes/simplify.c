@@ -148,10 +148,8 @@ static ir_op *simplify_calculation(rewriter *rewriter, ir_op *op)
     case IR_SCALAR:
         if (op->type != IR_WHOLE || !range_is_point(op->range) || fabs(op->range.low) > EXACT_F64)
             return NULL;
-        return ir_size(
-            rewriter->builder, IR_WHOLE,
-            arena_format(rewriter->arena->whole, "%s%d", op->name ? op->name : "number", (int)op->integer),
-            (int64_t)op->range.low);
+        return ir_size(rewriter->builder, IR_WHOLE, rewriter->sweep->translation->input_names[op->integer],
+                       (int64_t)op->range.low);
     case IR_ADD:
     case IR_SUB: return op->type == IR_WHOLE ? collect_terms(rewriter, op) : NULL;
     case IR_MUL:

@@ -42,16 +42,13 @@ bool holds_rows(const kernel_input *input, ir_range rows)
            modulo(rows.low - (double)input->window_first, length) + rows.high - rows.low < held;
 }
 
-static const char *input_name(const survey *survey, const ir_op *read)
+static const char *describe_input(const survey *survey, const ir_op *read)
 {
-    const char *name = survey->request->inputs[read->integer].constant_name;
-    arena *arena = survey->sweep->translation->arena;
+    const translation *translation = survey->sweep->translation;
 
-    if (name)
-        return arena_format(arena, "constant '%s'", name);
-    if (read->name)
-        return arena_format(arena, "argument %d ('%s')", (int)read->integer + 1, read->name);
-    return arena_format(arena, "argument %d", (int)read->integer + 1);
+    return arena_format(translation->arena, "%s '%s'",
+                        survey->request->inputs[read->integer].constant_name ? "constant" : "argument",
+                        translation->input_names[read->integer]);
 }
 
 /* Goes round the array whichever way makes the span shortest. */
@@ -97,7 +94,7 @@ static void note_rows(survey *survey, const ir_op *read, ir_op *subscript, int d
         arena_fail(survey->sweep->translation->arena, ARENA_BAD_ARGUMENT,
                    "the kernel may read rows %" PRId64 " to %" PRId64
                    " of %s, whose window holds only %" PRId64 " rows from row %" PRId64,
-                   (int64_t)rows.low, (int64_t)rows.high, input_name(survey, read), input->window_rows,
+                   (int64_t)rows.low, (int64_t)rows.high, describe_input(survey, read), input->window_rows,
                    input->window_first);
     add_rows(&survey->spans[read->integer], rows, length);
 }
@@ -161,7 +158,7 @@ static void check_overwritten(const survey *survey, const ir_op *read)
     if (fault)
         arena_fail(survey->sweep->translation->arena, ARENA_BAD_ARGUMENT,
                    "%s is also the output '%s', but the kernel %s; give the output an array of its own",
-                   input_name(survey, read), output->key, fault);
+                   describe_input(survey, read), output->key, fault);
 }
 
 static void note_write(ir_op *op, void *context)
