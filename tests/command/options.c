@@ -148,8 +148,8 @@ Test(options, translate_prints_opencl_c)
 {
     const outcome *run = gpucl("translate twice.js --output 100 --mode cpu");
 
-    cr_expect(run->status == 0 && starts_with(run->out, "// Device: ") && strstr(run->out, "__kernel"),
-              "%s", run->err);
+    cr_expect(run->status == 0 && starts_with(run->out, "// Device: ") && strstr(run->out, "__kernel"), "%s",
+              run->err);
     expect_refusal("translate twice.js --output 100 --mode fallback", 1, "needs an OpenCL device");
 }
 
