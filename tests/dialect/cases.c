@@ -1,0 +1,291 @@
+#include "cases.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "testing.h"
+
+enum { MOST_LINES = 24, MOST_ELEMENTS = 512 };
+
+typedef struct literal {
+    size_t rank, count;
+    int64_t shape[GPUCL_MAX_RANK];
+    double numbers[MOST_ELEMENTS];
+} literal;
+
+typedef struct test_case {
+    char *keys[MOST_LINES], *texts[MOST_LINES], *source;
+    size_t line_count;
+    gpucl_context *context;
+    gpucl_kernel *kernel;
+    gpucl_value arguments[MOST_LINES];
+    size_t argument_count;
+    gpucl_array *outputs[MOST_LINES];
+    double tolerance;
+} test_case;
+
+#define ELEMENT_TYPES_IN_C(X)                                                                                \
+    X(GPUCL_FLOAT32, float)                                                                                  \
+    X(GPUCL_FLOAT64, double)                                                                                 \
+    X(GPUCL_BOOL, uint8_t)                                                                                   \
+    X(GPUCL_INT8, int8_t)                                                                                    \
+    X(GPUCL_UINT8, uint8_t)                                                                                  \
+    X(GPUCL_INT16, int16_t)                                                                                  \
+    X(GPUCL_UINT16, uint16_t)                                                                                \
+    X(GPUCL_INT32, int32_t)                                                                                  \
+    X(GPUCL_UINT32, uint32_t)                                                                                \
+    X(GPUCL_INT64, int64_t)
+
+typedef union elements {
+#define X(code, type) type as_##code[MOST_ELEMENTS];
+    ELEMENT_TYPES_IN_C(X)
+#undef X
+} elements;
+
+static void set_element(elements *data, gpucl_type type, size_t i, double number)
+{
+    switch (type) {
+#define X(code, c_type)                                                                                      \
+    case code: data->as_##code[i] = (c_type)number; break;
+        ELEMENT_TYPES_IN_C(X)
+#undef X
+    }
+}
+
+static double get_element(const elements *data, gpucl_type type, size_t i)
+{
+    switch (type) {
+#define X(code, c_type)                                                                                      \
+    case code: return (double)data->as_##code[i];
+        ELEMENT_TYPES_IN_C(X)
+#undef X
+    }
+    return NAN;
+}
+
+static literal read_literal(char *text)
+{
+    literal read = {.rank = strspn(text, "[")};
+    size_t depth = 0;
+
+    for (char *end; *text; text = end) {
+        end = text + 1;
+        if (*text == ']') {
+            depth--;
+        } else if (!strchr(", /\n", *text)) {
+            if (depth)
+                read.shape[depth - 1]++;
+            if (*text == '[') {
+                read.shape[depth++] = 0;
+                continue;
+            }
+            cr_assert_lt(read.count, MOST_ELEMENTS);
+            read.numbers[read.count++] = strtod(text, &end);
+            cr_assert_neq(end, text, "not a number: %s", text);
+        }
+    }
+    return read;
+}
+
+static gpucl_type type_named(const char *name)
+{
+    gpucl_type type;
+    cr_assert_eq(gpucl_type_from_name(name, &type), GPUCL_OK, "%s", gpucl_last_error());
+    return type;
+}
+
+/* The context frees the arrays. */
+static gpucl_value read_value(const test_case *test, char *text)
+{
+    if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0)
+        return gpucl_boolean(*text == 't');
+    if (!strchr(text, '['))
+        return strchr(text, '.') ? gpucl_number(strtod(text, NULL)) : gpucl_whole(strtoll(text, NULL, 10));
+
+    const char *type_name = *text == '[' ? "float32" : strsep(&text, " ");
+    bool is_image = strcmp(type_name, "image") == 0;
+    gpucl_type type = is_image ? GPUCL_UINT8 : type_named(type_name);
+    literal read = read_literal(text);
+    elements data;
+    gpucl_array *array;
+    for (size_t i = 0; i < read.count; i++)
+        set_element(&data, type, i, read.numbers[i]);
+    cr_assert_eq(
+        gpucl_array_upload(test->context, gpucl_host_array(type, &data, read.shape, read.rank, NULL), &array),
+        GPUCL_OK, "%s", gpucl_last_error());
+    return is_image ? gpucl_image(GPUCL_ARRAY(array)) : GPUCL_ARRAY(array);
+}
+
+/* The position of `word` among `words`, which end with NULL. */
+static int choice(const char *word, const char *const *words)
+{
+    int position = 0;
+
+    while (words[position] && strcmp(words[position], word) != 0)
+        position++;
+    cr_assert_not_null(words[position], "unknown word '%s'", word);
+    return position;
+}
+
+#define CHOICE(word, ...) choice(word, (const char *const[]){__VA_ARGS__, NULL})
+
+static gpucl_status set_output(gpucl_kernel *kernel, char *text)
+{
+    int64_t extent[3];
+    size_t count = 0;
+
+    while (text && count < 3)
+        extent[count++] = strtoll(strsep(&text, " "), NULL, 10);
+    return gpucl_kernel_set_output(kernel, extent, count);
+}
+
+static gpucl_status apply_pair(test_case *test, const char *key, char *text)
+{
+    gpucl_kernel *kernel = test->kernel;
+    const char *name = strsep(&text, " ");
+
+    cr_assert_not_null(text, "'%s' is unknown, or needs two words", key);
+    switch (CHOICE(key, "constant", "alias", "map", "type", "reduce", "bins")) {
+    case 0: return gpucl_kernel_set_constant(kernel, name, read_value(test, text));
+    case 1: return gpucl_kernel_add_alias(kernel, name, text);
+    case 2: return gpucl_kernel_add_map(kernel, name, text);
+    case 3: return gpucl_kernel_set_type(kernel, name, type_named(text));
+    case 4:
+        return gpucl_kernel_set_reduction(kernel, name,
+                                          (gpucl_reduction)CHOICE(text, "", "sum", "min", "max"));
+    default: return gpucl_kernel_set_bins(kernel, name, strtoll(text, NULL, 10));
+    }
+}
+
+static gpucl_status apply(test_case *test, const char *key, char *text)
+{
+    gpucl_kernel *kernel = test->kernel;
+
+    if (strcmp(key, "output") == 0)
+        return set_output(kernel, text);
+    if (strcmp(key, "kernel") == 0)
+        return gpucl_kernel_set_entry(kernel, text);
+    if (strcmp(key, "graphical") == 0)
+        return gpucl_kernel_set_graphical(kernel, CHOICE(text, "false", "true"));
+    if (strcmp(key, "precision") == 0)
+        return gpucl_kernel_set_precision(kernel, (gpucl_precision)CHOICE(text, "auto", "single", "double"));
+    if (strcmp(key, "bounds") == 0)
+        return gpucl_kernel_set_bounds(kernel, (gpucl_bounds)CHOICE(text, "error", "zero", "clamp", "wrap"));
+    if (strcmp(key, "max-iterations") == 0)
+        return gpucl_kernel_set_max_iterations(kernel, strtoll(text, NULL, 10));
+    if (strcmp(key, "argument") == 0)
+        test->arguments[test->argument_count++] = read_value(test, text);
+    else if (strcmp(key, "tolerance") == 0)
+        test->tolerance = strtod(text, NULL);
+    else if (strcmp(key, "expect") != 0 && strcmp(key, "error") != 0)
+        return apply_pair(test, key, text);
+    return GPUCL_OK;
+}
+
+static gpucl_status run(test_case *test)
+{
+    gpucl_array **outputs[MOST_LINES];
+    gpucl_status status = gpucl_kernel_create(test->context, test->source, "case", 1, &test->kernel);
+
+    for (size_t i = 1; i < test->line_count && status == GPUCL_OK; i++)
+        status = apply(test, test->keys[i], test->texts[i]);
+    if (status != GPUCL_OK)
+        return status;
+    for (size_t i = 0; i < MOST_LINES; i++)
+        outputs[i] = &test->outputs[i];
+    testing_trace_ir(test->kernel, true, false);
+    return gpucl_kernel_run(test->kernel, test->arguments, test->argument_count, outputs,
+                            gpucl_kernel_output_count(test->kernel));
+}
+
+static void expect_output(const test_case *test, char *text)
+{
+    const char *name = test->texts[0], *key = strsep(&text, " ");
+    literal wanted = read_literal(text);
+    size_t index = 0;
+    elements data;
+
+    while (test->outputs[index] && strcmp(gpucl_kernel_output_key(test->kernel, index), key) != 0)
+        index++;
+    const gpucl_array *array = test->outputs[index];
+    cr_assert(array && gpucl_array_rank(array) == wanted.rank &&
+                  memcmp(gpucl_array_shape(array), wanted.shape, wanted.rank * sizeof(int64_t)) == 0,
+              "%s: %s is missing, or has the wrong shape", name, key);
+    cr_assert_eq(gpucl_array_read(array, &data, gpucl_array_size(array)), GPUCL_OK);
+    for (size_t i = 0; i < wanted.count; i++) {
+        double got = get_element(&data, gpucl_array_type(array), i);
+        double want = gpucl_array_type(array) == GPUCL_FLOAT32 ? (float)wanted.numbers[i] : wanted.numbers[i];
+        bool is_close = isfinite(want) && fabs(got - want) <= test->tolerance * fmax(1, fabs(want));
+
+        cr_expect(got == want || is_close || (isnan(got) && isnan(want)),
+                  "%s: element %zu of %s is %.17g, not %.17g", name, i, key, got, want);
+    }
+}
+
+static void check(test_case *test)
+{
+    gpucl_status status = run(test);
+    const char *name = test->texts[0], *message = status == GPUCL_OK ? "no error" : gpucl_last_error();
+    int checked = 0;
+
+    for (size_t i = 1; i < test->line_count; i++) {
+        bool is_error = strcmp(test->keys[i], "error") == 0;
+
+        if (!is_error && strcmp(test->keys[i], "expect") != 0)
+            continue;
+        checked++;
+        if (is_error)
+            cr_expect(strstr(message, test->texts[i]), "%s: wanted \"%s\", but got: %s", name, test->texts[i],
+                      message);
+        else if (status == GPUCL_OK)
+            expect_output(test, test->texts[i]);
+        else
+            cr_expect_fail("%s: %s", name, message);
+    }
+    cr_expect_gt(checked, 0, "%s expects nothing", name);
+    gpucl_kernel_release(test->kernel);
+}
+
+/* Cuts `text` into the comments' keys and texts, and the source. */
+static void split_case(test_case *test, char *text)
+{
+    while (strncmp(text, "// ", 3) == 0) {
+        char *end = strchr(text, '\n');
+
+        while (end && strncmp(end, "\n//  ", 5) == 0)
+            end = strchr(end + 1, '\n');
+        cr_assert(end && test->line_count < MOST_LINES);
+        *end = '\0';
+        text += 3;
+        test->keys[test->line_count] = strsep(&text, ":");
+        cr_assert_not_null(text, "no colon after '%s'", test->keys[test->line_count]);
+        test->texts[test->line_count++] = text + 1;
+        text = end + 1;
+    }
+    test->source = text;
+}
+
+int run_cases(gpucl_context *context, const char *path)
+{
+    FILE *file = fopen(path, "r");
+    char *text = NULL;
+    size_t capacity = 0;
+    int count = 0;
+
+    cr_assert(file && getdelim(&text, &capacity, '\0', file) > 0, "cannot read %s", path);
+    fclose(file);
+    for (char *start = strstr(text, "// case: "), *end; start; start = end, count++) {
+        test_case test = {.context = context};
+
+        end = strstr(start, "\n// case: ");
+        if (end)
+            *end++ = '\0';
+        split_case(&test, start);
+        check(&test);
+    }
+    free(text);
+    return count;
+}

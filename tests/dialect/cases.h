@@ -1,0 +1,26 @@
+/* The cases in this folder's .js files. A case is a block of comments and then its source:
+ *
+ *     // case: a name
+ *     // output: 2
+ *     // argument: int32 [3, 4]
+ *     // expect: result [6, 8]
+ *     function (a) { return 2 * a[this.thread.x]; }
+ *
+ * Add one to any file, or to a new one. Expected values are those that node gives, rounded to the output's
+ * type. A comment that starts with more spaces continues the one before it. The other comments are:
+ *
+ *     constant: NAME VALUE     alias: NAME FUNCTION    map: KEY FUNCTION    type: KEY TYPE
+ *     reduce: KEY sum|min|max  bins: KEY COUNT         kernel: FUNCTION     graphical: true
+ *     precision: single|double bounds: zero|clamp|wrap max-iterations: N    tolerance: RELATIVE
+ *     error: TEXT              the kernel is refused, or its run fails, with TEXT in the message
+ *
+ * A VALUE is a number, true, false, or an array of float32 or of the type or `image` before it. */
+#ifndef GPUCL_TESTS_DIALECT_CASES_H
+#define GPUCL_TESTS_DIALECT_CASES_H
+
+#include <gpucl/gpucl.h>
+
+/* Runs each case of a file, and makes an assertion of each. Returns how many there were. */
+int run_cases(gpucl_context *context, const char *path);
+
+#endif

@@ -1,0 +1,37 @@
+/* Every .js file here, on every back end. cases.h says how a case is written. */
+#include <criterion/criterion.h>
+#include <glob.h>
+
+#include "cases.h"
+
+static void run_files(gpucl_mode mode)
+{
+    gpucl_context *context;
+    gpucl_status status =
+        gpucl_context_create_with(mode, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context);
+    glob_t files;
+
+    if (mode == GPUCL_MODE_GPU && status == GPUCL_ERROR_NO_DEVICE)
+        cr_skip_test("there is no GPU");
+    cr_assert_eq(status, GPUCL_OK, "%s", gpucl_last_error());
+    cr_assert_eq(glob(GPUCL_SOURCE_DIR "/tests/dialect/*.js", 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        cr_expect_gt(run_cases(context, files.gl_pathv[i]), 0, "%s has no case", files.gl_pathv[i]);
+    globfree(&files);
+    gpucl_context_destroy(context);
+}
+
+Test(dialect, in_the_c_loop)
+{
+    run_files(GPUCL_MODE_FALLBACK);
+}
+
+Test(dialect, on_an_opencl_cpu)
+{
+    run_files(GPUCL_MODE_CPU);
+}
+
+Test(dialect, on_a_gpu)
+{
+    run_files(GPUCL_MODE_GPU);
+}
