@@ -23,10 +23,11 @@ typedef struct example {
     gpucl_math math;
     gpucl_type type; /* of the result, unless float32 */
     gpucl_reduction reduction;
-    int64_t bins;    /* of a sub-kernel `bin` */
-    const char *map; /* a sub-kernel, stored */
+    int64_t bins;     /* of a sub-kernel `bin` */
+    const char *map;  /* a sub-kernel, stored */
     bool is_in_place; /* the first argument is the result too */
     bool fails;
+    bool is_large; /* too slow to simulate */
 } example;
 
 extern const example examples[];

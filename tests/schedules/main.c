@@ -82,13 +82,15 @@ static trial set_up(gpucl_context *context, const example *example)
     need(gpucl_kernel_set_bounds(result.kernel, example->bounds) == GPUCL_OK);
     need(gpucl_kernel_set_math(result.kernel, example->math) == GPUCL_OK);
     need(gpucl_kernel_set_reduction(result.kernel, NULL, example->reduction) == GPUCL_OK);
-    need(example->type == GPUCL_FLOAT32 || gpucl_kernel_set_type(result.kernel, NULL, example->type) == GPUCL_OK);
+    need(example->type == GPUCL_FLOAT32 ||
+         gpucl_kernel_set_type(result.kernel, NULL, example->type) == GPUCL_OK);
     need(!example->map || gpucl_kernel_add_map(result.kernel, NULL, example->map) == GPUCL_OK);
     need(!example->bins || (gpucl_kernel_add_map(result.kernel, "bin", "bin") == GPUCL_OK &&
                             gpucl_kernel_set_bins(result.kernel, "bin", example->bins) == GPUCL_OK));
     for (size_t i = 0; i < MAX_EXAMPLE_ARGUMENTS && example->arguments[i].shape[0]; i++) {
         const example_array *wanted = &example->arguments[i];
-        need(gpucl_array_create(context, wanted->type, wanted->shape, rank_of(wanted->shape), &result.arrays[i]) == GPUCL_OK);
+        need(gpucl_array_create(context, wanted->type, wanted->shape, rank_of(wanted->shape),
+                                &result.arrays[i]) == GPUCL_OK);
         fill(result.arrays[i], (uint32_t)i + 1);
         result.arguments[result.argument_count++] = gpucl_device_array(result.arrays[i]);
     }
@@ -130,7 +132,8 @@ static outcome run(const trial *trial, const gpucl_plan *plan, int candidate)
 
     for (size_t i = 0; i < count; i++)
         outputs[i] = create_output(trial, plan, i, candidate);
-    result.status = gpucl_kernel_enqueue(trial->kernel, trial->arguments, trial->argument_count, outputs, count);
+    result.status =
+        gpucl_kernel_enqueue(trial->kernel, trial->arguments, trial->argument_count, outputs, count);
     if (result.status == GPUCL_OK)
         result.status = gpucl_context_wait(gpucl_kernel_context(trial->kernel));
     if (result.status != GPUCL_OK)
@@ -164,11 +167,12 @@ static bool is_new(tally *tally, const char *schedule)
     return true;
 }
 
-static void compare(tally *tally, const trial *trial, const gpucl_plan *plan, int candidate, const outcome *plain)
+static void compare(tally *tally, const trial *trial, const gpucl_plan *plan, int candidate,
+                    const outcome *plain)
 {
     outcome got = run(trial, plan, candidate);
-    bool agrees = got.status == plain->status && strcmp(got.message, plain->message) == 0 && got.size == plain->size &&
-                  (!got.size || memcmp(got.bytes, plain->bytes, got.size) == 0);
+    bool agrees = got.status == plain->status && strcmp(got.message, plain->message) == 0 &&
+                  got.size == plain->size && (!got.size || memcmp(got.bytes, plain->bytes, got.size) == 0);
 
     record(tally, trial->example, agrees, gpucl_plan_schedule(plan), got.message);
     free(got.bytes);
@@ -176,7 +180,9 @@ static void compare(tally *tally, const trial *trial, const gpucl_plan *plan, in
 
 static void check_example(tally *tally, gpucl_context *context, const example *example)
 {
-    const char *wanted = strcmp(tally->role, "cpu") == 0 ? example->on_cpu : strcmp(tally->role, "gpu") == 0 ? example->on_gpu : NULL;
+    const char *wanted = strcmp(tally->role, "cpu") == 0   ? example->on_cpu
+                         : strcmp(tally->role, "gpu") == 0 ? example->on_gpu
+                                                           : NULL;
     trial trial = set_up(context, example);
     gpucl_plan *plan = plan_of(&trial, INT32_MAX);
     int last = (int)plan_behind(plan)->candidate_count - 1;
@@ -218,15 +224,18 @@ static void disguise(device_figures *device, const char *role)
 
 int main(int argc, char **argv)
 {
-    tally tally = {.role = argc > 1 ? argv[1] : "native", .tries_all = argc > 2 && strcmp(argv[2], "all") == 0};
+    tally tally = {.role = argc > 1 ? argv[1] : "native",
+                   .tries_all = argc > 2 && strcmp(argv[2], "all") == 0};
     const char *only = argc > 2 + tally.tries_all ? argv[2 + tally.tries_all] : "";
     gpucl_context *context;
 
-    need(gpucl_context_create_with(GPUCL_MODE_AUTO, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context) == GPUCL_OK);
+    need(gpucl_context_create_with(GPUCL_MODE_AUTO, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context) ==
+         GPUCL_OK);
     disguise(testing_device_figures(context), tally.role);
-    printf("on %s\n", gpucl_device_name(gpucl_context_device(context)));
+    const char *device = gpucl_device_name(gpucl_context_device(context));
+    printf("on %s\n", device);
     for (size_t i = 0; i < example_count; i++) {
-        if (strstr(examples[i].name, only))
+        if (strstr(examples[i].name, only) && !(examples[i].is_large && strstr(device, "Oclgrind")))
             check_example(&tally, context, &examples[i]);
         (void)fflush(stdout);
     }

@@ -24,16 +24,8 @@ void gpucl_fail(volatile __global int *record, long tag, int site, int kind, lon
     ((space struct __attribute__((packed, may_alias)) { type##n lanes; } *)(p))->lanes
 #define gpucl_load(space, type, n, p) gpucl_unaligned(space, type, n, p)
 #define gpucl_store(space, type, n, p, v) gpucl_unaligned(space, type, n, p) = (v)
-// The empty statement keeps the optimiser from merging the two stores into an ordinary one.
-#define gpucl_stream(space, type, n, p, v) do { \
-    type##n streamed = (v); \
-    if ((size_t)(p) % sizeof streamed == 0) { \
-        __builtin_nontemporal_store(streamed, (space type##n *)(p)); \
-        __asm__ volatile(""); \
-    } else { \
-        gpucl_store(space, type, n, p, streamed); \
-    } \
-} while (0)
+// The empty statement keeps the optimiser from merging this store with an ordinary one in another branch.
+#define gpucl_stream(space, type, n, p, v) __builtin_nontemporal_store(v, (space type##n *)(p)); __asm__ volatile("")
 #else
 #define gpucl_load(space, type, n, p) vload##n(0, p)
 #define gpucl_store(space, type, n, p, v) vstore##n(v, 0, p)

@@ -149,7 +149,7 @@ enum {
 typedef enum ir_access {
     IR_ACCESS_PLAIN,
     IR_ACCESS_ALIGNED, /* to the whole vector */
-    IR_ACCESS_STREAMED /* a store that may go past the caches */
+    IR_ACCESS_STREAMED /* an aligned store that may go past the caches */
 } ir_access;
 
 /* The `integer` of widened i32 arithmetic whose operands and result all fit in 16 bits. */

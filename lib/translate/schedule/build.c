@@ -90,35 +90,6 @@ ir_op *build_lane_numbers(ir_builder *builder, ir_type type, int lanes)
     return build_pack(builder, numbers, lanes);
 }
 
-static ir_op *build_shuffle(ir_builder *builder, ir_op *a, ir_op *b, const unsigned char *picks)
-{
-    return ir_add(builder,
-                  &(ir_op){.code = IR_SHUFFLE,
-                           .type = a->type,
-                           .picks = ARENA_COPY(builder->arena, unsigned char, picks, (size_t)a->lanes),
-                           .arg_count = 2,
-                           .args = (ir_op *[]){a, b}});
-}
-
-/* Each shuffle brings in the lanes of one more vector. */
-ir_op *build_permutation(ir_builder *builder, ir_op *const *vectors, int count, const int *picks)
-{
-    int lanes = vectors[0]->lanes;
-    ir_op *result = vectors[0];
-
-    for (int source = count > 1; source < count; source++) {
-        unsigned char chosen[MAX_LANES];
-        for (int lane = 0; lane < lanes; lane++) {
-            int from = picks[lane] / lanes, within = picks[lane] % lanes;
-            chosen[lane] = (unsigned char)(from == source             ? lanes + within
-                                           : from == 0 && source == 1 ? within
-                                                                      : lane);
-        }
-        result = build_shuffle(builder, result, vectors[source], chosen);
-    }
-    return result;
-}
-
 ir_op *build_fold(ir_builder *builder, ir_code code, ir_op **values, size_t count)
 {
     for (; count > 1; count = (count + 1) / 2)
@@ -152,27 +123,6 @@ ir_op *build_identity(ir_builder *builder, ir_code code, ir_type type)
     case IR_MUL: return ir_int(builder, type, 1);
     case IR_AND: return ir_int(builder, type, type == IR_BOOL ? 1 : -1);
     default: return ir_const(builder, type, -0.0);
-    }
-}
-
-/* Each round swaps one bit of a vector's number with that bit of a lane's. */
-void build_transposition(ir_builder *builder, ir_op **vectors)
-{
-    int lanes = vectors[0]->lanes;
-
-    for (int bit = lanes / 2; bit > 0; bit /= 2) {
-        unsigned char low[MAX_LANES], high[MAX_LANES];
-        for (int lane = 0; lane < lanes; lane++) {
-            low[lane] = (unsigned char)(lane & bit ? lanes + lane - bit : lane);
-            high[lane] = (unsigned char)(low[lane] + bit);
-        }
-        for (int i = 0; i < lanes; i++) {
-            if (i & bit)
-                continue;
-            ir_op *a = vectors[i], *b = vectors[i + bit];
-            vectors[i] = build_shuffle(builder, a, b, low);
-            vectors[i + bit] = build_shuffle(builder, a, b, high);
-        }
     }
 }
 

@@ -60,8 +60,11 @@ ir_op *build_fold(ir_builder *builder, ir_code code, ir_op **values, size_t coun
 ir_op *build_fold_lanes(ir_builder *builder, ir_code code, ir_op *vector);
 /* What `code` combines with any value to give that value. */
 ir_op *build_identity(ir_builder *builder, ir_code code, ir_type type);
-/* Turns as many vectors as each has lanes about their diagonal, in place. */
-void build_transposition(ir_builder *builder, ir_op **vectors);
+/* These work in place. The first turns each square of `count` lanes of `count` vectors about its diagonal.
+ * The others go between records of `count` fields, end to end, and a vector for each field. */
+void build_transposition(ir_builder *builder, ir_op **vectors, int count);
+void build_deinterleaving(ir_builder *builder, ir_op **vectors, int count);
+void build_interleaving(ir_builder *builder, ir_op **vectors, int count);
 
 ir_op *build_load(ir_builder *builder, ir_buffer *buffer, ir_op *offset, int lanes, ir_access access);
 void build_store(ir_builder *builder, ir_buffer *buffer, ir_op *offset, ir_op *value, ir_access access);

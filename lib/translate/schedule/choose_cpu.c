@@ -12,9 +12,13 @@ enum {
     MAX_TURNED_LANES = 8,
     TURNED_BLOCK_CELLS = 512, /* a side; both arrays' lines and pages then stay at hand */
     LIGHT_COST = 40,          /* operations a cell, below which memory sets the pace */
-    HEAVY_STENCIL_COST = 100,
+    HEAVY_COST = 100,         /* and above which arithmetic does */
+    PAGE_BYTES = 4096,
     SMALL_BODY = 60, /* operations, few enough to be worth repeating */
     PANEL_UNROLL = 4,
+    LONG_ROW_BYTES = 8 << 10,
+    STRAND_LINES = 132, /* no power of two, so that strands fall in different sets of the cache */
+    LEAST_STRAND_TILES = 32,
     MOST_CACHE_PER_UNIT = 16 << 20
 };
 
@@ -76,12 +80,43 @@ static void share_out_rows(const survey *survey, schedule *schedule)
     }
 }
 
-static bool should_stream(const survey *survey)
+static bool outgrows_cache(const survey *survey)
 {
     /* A virtual machine reports the whole socket's cache, of which its cores get a part. */
     int64_t cache =
         least(survey->device->cache_bytes, (int64_t)MOST_CACHE_PER_UNIT * survey->device->compute_units);
-    return survey->bytes_touched > cache && !survey->has_aliases && !survey->main_loop;
+    return survey->bytes_touched > cache;
+}
+
+/* A line that is partly streamed is slower than one that is not, so rows must be long or end on lines. */
+static bool should_stream(const survey *survey, const schedule *schedule)
+{
+    const translate_request *request = survey->translation->request;
+    int64_t row_bytes = survey->extent[schedule->first] * real_size(survey);
+    bool is_whole_lines = survey->extent[schedule->first] == request->extent[schedule->first] &&
+                          row_bytes % CACHE_LINE_BYTES == 0;
+    bool is_long = row_bytes >= LONG_ROW_BYTES &&
+                   schedule->axes[schedule->second].copies < schedule->axes[schedule->first].lanes;
+
+    return outgrows_cache(survey) && !survey->has_aliases && !survey->main_loop &&
+           survey->cost <= HEAVY_COST && (is_whole_lines || is_long);
+}
+
+/* One core draws more from memory through several streams at once than through one. */
+static void offer_strands(schedule_list *list, const survey *survey, int strands)
+{
+    schedule tiles = schedule_start(SCHEDULE_TILES, survey,
+                                    "memory sets the pace, so several stretches of a row are read at once");
+    int lanes = lanes_for(survey, MAX_LANES),
+        run = (int)greatest(CACHE_LINE_BYTES / real_size(survey) / lanes, 1);
+
+    tiles.axes[tiles.first] =
+        (tiling){.items = STRAND_LINES, .copies = strands * run, .run = run, .lanes = lanes};
+    tiles.takes_turns = true;
+    tiles.streams = should_stream(survey, &tiles);
+    share_out_rows(survey, &tiles);
+    if (survey->extent[tiles.first] >= (int64_t)LEAST_STRAND_TILES * tile_length(tiles.axes[tiles.first]))
+        schedule_offer(list, survey, tiles);
 }
 
 static void offer_tiles(schedule_list *list, const survey *survey, int copies, int rows, const char *reason)
@@ -95,12 +130,12 @@ static void offer_tiles(schedule_list *list, const survey *survey, int copies, i
     tiles.axes[tiles.first] =
         vectors(power_of_two_within(least(copies, survey->extent[tiles.first] / lanes)), lanes);
     tiles.axes[tiles.second] = vectors((int)least(rows, survey->extent[tiles.second]), 1);
-    tiles.streams = should_stream(survey);
+    tiles.streams = should_stream(survey, &tiles);
     share_out_rows(survey, &tiles);
     schedule_offer(list, survey, tiles);
 }
 
-/* A tile stores one cache line of each row, and streaming half a line is slower than not streaming. */
+/* A tile stores one cache line of each row. */
 static void offer_turned_tiles(schedule_list *list, const survey *survey, int squares)
 {
     schedule tiles = schedule_start(
@@ -110,7 +145,7 @@ static void offer_turned_tiles(schedule_list *list, const survey *survey, int sq
 
     tiles.axes[tiles.first] = vectors(line / lanes, lanes);
     tiles.axes[tiles.second] = vectors(squares * lanes, 1);
-    tiles.streams = should_stream(survey) && survey->extent[tiles.first] % line == 0;
+    tiles.streams = should_stream(survey, &tiles);
     tiles.block[tiles.first] = TURNED_BLOCK_CELLS / line;
     tiles.block[tiles.second] = TURNED_BLOCK_CELLS / tile_length(tiles.axes[tiles.second]);
     schedule_offer(list, survey, tiles);
@@ -187,23 +222,31 @@ static void offer_loop_schedules(schedule_list *list, const survey *survey, int 
 static void offer_vector_tiles(schedule_list *list, const survey *survey, int first, int second)
 {
     double overlap = overlap_along(survey, second);
+    bool is_heavy = survey->cost > HEAVY_COST;
+    /* Several rows of one page, read in step, confuse the prefetcher. */
+    bool has_long_rows = survey->extent[first] * real_size(survey) >= PAGE_BYTES || !outgrows_cache(survey);
 
     if (survey->has_checks || survey->private_bytes || gathers_along(survey, first)) {
         offer_tiles(list, survey, 1, 1,
                     "checks, gathers or local arrays leave nothing for more than one vector to gain");
-    } else if (survey->branches_along) {
+    } else if (survey->main_loop ? survey->main_loop->varies : survey->branches_along) {
         offer_tiles(list, survey, 4, 1, "control varies from cell to cell, so lanes run under masks");
-    } else if (overlap > 0.2) {
-        offer_tiles(list, survey, survey->cost > HEAVY_STENCIL_COST ? 4 : 2,
-                    survey->cost > HEAVY_STENCIL_COST ? 2 : 4, "neighbouring rows read the same elements");
+    } else if (overlap > 0.2 && (is_heavy || has_long_rows)) {
+        offer_tiles(list, survey, is_heavy ? 4 : 2, is_heavy ? 2 : 4,
+                    "neighbouring rows read the same elements");
         offer_tiles(list, survey, 4, 2, "neighbouring rows read the same elements");
         offer_tiles(list, survey, 2, 4, "neighbouring rows read the same elements");
     } else if (survey->main_loop) {
         offer_tiles(list, survey, (int)greatest(8 / carried_count(survey), 1), 1,
                     "cells share the main loop's passes");
-    } else if (survey->has_reductions && !survey->translation->request->bins_function &&
-               survey->cost <= LIGHT_COST) {
-        offer_tiles(list, survey, 8, 1, "cells are cheap, so many are summed before each careful addition");
+    } else if (survey->cost <= LIGHT_COST && !survey->translation->request->bins_function) {
+        if (outgrows_cache(survey)) {
+            offer_strands(list, survey, survey->has_reductions ? 4 : 2);
+            offer_strands(list, survey, survey->has_reductions ? 2 : 4);
+        }
+        if (survey->has_reductions)
+            offer_tiles(list, survey, 8, 1,
+                        "cells are cheap, so many are summed before each careful addition");
     }
     offer_tiles(list, survey, 2, 1, "neighbouring cells run in vector lanes");
     offer_tiles(list, survey, 4, 1, "neighbouring cells run in vector lanes");

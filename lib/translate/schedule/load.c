@@ -1,9 +1,11 @@
 /* Widens a load by its stride along the lanes: 0 is a broadcast, 1 a vector, a few a handful of vectors
  * pulled apart, and anything else a gather. A GPU has no lanes, but its scalars come from aligned vectors. */
+#include <stdlib.h>
+
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen.h"
 
-enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128 };
+enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_PASSES = 12 };
 
 /* One that is in range whatever guards it may leave the loops over tiles. */
 static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
@@ -98,9 +100,8 @@ static ir_op *load_strided(const widener *widener, const memory_access *access, 
         return load_lane_by_lane(widener, access, at, d);
     for (int i = 0; i < stride; i++)
         vectors[i] = load_vector(widener, access, place, i * lanes - channel, lanes);
-    for (int lane = 0; lane < lanes; lane++)
-        picks[lane] = lane * (int)stride + channel;
-    return build_permutation(widener->builder, vectors, (int)stride, picks);
+    build_deinterleaving(widener->builder, vectors, (int)stride);
+    return vectors[channel];
 }
 
 /* A dimension whose copies are contiguous in memory and fill whole vectors, or -1. */
@@ -114,14 +115,34 @@ static int find_turnable(const lattice *lattice, const memory_access *access, in
     return -1;
 }
 
-/* A square reads a little of many rows, which no hardware prefetcher follows. */
-static void prefetch(const widener *widener, const memory_access *access, address place)
+/* For reading a little of many rows, which no hardware prefetcher follows. */
+static void prefetch(const widener *widener, const memory_access *access, ir_op *offset)
 {
-    ir_buffer *buffer = access->op->buffer;
-    ir_op *offset = address_offset(widener, place, PREFETCH_BYTES / (int64_t)element_size(buffer->element));
-
     ir_add(widener->builder,
-           &(ir_op){.code = IR_PREFETCH, .buffer = buffer, .arg_count = 1, .args = &offset});
+           &(ir_op){.code = IR_PREFETCH, .buffer = access->op->buffer, .arg_count = 1, .args = &offset});
+}
+
+static void prefetch_later_pass(const widener *widener, const memory_access *access, unsigned along)
+{
+    ir_builder *builder = widener->builder;
+    const lattice *lattice = &widener->lattice;
+    int64_t line = CACHE_LINE_BYTES / (int64_t)element_size(access->op->buffer->element);
+    address last = {0};
+
+    if (widener->survey->device->kind != DEVICE_CPU || !(access->sized >> DIMENSION_LOOP & 1) ||
+        !access->is_simple || !(access->varies & ~(1u << DIMENSION_LOOP)) ||
+        fixed_trips(access->loop) < 4 * PREFETCH_PASSES)
+        return;
+    ir_op *distance =
+        ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", access->op->buffer->name),
+                PREFETCH_PASSES * access->stride[DIMENSION_LOOP]);
+    for (size_t i = 0; i < lattice_count(lattice, along); i++) {
+        address place = address_at(widener, access, lattice_position(lattice, along, i));
+        if (place.base == last.base && llabs(place.literal - last.literal) < line)
+            continue;
+        prefetch(widener, access, build_add(builder, address_offset(widener, place, 0), distance));
+        last = place;
+    }
 }
 
 /* Loads a square along `turned` and transposes it in registers. The builder shares it among the copies. */
@@ -136,9 +157,11 @@ static ir_op *load_turned(const widener *widener, const memory_access *access, p
         address place = address_at(&stepped, access, at);
         square[lane] = load_vector(widener, access, place, 0, lanes);
         if (wanted == 0 && at.copy[turned] == 0)
-            prefetch(widener, access, place);
+            prefetch(widener, access,
+                     address_offset(widener, place,
+                                    PREFETCH_BYTES / (int64_t)element_size(access->op->buffer->element)));
     }
-    build_transposition(widener->builder, square);
+    build_transposition(widener->builder, square, lanes);
     return square[wanted];
 }
 
@@ -195,6 +218,7 @@ wide widen_load(widener *widener, const memory_access *access)
     const lattice *lattice = &widener->lattice;
     wide result = wide_create(lattice, lattice_along(lattice, access->op->varies)), needed = {0};
 
+    prefetch_later_pass(widener, access, result.along);
     if ((widener->live.along & result.along) && !access_is_in_range(access))
         needed = wide_fold(lattice, widener->live, IR_OR, result.along);
     for (size_t i = 0; i < lattice_count(lattice, result.along); i++) {

@@ -76,6 +76,8 @@ schedule schedule_start(schedule_kind kind, const survey *survey, const char *re
 
 int schedule_group_size(const schedule *schedule)
 {
+    if (schedule->takes_turns)
+        return 1;
     return schedule->passes.items * schedule->axes[AXIS_X].items * schedule->axes[AXIS_Y].items *
            schedule->axes[AXIS_Z].items;
 }
@@ -162,7 +164,7 @@ void schedule_offer(schedule_list *list, const survey *survey, schedule candidat
     LIST_PUSH(survey->translation->arena, *list, candidate);
 }
 
-static void describe_tiling(text *out, const char *name, tiling cut)
+static void describe_tiling(text *out, const char *name, tiling cut, const char *item_name)
 {
     const char *separator = " ";
 
@@ -170,7 +172,7 @@ static void describe_tiling(text *out, const char *name, tiling cut)
         return;
     text_add(out, "; %s:", name);
     const int counts[] = {cut.items, cut.copies, cut.lanes};
-    const char *const units[] = {"work-items", "copies", "lanes"};
+    const char *const units[] = {item_name, "copies", "lanes"};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         if (counts[i] > 1) {
             text_add(out, "%s%d %s", separator, counts[i], units[i]);
@@ -190,8 +192,9 @@ void schedule_describe(text *out, const schedule *schedule)
 
     text_add(out, "%s", kinds[schedule->kind]);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        describe_tiling(out, axis_names[axis], schedule->axes[axis]);
-    describe_tiling(out, "loop", schedule->passes);
+        describe_tiling(out, axis_names[axis], schedule->axes[axis],
+                        schedule->takes_turns ? "turns" : "work-items");
+    describe_tiling(out, "loop", schedule->passes, "work-items");
     if (schedule->chunk)
         text_add(out, "; %d passes a chunk", schedule->chunk);
     if (schedule->unroll > 1)

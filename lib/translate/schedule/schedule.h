@@ -30,6 +30,7 @@ typedef struct schedule {
     tiling passes;             /* SCHEDULE_SPREAD */
     int chunk;                 /* passes staged at a time */
     int unroll;                /* passes of the main loop written out */
+    bool takes_turns;          /* one work-item does the parts of the first axis's `items` in turn */
     bool aligns;  /* tiles start at multiples of the first axis's run; the frame takes the rest */
     bool streams; /* stores go past the caches */
     const char *reason;

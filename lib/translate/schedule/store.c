@@ -5,6 +5,8 @@
 
 enum { MIN_STREAMED_BYTES = 16, MAX_INTERLEAVED = 8, MAX_PENDING = 256 };
 
+typedef LIST(pending_store) vector_list;
+
 void store_scattered(ir_builder *builder, ir_buffer *buffer, ir_op *offsets, ir_op *values, ir_op *mask)
 {
     int lanes = values->lanes;
@@ -19,17 +21,6 @@ void store_scattered(ir_builder *builder, ir_buffer *buffer, ir_op *offsets, ir_
     ir_store(builder, buffer, offsets, values);
     if (when)
         build_end_when(builder, when);
-}
-
-static void store_vector(const widener *widener, const memory_access *access, address place, int64_t further,
-                         ir_op *value)
-{
-    ir_buffer *buffer = access->op->buffer;
-    bool streams = widener->schedule->streams && buffer->space == IR_SPACE_OUTPUT && !buffer->is_aliased &&
-                   (size_t)value->lanes * element_size(buffer->element) >= MIN_STREAMED_BYTES;
-
-    build_store(widener->builder, buffer, address_offset(widener, place, further), value,
-                streams ? IR_ACCESS_STREAMED : IR_ACCESS_PLAIN);
 }
 
 static void store_now(const widener *widener, const memory_access *access, position at, ir_op *value,
@@ -48,7 +39,7 @@ static void store_now(const widener *widener, const memory_access *access, posit
         store_scattered(builder, access->op->buffer, offsets, value, mask);
         ir_begin_else(builder, construct, NULL, 0);
     }
-    store_vector(widener, access, address_at(widener, access, at), 0, value);
+    ir_store(builder, access->op->buffer, address_offset(widener, address_at(widener, access, at), 0), value);
     if (construct)
         ir_end_if(builder, construct, NULL);
 }
@@ -114,34 +105,94 @@ static void merge_scalars(widener *widener, const pending_store *first)
     }
 }
 
-static void merge_channels(widener *widener, const pending_store *first)
+static void add_vector(widener *widener, vector_list *vectors, const pending_store *first, int64_t further,
+                       ir_op *value)
+{
+    pending_store vector = *first;
+
+    vector.place.literal += further;
+    vector.value = value;
+    LIST_PUSH(widener->builder->arena, *vectors, vector);
+}
+
+/* Takes `first`, and any other channels beside it, into `vectors` if they make whole vectors. */
+static void collect_vectors(widener *widener, vector_list *vectors, const pending_store *first)
 {
     int d = lattice_lane_dimension(&widener->lattice), lanes = first->value->lanes;
     int64_t stride = first->access->stride[d];
     ir_op *channels[MAX_INTERLEAVED];
 
-    if ((first->access->sized >> d & 1) || stride < 2 || stride > MAX_INTERLEAVED ||
+    if ((first->access->sized >> d & 1) || stride < 1 || stride > MAX_INTERLEAVED ||
         !take_neighbours(widener, first, (int)stride, channels))
         return;
-    for (int i = 0; i < stride; i++) {
-        int picks[MAX_LANES];
-        for (int lane = 0; lane < lanes; lane++)
-            picks[lane] = (i * lanes + lane) % (int)stride * lanes + (i * lanes + lane) / (int)stride;
-        store_vector(widener, first->access, first->place, (int64_t)i * lanes,
-                     build_permutation(widener->builder, channels, (int)stride, picks));
+    build_interleaving(widener->builder, channels, (int)stride);
+    for (int i = 0; i < stride; i++)
+        add_vector(widener, vectors, first, (int64_t)i * lanes, channels[i]);
+}
+
+static int64_t bytes_of(const pending_store *vector)
+{
+    return vector->value->lanes * (int64_t)element_size(vector->access->op->buffer->element);
+}
+
+static bool may_stream(const widener *widener, const pending_store *vector)
+{
+    const ir_buffer *buffer = vector->access->op->buffer;
+    return widener->schedule->streams && buffer->space == IR_SPACE_OUTPUT && !buffer->is_aliased &&
+           bytes_of(vector) >= MIN_STREAMED_BYTES && bytes_of(vector) <= buffer->alignment;
+}
+
+static void store_vectors(const widener *widener, vector_list vectors, bool are_aligned)
+{
+    for (size_t i = 0; i < vectors.count; i++) {
+        const pending_store *vector = &vectors.items[i];
+        build_store(widener->builder, vector->access->op->buffer, address_offset(widener, vector->place, 0),
+                    vector->value,
+                    are_aligned && may_stream(widener, vector) ? IR_ACCESS_STREAMED : IR_ACCESS_PLAIN);
     }
+}
+
+/* One test serves the whole tile. A test for each store would draw each vector's arithmetic down to it, and
+ * away from the loads that the vectors share. */
+static void stream_if_aligned(const widener *widener, vector_list vectors)
+{
+    ir_builder *builder = widener->builder;
+    ir_op *stray = NULL, *last = NULL;
+
+    for (size_t i = 0; i < vectors.count; i++) {
+        const pending_store *vector = &vectors.items[i];
+        int lanes = vector->value->lanes;
+        if (!may_stream(widener, vector))
+            continue;
+        ir_op *start = build_with(builder, IR_ADD, vector->place.base, modulo(vector->place.literal, lanes));
+        ir_op *excess = build_with(builder, IR_AND, start, lanes - 1);
+        stray = !stray ? excess : excess == last ? stray : ir_binary(builder, IR_OR, stray, excess);
+        last = excess;
+    }
+    if (!stray) {
+        store_vectors(widener, vectors, false);
+        return;
+    }
+    ir_op *construct = ir_begin_if(builder, build_with(builder, IR_EQ, stray, 0));
+    store_vectors(widener, vectors, true);
+    ir_begin_else(builder, construct, NULL, 0);
+    store_vectors(widener, vectors, false);
+    ir_end_if(builder, construct, NULL);
 }
 
 void flush_stores(widener *widener)
 {
+    vector_list vectors = {0};
+
     for (size_t i = 0; i < widener->stores.count; i++) {
         const pending_store *store = &widener->stores.items[i];
 
         if (store->value && store->value->lanes > 1)
-            merge_channels(widener, store);
+            collect_vectors(widener, &vectors, store);
         else if (store->value && widener->survey->device->kind == DEVICE_GPU)
             merge_scalars(widener, store);
     }
+    stream_if_aligned(widener, vectors);
     for (size_t i = 0; i < widener->stores.count; i++) {
         const pending_store *store = &widener->stores.items[i];
 

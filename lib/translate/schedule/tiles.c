@@ -86,6 +86,8 @@ static void deal_items(walk *walk)
     walk->widener->pass_item = build_digit(builder, &item, ir_int(builder, IR_I32, schedule->passes.items));
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         tiling cut = schedule->axes[axis];
+        if (schedule->takes_turns)
+            cut.items = 1;
         walk->within_tile[axis] =
             build_with(builder, IR_MUL, build_digit(builder, &item, ir_int(builder, IR_I32, cut.items)),
                        (int64_t)cut.run * cut.lanes);
@@ -141,7 +143,7 @@ static ir_op *place_on_tile(const walk *walk, int axis, ir_op *tile)
                                has_lead ? ir_binary(builder, IR_SUB, first, walk->lead) : first);
     if (!shifts_group)
         from = build_add(builder, from, within);
-    if (!shifts_group && (cut.items > 1 || has_lead))
+    if (shifts_group ? has_lead : cut.items > 1 || has_lead)
         has_cells = ir_binary(builder, IR_LT, from, end);
     if (has_cells && has_lead)
         has_cells = ir_binary(builder, IR_AND, has_cells,
@@ -208,6 +210,15 @@ static void place_for_packing(void *context, ir_op *tile)
     packing->widener->keep = keep;
 }
 
+static ir_op *begin_turns(walk *walk, int axis)
+{
+    tiling cut = walk->layout->schedule->axes[axis];
+    ir_op *turn = build_repeat(walk->builder, "turn", ir_int(walk->builder, walk->layout->index, cut.items));
+
+    walk->within_tile[axis] = build_with(walk->builder, IR_MUL, turn, (int64_t)cut.run * cut.lanes);
+    return turn;
+}
+
 /* Nests the axes with the first innermost, and the second next. */
 static void walk_axes(walk *walk, int level)
 {
@@ -236,6 +247,7 @@ static void walk_axes(walk *walk, int level)
         walk->lead = find_lead(walk);
 
     ir_op *counter = schedule->block[axis] ? build_repeat(builder, "tile", tiles_in_block(walk, axis)) : NULL;
+    ir_op *turn = schedule->takes_turns && axis == schedule->first ? begin_turns(walk, axis) : NULL;
     ir_op *has_cells = place_on_tile(
         walk, axis, counter ? build_add(builder, walk->first_tile[axis], counter) : walk->first_tile[axis]);
     ir_op *when = has_cells ? ir_begin_if(builder, has_cells) : NULL;
@@ -245,6 +257,8 @@ static void walk_axes(walk *walk, int level)
     walk_axes(walk, level + 1);
     if (when)
         build_end_when(builder, when);
+    if (turn)
+        build_end_repeat(builder, turn);
     if (counter)
         build_end_repeat(builder, counter);
 }
