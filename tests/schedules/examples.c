@@ -44,6 +44,9 @@ const example examples[] = {
     {"transpose, aligned", KERNEL("a", "return a[x][y];"), {F64(68, 76)}, {68, 76}, .on_gpu = "transposed tiles"},
     {"product", PRODUCT, {F32(131, 19), F32(19, 137)}, {137, 131}, .on_cpu = "packed panels", .on_gpu = "staged tiles"},
     {"product, aligned", PRODUCT, {F32(68, 36), F32(36, 76)}, {76, 68}, .on_gpu = "staged tiles"},
+    {"product of doubles, transposed", KERNEL("a, b", SUM("a.length", "a[i][y] * b[x][i]") "return s;"),
+     {F64(20, 68), F64(70, 20)}, {70, 68}, .on_gpu = "matrix units"},
+    {"fast product", PRODUCT, {F32(67, 37), F32(37, 71)}, {71, 67}, .on_gpu = "matrix units", .math = GPUCL_MATH_FAST},
     {"product of doubles", PRODUCT, {F64(67, 19), F64(19, 71)}, {71, 67}, .on_gpu = "matrix units"},
     {"fast product, transposed", KERNEL("a, b", SUM("a.length", "(a[i][y] + 1) * b[x][i]") "return s;"),
      {F32(20, 68), F32(76, 20)}, {76, 68}, .on_cpu = "packed panels", .on_gpu = "matrix units", .math = GPUCL_MATH_FAST},
@@ -56,6 +59,8 @@ const example examples[] = {
     {"long product", PRODUCT, {F32(7, 4111), F32(4111, 17)}, {17, 7}, .on_cpu = "packed panels", .math = GPUCL_MATH_STRICT},
     {"row sums", KERNEL("a, v", SUM("v.length", "a[x][i] * v[i]") "return s + x;"), {F32(13, 499), F32(499)}, {13},
      .on_cpu = "spread loop", .on_gpu = "spread loop"},
+    {"row sums in place", KERNEL("c, a", SUM("a[0].length", "a[x][i] * c[x]") "return s + c[x];"), {F32(13), F32(13, 67)}, {13},
+     .on_cpu = "spread loop", .on_gpu = "spread loop", .is_in_place = true},
     {"row extremes", KERNEL("a", "let top = -1, n = 0; for (const v of a[x]) { if (v > top) top = v; if (v < 3) n++; }"
                                  " return [top, n];"),
      {F32(13, 4 * 67)}, {13}, .on_cpu = "spread loop", .on_gpu = "spread loop"},

@@ -279,6 +279,7 @@ const char *definition(printer *printer, const ir_op *op)
                     call(printer, vector_name(printer, "as_uint", op->lanes), op));
     case IR_RANDOM: return random_draw(printer, op);
     case IR_NATIVE: return native_call(printer, op);
+    case IR_ADDRESS:
     case IR_LOAD:
     case IR_GATHER: return memory_read(printer, op);
     case IR_PACK: return packing(printer, op);

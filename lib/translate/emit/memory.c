@@ -77,6 +77,8 @@ const char *memory_read(printer *printer, const ir_op *op)
 {
     const char *element;
 
+    if (op->code == IR_ADDRESS)
+        return FORMAT("(long)(size_t)(%s)", address(printer, op));
     if (op->code == IR_GATHER)
         element = gather(printer, op);
     else if (op->lanes == 1)
@@ -132,11 +134,27 @@ static const char *accumulate(printer *printer, const ir_op *op)
                   value_of(printer, op->args[1]));
 }
 
+static const char *copy_step(printer *printer, const ir_op *op)
+{
+    bool is_emulated = printer->program->translation->request->device.matrix_units == MATRIX_UNITS_EMULATED;
+
+    program_require(printer->program, is_emulated ? "copies_emulated" : "copies", "");
+    if (op->code != IR_COPY)
+        return op->code == IR_END_COPIES ? "gpucl_end_copies();"
+                                         : FORMAT("gpucl_await_copies(%d);", (int)op->integer);
+    const char *target = address(printer, op);
+    return FORMAT("gpucl_copy%zu(%s, %s);", (size_t)op->integer * element_size(op->buffer->element), target,
+                  value_of(printer, op->args[1]));
+}
+
 const char *memory_statement(printer *printer, const ir_op *op)
 {
     switch (op->code) {
     case IR_STORE: return store(printer, op);
     case IR_SCATTER: return scatter(printer, op);
+    case IR_COPY:
+    case IR_END_COPIES:
+    case IR_AWAIT_COPIES: return copy_step(printer, op);
     case IR_ACCUMULATE: return accumulate(printer, op);
     default:
         program_require(printer->program, "prefetch", "");

@@ -118,6 +118,25 @@ void gpucl_$_max_double(__$ double *p, double v)
     gpucl_update(__$, double, p, isnan(v) || v > old || (v == old && !signbit(v)) ? v : old)
 }
 
+// section copies
+// Whole vectors go round the first-level cache, which would only hold what local memory is about to.
+#define gpucl_copy(cache, bytes, to, from) \
+    asm volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ";" :: "r"((uint)(size_t)(to)), "l"(from))
+#define gpucl_copy4(to, from) gpucl_copy("ca", "4", to, from)
+#define gpucl_copy8(to, from) gpucl_copy("ca", "8", to, from)
+#define gpucl_copy16(to, from) gpucl_copy("cg", "16", to, from)
+#define gpucl_end_copies() asm volatile("cp.async.commit_group;")
+#define gpucl_await_copies(latest) asm volatile("cp.async.wait_group " #latest ";" ::: "memory")
+
+// section copies_emulated
+#define gpucl_copy(type, to, from) \
+    *(__local type *)(to) = *(__global const type *)(size_t)(from)
+#define gpucl_copy4(to, from) gpucl_copy(uint, to, from)
+#define gpucl_copy8(to, from) gpucl_copy(uint2, to, from)
+#define gpucl_copy16(to, from) gpucl_copy(uint4, to, from)
+#define gpucl_end_copies()
+#define gpucl_await_copies(latest)
+
 // section matrix_sm90
 double4 gpucl_matrix_step(double4 a, double2 b, double4 c)
 {

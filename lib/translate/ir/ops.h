@@ -138,6 +138,10 @@ enum {
     X(IR_GATHER, "gather", 1, 0)                    /* `buffer` at an offset for each lane */                \
     X(IR_SCATTER, "scatter", 3, IR_EFFECT)          /* offsets, values, which lanes */                       \
     X(IR_PREFETCH, "prefetch", 1, IR_EFFECT)        /* `buffer` at any offset */                             \
+    X(IR_ADDRESS, "address", 1, IR_PURE)            /* of `buffer` at an offset, as an i64 */                \
+    X(IR_COPY, "copy", 2, IR_EFFECT)                /* offset, address: starts copying `integer` elements */ \
+    X(IR_END_COPIES, "end_copies", 0, IR_EFFECT)    /* makes a batch of those started */                     \
+    X(IR_AWAIT_COPIES, "await_copies", 0, IR_EFFECT) /* all but the latest `integer` batches */              \
     X(IR_ACCUMULATE, "accumulate", 2, IR_EFFECT)    /* offset, value; `integer` is an ir_accumulation */     \
     X(IR_MATRIX_STEP, "matrix_step", IR_ANY_COUNT, IR_EFFECT) /* a warp's 16 x 8 x 8 multiply-add */         \
     X(IR_FAIL, "fail", 4, IR_EFFECT)                /* value, x, y, z: claims the record and quits */        \

@@ -11,7 +11,10 @@ enum {
     ITEMS_PER_UNIT = 512,     /* fewer leave a compute unit waiting */
     HEAVY_STENCIL_COST = 100, /* operations a cell, above which memory no longer sets the pace */
     SMALL_BODY = 100,         /* operations, few enough to be worth repeating */
-    LOOP_UNROLL = 8
+    LOOP_UNROLL = 8,
+    LEAST_CHUNK = 8,
+    MOST_SLOTS = 4,
+    ACCUMULATOR_REGISTERS = 128
 };
 
 /* A group's tile as work-items and copies along the first and second axes, and the passes staged at once. */
@@ -24,9 +27,10 @@ static const tile_shape staged_shapes[] = {{16, 8, 8, 8, 16}, {8, 16, 16, 8, 16}
                                            {8, 8, 16, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16},
                                            {8, 4, 8, 4, 16},  {8, 2, 8, 2, 8}};
 static const tile_shape tf32_shapes[] = {
-    {8, 16, 16, 8, 16}, {16, 8, 16, 8, 16}, {8, 8, 16, 4, 16}, {8, 4, 16, 2, 8}};
-static const tile_shape fp64_shapes[] = {
-    {8, 8, 16, 8, 8}, {16, 8, 16, 8, 8}, {8, 8, 32, 4, 8}, {8, 8, 16, 4, 16}, {8, 4, 16, 2, 8}};
+    {8, 16, 16, 8, 16}, {4, 16, 16, 8, 16}, {16, 8, 16, 8, 16}, {8, 8, 16, 8, 16}, {8, 8, 16, 4, 16}};
+static const tile_shape fp64_shapes[] = {{8, 8, 16, 8, 8}, {8, 8, 32, 4, 8},  {8, 8, 16, 4, 16},
+                                         {8, 8, 16, 4, 8}, {16, 8, 16, 8, 8}, {4, 16, 32, 4, 8},
+                                         {8, 4, 16, 2, 8}};
 
 static int run_for(const survey *survey)
 {
@@ -104,20 +108,26 @@ static void offer_staged(chooser *chooser, schedule_kind kind, tile_shape shape)
         is_matrix
             ? "the main loop sums products of a value that ignores one axis and one that ignores the other"
             : "the main loop's loads each ignore an axis, so a group of cells shares them");
-    int run = run_for(survey), words = carried_count(survey) * gpu_vector_lanes(ELEMENT_F32) / run;
+    int run = run_for(survey), least_chunk = is_matrix ? matrix_depth(survey) : LEAST_CHUNK;
+    int64_t trips = fixed_trips(survey->main_loop);
 
-    staged.axes[staged.first] =
-        (tiling){shape.items, shape.copies, is_matrix ? 2 : (int)least(run, shape.copies), 1};
-    staged.axes[staged.second] =
-        (tiling){shape.rows, shape.row_copies, is_matrix ? 1 : (int)least(run, shape.row_copies), 1};
-    staged.chunk = shape.chunk;
-    if (!is_matrix && shape.copies * shape.row_copies * words > 128)
+    if (shape.copies * shape.row_copies * carried_count(survey) * gpu_vector_lanes(ELEMENT_F32) / run >
+        ACCUMULATOR_REGISTERS)
         return;
-    while (staged.chunk > MATRIX_DEPTH && (staged_bytes(survey, &staged) > local_room(survey) ||
-                                           staged.chunk > fixed_trips(survey->main_loop)))
+    staged.axes[staged.first] = (tiling){shape.items, shape.copies, (int)least(run, shape.copies), 1};
+    staged.axes[staged.second] = (tiling){shape.rows, shape.row_copies, (int)least(run, shape.row_copies), 1};
+    if (is_matrix)
+        set_matrix_runs(survey, &staged);
+    staged.chunk = shape.chunk;
+    staged.slots = 2;
+    while (staged.chunk >= least_chunk &&
+           (staged_bytes(survey, &staged) > local_room(survey) || staged.chunk > trips))
         staged.chunk /= 2;
-    if (staged_bytes(survey, &staged) <= local_room(survey) && staged.chunk <= fixed_trips(survey->main_loop))
-        offer(chooser, staged, 0.9);
+    if (staged.chunk < least_chunk)
+        return;
+    if (is_matrix)
+        staged.slots = (int)least(local_room(survey) / (staged_bytes(survey, &staged) / 2), MOST_SLOTS);
+    offer(chooser, staged, 0.9);
 }
 
 static void offer_products(chooser *chooser, int first, int second)
@@ -167,6 +177,7 @@ static void offer_transposed(chooser *chooser, int side)
     turned.axes[turned.first] = (tiling){items, side / items, run, 1};
     turned.axes[turned.second] = (tiling){rows, side / rows, 1, 1};
     turned.aligns = run > 1;
+    turned.slots = 1;
     if (staged_bytes(survey, &turned) <= local_room(survey))
         offer(chooser, turned, 2);
 }

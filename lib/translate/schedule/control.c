@@ -223,18 +223,14 @@ void widen_loop(widener *widener, ir_op *loop)
         widen_loop_with_exits(widener, loop);
         return;
     }
-    const wide *initial = loop_initial_values(widener, loop);
-    op_list flat = flatten_values(widener, initial, count);
-    ir_op *built =
-        ir_begin_for(widener->builder, widened(widener, ir_control(loop)).copies[0], flat.items, flat.count);
+    wide_loop built = begin_wide_loop(widener, widened(widener, ir_control(loop)).copies[0],
+                                      loop_initial_values(widener, loop), count, 0);
 
-    bind(widener, &body->counter, (wide[]){wide_uniform(&widener->lattice, built->bodies[0]->counter)}, 1);
-    bind(widener, body->carried, gather_values(widener, initial, count, built->bodies[0]->carried), count);
+    bind(widener, &body->counter, (wide[]){wide_uniform(&widener->lattice, built.counter)}, 1);
+    bind(widener, body->carried, built.carried, count);
     widen_block(widener, body);
-    ir_end_loop(
-        widener->builder, built,
-        flatten_values(widener, values_for(widener, body->yields, body->carried, count), count).items);
-    set_loop_results(widener, loop, gather_values(widener, initial, count, built->results));
+    set_loop_results(widener, loop,
+                     end_wide_loop(widener, built, values_for(widener, body->yields, body->carried, count)));
 }
 
 /* The lane to report is found at run time, through memory, to keep this rare path short in the text. */

@@ -165,11 +165,21 @@ static ir_op *load_turned(const widener *widener, const memory_access *access, p
     return square[wanted];
 }
 
+static ir_op *gather(const widener *widener, const memory_access *access, ir_op *offsets)
+{
+    const ir_op *op = access->op;
+    return ir_add(widener->builder, &(ir_op){.code = offsets->lanes > 1 ? IR_GATHER : IR_LOAD,
+                                             .type = op->type,
+                                             .buffer = op->buffer,
+                                             .name = op->name,
+                                             .arg_count = 1,
+                                             .args = &offsets});
+}
+
 static ir_op *load_gathered(const widener *widener, const memory_access *access, position at, int lanes,
                             ir_op *mask)
 {
     ir_builder *builder = widener->builder;
-    ir_buffer *buffer = access->op->buffer;
     ir_op *offsets =
         build_splat(builder, wide_at(&widener->lattice, widened(widener, access->op->args[0]), at), lanes);
 
@@ -177,12 +187,7 @@ static ir_op *load_gathered(const widener *widener, const memory_access *access,
     if (mask)
         offsets =
             ir_select(builder, mask, offsets, build_splat(builder, ir_int(builder, offsets->type, 0), lanes));
-    return ir_add(builder, &(ir_op){.code = lanes > 1 ? IR_GATHER : IR_LOAD,
-                                    .type = buffer->type,
-                                    .buffer = buffer,
-                                    .name = access->op->name,
-                                    .arg_count = 1,
-                                    .args = &offsets});
+    return gather(widener, access, offsets);
 }
 
 static ir_op *load_masked(const widener *widener, const memory_access *access, position at, int lanes,
@@ -213,11 +218,42 @@ static ir_op *load_unmasked(const widener *widener, const memory_access *access,
     return turned >= 0 ? load_turned(widener, access, at, d, turned) : load_strided(widener, access, at, d);
 }
 
+/* Another work-item may be overwriting the cells that are not kept. Kept lanes are the last ones. */
+static ir_op *load_own(const widener *widener, const memory_access *access, position at, int lanes,
+                       ir_op *kept)
+{
+    ir_builder *builder = widener->builder;
+    ir_op *construct = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, kept));
+    ir_op *offsets = wide_at(&widener->lattice, widened(widener, access->op->args[0]), at);
+    ir_op *value = gather(widener, access,
+                          ir_select(builder, kept, offsets,
+                                    build_splat(builder, build_lane(builder, offsets, lanes - 1), lanes)));
+
+    ir_begin_else(builder, construct, &value, 1);
+    ir_end_if(builder, construct, (ir_op *[]){build_splat(builder, ir_int(builder, value->type, 0), lanes)});
+    return construct->results[0];
+}
+
+static wide widen_overwritten_load(const widener *widener, const memory_access *access, unsigned along)
+{
+    const lattice *lattice = &widener->lattice;
+    wide kept = wide_fold(lattice, widener->keep, IR_OR, along), result = wide_create(lattice, along);
+
+    for (size_t i = 0; i < lattice_count(lattice, along); i++) {
+        position at = lattice_position(lattice, along, i);
+        result.copies[i] =
+            load_own(widener, access, at, lattice_lanes(lattice, along), wide_at(lattice, kept, at));
+    }
+    return result;
+}
+
 wide widen_load(widener *widener, const memory_access *access)
 {
     const lattice *lattice = &widener->lattice;
     wide result = wide_create(lattice, lattice_along(lattice, access->op->varies)), needed = {0};
 
+    if (access->op->buffer->is_aliased && widener->keep.copies)
+        return widen_overwritten_load(widener, access, result.along);
     prefetch_later_pass(widener, access, result.along);
     if ((widener->live.along & result.along) && !access_is_in_range(access))
         needed = wide_fold(lattice, widener->live, IR_OR, result.along);

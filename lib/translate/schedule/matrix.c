@@ -1,7 +1,8 @@
 /* Runs a loop of the form sum += p * q on NVIDIA's matrix units, where p ignores the first axis and q the
  * second. A warp multiplies 16 x 8 values of p by 8 x 8 of q in one step. With g = lane / 4 and t = lane % 4,
- * a work-item holds p at rows g and g + 8, q at column g, both at passes t and t + 4, and the sums at those
- * rows and columns 2t and 2t + 1. */
+ * a work-item holds p in two rows of group g, q in column g, both at two passes of group t, and the sums in
+ * those rows and columns 2t and 2t + 1. Which cells and passes those stand for is free, so a work-item's
+ * are made neighbours in whichever direction memory runs, and it reads them as vectors. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/strategies.h"
 
@@ -38,6 +39,41 @@ bool is_matrix_product(const survey *survey, int first, int second)
            is_factor(survey, step->args[1], &budget);
 }
 
+static int vector_length(const survey *survey)
+{
+    return gpu_vector_lanes(ir_storage_type(survey->main_loop->results[0]->type));
+}
+
+int matrix_depth(const survey *survey)
+{
+    return QUAD * vector_length(survey);
+}
+
+static int factor_run(const survey *survey, int axis, int across)
+{
+    for (size_t i = 0; i < survey->accesses.count; i++) {
+        const memory_access *access = &survey->accesses.items[i];
+        if (is_shared_load(survey, access, axis, across) &&
+            nearer_dimension(access, axis, DIMENSION_LOOP) == axis)
+            return vector_length(survey);
+    }
+    return 1;
+}
+
+void set_matrix_runs(const survey *survey, schedule *schedule)
+{
+    tiling *first = &schedule->axes[schedule->first], *second = &schedule->axes[schedule->second];
+
+    first->run =
+        (int)least(2 * (int64_t)factor_run(survey, schedule->first, schedule->second), first->copies);
+    second->run = (int)least(factor_run(survey, schedule->second, schedule->first), second->copies);
+}
+
+int matrix_step_length(const schedule *schedule, int axis)
+{
+    return (axis == schedule->first ? QUAD : QUADS) * schedule->axes[axis].run;
+}
+
 typedef struct warp_place {
     ir_op *first, *second; /* where the warp's part of the tile starts */
     ir_op *g, *t;
@@ -61,10 +97,12 @@ static warp_place find_warp(const widener *widener)
 
 void place_on_matrix_units(const widener *widener, ir_op **within_first, ir_op **within_second)
 {
+    const schedule *schedule = widener->schedule;
     warp_place place = find_warp(widener);
 
-    *within_first = build_scaled(widener->builder, place.t, 2, place.first);
-    *within_second = build_add(widener->builder, place.second, place.g);
+    *within_first = build_scaled(widener->builder, place.t, schedule->axes[schedule->first].run, place.first);
+    *within_second =
+        build_scaled(widener->builder, place.g, schedule->axes[schedule->second].run, place.second);
 }
 
 static wide evaluate(widener *widener, ir_op *op)
@@ -79,11 +117,9 @@ static wide evaluate(widener *widener, ir_op *op)
     return widened(widener, op);
 }
 
-static void move_within_tile(ir_builder *builder, dimension *cut, ir_op *tile_origin, ir_op *within)
+static ir_op *moved(ir_builder *builder, ir_op *origin, ir_op *distance)
 {
-    cut->origin = build_add(builder, tile_origin, ir_convert(builder, tile_origin->type, within));
-    cut->within_tile = within;
-    cut->alignment = cut->run = 1;
+    return build_add(builder, origin, ir_convert(builder, origin->type, distance));
 }
 
 /* A widener whose lattice is this work-item's share of p and q. */
@@ -92,17 +128,19 @@ static widener create_sharer(const widener *owner)
     ir_builder *builder = owner->builder;
     widener sharer = *owner;
     warp_place place = find_warp(owner);
-    dimension *columns = &sharer.lattice.dimensions[owner->schedule->first],
-              *passes = &sharer.lattice.dimensions[DIMENSION_LOOP];
-    ir_op *step_within = passes->within_tile;
+    dimension *columns = &sharer.lattice.dimensions[owner->schedule->first];
+    dimension *passes = &sharer.lattice.dimensions[DIMENSION_LOOP];
 
-    move_within_tile(builder, columns, owner->tile[owner->schedule->first].origin,
-                     build_add(builder, place.first, place.g));
     columns->copies /= 2;
-    move_within_tile(builder, passes, passes->origin, place.t);
-    passes->within_tile = build_add(builder, step_within, place.t);
-    passes->copies = 2;
-    passes->step = QUAD;
+    columns->run /= 2;
+    columns->alignment = 1;
+    columns->within_tile = build_scaled(builder, place.g, columns->run, place.first);
+    columns->origin = moved(builder, owner->tile[owner->schedule->first].origin, columns->within_tile);
+
+    passes->copies = passes->run = vector_length(owner->survey);
+    ir_op *own = build_with(builder, IR_MUL, place.t, passes->run);
+    passes->origin = moved(builder, passes->origin, own);
+    passes->within_tile = build_add(builder, passes->within_tile, own);
     sharer.lattice.loop = owner->survey->main_loop;
     return sharer;
 }
@@ -117,39 +155,62 @@ static position position_of(const schedule *schedule, int column, int row, int p
     return at;
 }
 
-wide multiply_on_matrix_units(widener *widener, wide sums)
+typedef struct product {
+    const widener *owner;
+    widener sharer;
+    wide p, q, sums;
+    ir_buffer *exchange;
+} product;
+
+/* One step, for the two rows and two passes from `row` and `pass` on, and one copy of q. */
+static void multiply_once(product *product, int column, int row, int pass)
+{
+    ir_builder *builder = product->owner->builder;
+    const schedule *schedule = product->owner->schedule;
+    const lattice *shares = &product->sharer.lattice;
+    int run = shares->dimensions[schedule->first].run;
+    ir_op *a[QUAD], *b[QUAD], *c[QUAD], **sums[QUAD], *operands[3];
+
+    for (int i = 0; i < QUAD; i++) {
+        position cell =
+            position_of(schedule, (column / run * 2 + i % 2) * run + column % run, row + i / 2, 0);
+        sums[i] = &product->sums.copies[lattice_index(&product->owner->lattice, product->sums.along, cell)];
+        a[i] = wide_at(shares, product->p, position_of(schedule, 0, row + i % 2, pass + i / 2));
+        b[i] = wide_at(shares, product->q, position_of(schedule, column, 0, pass + i % 2));
+        c[i] = *sums[i];
+    }
+    operands[0] = build_pack(builder, a, QUAD);
+    operands[1] = build_pack(builder, b, 2);
+    operands[2] = build_pack(builder, c, QUAD);
+    ir_op *step = ir_add(builder, &(ir_op){.code = IR_MATRIX_STEP,
+                                           .type = c[0]->type,
+                                           .lanes = QUAD,
+                                           .buffer = product->exchange,
+                                           .arg_count = 3,
+                                           .args = operands});
+    for (int i = 0; i < QUAD; i++)
+        *sums[i] = build_lane(builder, step, i);
+}
+
+wide *multiply_on_matrix_units(widener *widener, const wide *sums)
 {
     ir_builder *builder = widener->builder;
     const schedule *schedule = widener->schedule;
     const ir_op *step = widener->survey->main_loop->bodies[0]->yields[0];
-    struct widener sharer = create_sharer(widener);
     size_t q_index = step->args[0]->varies >> schedule->first & 1 ? 0 : 1;
-    wide p = evaluate(&sharer, step->args[1 - q_index]), q = evaluate(&sharer, step->args[q_index]);
-    wide next = wide_create(&widener->lattice, sums.along);
-    ir_op *operands[3],
-        model = {.code = IR_MATRIX_STEP, .type = step->type, .lanes = QUAD, .arg_count = 3, .args = operands};
+    product *made = ARENA_NEW(builder->arena, product);
 
+    made->owner = widener;
+    made->sharer = create_sharer(widener);
+    made->p = evaluate(&made->sharer, step->args[1 - q_index]);
+    made->q = evaluate(&made->sharer, step->args[q_index]);
+    made->sums = (wide){sums->along, flatten_values(widener, sums, 1).items};
     if (widener->survey->device->matrix_units == MATRIX_UNITS_EMULATED)
-        model.buffer = build_array(builder, IR_SPACE_SHARED, "exchange", step->type,
-                                   (int64_t)EXCHANGED_PER_ITEM * schedule_group_size(schedule));
-    for (int row = 0; row < schedule->axes[schedule->second].copies; row += 2) {
-        for (int column = 0; column < schedule->axes[schedule->first].copies; column += 2) {
-            ir_op *a[QUAD], *b[QUAD], *c[QUAD];
-            size_t cells[QUAD];
-            for (int i = 0; i < QUAD; i++) {
-                cells[i] = lattice_index(&widener->lattice, sums.along,
-                                         position_of(schedule, column + i % 2, row + i / 2, 0));
-                a[i] = wide_at(&sharer.lattice, p, position_of(schedule, 0, row + i % 2, i / 2));
-                b[i] = wide_at(&sharer.lattice, q, position_of(schedule, column / 2, 0, i % 2));
-                c[i] = sums.copies[cells[i]];
-            }
-            operands[0] = build_pack(builder, a, QUAD);
-            operands[1] = build_pack(builder, b, 2);
-            operands[2] = build_pack(builder, c, QUAD);
-            ir_op *product = ir_add(builder, &model);
-            for (int i = 0; i < QUAD; i++)
-                next.copies[cells[i]] = build_lane(builder, product, i);
-        }
-    }
-    return next;
+        made->exchange = build_array(builder, IR_SPACE_SHARED, "exchange", step->type,
+                                     (int64_t)EXCHANGED_PER_ITEM * schedule_group_size(schedule));
+    for (int pass = 0; pass < vector_length(widener->survey); pass += 2)
+        for (int row = 0; row < schedule->axes[schedule->second].copies; row += 2)
+            for (int column = 0; column < schedule->axes[schedule->first].copies / 2; column++)
+                multiply_once(made, column, row, pass);
+    return &made->sums;
 }

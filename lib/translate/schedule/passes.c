@@ -2,6 +2,22 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen.h"
 
+wide_loop begin_wide_loop(const widener *widener, ir_op *trips, const wide *initial, size_t count, int unroll)
+{
+    op_list flat = flatten_values(widener, initial, count);
+    ir_op *built = ir_begin_for(widener->builder, trips, flat.items, flat.count);
+
+    built->integer = unroll;
+    return (wide_loop){built->bodies[0]->counter,
+                       gather_values(widener, initial, count, built->bodies[0]->carried), count};
+}
+
+wide *end_wide_loop(const widener *widener, wide_loop loop, const wide *next)
+{
+    ir_end_loop(widener->builder, loop.counter->owner, flatten_values(widener, next, loop.count).items);
+    return gather_values(widener, loop.carried, loop.count, loop.counter->owner->results);
+}
+
 wide *loop_initial_values(const widener *widener, const ir_op *loop)
 {
     const lattice *lattice = &widener->lattice;
@@ -33,17 +49,12 @@ wide *widen_pass(widener *widener, const ir_op *loop, const wide *carried)
 wide *widen_remaining_passes(widener *widener, const ir_op *loop, const wide *carried, ir_op *first, int step)
 {
     ir_builder *builder = widener->builder;
-    size_t count = loop->result_count;
-    op_list flat = flatten_values(widener, carried, count);
     ir_op *trips = build_step_count(builder, first, widened(widener, ir_control(loop)).copies[0], step);
-    ir_op *built = ir_begin_for(builder, trips, flat.items, flat.count);
+    wide_loop rest = begin_wide_loop(widener, trips, carried, loop->result_count, 1);
 
-    built->integer = 1;
     widener->lattice.dimensions[DIMENSION_LOOP] =
-        single_dimension(build_scaled(builder, built->bodies[0]->counter, step, first));
-    wide *next = widen_pass(widener, loop, gather_values(widener, carried, count, built->bodies[0]->carried));
-    ir_end_loop(builder, built, flatten_values(widener, next, count).items);
-    return gather_values(widener, carried, count, built->results);
+        single_dimension(build_scaled(builder, rest.counter, step, first));
+    return end_wide_loop(widener, rest, widen_pass(widener, loop, rest.carried));
 }
 
 void set_loop_results(widener *widener, const ir_op *loop, const wide *results)
@@ -57,28 +68,23 @@ bool take_unrolled_loop(widener *widener, ir_op *loop)
 {
     ir_builder *builder = widener->builder;
     int unroll = widener->schedule->unroll;
-    size_t count = loop->result_count;
 
     if (loop != widener->survey->main_loop || unroll < 2 || fixed_trips(loop) < 0)
         return false;
-    const wide *initial = loop_initial_values(widener, loop);
-    op_list flat = flatten_values(widener, initial, count);
-    ir_op *rounds = build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], unroll);
-    ir_op *built = ir_begin_for(builder, rounds, flat.items, flat.count);
-    const wide *carried = gather_values(widener, initial, count, built->bodies[0]->carried);
+    ir_op *count = build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], unroll);
+    wide_loop rounds =
+        begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
+    const wide *carried = rounds.carried;
+    dimension passes = single_dimension(build_with(builder, IR_MUL, rounds.counter, unroll));
 
-    dimension passes = single_dimension(build_with(builder, IR_MUL, built->bodies[0]->counter, unroll));
     passes.alignment = common_alignment(MAX_LANES, unroll);
     for (; passes.shift < unroll; passes.shift++) {
         widener->lattice.dimensions[DIMENSION_LOOP] = passes;
         carried = widen_pass(widener, loop, carried);
     }
-    built->integer = 1;
-    ir_end_loop(builder, built, flatten_values(widener, carried, count).items);
-
-    carried = gather_values(widener, initial, count, built->results);
+    carried = end_wide_loop(widener, rounds, carried);
     set_loop_results(
         widener, loop,
-        widen_remaining_passes(widener, loop, carried, build_with(builder, IR_MUL, rounds, unroll), 1));
+        widen_remaining_passes(widener, loop, carried, build_with(builder, IR_MUL, count, unroll), 1));
     return true;
 }

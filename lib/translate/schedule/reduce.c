@@ -229,7 +229,7 @@ void reducer_add(widener *widener, const ir_op *reduce)
 {
     const lattice *lattice = &widener->lattice;
     const total *target = widener->reducer->totals.items;
-    wide value = widened(widener, reduce->args[1]), mask = mask_and(lattice, widener->live, widener->keep);
+    wide value = widened(widener, reduce->args[1]), mask = own_cells(widener);
     wide terms = wide_create(lattice, (1u << AXIS_COUNT) - 1);
 
     while (target->output != (size_t)reduce->integer)

@@ -100,13 +100,18 @@ static int span_of(const schedule *schedule, int axis)
     return schedule_shifts_groups(schedule, axis) ? tile_length(cut) : cut.copies * cut.lanes;
 }
 
-/* A tile that is moved back reads cells that another work-item may have overwritten in place. That is worth
- * risking only where the frame would be slow, and only if nothing can fail on what was read. */
-static bool may_overlap(const schedule *schedule, const survey *survey)
+/* In place, a tile that is moved back must not read the cells it shares, and computes them from zeros. That
+ * is worth its cost only where the frame would be slow, and is safe only if nothing can fail on them. */
+bool schedule_overlaps(const schedule *schedule, const survey *survey)
 {
-    return !survey->has_aliases ||
-           (schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_TRANSPOSED &&
-            !survey->has_checks && !survey->has_open_loops && !survey->has_natives);
+    if (!survey->has_aliases)
+        return true;
+    for (size_t i = 0; i < survey->accesses.count; i++)
+        if (survey->accesses.items[i].op->buffer->is_aliased &&
+            !access_is_in_range(&survey->accesses.items[i]))
+            return false;
+    return schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_TRANSPOSED && !survey->has_checks &&
+           !survey->has_open_loops && !survey->has_natives;
 }
 
 cell_box schedule_tiled_box(const schedule *schedule, const survey *survey)
@@ -118,7 +123,7 @@ cell_box schedule_tiled_box(const schedule *schedule, const survey *survey)
         box.first[schedule->first] += modulo(-box.first[schedule->first], run);
         box.end[schedule->first] -= modulo(box.end[schedule->first], run);
     }
-    for (int axis = 0; axis < AXIS_COUNT && !may_overlap(schedule, survey); axis++)
+    for (int axis = 0; axis < AXIS_COUNT && !schedule_overlaps(schedule, survey); axis++)
         box.end[axis] -= modulo(box.end[axis] - box.first[axis], span_of(schedule, axis));
     return box;
 }
@@ -151,7 +156,8 @@ static bool are_alike(const schedule *a, const schedule *b)
     return a->kind == b->kind && memcmp(a->axes, b->axes, sizeof a->axes) == 0 &&
            memcmp(a->block, b->block, sizeof a->block) == 0 &&
            memcmp(&a->passes, &b->passes, sizeof a->passes) == 0 && a->chunk == b->chunk &&
-           a->unroll == b->unroll && a->aligns == b->aligns && a->streams == b->streams;
+           a->slots == b->slots && a->unroll == b->unroll && a->aligns == b->aligns &&
+           a->streams == b->streams;
 }
 
 void schedule_offer(schedule_list *list, const survey *survey, schedule candidate)
@@ -196,7 +202,7 @@ void schedule_describe(text *out, const schedule *schedule)
                         schedule->takes_turns ? "turns" : "work-items");
     describe_tiling(out, "loop", schedule->passes, "work-items");
     if (schedule->chunk)
-        text_add(out, "; %d passes a chunk", schedule->chunk);
+        text_add(out, "; %d chunks of %d passes", schedule->slots, schedule->chunk);
     if (schedule->unroll > 1)
         text_add(out, "; unrolled by %d", schedule->unroll);
     text_add(out, "%s%s\n  because %s\n", schedule->aligns ? "; aligned vectors" : "",

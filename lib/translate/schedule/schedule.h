@@ -29,6 +29,7 @@ typedef struct schedule {
     int64_t block[AXIS_COUNT]; /* tiles that a group does in turn, or 0 if it is always one */
     tiling passes;             /* SCHEDULE_SPREAD */
     int chunk;                 /* passes staged at a time */
+    int slots;                 /* chunks in local memory at once */
     int unroll;                /* passes of the main loop written out */
     bool takes_turns;          /* one work-item does the parts of the first axis's `items` in turn */
     bool aligns;  /* tiles start at multiples of the first axis's run; the frame takes the rest */
@@ -49,6 +50,8 @@ int schedule_group_size(const schedule *schedule);
 bool schedule_has_barriers(const schedule *schedule);
 /* Adds `candidate` unless the cells are too few for its tiles, or the list has it. */
 void schedule_offer(schedule_list *list, const survey *survey, schedule candidate);
+/* Whether a tile that overhangs is moved back; if not, its cells go to the frame. */
+bool schedule_overlaps(const schedule *schedule, const survey *survey);
 /* The cells of the survey's box that tiles cover. */
 cell_box schedule_tiled_box(const schedule *schedule, const survey *survey);
 /* Whether a tile that overhangs is moved back as a whole, rather than each work-item's part of it. */

@@ -26,15 +26,11 @@ static wide *run_whole_rounds(widener *widener, const ir_op *loop, const ir_code
             wide_spread(lattice, wide_uniform(lattice, build_identity(builder, combine[i], carried->type)),
                         lattice_along(lattice, carried->varies));
     }
-    op_list flat = flatten_values(widener, partial, count);
-    ir_op *built = ir_begin_for(builder, rounds, flat.items, flat.count);
+    wide_loop whole = begin_wide_loop(widener, rounds, partial, count, 0);
 
-    cut->origin = build_scaled(builder, built->bodies[0]->counter, tile_length(passes),
+    cut->origin = build_scaled(builder, whole.counter, tile_length(passes),
                                build_with(builder, IR_MUL, item, (int64_t)passes.run * passes.lanes));
-    wide *next = widen_pass(widener, loop, gather_values(widener, partial, count, built->bodies[0]->carried));
-    ir_end_loop(builder, built, flatten_values(widener, next, count).items);
-
-    partial = gather_values(widener, partial, count, built->results);
+    partial = end_wide_loop(widener, whole, widen_pass(widener, loop, whole.carried));
     for (size_t i = 0; i < count; i++)
         partial[i] = wide_fold(lattice, partial[i], combine[i], ~(1u << DIMENSION_LOOP));
     return partial;

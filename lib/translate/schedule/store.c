@@ -50,11 +50,14 @@ void widen_store(widener *widener, const memory_access *access)
     const ir_op *op = access->op;
     /* Two work-items may both store a cell, but not one that either still reads. */
     bool must_be_once = op->buffer->is_aliased || widener->schedule->passes.items > 1;
-    wide mask = must_be_once ? mask_and(lattice, widener->live, widener->keep) : widener->live;
+    wide mask = must_be_once ? own_cells(widener) : widener->live;
     wide value =
         wide_spread(lattice, widened(widener, op->args[1]), lattice_along(lattice, op->varies) | mask.along);
     bool waits = !mask.copies && !op->block->owner && !access->gathered;
 
+    /* Those that share a spread loop have all read the cell. */
+    if (op->buffer->is_aliased && widener->schedule->passes.items > 1 && !op->block->owner)
+        build_effect(widener->builder, IR_BARRIER);
     for (size_t i = 0; i < lattice_count(lattice, value.along); i++) {
         position at = lattice_position(lattice, value.along, i);
 

@@ -28,10 +28,13 @@ void staging_prepare(widener *widener);
 void stage_turned_loads(widener *widener);
 
 /* matrix.c */
-enum { MATRIX_DEPTH = 8 }; /* passes in one step of the units */
 bool is_matrix_product(const survey *survey, int first, int second);
+void set_matrix_runs(const survey *survey, schedule *schedule);
+/* From one of a work-item's runs of cells to its next. */
+int matrix_step_length(const schedule *schedule, int axis);
 void place_on_matrix_units(const widener *widener, ir_op **within_first, ir_op **within_second);
-/* MATRIX_DEPTH passes of the main loop, from the lattice's DIMENSION_LOOP on. */
-wide multiply_on_matrix_units(widener *widener, wide sums);
+/* Makes `matrix_depth` passes of the main loop, from the lattice's DIMENSION_LOOP on. */
+int matrix_depth(const survey *survey);
+wide *multiply_on_matrix_units(widener *widener, const wide *sums);
 
 #endif

@@ -1,6 +1,7 @@
 #include "translate/schedule/survey.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "translate/passes/axes.h"
 
@@ -34,6 +35,11 @@ bool fits_short(const ir_op *op)
 {
     return (op->code == IR_ADD || op->code == IR_SUB || op->code == IR_MUL) && is_short(op) &&
            is_short(op->args[0]) && is_short(op->args[1]);
+}
+
+int nearer_dimension(const memory_access *access, int a, int b)
+{
+    return llabs(access->stride[a]) <= llabs(access->stride[b]) ? a : b;
 }
 
 bool access_is_in_range(const memory_access *access)

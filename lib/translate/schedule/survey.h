@@ -46,6 +46,8 @@ typedef struct survey {
 
 survey *survey_cells(translation *translation, const ir_function *function, cell_box box);
 
+/* Of two dimensions, the one along which the access moves least. */
+int nearer_dimension(const memory_access *access, int a, int b);
 bool access_is_in_range(const memory_access *access);
 bool access_is_contiguous(const memory_access *access, int dimension);
 /* A load that may be copied ahead of time for a whole tile, whether or not each cell would reach it. */

@@ -149,7 +149,8 @@ static ir_op *place_on_tile(const walk *walk, int axis, ir_op *tile)
         has_cells = ir_binary(builder, IR_AND, has_cells,
                               ir_binary(builder, IR_LT, first, build_with(builder, IR_ADD, from, span)));
 
-    bool may_overhang = shifts_group ? span > 1 : span > 1 && !(schedule->aligns && axis == schedule->first);
+    bool is_aligned = !shifts_group && schedule->aligns && axis == schedule->first;
+    bool may_overhang = span > 1 && !is_aligned && schedule_overlaps(schedule, layout->interior);
     ir_op *start =
         may_overhang ? ir_binary(builder, IR_MIN, from, build_with(builder, IR_SUB, end, span)) : from;
     if (may_overhang && has_lead)
@@ -158,14 +159,15 @@ static ir_op *place_on_tile(const walk *walk, int axis, ir_op *tile)
     dimension *tile_start = &walk->widener->tile[axis];
     *tile_start = single_dimension(start);
     tile_start->alignment = alignment_of(layout, axis, span);
-    walk->widener->lattice.dimensions[axis] = (dimension){
-        .origin = shifts_group ? build_add(builder, start, within) : start,
-        .within_tile = walk->within_tile[axis],
-        .alignment = common_alignment(tile_start->alignment, cut.run),
-        .copies = cut.copies,
-        .run = cut.run,
-        .step = schedule->kind == SCHEDULE_MATRIX ? MATRIX_DEPTH : cut.items * cut.run * cut.lanes,
-        .lanes = cut.lanes};
+    walk->widener->lattice.dimensions[axis] =
+        (dimension){.origin = shifts_group ? build_add(builder, start, within) : start,
+                    .within_tile = walk->within_tile[axis],
+                    .alignment = common_alignment(tile_start->alignment, cut.run),
+                    .copies = cut.copies,
+                    .run = cut.run,
+                    .step = schedule->kind == SCHEDULE_MATRIX ? matrix_step_length(schedule, axis)
+                                                              : cut.items * cut.run * cut.lanes,
+                    .lanes = cut.lanes};
     if (may_overhang)
         restrict_keep(walk, axis, from, span, has_lead);
     return has_cells;
@@ -310,9 +312,7 @@ void build_tiles(const launch_layout *layout, ir_builder *builder, ir_op *group)
     ir_op *block = group, *counter = NULL;
 
     deal_items(&tiles);
-    if (layout->schedule->passes.items > 1)
-        tiles.widener->keep =
-            wide_uniform(&tiles.widener->lattice, build_with(builder, IR_EQ, tiles.widener->pass_item, 0));
+
     if (layout->has_block_loop) {
         ir_op *share = ir_size(builder, IR_I64, "blocks_per_group", layout->blocks_per_group);
         ir_op *first = ir_binary(builder, IR_MUL, group, share);

@@ -87,6 +87,17 @@ void widen_function(widener *widener)
     flush_stores(widener);
 }
 
+wide own_cells(const widener *widener)
+{
+    const lattice *lattice = &widener->lattice;
+    wide mask = mask_and(lattice, widener->live, widener->keep);
+
+    if (widener->schedule->passes.items == 1)
+        return mask;
+    return mask_and(lattice, mask,
+                    wide_uniform(lattice, build_with(widener->builder, IR_EQ, widener->pass_item, 0)));
+}
+
 op_list flatten_values(const widener *widener, const wide *values, size_t count)
 {
     op_list flat = {0};

@@ -58,6 +58,9 @@ void widen_function(widener *widener);
 void widen_block(widener *widener, const ir_block *block);
 void widen_op(widener *widener, ir_op *op);
 
+/* The live cells that this work-item alone must store or reduce. */
+wide own_cells(const widener *widener);
+
 static inline wide widened(const widener *widener, const ir_op *op)
 {
     return widener->values[op->id];
@@ -75,6 +78,17 @@ op_list flatten_values(const widener *widener, const wide *values, size_t count)
 wide *gather_values(const widener *widener, const wide *models, size_t count, ir_op **flat);
 
 /* passes.c: the pieces from which schedules build an IR_FOR that has no break. */
+typedef struct wide_loop {
+    ir_op *counter;
+    wide *carried;
+    size_t count;
+} wide_loop;
+
+/* `unroll` is how many passes the driver should write out, or 0 to let it choose. The end gives the results.
+ */
+wide_loop begin_wide_loop(const widener *widener, ir_op *trips, const wide *initial, size_t count,
+                          int unroll);
+wide *end_wide_loop(const widener *widener, wide_loop loop, const wide *next);
 wide *loop_initial_values(const widener *widener, const ir_op *loop);
 /* One pass over the lattice's DIMENSION_LOOP. Takes the carried values and gives the next. */
 wide *widen_pass(widener *widener, const ir_op *loop, const wide *carried);
