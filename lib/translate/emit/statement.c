@@ -213,7 +213,7 @@ static void print_op(printer *printer, const ir_op *op)
         line(printer, "if (*%s) %s", run_parameter_name(printer, PARAMETER_FAILURE), quit(printer));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
-    case IR_BARRIER: line(printer, "barrier(CLK_LOCAL_MEM_FENCE);"); break;
+    case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;
     default:
         if (op->type == IR_VOID)
             line(printer, "%s", memory_statement(printer, op));
