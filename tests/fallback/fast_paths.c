@@ -217,3 +217,38 @@ Test(fast_paths, reductions)
 }
 
 /* clang-format on */
+
+/* Fractions make every order of a sum round differently. The series telescopes, so its total is known. */
+Test(sums, are_accurate_and_the_same_on_any_number_of_threads)
+{
+    enum { CELLS = 3000017 };
+    kernel_output output = {"result", NULL, true, ELEMENT_F64, .reduce = REDUCE_SUM};
+    translate_request request = {
+        .sources = &(source_text){"trial.js",
+                                  "function () { return 1 / (this.thread.x + 1) / (this.thread.x + 2); }", 1},
+        .source_count = 1,
+        .outputs = &output,
+        .output_count = 1,
+        .axis_count = 1,
+        .extent = {CELLS, 1, 1},
+        .box.end = {CELLS, 1, 1},
+        .device = {DEVICE_C_LOOP, .has_fp64 = true},
+    };
+    double totals[4];
+
+    for (int i = 0; i < 4; i++) {
+        failure_record failure = {0};
+        plan *plan;
+        char *message;
+
+        request.device.compute_units = 1 + 2 * i;
+        cr_assert_eq(translate(&request, &plan, &message), ARENA_OK, "%s", message);
+        unsigned char *bytes =
+            run(&request, plan, (bytecode_options){best_loops(), 0, false}, 1 + 2 * i, NULL, &failure);
+        memcpy(&totals[i], bytes, sizeof *totals);
+        cr_expect_eq(totals[i], totals[0]);
+        cr_expect_float_eq(totals[i], CELLS / (CELLS + 1.0), 5e-16);
+        free(bytes);
+        plan_destroy(plan);
+    }
+}

@@ -6,6 +6,8 @@
 
 enum {
     STREAMING_BYTES = 1 << 24,
+    TILES_PER_THREAD = 2,
+    REDUCING_TILES = 16, /* in place of those, as the order of a sum must not depend on the threads */
     MAX_TASKS = 1024,
     TASK_COST = 1 << 18,      /* operations, enough to repay waking a thread */
     MAX_TASK_TOTALS = 1 << 20 /* of a reduction without bins, where each task keeps its own */
@@ -16,6 +18,7 @@ typedef struct compilation {
     bytecode_options options;
     bool may_reorder_sums;
     int64_t max_tasks;
+    int wanted_tiles;
 } compilation;
 
 static bool is_empty(cell_box box)
@@ -26,10 +29,19 @@ static bool is_empty(cell_box box)
     return false;
 }
 
+static double cell_count(cell_box box)
+{
+    double count = 1;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        count *= (double)(box.end[axis] - box.first[axis]);
+    return count;
+}
+
 static void divide_into_tasks(routine *routine, double cell_cost, int64_t max_tasks)
 {
     const tiling *tiling = &routine->tiling;
-    double cost = cell_cost;
+    double cost = cell_cost * cell_count(routine->box);
 
     routine->tile_count = 1;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
@@ -37,7 +49,6 @@ static void divide_into_tasks(routine *routine, double cell_cost, int64_t max_ta
 
         routine->tile_counts[axis] = (width - 1) / tile_extent(tiling, axis) + 1;
         routine->tile_count *= routine->tile_counts[axis];
-        cost *= (double)width;
     }
     routine->task_count =
         (int64_t)fmin(fmax(cost / TASK_COST, 1), fmin((double)max_tasks, (double)routine->tile_count));
@@ -57,6 +68,7 @@ static void add_routine(const compilation *whole, bytecode_stage *stage, const i
 
     routine->box = box;
     survey_function(&c);
+    c.fair_cells = fmax(cell_count(box) / whole->wanted_tiles, TASK_COST / c.survey.cost);
     for (int i = 0; i < FIXED_REGISTER_COUNT; i++)
         new_register(&c, IR_I64, SHAPE_UNIFORM);
     mark_needed(&c, function->body);
@@ -113,11 +125,13 @@ static bytecode *compile_plan(arena *arena, const translate_request *request, co
                               bytecode_options options)
 {
     bytecode *code = ARENA_NEW(arena, bytecode);
-    compilation whole = {code, options, request->math != MATH_STRICT, MAX_TASKS};
+    compilation whole = {code, options, request->math != MATH_STRICT, MAX_TASKS, REDUCING_TILES};
 
     code->arena = arena;
     code->loops = options.loops;
     describe_outputs(code, request, plan);
+    if (code->total_count == 0)
+        whole.wanted_tiles = TILES_PER_THREAD * request->device.compute_units + 1;
     if (!code->has_bins && code->total_count > MAX_TASK_TOTALS / MAX_TASKS)
         whole.max_tasks = MAX_TASK_TOTALS / code->total_count + 1;
 

@@ -38,6 +38,7 @@ typedef struct compiler {
     const ir_function *function;
     value_state *values; /* by id */
     survey survey;
+    double fair_cells; /* in a tile, if every thread is to have some */
     routine *routine;
     size_t label_count;
     uint32_t mask; /* none if every cell is live */

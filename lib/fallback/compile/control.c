@@ -43,7 +43,7 @@ void mark_needed(compiler *c, const ir_block *block)
 
         for (size_t j = 0; j < 2 && op->bodies[j]; j++)
             mark_needed(c, op->bodies[j]);
-        if (op->code == IR_FOR && shape_of(c, ir_control(op)))
+        if (op->bodies[0] && op->code == IR_FOR && shape_of(c, ir_control(op)))
             c->values[op->bodies[0]->counter->id].is_needed = true;
         if (c->values[op->id].is_needed || op->code == IR_LOAD || op->bodies[0] || op->code == IR_BREAK ||
             ir_codes[op->code].flags & IR_EFFECT)

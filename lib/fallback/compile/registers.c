@@ -9,7 +9,7 @@ enum {
     SHARING_ROWS = 16,
     DIVERGENT_ROWS = 4,
     SPREAD_ROWS = 4,
-    SPREAD_LANES = 128,
+    SPREAD_TERMS = 512,
     LANE_MULTIPLE = 16,
     MAX_PRIVATE_BYTES = 1 << 20
 };
@@ -189,13 +189,13 @@ static void size_tile(const allocator *a, size_t private_bytes)
     size_t cell_bytes = 4 * widest[0].count + 8 * widest[1].count;
     size_t cells = c->survey.has_divergent_loop ? DIVERGENT_CELLS : MAX_CELLS;
 
-    while ((cells > MIN_CELLS && cells * cell_bytes > CACHE_BYTES) ||
+    while ((cells > MIN_CELLS && (cells * cell_bytes > CACHE_BYTES || (double)cells > c->fair_cells)) ||
            (cells > LANE_MULTIPLE && cells * private_bytes > MAX_PRIVATE_BYTES))
         cells /= 2;
 
     if (tiling->across == NO_AXIS) {
         tiling->rows = at_most_width(c->routine, tiling->down, SPREAD_ROWS);
-        tiling->lanes = SPREAD_LANES * SPREAD_ROWS / tiling->rows / LANE_MULTIPLE * LANE_MULTIPLE;
+        tiling->lanes = SPREAD_TERMS / tiling->rows / LANE_MULTIPLE * LANE_MULTIPLE;
         return;
     }
     ptrdiff_t rows = c->survey.wants_rows ? SHARING_ROWS : c->survey.has_divergent_loop ? DIVERGENT_ROWS : 1;

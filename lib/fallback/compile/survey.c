@@ -30,7 +30,7 @@ static uint64_t axis_bit(int axis)
 
 static bool is_shared_access(const ir_op *op)
 {
-    return (op->code == IR_LOAD || op->code == IR_STORE) && op->buffer->space != IR_SPACE_PRIVATE;
+    return op->buffer && op->buffer->space != IR_SPACE_PRIVATE;
 }
 
 /* How far an access moves for one step along the axis or counter with this bit of variance. */
@@ -82,7 +82,14 @@ static void weigh_block(compiler *c, const ir_block *block, double weight, traff
     }
 }
 
-/* Of the axes that are long enough, the one with the fewest strided accesses; failing that, the longest. */
+/* Of two that are long enough, the one with clearly fewer strided accesses; failing that, the longer. */
+static bool is_better_axis(const compiler *c, const traffic *traffic, int axis, int other)
+{
+    if (box_width(c, axis) < FEW_LANES || box_width(c, other) < FEW_LANES)
+        return box_width(c, axis) > box_width(c, other);
+    return 2 * traffic->strided[axis] < traffic->strided[other];
+}
+
 static int best_axis(const compiler *c, const traffic *traffic, int taken)
 {
     int best = NO_AXIS;
@@ -90,11 +97,7 @@ static int best_axis(const compiler *c, const traffic *traffic, int taken)
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         if (axis == taken || box_width(c, axis) == 1)
             continue;
-        if (best == NO_AXIS)
-            best = axis;
-        else if (box_width(c, best) < FEW_LANES || box_width(c, axis) < FEW_LANES)
-            best = box_width(c, axis) > box_width(c, best) ? axis : best;
-        else if (2 * traffic->strided[axis] < traffic->strided[best])
+        if (best == NO_AXIS || is_better_axis(c, traffic, axis, best))
             best = axis;
     }
     return best;
