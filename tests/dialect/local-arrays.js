@@ -189,3 +189,11 @@ function () {
     pair[this.thread.x] = 1;
     return pair;
 }
+
+// case: a constant table may hold NaN and infinities
+// output: 6
+// expect: result [NaN, 2.75, Infinity, -Infinity, 0.5, NaN]
+const table = [NaN, 2.75, Infinity, -Infinity, 0.5, 0 / 0];
+function () {
+    return table[this.thread.x];
+}

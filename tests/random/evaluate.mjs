@@ -8,7 +8,7 @@
  * @property {(number | null)[][]} outputs null where any value will do
  */
 import { Cell, FAILS, UNDECIDED, View } from "./cell.mjs";
-import { product, times } from "./dice.mjs";
+import { times } from "./dice.mjs";
 import { converter } from "./inputs.mjs";
 import { spell } from "./kernels.mjs";
 
@@ -40,7 +40,10 @@ function combine(terms, output) {
 function collect(output, cells, width, bins) {
     const convert = converter(output.element);
     if (output.reduction === "none")
-        return cells.flatMap((cell) => times(width, (i) => (cell === null ? null : convert(cell?.[i] ?? 0))));
+        return times(cells.length * width, (i) => {
+            const cell = cells[Math.floor(i / width)];
+            return cell === null ? null : convert(cell?.[i % width] ?? 0);
+        });
     /** @type {number[][]} */
     const terms = times((bins?.count ?? 1) * width, () => []);
     if (cells.includes(null)) return terms.map(() => null);
@@ -61,11 +64,11 @@ function evaluateRun(kernel, run) {
     const cell = new Cell(kernel.settings, Object.fromEntries(inputs.map(({ key }, i) => [key, values[i]])));
     const formula = new Function("$", text.replaceAll("this.", "$."))(cell);
     const given = values.filter((_, i) => inputs[i].name === inputs[i].key);
-    const { x, y } = cell.output;
+    const { x, y, z } = cell.output;
 
     /** @type {Stored[][]} */
     const stored = outputs.map(() => []);
-    for (let at = 0; at < product(kernel.settings.extent); at++) {
+    for (let at = 0; at < x * y * z; at++) {
         cell.thread = { x: at % x, y: Math.floor(at / x) % y, z: Math.floor(at / (x * y)) };
         cell.returned = {};
         try {

@@ -25,11 +25,11 @@ import { INTEGER_ELEMENTS, MOST_RUNS } from "./inputs.mjs";
 import { accumulation } from "./loops.mjs";
 import { listElement } from "./reads.mjs";
 import { inner, newName } from "./scope.mjs";
-import { declareHelper, declareVariable, finalReturn, statements } from "./statements.mjs";
+import { declareAlias, declareHelper, declareList, declareVariable, finalReturn, statements } from "./statements.mjs";
 import { asReal, binary, block, list, print, statement, tree, whole } from "./tree.mjs";
 
 /** Loop passes over all cells: as many as node evaluates in a few milliseconds. */
-const PASSES = { general: 4000, numeric: 150000 };
+const PASSES = { general: 4000, numeric: 100000 };
 
 /** @param {Dice} dice @param {boolean} isNumeric @returns {number[]} */
 function anyExtent(dice, isNumeric) {
@@ -123,6 +123,7 @@ function numericBody(scope) {
 const generalBody = (scope) => [
     declareVariable(scope, "whole"),
     declareVariable(scope, "real"),
+    ...(scope.dice.chance(0.2) ? [declareList(scope), declareAlias(scope)] : []),
     ...statements(scope, scope.dice.between(1, 6), scope.dice.between(1, 3)),
 ];
 

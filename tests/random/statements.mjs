@@ -55,7 +55,7 @@ export const listLiteral = (scope, type, [extent, ...rest]) =>
     );
 
 /** @param {Scope} scope */
-function declareList(scope) {
+export function declareList(scope) {
     const { dice } = scope;
     const name = newName(scope, "t");
     const type = numberType(scope);
@@ -69,28 +69,42 @@ function declareList(scope) {
         [isRow && 1, () => tree("other", `new ${dice.pick(TYPED_ARRAYS[type])}(${shape})`)],
     ]);
     scope.lists.push({ name, type, shape, isMutable: true, isTyped: value.template.startsWith("new") });
-    return statement(`${dice.pick(["const", "let"])} ${name} = #0;`, [value], { declares: [name] });
+    return statement(`let ${name} = #0;`, [value], { declares: [name] });
 }
 
 /** @param {List} a @param {List} b */
 const isAlike = (a, b) => a.type === b.type && `${a.shape}` === `${b.shape}` && !a.isTyped && !b.isTyped;
 
 /** A second name for a local array, for a row of it, or for one of two. @param {Scope} scope */
-function declareAlias(scope) {
+export function declareAlias(scope) {
     const name = newName(scope, "t");
     const first = recent(scope, scope.lists);
     const second = scope.lists.find((other) => other !== first && other.isMutable && isAlike(first, other));
     const declares = [name];
     if (first.shape.length > 1 && scope.dice.chance(0.7)) {
         const row = subscriptOf(scope, first, 0, 1);
-        const checked = `const ${name} = ${first.name}[$.slot(#0, ${first.shape[0]})];`;
+        const checked = `let ${name} = ${first.name}[$.slot(#0, ${first.shape[0]})];`;
         scope.lists.push({ ...first, name, shape: first.shape.slice(1) });
-        return statement(`const ${name} = ${first.name}[#0];`, [row], { checked, declares });
+        return statement(`let ${name} = ${first.name}[#0];`, [row], { checked, declares });
     }
     const choice = second && first.isMutable ? [condition(scope, 1)] : [];
     const value = choice.length > 0 ? `(#0) ? ${first.name} : ${second?.name}` : first.name;
     scope.lists.push({ ...first, name });
-    return statement(`const ${name} = ${value};`, choice, { declares });
+    return statement(`let ${name} = ${value};`, choice, { declares });
+}
+
+/** Points a local array's name at a new array or at another, or swaps two. @param {Scope} scope @param {List} target */
+function rebind(scope, target) {
+    const { dice } = scope;
+    const others = scope.lists.filter((other) => other !== target && other.isMutable && isAlike(target, other));
+    const [name, other] = [target.name, dice.pick(others)?.name];
+    const fresh = () => listLiteral(scope, target.type, target.shape);
+    return dice.choose([
+        [2, () => statement(`${name} = #0;`, [fresh()])],
+        [others.length > 0 && 2, () => statement(`${other} = ${name}; ${name} = #0;`, [fresh()])],
+        [others.length > 0 && 2, () => statement(`${name} = ${other};`)],
+        [others.length > 0 && 1, () => statement(`[${name}, ${other}] = [${other}, ${name}];`)],
+    ]);
 }
 
 /** @param {Scope} scope @param {import("./scope.mjs").View} view */
@@ -221,6 +235,7 @@ export const finalReturn = (scope) => tree("other", "return #0;", [scope.result(
 /** @param {Scope} scope @param {number} depth @returns {Tree | Tree[]} */
 function anyStatement(scope, depth) {
     const { dice } = scope;
+    const small = scope.lists.filter((local) => local.isMutable && !local.isTyped && local.shape[0] < 9);
     const nests = Number(depth > 0);
     const tables = visibleViews(scope).filter((view) => view.shape.length > 1);
     /** @type {[number | false, () => Tree | Tree[]][]} */
@@ -229,6 +244,7 @@ function anyStatement(scope, depth) {
         [7, () => statement("#0;", [assignment(scope, anyType(scope), dice.between(2, 3))])],
         [1, () => declareList(scope)],
         [scope.lists.length > 0 && 0.8, () => declareAlias(scope)],
+        [small.length > 0 && 2, () => rebind(scope, recent(scope, small))],
         [tables.length > 0 && 0.5, () => declareView(scope, recent(scope, tables))],
         [scope.variables.some((variable) => variable.isMutable) && 0.4, () => destructuring(scope)],
         [

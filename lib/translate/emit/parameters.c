@@ -1,5 +1,6 @@
 /* Declares a kernel's parameters and arrays as they are first used. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "translate/emit/printer.h"
 
@@ -77,8 +78,11 @@ static const char *declare_table(printer *printer, const ir_buffer *buffer)
              buffer->length);
     for (int64_t i = 0; i < buffer->length; i++) {
         double value = buffer->values[i];
+        int64_t integer = ir_is_float(buffer->type) ? 0 : (int64_t)value;
+
+        /* POCL's NAN is no constant expression. */
         text_add(out, "%s%s,", i % TABLE_ROW ? " " : "\n    ",
-                 literal(printer, buffer->type, value, ir_is_float(buffer->type) ? 0 : (int64_t)value));
+                 isnan(value) ? "0.0f / 0.0f" : literal(printer, buffer->type, value, integer));
     }
     text_add(out, "\n};\n");
     return name;
