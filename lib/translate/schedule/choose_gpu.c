@@ -13,6 +13,8 @@ enum {
     SMALL_BODY = 100,         /* operations, few enough to be worth repeating */
     LOOP_UNROLL = 8,
     LEAST_CHUNK = 8,
+    SHORT_LOOP = 64, /* passes; longer, and the cells that alignment leaves to the frame would lag */
+    LONG_LOOP = 512, /* passes, enough to repay a tile that fills the registers */
     MOST_SLOTS = 4,
     ACCUMULATOR_REGISTERS = 128
 };
@@ -22,10 +24,9 @@ typedef struct tile_shape {
     int items, copies, rows, row_copies, chunk;
 } tile_shape;
 
-/* Largest first. Those for doubles have half the chunk, to fit local memory. */
-static const tile_shape staged_shapes[] = {{16, 8, 8, 8, 16}, {8, 16, 16, 8, 16}, {16, 8, 8, 16, 8},
-                                           {8, 8, 16, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16},
-                                           {8, 4, 8, 4, 16},  {8, 2, 8, 2, 8}};
+/* Fastest first, as measured on an H100. */
+static const tile_shape staged_shapes[] = {
+    {16, 8, 8, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16}, {8, 4, 8, 4, 16}, {8, 2, 8, 2, 8}};
 static const tile_shape tf32_shapes[] = {
     {8, 16, 16, 8, 16}, {4, 16, 16, 8, 16}, {16, 8, 16, 8, 16}, {8, 8, 16, 8, 16}, {8, 8, 16, 4, 16}};
 static const tile_shape fp64_shapes[] = {{8, 8, 16, 8, 8}, {8, 8, 32, 4, 8},  {8, 8, 16, 4, 16},
@@ -143,6 +144,9 @@ static void offer_products(chooser *chooser, int first, int second)
             for (size_t i = 0; i < sizeof tf32_shapes / sizeof *tf32_shapes; i++)
                 offer_staged(chooser, SCHEDULE_MATRIX, tf32_shapes[i]);
     }
+    if (fixed_trips(loop) >= LONG_LOOP && survey->extent[first] % run_for(survey) == 0 &&
+        run_for(survey) == 4)
+        offer_staged(chooser, SCHEDULE_STAGED, (tile_shape){16, 8, 8, 16, 8});
     for (size_t i = 0; i < sizeof staged_shapes / sizeof *staged_shapes; i++)
         offer_staged(chooser, SCHEDULE_STAGED, staged_shapes[i]);
 }
@@ -192,8 +196,8 @@ static void offer_tiles(chooser *chooser, tile_shape shape, const char *reason)
     int group = power_of_two_within(least((int64_t)shape.items * shape.rows, survey->device->max_group_size));
     int run = (int)least(shape.copies, run_for(survey));
 
-    tiles.aligns = run > 1 && !survey->main_loop && !has_channels(survey, tiles.first) &&
-                   rows_are_aligned(survey, tiles.first, run);
+    tiles.aligns = run > 1 && (!survey->main_loop || fixed_trips(survey->main_loop) <= SHORT_LOOP) &&
+                   !has_channels(survey, tiles.first) && rows_are_aligned(survey, tiles.first, run);
     int items =
         height > 1
             ? power_of_two_within(least(least(shape.items, group), 2 * divide_up(width, shape.copies) - 1))
@@ -204,7 +208,7 @@ static void offer_tiles(chooser *chooser, tile_shape shape, const char *reason)
         tiles.axes[tiles.second].items = power_of_two_within(height / shape.row_copies);
         tiles.axes[tiles.first].items = group / tiles.axes[tiles.second].items;
     }
-    if (survey->main_loop && survey->size <= SMALL_BODY && !survey->branches_along)
+    if (survey->main_loop && survey->size <= SMALL_BODY && !survey->loops_along)
         tiles.unroll = LOOP_UNROLL;
     offer(chooser, tiles, shape.copies * shape.row_copies > 1 ? (double)ITEMS_PER_UNIT / group : 0);
 }
@@ -249,7 +253,7 @@ void choose_for_gpu(schedule_list *list, const survey *survey)
 {
     chooser chooser = {survey, list, {0}};
     schedule start = schedule_start(SCHEDULE_TILES, survey, NULL);
-    bool is_irregular = survey->branches_along || survey->has_checks || survey->private_bytes ||
+    bool is_irregular = survey->loops_along || survey->has_checks || survey->private_bytes ||
                         gathers_along(survey, start.first);
 
     if (survey->main_loop)
@@ -264,7 +268,7 @@ void choose_for_gpu(schedule_list *list, const survey *survey)
 
     if (!is_irregular)
         offer_dense_tiles(&chooser, start.second);
-    if (survey->branches_along && survey->main_loop)
+    if (survey->loops_along)
         offer_tiles(&chooser, (tile_shape){8, 1, 16, 1, 0},
                     "control varies from cell to cell, and cells in a square patch vary least");
     offer_tiles(&chooser, (tile_shape){64, 1, 4, 1, 0},

@@ -187,8 +187,10 @@ static double survey_op(surveyor *surveyor, ir_op *op, double weight)
         survey_access(surveyor, op, weight);
     if (op->bodies[0])
         survey->branches_along |= (unsigned)(op->varies & VARIES_CELL);
-    if (ir_is_loop(op))
+    if (ir_is_loop(op)) {
+        survey->loops_along |= (unsigned)(op->varies & VARIES_CELL);
         weight *= likely_trips(survey, op);
+    }
     for (size_t j = 0; j < 2 && op->bodies[j]; j++)
         cost += survey_block(surveyor, op->bodies[j], weight);
     return cost;

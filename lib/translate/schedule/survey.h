@@ -40,6 +40,7 @@ typedef struct survey {
     size_t float_size, short_loads; /* of those, the ones that give a float, and that load a small integer */
     ir_op *main_loop;               /* the top-level loop that takes most of the cost, or NULL */
     int64_t private_bytes, bytes_touched;
+    unsigned loops_along;    /* the axes that some loop's length varies with */
     unsigned branches_along; /* the axes that some control varies with */
     bool has_checks, has_open_loops, has_natives, has_reductions, has_aliases, has_math;
 } survey;
