@@ -139,14 +139,14 @@ gpucl_status gpucl_mpi_array_write(gpucl_mpi_array *array, const void *data, siz
 
 static gpucl_status wait_to_read(gpucl_mpi_array *array)
 {
-    if (!array)
-        return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
     gpucl_status status = cluster_settle(array->cluster);
     return status == GPUCL_OK ? array_check_unspoilt(array) : status;
 }
 
 gpucl_status gpucl_mpi_array_read_slab(gpucl_mpi_array *array, void *out, size_t size)
 {
+    if (!array)
+        return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
     gpucl_status status = wait_to_read(array);
     if (status != GPUCL_OK)
         return status;
@@ -179,6 +179,8 @@ static gpucl_status gather_slabs(const gpucl_mpi_array *array, int root, const v
 
 static gpucl_status read_whole(gpucl_mpi_array *array, int root, void *out, size_t size)
 {
+    if (!array)
+        return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
     gpucl_status status = wait_to_read(array);
     if (status != GPUCL_OK)
         return status;

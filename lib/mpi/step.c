@@ -60,9 +60,9 @@ static row_range rows_read(const step *step, const gpucl_plan *plan, size_t argu
     return rows.count < array->length ? rows : (row_range){0, array->length};
 }
 
-static gpucl_status check_output(const step *step, const gpucl_plan *plan, size_t index)
+static gpucl_status check_output(const step *step, const gpucl_plan *plan, size_t index,
+                                 const gpucl_mpi_array *array)
 {
-    const gpucl_mpi_array *array = step->outputs[index].array;
     const char *key = gpucl_kernel_output_key(step->kernel, index);
     int64_t shape[GPUCL_MAX_RANK];
     gpucl_type type;
@@ -103,13 +103,13 @@ static gpucl_status record_need(const step *step, size_t argument, row_range row
     return GPUCL_OK;
 }
 
-static gpucl_status find_needs(const step *step, row_range cells)
+static gpucl_status find_needs(const step *step, const call *call, row_range cells)
 {
     gpucl_plan *plan;
     gpucl_status status = plan_cells(step, cells, &plan);
 
     for (size_t i = 0; i < step->output_count && status == GPUCL_OK; i++)
-        status = check_output(step, plan, i);
+        status = check_output(step, plan, i, call->outputs[i]);
     for (size_t i = 0; i < step->argument_count && status == GPUCL_OK && cells.count > 0; i++)
         status = record_need(step, i, rows_read(step, plan, i));
     gpucl_plan_release(plan);
@@ -252,7 +252,7 @@ static gpucl_status plan_own_cells(step *step, const call *call)
         return status;
 
     row_range cells = rows_share(split_extent(step), step->cluster->rank, step->cluster->rank_count);
-    status = find_needs(step, cells);
+    status = find_needs(step, call, cells);
     if (status == GPUCL_OK)
         status = choose_parts(step, cells);
     if (status == GPUCL_OK)
