@@ -13,7 +13,7 @@ typedef struct chain {
 
 /* The body may remove `node`, and no other. */
 #define CHAIN_EACH(node, head)                                                                               \
-    for (chain *node = (head)->next, *node##_after = (node)->next; (node) != (head);                         \
+    for (chain * (node) = (head)->next, *node##_after = (node)->next; (node) != (head);                      \
          (node) = node##_after, node##_after = (node)->next)
 
 static inline void chain_init(chain *head)

@@ -15,23 +15,24 @@ static uint64_t bit(uint64_t record)
     return (uint64_t)1 << record;
 }
 
-static fault *fault_create(ledger *ledger, gpucl_status status, int64_t tag, const char *message)
+/* Stands in for a fault that there was no memory for. Its references are not counted. */
+static fault wordless = {0, GPUCL_ERROR_MEMORY, 0, "a run failed, and there was no host memory to say why"};
+
+static fault *fault_create(gpucl_status status, int64_t tag, const char *message)
 {
     size_t size = message ? strlen(message) + 1 : 0;
     fault *made = message ? malloc(sizeof *made + size) : NULL;
 
-    if (!made) {
-        ledger->wordless.references++;
-        return &ledger->wordless;
-    }
+    if (!made)
+        return &wordless;
     *made = (fault){1, status, tag, memcpy(made + 1, message, size)};
     return made;
 }
 
 static void fault_release(fault *fault)
 {
-    if (fault && --fault->references == 0)
-        free(fault); /* NOLINT(clang-analyzer-unix.Malloc): the wordless one keeps a reference to itself */
+    if (fault && fault != &wordless && --fault->references == 0)
+        free(fault);
 }
 
 /* The earliest failure is the cause of those that follow from it. */
@@ -39,7 +40,8 @@ static void keep_earliest(history *history, fault *found)
 {
     if (!found || (history->fault && history->fault->tag <= found->tag))
         return;
-    found->references++;
+    if (found != &wordless)
+        found->references++;
     fault_release(history->fault);
     history->fault = found;
 }
@@ -47,8 +49,6 @@ static void keep_earliest(history *history, fault *found)
 void ledger_init(ledger *ledger)
 {
     chain_init(&ledger->histories);
-    ledger->wordless =
-        (fault){1, GPUCL_ERROR_MEMORY, 0, "a run failed, and there was no host memory to say why"};
 }
 
 static void drop_unreported(ledger *ledger)
@@ -101,7 +101,7 @@ void history_merge(const gpucl_context *context, history *into, const history *f
 
 void history_spoil(gpucl_context *context, history *history, gpucl_status status)
 {
-    fault *made = fault_create(&context->ledger, status, context->ledger.last_tag, gpucl_last_error());
+    fault *made = fault_create(status, context->ledger.last_tag, gpucl_last_error());
 
     keep_earliest(history, made);
     fault_release(made);
@@ -114,14 +114,16 @@ gpucl_status history_report(gpucl_context *context, const history *history)
 
     if (!found)
         return GPUCL_OK;
+
+    gpucl_status status = FAIL(found->status, "%s", found->message);
     for (size_t i = 0; i < ledger->unreported_count; i++) {
         if (ledger->unreported[i] == found) {
-            found->references--;
             ledger->unreported[i] = ledger->unreported[--ledger->unreported_count];
+            fault_release(found);
             break;
         }
     }
-    return FAIL(found->status, "%s", found->message);
+    return status;
 }
 
 gpucl_status ledger_report_enqueued(ledger *ledger)
@@ -142,7 +144,7 @@ static void spread_failure(gpucl_context *context, uint64_t record)
     const record_use *use = &ledger->records[record];
     int64_t tag = use->contents->tag;
     char *message = variant_describe_failure(use->variant, use->contents, use->is_enqueued);
-    fault *found = fault_create(ledger, GPUCL_ERROR_RUN, tag, message);
+    fault *found = fault_create(GPUCL_ERROR_RUN, tag, message);
 
     free(message);
     CHAIN_EACH (node, &ledger->histories) {

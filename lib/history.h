@@ -40,7 +40,6 @@ typedef struct ledger {
     record_use records[RECORD_COUNT];
     fault *unreported[RECORD_COUNT]; /* of enqueued runs */
     size_t unreported_count;
-    fault wordless; /* stands in for a fault that there was no memory for */
 } ledger;
 
 void ledger_init(ledger *ledger);

@@ -160,7 +160,7 @@ gpucl_status gpucl_kernel_set_progress(gpucl_kernel *kernel, gpucl_progress_call
 static kernel_output *find_map(const gpucl_kernel *kernel, const char *key)
 {
     for (size_t i = 0; i < kernel->map_count; i++)
-        if (!key || strcmp(kernel->maps[i].key, key) == 0)
+        if (strcmp(kernel->maps[i].key, key) == 0)
             return &kernel->maps[i];
     return NULL;
 }
@@ -198,12 +198,17 @@ gpucl_status gpucl_kernel_add_map(gpucl_kernel *kernel, const char *key, const c
     return status == GPUCL_OK ? kernel_leave(kernel, add_map(kernel, key, function)) : status;
 }
 
-static gpucl_status leave_with_unknown_key(const gpucl_kernel *kernel, const char *key)
+/* Sets the message if there is none. A NULL key is the result's. */
+static kernel_output *require_map(const gpucl_kernel *kernel, const char *key)
 {
+    kernel_output *map = find_map(kernel, key ? key : "result");
+
+    if (map)
+        return map;
     set_message("the kernel has no output '%s'; it has 'result'", key);
     for (size_t i = 1; i < kernel->map_count; i++)
         set_message("%s, '%s'", gpucl_last_error(), kernel->maps[i].key);
-    return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
+    return NULL;
 }
 
 gpucl_status gpucl_kernel_set_type(gpucl_kernel *kernel, const char *key, gpucl_type type)
@@ -212,9 +217,9 @@ gpucl_status gpucl_kernel_set_type(gpucl_kernel *kernel, const char *key, gpucl_
 
     if (status != GPUCL_OK)
         return status;
-    kernel_output *map = find_map(kernel, key);
+    kernel_output *map = require_map(kernel, key);
     if (!map)
-        return leave_with_unknown_key(kernel, key);
+        return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
     CHANGE(kernel, map->has_type, true);
     CHANGE(kernel, map->type, (element_type)type);
     return kernel_leave(kernel, GPUCL_OK);
@@ -226,9 +231,9 @@ gpucl_status gpucl_kernel_set_reduction(gpucl_kernel *kernel, const char *key, g
 
     if (status != GPUCL_OK)
         return status;
-    kernel_output *map = find_map(kernel, key);
+    kernel_output *map = require_map(kernel, key);
     if (!map)
-        return leave_with_unknown_key(kernel, key);
+        return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
     CHANGE(kernel, map->reduce, (enum reduction)reduction);
     return kernel_leave(kernel, GPUCL_OK);
 }
@@ -241,9 +246,9 @@ gpucl_status gpucl_kernel_set_bins(gpucl_kernel *kernel, const char *key, int64_
     if (status != GPUCL_OK)
         return status;
 
-    const kernel_output *map = find_map(kernel, key);
+    const kernel_output *map = require_map(kernel, key);
     if (!map)
-        return leave_with_unknown_key(kernel, key);
+        return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
     if (key && map == kernel->maps)
         return kernel_leave(kernel,
                             FAIL(GPUCL_ERROR_ARGUMENT, "the bins must be a sub-kernel, not the result"));

@@ -140,31 +140,41 @@ gpucl_status library_add_native(library *library, const char *function, const ch
     return GPUCL_OK;
 }
 
-static void append_lists(library *to, const library *from)
+static size_t append_sources(source_text *sources, size_t count, const library *from)
 {
     for (size_t i = 0; i < from->source_count; i++)
-        to->sources[to->source_count++] = from->sources[i];
-    for (size_t i = 0; i < from->native_count; i++) {
-        size_t same = 0;
+        sources[count++] = from->sources[i];
+    return count;
+}
 
-        while (same < to->native_count && strcmp(to->natives[same].name, from->natives[i].name) != 0)
-            same++;
-        if (same == to->native_count)
-            to->natives[to->native_count++] = from->natives[i];
+/* The earliest first, as C needs them; a later one of the same name takes its place. */
+static size_t append_natives(native_function *natives, size_t count, const library *from)
+{
+    for (size_t i = from->native_count; i-- > 0;) {
+        size_t place = 0;
+
+        while (place < count && strcmp(natives[place].name, from->natives[i].name) != 0)
+            place++;
+        natives[place] = from->natives[i];
+        if (place == count)
+            count++;
     }
+    return count;
 }
 
 gpucl_status library_combine(source_text first, const library *inner, const library *outer, library *out)
 {
-    library_destroy(out);
-    out->sources = malloc((1 + inner->source_count + outer->source_count) * sizeof *out->sources);
-    out->natives = malloc((1 + inner->native_count + outer->native_count) * sizeof *out->natives);
-    if (!out->sources || !out->natives) {
-        library_destroy(out);
+    source_text *sources = malloc((1 + inner->source_count + outer->source_count) * sizeof *sources);
+    native_function *natives = malloc((1 + inner->native_count + outer->native_count) * sizeof *natives);
+
+    if (!sources || !natives) {
+        free(sources);
+        free(natives);
         return FAIL_NO_MEMORY();
     }
-    out->sources[out->source_count++] = first;
-    append_lists(out, inner);
-    append_lists(out, outer);
+    sources[0] = first;
+    *out = (library){.sources = sources, .natives = natives};
+    out->source_count = append_sources(sources, append_sources(sources, 1, inner), outer);
+    out->native_count = append_natives(natives, append_natives(natives, 0, outer), inner);
     return GPUCL_OK;
 }

@@ -27,7 +27,7 @@ gpucl_status library_add_helpers(library *library, source_text source);
 gpucl_status library_add_native(library *library, const char *function, const char *source, gpucl_type result,
                                 const gpucl_type *parameters, size_t parameter_count);
 
-/* Makes `out` list `first`, then all of `inner`, then all of `outer`, whose text it only borrows. */
+/* Fills the empty `out` with lists in the order that the translator wants. It only borrows their text. */
 gpucl_status library_combine(source_text first, const library *inner, const library *outer, library *out);
 
 #endif

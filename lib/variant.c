@@ -189,10 +189,10 @@ static void keep_variant(gpucl_kernel *kernel, variant *latest)
 
 gpucl_status variant_replace(gpucl_kernel *kernel, variant **chosen, size_t candidate)
 {
-    variant *other;
+    variant *other = NULL;
     gpucl_status status = variant_translate(kernel, candidate, &other);
 
-    if (status != GPUCL_OK)
+    if (!other)
         return status;
     other->is_tuned = (*chosen)->is_tuned;
     variant_drop(kernel, *chosen);

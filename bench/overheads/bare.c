@@ -27,15 +27,20 @@ static cl_device_id find_device(const char *wanted)
     give_up("the baseline needs an OpenCL device");
 }
 
-static cl_program make_program(cl_context context, cl_device_id device, const char *binary_path)
+static cl_program program_from_source(cl_context context, cl_uint argument_count)
 {
-    const char *source = "kernel void axpy(float a, global const float *x, global float *y)"
-                         "{ size_t i = get_global_id(0); y[i] = a * x[i] + y[i]; }";
+    char source[4096] = "kernel void axpy(float a, global const float *x, global float *y";
+
+    for (cl_uint i = BARE_ARGUMENTS; i < argument_count; i++)
+        snprintf(source + strlen(source), sizeof source - strlen(source), ", long unused%u", i);
+    return clCreateProgramWithSource(
+        context, 2, (const char *[]){source, ") { size_t i = get_global_id(0); y[i] = a * x[i] + y[i]; }"},
+        NULL, NULL);
+}
+
+static cl_program program_from_binary(cl_context context, cl_device_id device, const char *binary_path)
+{
     size_t size;
-
-    if (!binary_path)
-        return clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-
     char *binary = read_file(binary_path, &size);
     cl_program program = clCreateProgramWithBinary(
         context, 1, &device, &size, (const unsigned char *[]){(unsigned char *)binary}, NULL, NULL);
@@ -43,7 +48,7 @@ static cl_program make_program(cl_context context, cl_device_id device, const ch
     return program;
 }
 
-bare_program bare_open(const char *device_name, const char *binary_path)
+bare_program bare_open(const char *device_name, const char *binary_path, cl_uint argument_count)
 {
     cl_device_id device = find_device(device_name);
     bare_program bare = {.context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)};
@@ -52,7 +57,8 @@ bare_program bare_open(const char *device_name, const char *binary_path)
     for (size_t i = 0; i < SMALL_COUNT; i++)
         ones[i] = 1;
     bare.queue = clCreateCommandQueue(bare.context, device, 0, NULL);
-    bare.program = make_program(bare.context, device, binary_path);
+    bare.program = binary_path ? program_from_binary(bare.context, device, binary_path)
+                               : program_from_source(bare.context, argument_count);
     check_cl(clBuildProgram(bare.program, 1, &device, "", NULL, NULL));
     bare.kernel = clCreateKernel(bare.program, "axpy", NULL);
     bare.x = clCreateBuffer(bare.context, CL_MEM_COPY_HOST_PTR, sizeof ones, ones, NULL);
@@ -60,6 +66,8 @@ bare_program bare_open(const char *device_name, const char *binary_path)
     check_cl(clSetKernelArg(bare.kernel, 0, sizeof factor, &factor));
     check_cl(clSetKernelArg(bare.kernel, 1, sizeof bare.x, &bare.x));
     check_cl(clSetKernelArg(bare.kernel, 2, sizeof bare.y, &bare.y));
+    for (cl_uint i = BARE_ARGUMENTS; i < argument_count; i++)
+        check_cl(clSetKernelArg(bare.kernel, i, sizeof(cl_long), &(cl_long){0}));
     return bare;
 }
 
@@ -104,7 +112,7 @@ const char *bare_saved_binary(const char *device_name)
     if (is_saved)
         return saved_path;
 
-    bare_program bare = bare_open(device_name, NULL);
+    bare_program bare = bare_open(device_name, NULL, BARE_ARGUMENTS);
     bare_launch(&bare);
     check_cl(clFinish(bare.queue));
     check_cl(clGetProgramInfo(bare.program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));

@@ -1,7 +1,7 @@
 /* The cost of one enqueue, of a new process's first result, and of a large copy. */
 #include "overheads.h"
 
-enum { ROUNDS = 9, LAUNCHES = 10000, COPY_ROUNDS = 3 };
+enum { ROUNDS = 15, LAUNCHES = 5000, COPY_ROUNDS = 3 };
 
 typedef struct small_problem {
     gpucl_context *context;
@@ -40,43 +40,61 @@ static float result(const small_problem *small)
     return y[SMALL_COUNT - 1];
 }
 
-/* Microseconds for each of `launches`, with a wait after every `batch`. */
-static void compare_launches(const char *title, const small_problem *small, const bare_program *bare,
-                             int launches, int batch)
+/* Of the OpenCL kernel that gpucl makes of it. */
+static cl_uint count_arguments(const small_problem *small)
 {
+    gpucl_plan *plan;
+    cl_uint count = 1;
+
+    check(gpucl_kernel_plan(
+        small->axpy, NULL, GPUCL_ARGS(gpucl_number(2), GPUCL_ARRAY(small->x), GPUCL_ARRAY(small->y)), &plan));
+    const char *kernel = strstr(gpucl_plan_source(plan), "__kernel");
+    const char *next = kernel ? strstr(kernel, " void ") : NULL;
+    REQUIRE(next, "the plan has no OpenCL kernel");
+    for (; *next != ')'; next++)
+        count += *next == ',';
+    gpucl_plan_release(plan);
+    return count;
+}
+
+/* Microseconds for each of `launches`, with a wait after every `batch`. */
+static void compare_launches(const char *title, const char *device, bool is_padded, int launches, int batch)
+{
+    small_problem small = open_small();
+    cl_uint argument_count = is_padded ? count_arguments(&small) : BARE_ARGUMENTS;
+    bare_program bare = bare_open(device, NULL, argument_count);
     double ours[ROUNDS], theirs[ROUNDS];
 
     for (int round = 0; round < ROUNDS; round++) {
         double start = now();
         for (int i = 1; i <= launches; i++) {
-            step(small);
+            step(&small);
             if (i % batch == 0)
-                check(gpucl_context_wait(small->context));
+                check(gpucl_context_wait(small.context));
         }
         ours[round] = (now() - start) * 1e6 / launches;
 
         start = now();
         for (int i = 1; i <= launches; i++) {
-            bare_launch(bare);
+            bare_launch(&bare);
             if (i % batch == 0)
-                check_cl(clFinish(bare->queue));
+                check_cl(clFinish(bare.queue));
         }
         theirs[round] = (now() - start) * 1e6 / launches;
     }
-    REQUIRE(result(small) == bare_result(bare), "gpucl and the baseline disagree");
-    printf("%s: gpucl %.2f us, bare %.2f us, ratio %.2f\n", title, median(ours, ROUNDS),
-           median(theirs, ROUNDS), median(ours, ROUNDS) / median(theirs, ROUNDS));
-}
-
-void measure_enqueue(const char *device)
-{
-    small_problem small = open_small();
-    bare_program bare = bare_open(device, NULL);
-
-    compare_launches("enqueue", &small, &bare, LAUNCHES, LAUNCHES);
-    compare_launches("enqueue and wait", &small, &bare, LAUNCHES / 10, 1);
+    REQUIRE(result(&small) == bare_result(&bare), "gpucl and the baseline disagree");
+    printf("%s: gpucl %.2f us, bare with %u arguments %.2f us, ratio %.2f\n", title, median(ours, ROUNDS),
+           argument_count, median(theirs, ROUNDS), median(ours, ROUNDS) / median(theirs, ROUNDS));
     bare_close(&bare);
     gpucl_context_destroy(small.context);
+}
+
+/* A driver takes time over each argument, so the second baseline has as many as gpucl's own kernel. */
+void measure_enqueue(const char *device)
+{
+    compare_launches("enqueue", device, false, LAUNCHES, LAUNCHES);
+    compare_launches("enqueue", device, true, LAUNCHES, LAUNCHES);
+    compare_launches("enqueue and wait", device, false, LAUNCHES / 10, 1);
 }
 
 void first_result_child(void)
@@ -134,7 +152,7 @@ void measure_transfer(const char *device)
 {
     const uint32_t count = 1 << 28;
     gpucl_context *context = open_gpucl();
-    bare_program bare = bare_open(device, NULL);
+    bare_program bare = bare_open(device, NULL, BARE_ARGUMENTS);
     uint32_t *host = malloc(count * sizeof *host), right = 0;
     cl_mem buffer = clCreateBuffer(bare.context, CL_MEM_READ_WRITE, count * sizeof *host, NULL, NULL);
     gpucl_array *array;

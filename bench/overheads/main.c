@@ -112,7 +112,7 @@ child_cost run_child(const char *role, const char *first, const char *second)
 static void be_child(const char *role, const char *first, const char *second)
 {
     if (strcmp(role, "bare") == 0) {
-        bare_program bare = bare_open(first, second);
+        bare_program bare = bare_open(first, second, BARE_ARGUMENTS);
 
         bare_launch(&bare);
         say_result(bare_result(&bare), 0);

@@ -9,7 +9,7 @@
 
 #define MEBIBYTE 1048576.0
 
-enum { SMALL_COUNT = 1024 };
+enum { SMALL_COUNT = 1024, BARE_ARGUMENTS = 3 };
 
 /* These end the program on failure. */
 _Noreturn void give_up(const char *why);
@@ -43,8 +43,8 @@ typedef struct bare_program {
     cl_mem x, y;
 } bare_program;
 
-/* Builds from source if `binary_path` is NULL. */
-bare_program bare_open(const char *device_name, const char *binary_path);
+/* Builds from source if `binary_path` is NULL, with unused arguments to make up `argument_count`. */
+bare_program bare_open(const char *device_name, const char *binary_path, cl_uint argument_count);
 void bare_launch(const bare_program *bare);
 float bare_result(const bare_program *bare);
 void bare_close(bare_program *bare);

@@ -319,7 +319,8 @@ GPUCL_API gpucl_status gpucl_context_add_helpers(gpucl_context *context, const c
                                                  int first_line);
 
 /* Lets kernels call `function`, which the OpenCL C in `source` defines. Its result and parameters are
- * float32, float64, int32, uint32 or int64. The C loop refuses a kernel that calls it. */
+ * float32, float64, int32, uint32 or int64. It may call those added before it, and the context's
+ * come before a kernel's. The C loop refuses a kernel that calls it. */
 GPUCL_API gpucl_status gpucl_kernel_add_native(gpucl_kernel *kernel, const char *function, const char *source,
                                                gpucl_type result, const gpucl_type *parameters,
                                                size_t parameter_count);

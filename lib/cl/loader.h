@@ -8,19 +8,18 @@
 
 #include "error.h"
 
+/* clang-format off */
 #define OPENCL_FUNCTIONS(X)                                                                                  \
-    X(BuildProgram)                                                                                          \
-    X(CreateBuffer)                                                                                          \
-    X(CreateCommandQueue) X(CreateContext) X(CreateKernel) X(CreateProgramWithBinary)                        \
-        X(CreateProgramWithSource) X(CreateSubDevices) X(EnqueueFillBuffer) X(EnqueueMapBuffer)              \
-            X(EnqueueMarkerWithWaitList) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)                        \
-                X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetCommandQueueInfo)     \
-                    X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetEventProfilingInfo)                \
-                        X(GetKernelWorkGroupInfo) X(GetMemObjectInfo) X(GetPlatformIDs) X(GetPlatformInfo)   \
-                            X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue)                  \
-                                X(ReleaseContext) X(ReleaseDevice) X(ReleaseEvent) X(ReleaseKernel)          \
-                                    X(ReleaseMemObject) X(ReleaseProgram) X(RetainCommandQueue)              \
-                                        X(RetainContext) X(RetainMemObject) X(SetKernelArg) X(WaitForEvents)
+    X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)                   \
+    X(CreateProgramWithBinary) X(CreateProgramWithSource) X(CreateSubDevices) X(EnqueueFillBuffer)           \
+    X(EnqueueMapBuffer) X(EnqueueMarkerWithWaitList) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)            \
+    X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetCommandQueueInfo)                 \
+    X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetEventProfilingInfo) X(GetKernelWorkGroupInfo)      \
+    X(GetMemObjectInfo) X(GetPlatformIDs) X(GetPlatformInfo) X(GetProgramBuildInfo) X(GetProgramInfo)        \
+    X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseDevice) X(ReleaseEvent) X(ReleaseKernel)               \
+    X(ReleaseMemObject) X(ReleaseProgram) X(RetainCommandQueue) X(RetainContext) X(RetainMemObject)          \
+    X(SetKernelArg) X(WaitForEvents)
+/* clang-format on */
 
 /* cl.Finish is clFinish, and so on. Tests put shims here. */
 extern struct opencl_functions {

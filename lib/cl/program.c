@@ -110,30 +110,15 @@ static gpucl_status compile(opencl_queue *queue, const char **texts, size_t coun
     return error == CL_BUILD_PROGRAM_FAILURE ? GPUCL_ERROR_KERNEL : opencl_status(error, "clBuildProgram");
 }
 
-/* The program's native functions from `*after` on, in the order of its text; NULL past the last. */
-static const native_function *next_native(const translate_request *request, const char **after)
+static bool has_native(const plan *plan, const native_function *native)
 {
-    const native_function *next = NULL;
-    const char *place = NULL;
-
-    for (size_t i = 0; i < request->native_count; i++) {
-        const char *source = request->natives[i].source, *found = *source ? strstr(*after, source) : NULL;
-
-        if (found && (!place || found < place)) {
-            next = &request->natives[i];
-            place = found;
-        }
-    }
-    if (next)
-        *after = place + strlen(next->source);
-    return next;
+    return strstr(plan->source, native->source);
 }
 
 /* Builds a program that does nothing, then adds the native functions one by one, to see who is at fault. */
 static gpucl_status blame_others(opencl_queue *queue, const translate_request *request, const plan *plan,
                                  const char **texts)
 {
-    const char *after = plan->source;
     size_t count = 0;
 
     texts[count++] = "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
@@ -148,10 +133,10 @@ static gpucl_status blame_others(opencl_queue *queue, const translate_request *r
                     gpucl_last_error());
     }
     for (size_t i = 0; status == GPUCL_OK && i < request->native_count; i++) {
-        const native_function *native = next_native(request, &after);
+        const native_function *native = &request->natives[i];
 
-        if (!native)
-            break;
+        if (!has_native(plan, native))
+            continue;
         texts[count++] = "\n#line 1\n";
         texts[count++] = native->source;
         status = compile(queue, texts, count, plan->build_options, NULL);
@@ -164,8 +149,7 @@ static gpucl_status blame_others(opencl_queue *queue, const translate_request *r
 static gpucl_status explain_failed_build(opencl_queue *queue, const translate_request *request,
                                          const plan *plan)
 {
-    const char *after = plan->source;
-    bool has_natives = next_native(request, &after);
+    bool has_natives = request->native_count && has_native(plan, &request->natives[0]);
     char *log = strdup(gpucl_last_error());
     const char **texts = calloc(1 + 2 * request->native_count, sizeof *texts);
     gpucl_status status = log && texts ? blame_others(queue, request, plan, texts) : FAIL_NO_MEMORY();

@@ -1,5 +1,4 @@
 gpucl_add_criterion_test(api)
-target_compile_definitions(test_api PRIVATE HAS_SANITIZER=$<BOOL:${GPUCL_SANITIZE}>)
 
 foreach(function malloc calloc realloc aligned_alloc strdup strndup free pthread_create dlopen)
     target_link_options(test_api PRIVATE LINKER:--wrap=${function})

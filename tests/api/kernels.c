@@ -237,6 +237,15 @@ TestEach(kernels, native_functions)
     }
     OK(gpucl_kernel_run(kernel, GPUCL_NO_ARGS, GPUCL_OUTS(&result)));
     HOLDS(result, 0, 1, 1, 2);
+
+    gpucl_kernel *chained = line_kernel(gpu, 4, GPUCL_JS(function() { return thrice(this.thread.x); }));
+    OK(gpucl_kernel_add_native(chained, "twice", "int twice(int n) { return 2 * bits(n); }", GPUCL_INT32,
+                               GPUCL_LIST(gpucl_type, GPUCL_INT32)));
+    OK(gpucl_kernel_add_native(chained, "thrice", "int thrice(int n) { return twice(n) + bits(n); }",
+                               GPUCL_INT32, GPUCL_LIST(gpucl_type, GPUCL_INT32)));
+    OK(gpucl_kernel_run(chained, GPUCL_NO_ARGS, GPUCL_OUTS(&result)));
+    HOLDS(result, 0, 3, 3, 6);
+
     OK(gpucl_kernel_add_native(kernel, "bits", "int bits(int n) { return m; }", GPUCL_INT32,
                                GPUCL_LIST(gpucl_type, GPUCL_INT32)));
     FAILS(gpucl_kernel_build(kernel, GPUCL_NO_ARGS), GPUCL_ERROR_KERNEL, "native function 'bits'");

@@ -49,7 +49,8 @@ static void *counted(tripwire *wire, void *made)
     static cl_int shim_##name parameters                                                                     \
     {                                                                                                        \
         cl_int result = trips(&opencl_calls) ? CL_OUT_OF_HOST_MEMORY : driver.name arguments;                \
-        counted(&opencl_calls, result == CL_SUCCESS ? event : NULL);                                         \
+        if (result == CL_SUCCESS)                                                                            \
+            counted(&opencl_calls, event);                                                                   \
         return result;                                                                                       \
     }
 

@@ -263,8 +263,10 @@ static void check_steady(target target)
     }
     cr_assert_eq(host_calls.live, blocks);
     cr_assert_eq(opencl_calls.live, objects);
-    /* A sanitizer keeps freed memory, and POCL frees some for each launch. */
-    cr_assert(HAS_SANITIZER || resident_pages() - pages < MOST_NEW_PAGES);
+    cr_assert_gt(pages, 0);
+#ifndef GPUCL_SANITIZED /* a sanitizer keeps freed memory, and POCL frees some for each launch */
+    cr_assert_lt(resident_pages() - pages, MOST_NEW_PAGES);
+#endif
     HOLDS(states[0], STEPS, STEPS);
     gpucl_context_destroy(gpu);
 }
