@@ -61,6 +61,8 @@ const example examples[] = {
      .on_cpu = "spread loop", .on_gpu = "spread loop"},
     {"row sums in place", KERNEL("c, a", SUM("a[0].length", "a[x][i] * c[x]") "return s + c[x];"), {F32(13), F32(13, 67)}, {13},
      .on_cpu = "spread loop", .on_gpu = "spread loop", .is_in_place = true},
+    {"hoisted sums beside a frame", KERNEL("a", SUM("143", "x < 17 ? a[x] : 2") "return s + y;"), {F32(17)}, {19, 17},
+     .on_gpu = "spread loop"},
     {"row extremes", KERNEL("a", "let top = -1, n = 0; for (const v of a[x]) { if (v > top) top = v; if (v < 3) n++; }"
                                  " return [top, n];"),
      {F32(13, 4 * 67)}, {13}, .on_cpu = "spread loop", .on_gpu = "spread loop"},

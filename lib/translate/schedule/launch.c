@@ -62,6 +62,9 @@ static void build_both(const launch_layout *layout, ir_builder *builder, ir_op *
     build_frame(layout, builder, group);
     ir_begin_else(builder, construct, NULL, 0);
     build_tiles(layout, builder, ir_binary(builder, IR_SUB, group, frame_groups));
+    /* After the last barrier in a branch, POCL has every work-item go the way of the first. */
+    if (schedule_has_barriers(layout->schedule) && !layout->interior->has_checks)
+        build_effect(builder, IR_BARRIER);
     ir_end_if(builder, construct, NULL);
 }
 
