@@ -5,8 +5,12 @@ function(gpucl_add_sample name)
     add_executable(sample_${name} ${name}.c)
     target_link_libraries(sample_${name} PRIVATE gpucl::static ${ARGN})
     set_target_properties(sample_${name} PROPERTIES OUTPUT_NAME ${name})
-    gpucl_add_test(sample.${name} sample_${name})
+    gpucl_add_test(sample.${name} sample_${name} ${${name}_test_arguments})
 endfunction()
+
+set(matmul_test_arguments 203)
+set(monte_carlo_test_arguments 2e6)
+set(cg_test_arguments 101)
 
 set(portable matmul kernel_map cg nbody kmeans spmv monte_carlo)
 foreach(name ${portable})
@@ -23,7 +27,8 @@ else()
 endif()
 
 foreach(name ${portable})
-    gpucl_add_test(sample.${name}.fallback ${CMAKE_COMMAND} -E env GPUCL_MODE=fallback $<TARGET_FILE:sample_${name}>)
+    gpucl_add_test(sample.${name}.fallback ${CMAKE_COMMAND} -E env GPUCL_MODE=fallback $<TARGET_FILE:sample_${name}>
+        ${${name}_test_arguments})
 endforeach()
 
 if(TARGET gpucl_mpi_static AND PNG_FOUND)

@@ -2,9 +2,14 @@
  * are fused into the passes that make their operands, and stay on the device. Usage: cg [SIZE] */
 #include "sample.h"
 
-enum { STEPS_PER_TEST = 10 };
+enum { STEPS_PER_TEST = 10, MOST_INPUTS = 6 };
 
-static gpucl_kernel *make_kernel(gpucl_context *gpu, const char *text, const char *name, int line, int64_t n)
+typedef gpucl_array field;
+static gpucl_context *gpu;
+
+#define FIELDS(...) GPUCL_LIST(field *, __VA_ARGS__)
+
+static gpucl_kernel *make_kernel(const char *text, const char *name, int line, int64_t n)
 {
     gpucl_kernel *kernel;
 
@@ -25,18 +30,31 @@ static void add_dot_product(gpucl_kernel *kernel)
     check(gpucl_kernel_set_reduction(kernel, "dot", GPUCL_REDUCE_SUM));
 }
 
-static gpucl_array *make_array(gpucl_context *gpu, const int64_t *shape, size_t rank)
+/* A field of zeros, or else of `values`. */
+static field *make_field(const int64_t *shape, size_t rank, const double *values, size_t size)
 {
-    gpucl_array *array;
+    field *made;
 
-    check(gpucl_array_create(gpu, GPUCL_FLOAT64, shape, rank, &array));
-    return array;
+    check(gpucl_array_create(gpu, GPUCL_FLOAT64, shape, rank, &made));
+    if (values)
+        check(gpucl_array_write(made, values, size));
+    return made;
+}
+
+static void run(gpucl_kernel *kernel, field **inputs, size_t input_count, field **outputs,
+                size_t output_count)
+{
+    gpucl_value arguments[MOST_INPUTS];
+
+    for (size_t i = 0; i < input_count; i++)
+        arguments[i] = GPUCL_ARRAY(inputs[i]);
+    check(gpucl_kernel_enqueue(kernel, arguments, input_count, outputs, output_count));
 }
 
 /* Solves A u = b on an n x n grid, where A is the five-point Laplacian. `grid` holds b, and then u. */
-static int solve(gpucl_context *gpu, double *grid, int64_t n)
+static int solve(double *grid, int64_t n)
 {
-    gpucl_kernel *apply = make_kernel(gpu, GPUCL_JS(function (p) {
+    gpucl_kernel *apply = make_kernel(GPUCL_JS(function (p) {
         const { x, y } = this.thread;
         const ap = 4 * p[y][x] - p[y - 1][x] - p[y + 1][x] - p[y][x - 1] - p[y][x + 1];
         dot(p[y][x], ap);
@@ -45,7 +63,7 @@ static int solve(gpucl_context *gpu, double *grid, int64_t n)
     check(gpucl_kernel_set_bounds(apply, GPUCL_BOUNDS_ZERO)); /* the boundary condition */
     add_dot_product(apply);
 
-    gpucl_kernel *descend = make_kernel(gpu, GPUCL_JS(function (r, ap, rr, pap) {
+    gpucl_kernel *descend = make_kernel(GPUCL_JS(function (r, ap, rr, pap) {
         const { x, y } = this.thread;
         const next = r[y][x] - (pap > 0 ? rr / pap : 0) * ap[y][x];
         dot(next, next);
@@ -53,37 +71,29 @@ static int solve(gpucl_context *gpu, double *grid, int64_t n)
     }), n);
     add_dot_product(descend);
 
-    gpucl_kernel *turn = make_kernel(gpu, GPUCL_JS(function (p, u, r, rr, pap, next_rr) {
+    gpucl_kernel *turn = make_kernel(GPUCL_JS(function (p, u, r, rr, pap, next_rr) {
         const { x, y } = this.thread;
         keep(u[y][x] + (pap > 0 ? rr / pap : 0) * p[y][x]);
         return r[y][x] + (rr > 0 ? next_rr / rr : 0) * p[y][x];
     }), n);
     check(gpucl_kernel_add_map(turn, "u", "keep"));
 
-    gpucl_array *u = make_array(gpu, GPUCL_SHAPE(n, n)), *r = make_array(gpu, GPUCL_SHAPE(n, n));
-    gpucl_array *p = make_array(gpu, GPUCL_SHAPE(n, n)), *ap = make_array(gpu, GPUCL_SHAPE(n, n));
-    gpucl_array *pap = make_array(gpu, GPUCL_SCALAR);
-    gpucl_array *rr[2] = {make_array(gpu, GPUCL_SCALAR), make_array(gpu, GPUCL_SCALAR)};
-
     size_t size = (size_t)(n * n) * sizeof *grid;
     double first = 0;
     for (int64_t i = 0; i < n * n; i++)
         first += grid[i] * grid[i];
-    check(gpucl_array_write(r, grid, size));
-    check(gpucl_array_write(p, grid, size));
-    check(gpucl_array_write(rr[0], &first, sizeof first));
+
+    field *u = make_field(GPUCL_SHAPE(n, n), NULL, 0), *r = make_field(GPUCL_SHAPE(n, n), grid, size);
+    field *p = make_field(GPUCL_SHAPE(n, n), grid, size), *ap = make_field(GPUCL_SHAPE(n, n), NULL, 0);
+    field *pap = make_field(GPUCL_SCALAR, NULL, 0);
+    field *rr[2] = {make_field(GPUCL_SCALAR, &first, sizeof first), make_field(GPUCL_SCALAR, NULL, 0)};
 
     int steps = 0;
     for (double latest = first; latest > 1e-22 * first && steps < 10 * n;) {
-        gpucl_array *old = rr[steps % 2], *next = rr[1 - steps % 2];
-        check(gpucl_kernel_enqueue(apply, GPUCL_ARGS(GPUCL_ARRAY(p)), GPUCL_INTO(ap, pap)));
-        check(gpucl_kernel_enqueue(
-            descend, GPUCL_ARGS(GPUCL_ARRAY(r), GPUCL_ARRAY(ap), GPUCL_ARRAY(old), GPUCL_ARRAY(pap)),
-            GPUCL_INTO(r, next)));
-        check(gpucl_kernel_enqueue(turn,
-                                   GPUCL_ARGS(GPUCL_ARRAY(p), GPUCL_ARRAY(u), GPUCL_ARRAY(r),
-                                              GPUCL_ARRAY(old), GPUCL_ARRAY(pap), GPUCL_ARRAY(next)),
-                                   GPUCL_INTO(p, u)));
+        field *old = rr[steps % 2], *next = rr[1 - steps % 2];
+        run(apply, FIELDS(p), FIELDS(ap, pap));
+        run(descend, FIELDS(r, ap, old, pap), FIELDS(r, next));
+        run(turn, FIELDS(p, u, r, old, pap, next), FIELDS(p, u));
         if (++steps % STEPS_PER_TEST == 0) /* the only wait */
             check(gpucl_array_read(next, &latest, sizeof latest));
     }
@@ -104,8 +114,8 @@ int main(int argc, char **argv)
         }
     }
 
-    gpucl_context *gpu = open_device();
-    printf("stopped after %d steps\n", solve(gpu, grid, n));
+    gpu = open_device();
+    printf("stopped after %d steps\n", solve(grid, n));
     gpucl_context_destroy(gpu);
 
     double error = 0;

@@ -19,6 +19,9 @@ target_link_libraries(test_base INTERFACE gpucl_internal PkgConfig::CRITERION)
 target_include_directories(test_base INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_base INTERFACE
     GPUCL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GPUCL_BUILD_DIR="${PROJECT_BINARY_DIR}")
+if(GPUCL_SANITIZE MATCHES thread)
+    target_sources(test_base INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/criterion_under_tsan.c)
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 if(support_sources)

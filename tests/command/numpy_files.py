@@ -44,7 +44,8 @@ class NumpyFiles(unittest.TestCase):
             swapped = clean.astype(clean.dtype.newbyteorder())
             for form in clean, swapped, np.asfortranarray(clean), np.asfortranarray(swapped):
                 with self.subTest(type=form.dtype.str, fortran=form.flags.f_contiguous):
-                    self.assert_same(self.result(COPY, [form], f"--output 101,37,5 --type {name}"), clean)
+                    options = f"--output 101,37,5 --type {name} --mode fallback"
+                    self.assert_same(self.result(COPY, [form], options), clean)
 
     def test_versions(self):
         array = self.random.random((2, 3, 4))
