@@ -102,6 +102,26 @@ Test(lane_math, cos)
     check_both_builds(IR_COS, cosl, 2.5);
 }
 
+Test(lane_math, remainder)
+{
+    size_t edge_count = sizeof edges / sizeof *edges;
+
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        bool is_edge = i < edge_count * edge_count;
+        double b = is_edge ? edges[i / edge_count] : sample(i + 1 + i % 5),
+               a = is_edge ? edges[i % edge_count] : sample(i);
+        /* Next to a multiple, the quotient rounds up to a whole number. */
+        if (!is_edge && i % 3 == 0)
+            a = nextafter(b * (double)i, 0);
+        double got, want = fmod(a, b);
+        view views[] = {{(char *)&got, 0}, {(char *)&a, 0}, {(char *)&b, 0}};
+
+        best_loops()->op[IR_REM][IR_F64](views, &(operands){0, {1, 2}, 0}, 1, 1);
+        if (isnan(want) ? !isnan(got) : bits_of_f64(got) != bits_of_f64(want))
+            cr_assert_fail("%a %% %a gave %a, not %a", a, b, got, want);
+    }
+}
+
 /* The known answers that Random123 publishes for philox4x32_10. */
 Test(lane_math, philox)
 {

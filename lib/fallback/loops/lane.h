@@ -70,6 +70,17 @@ LANE_FUNCTION f64 least_f64(f64 a, f64 b)
     return f64_of_bits(bits_of_f64(a < b ? a : b) | bits_of_f64(b < a ? b : a));
 }
 
+/* fmod works a bit at a time. A rounded quotient is at most one too high, and a fused rest is exact. */
+LANE_FUNCTION f64 remainder_f64(f64 a, f64 b)
+{
+    f64 quotient = trunc(fabs(a / b));
+    if (!HAS_FMA || !(quotient < 0x1p52) || isinf(b))
+        return fmod(a, b);
+
+    f64 rest = mad_f64(-quotient, fabs(b), fabs(a));
+    return copysign(rest < 0 ? rest + fabs(b) : rest, a);
+}
+
 LANE_FUNCTION bool fits_i32(f64 value)
 {
     return (value > -0x1p31 - 1) & (value < 0x1p31);

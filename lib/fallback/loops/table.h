@@ -13,7 +13,7 @@
     BINARY(sub_##T, T, T, a - b)                                                                             \
     BINARY(mul_##T, T, T, a * b)                                                                             \
     BINARY(div_##T, T, T, a / b)                                                                             \
-    BINARY(rem_##T, T, T, fmod##f(a, b))                                                                     \
+    BINARY(rem_##T, T, T, remainder_f64((f64)a, (f64)b))                                                     \
     BINARY(min_##T, T, T, least_##T(a, b))                                                                   \
     BINARY(max_##T, T, T, -least_##T(-a, -b))                                                                \
     TERNARY(fma_##T, T, T, mad_##T(a, b, c))                                                                 \
