@@ -211,3 +211,20 @@ Test(loops, one_over_a_sparse_row_is_checked_at_its_ends)
         example_destroy(made);
     }
 }
+
+Test(size, a_chain_of_ten_thousand_steps_is_translated)
+{
+    enum { STEP_COUNT = 10000 };
+    static const char start[] = "function (a) { let v = this.thread.x;", step[] = "v = Math.abs(v - 1);",
+                      end[] = "return a[v]; }";
+    char *source = malloc(sizeof start + STEP_COUNT * sizeof step + sizeof end),
+         *next = stpcpy(source, start);
+
+    for (int i = 0; i < STEP_COUNT; i++)
+        next = stpcpy(next, step);
+    memcpy(next, end, sizeof end);
+    example *made = example_create(source, "float32[100]", "1000000");
+    cr_expect_eq(example_translate(made), ARENA_OK, "%s", made->message);
+    example_destroy(made);
+    free(source);
+}

@@ -22,8 +22,25 @@ typedef struct narrowing {
     ir_buffer **buffers; /* for each local one */
 } narrowing;
 
+static inline ir_range range_at_use(narrowing *narrowing, ir_op *value)
+{
+    return facts_range(narrowing->rewriter.facts, value);
+}
+
+static inline ir_type type_of_index(ir_range range)
+{
+    return range.low >= INT32_MIN && range.high <= INT32_MAX ? IR_I32 : IR_I64;
+}
+
+bool is_single_number(double number);
+bool holds_range(ir_type type, ir_range range);
+bool holds_value(narrowing *narrowing, ir_type type, ir_op *value, bool only_compares);
 /* The narrowest type for all of `range`; IR_F64 even if the device lacks it. */
 ir_type type_for_range(const narrowing *narrowing, ir_range range);
+ir_type type_on_device(const narrowing *narrowing, ir_range range);
+/* Of all that passes through the slot of a construct's `result`. */
+ir_range range_of_slot(const ir_op *result);
+ir_type type_of_slot(const narrowing *narrowing, const ir_op *result);
 /* The cheapest type for the operands of `op` from `first` on, and for `result`. `only_compares` if no more is
  * asked of them than their order. */
 ir_type type_for_operands(narrowing *narrowing, const ir_op *op, size_t first, ir_range result,
@@ -35,6 +52,13 @@ ir_op *whole_as(narrowing *narrowing, ir_op *value, ir_type type);
 
 /* An operation that stands for IR_WHOLE's, in the operands' type. */
 ir_op *exact_binary(narrowing *narrowing, ir_code code, ir_op *a, ir_op *b);
+
+ir_op *narrow_arithmetic(narrowing *narrowing, ir_op *op);
+bool estimate_instead(narrowing *narrowing, ir_op *op);
+ir_op *narrow_comparison(narrowing *narrowing, ir_op *op);
+/* An IR_CONVERT or IR_TO_INT of a whole value. */
+ir_op *convert_whole(narrowing *narrowing, ir_op *op);
+ir_op *whole_low_bits(narrowing *narrowing, ir_op *value, int depth);
 
 /* Divisions, remainders and wraps (divide.c). */
 ir_op *narrow_division(narrowing *narrowing, ir_op *op);

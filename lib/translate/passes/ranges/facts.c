@@ -37,6 +37,7 @@ struct facts {
     entry *entries;
     LIST(undo) log;
     inequality *spare;
+    bool is_inside_abs; /* a bound passes through only one, however long the chain */
 };
 
 facts *facts_create(const ir_function *function, interval_rules rules)
@@ -343,11 +344,14 @@ static void narrow_range(facts *facts, ir_op *op, ir_range range)
         return;
     entry *changed = entry_to_change(facts, op);
     changed->range = after;
-    if (changed->has_form)
+    if (changed->has_form) {
         assume_form_within(facts, changed->form, after.low > before.low ? after.low : -INFINITY,
                            after.high < before.high ? after.high : INFINITY, NULL);
-    else if (op->code == IR_ABS)
+    } else if (op->code == IR_ABS && !facts->is_inside_abs) {
+        facts->is_inside_abs = true;
         narrow_range(facts, op->args[0], (ir_range){-after.high, after.high, after.may_be_nan, true});
+        facts->is_inside_abs = false;
+    }
 }
 
 /* The greatest value of `type` that is less than `limit`. Ranges of i64 are rounded, so they cannot say. */
