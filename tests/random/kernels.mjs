@@ -25,7 +25,14 @@ import { INTEGER_ELEMENTS, MOST_RUNS } from "./inputs.mjs";
 import { accumulation } from "./loops.mjs";
 import { listElement } from "./reads.mjs";
 import { inner, newName } from "./scope.mjs";
-import { declareAlias, declareHelper, declareList, declareVariable, finalReturn, statements } from "./statements.mjs";
+import {
+    declareAlias,
+    declareHelper,
+    declareList,
+    declareVariable,
+    finalReturn,
+    statements,
+} from "./statements.mjs";
 import { asReal, binary, block, list, print, statement, tree, whole } from "./tree.mjs";
 
 /** Loop passes over all cells: as many as node evaluates in a few milliseconds. */

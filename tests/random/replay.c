@@ -8,7 +8,6 @@
  *   --small                    claim few compute units and little cache, so that small kernels get the
  *                              schedules of large ones
  *   --skip N                   start after N kernels, as after one that crashed */
-#define _GNU_SOURCE
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>

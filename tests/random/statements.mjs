@@ -96,7 +96,9 @@ export function declareAlias(scope) {
 /** Points a local array's name at a new array or at another, or swaps two. @param {Scope} scope @param {List} target */
 function rebind(scope, target) {
     const { dice } = scope;
-    const others = scope.lists.filter((other) => other !== target && other.isMutable && isAlike(target, other));
+    const others = scope.lists.filter(
+        (other) => other !== target && other.isMutable && isAlike(target, other),
+    );
     const [name, other] = [target.name, dice.pick(others)?.name];
     const fresh = () => listLiteral(scope, target.type, target.shape);
     return dice.choose([
