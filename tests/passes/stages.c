@@ -228,3 +228,29 @@ Test(size, a_chain_of_ten_thousand_steps_is_translated)
     example_destroy(made);
     free(source);
 }
+
+Test(loops, a_count_past_the_default_limit_is_kept_whole)
+{
+    example *made =
+        translated("let s = 0; for (let k = 0; k < a.length; k++) s += a[k % 20000000]; return s;",
+                   "float32[268435456]", "1", BOUNDS_ERROR);
+    ir_op *loop = NULL;
+
+    ir_walk(last_stage(made)->general->body, find_counted_loop, &loop);
+    cr_assert_not_null(loop);
+    cr_expect_eq(ir_control(loop)->range.low, 268435456);
+    cr_expect_eq(count_code(last_stage(made)->general, IR_INT_REM), 1);
+    cr_expect_not(made->plan->can_fail);
+    example_destroy(made);
+}
+
+Test(loops, a_small_radius_is_unrolled_unless_it_keeps_changing)
+{
+    for (int is_loose = 0; is_loose < 2; is_loose++) {
+        example *made = translated("let s = 0; for (let i = -b; i <= b; i++) s += a[x + i]; return s;",
+                                   is_loose ? "float32[1000] ~3" : "float32[1000] 3", "1000", BOUNDS_CLAMP);
+
+        cr_expect_eq(count_code(last_stage(made)->interior, IR_FOR), is_loose);
+        example_destroy(made);
+    }
+}

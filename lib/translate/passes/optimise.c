@@ -44,6 +44,7 @@ static void specialise_interior(sweep *sweep)
         simplify(sweep);
         simplify(sweep);
     }
+    write_out_counts(sweep);
     guard_wide_loops(sweep);
     restructure(sweep, true);
     if (check_before_loops(sweep))

@@ -19,6 +19,8 @@ typedef LIST(sweep) sweep_list;
 
 /* Sets every `range`, and gives the facts at the top of the function. */
 facts *find_ranges(const sweep *sweep);
+/* Also relies on the default limit of loops, so no loop may be counted, and lose that limit, afterwards. */
+facts *find_ranges_within_limits(const sweep *sweep);
 /* Sets ranges that would hold even if every operation ran, whatever the conditions around it. */
 void find_unconditional_ranges(const sweep *sweep);
 
@@ -30,6 +32,7 @@ bool mark_safe(const sweep *sweep);
 void simplify(sweep *sweep);
 bool speculate(sweep *sweep);
 bool count_loops(sweep *sweep);
+void write_out_counts(sweep *sweep);
 void guard_wide_loops(sweep *sweep);
 bool check_before_loops(sweep *sweep);
 bool unroll_loops(sweep *sweep, bool generously);

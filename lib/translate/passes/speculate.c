@@ -2,7 +2,7 @@
  * a cheap `if` becomes selects, and the builder lifts safe reads out of loops. */
 #include "translate/passes/rewrite.h"
 
-enum { MOST_COST = 20, SLOW_COST = 8, TOO_COSTLY = MOST_COST + 1 };
+enum { MOST_COST = 20, MOST_LIKELY_COST = 120, SLOW_COST = 8, TOO_COSTLY = MOST_LIKELY_COST + 1 };
 
 static bool is_safe_read(const kernel_input *input, const ir_op *read)
 {
@@ -95,9 +95,26 @@ static int cost_of_if(const translate_request *request, const ir_op *op, int all
     return cost;
 }
 
+/* As after `if (j === i) continue`: the work is skipped in at most one pass. */
+static bool skips_one_pass(const ir_op *op)
+{
+    const ir_op *condition = ir_control(op),
+                *test = condition->code == IR_NOT ? condition->args[0] : condition;
+
+    if (test->code != IR_EQ || op->bodies[test != condition]->ops.count > 0)
+        return false;
+    for (size_t i = 0; i < 2; i++)
+        if (test->args[i] == op->block->counter && test->args[1 - i]->block != op->block)
+            return true;
+    return false;
+}
+
 static bool is_cheap_if(const translate_request *request, const ir_op *op)
 {
-    return op->code == IR_IF && cost_of_if(request, op, MOST_COST) <= MOST_COST;
+    if (op->code != IR_IF)
+        return false;
+    int allowance = skips_one_pass(op) ? MOST_LIKELY_COST : MOST_COST;
+    return cost_of_if(request, op, allowance) <= allowance;
 }
 
 static ir_op *select_if_cheap(rewriter *rewriter, ir_op *op)

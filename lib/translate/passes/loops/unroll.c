@@ -2,10 +2,10 @@
 #include "translate/ir/evaluate.h"
 #include "translate/passes/rewrite.h"
 
-/* In operations. A 9 x 9 stencil fits the generous size. */
+/* In operations. A 7 x 7 stencil over four channels fits the generous size. */
 enum {
     MODEST_SIZE = 64,
-    GENEROUS_SIZE = 900,
+    GENEROUS_SIZE = 1600,
     LARGEST_FUNCTION = 4000,
     MATH_SIZE = 12,
     MOST_PASSES = 32,

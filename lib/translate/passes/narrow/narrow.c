@@ -163,7 +163,7 @@ void narrow_types(sweep *sweep)
 {
     const ir_function *function = sweep->function;
     narrowing narrowing = {
-        .rewriter = {.replace = narrow_op, .use = narrow_use, .facts = find_ranges(sweep)},
+        .rewriter = {.replace = narrow_op, .use = narrow_use, .facts = find_ranges_within_limits(sweep)},
         .translation = sweep->translation,
         .has_fp64 = sweep->translation->request->device.has_fp64,
         .estimates = ARENA_ARRAY(function->arena, estimate, function->op_count),

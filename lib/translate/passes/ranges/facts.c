@@ -34,18 +34,20 @@ typedef struct undo {
 struct facts {
     arena *arena;
     interval_rules rules;
+    const failure_site *sites;
     entry *entries;
     LIST(undo) log;
     inequality *spare;
     bool is_inside_abs; /* a bound passes through only one, however long the chain */
 };
 
-facts *facts_create(const ir_function *function, interval_rules rules)
+facts *facts_create(const ir_function *function, interval_rules rules, const failure_site *sites)
 {
     facts *created = ARENA_NEW(function->arena, facts);
 
     created->arena = function->arena;
     created->rules = rules;
+    created->sites = sites;
     created->entries = ARENA_ARRAY(function->arena, entry, function->op_count);
     return created;
 }
@@ -467,12 +469,18 @@ static void relate_quotient(facts *facts, ir_op *quotient)
         assume_form_within(facts, &rest, 0, divisor.constant - 1, quotient);
 }
 
+static bool may_be_dropped(const facts *facts, const ir_op *op)
+{
+    return op->code == IR_CHECK && facts->sites && facts->sites[op->integer].kind == SITE_LOOP &&
+           op->args[1]->type == IR_WHOLE;
+}
+
 void facts_pass(facts *facts, ir_op *op)
 {
     switch (op->code) {
     case IR_CHECK:
     case IR_BREAK:
-        if (facts->rules.overflow_is_unused)
+        if (facts->rules.overflow_is_unused && !may_be_dropped(facts, op))
             facts_assume(facts, op->code == IR_CHECK ? op->args[0] : ir_control(op), op->code == IR_CHECK);
         break;
     case IR_MIN:

@@ -8,11 +8,13 @@
 
 #include "translate/passes/ranges/interval.h"
 #include "translate/passes/ranges/linear.h"
+#include "translate/translate.h"
 
 typedef struct facts facts;
 
-/* Unless `rules.overflow_is_unused`, ifs, breaks, checks and trip counts teach it nothing. */
-facts *facts_create(const ir_function *function, interval_rules rules);
+/* Unless `rules.overflow_is_unused`, ifs, breaks, checks and trip counts teach it nothing. Nor does
+ * the limit of a loop whose counter is still IR_WHOLE, if given the `sites` to tell it by. */
+facts *facts_create(const ir_function *function, interval_rules rules, const failure_site *sites);
 
 /* Sets op->range: as given, or from the operands of a calculation. */
 void facts_define(facts *facts, ir_op *op, ir_range range);

@@ -335,7 +335,7 @@ static bool revise_arrays(analysis *analysis, int round)
     return has_grown;
 }
 
-static facts *analyse(const sweep *sweep, bool trusts_conditions)
+static facts *analyse(const sweep *sweep, bool trusts_conditions, bool trusts_limits)
 {
     const translate_request *request = sweep->translation->request;
     const ir_block *body = sweep->function->body;
@@ -344,11 +344,12 @@ static facts *analyse(const sweep *sweep, bool trusts_conditions)
                            (request->device.kind != DEVICE_C_LOOP && !request->device.rounds_divide_sqrt),
         .has_native_functions = request->math == MATH_FAST,
         .overflow_is_unused = trusts_conditions};
-    analysis analysis = {.sweep = sweep,
-                         .arena = sweep->function->arena,
-                         .facts = facts_create(sweep->function, rules),
-                         .growth = growth_finder_create(sweep->function),
-                         .buffers = number_local_buffers(sweep->function)};
+    analysis analysis = {
+        .sweep = sweep,
+        .arena = sweep->function->arena,
+        .facts = facts_create(sweep->function, rules, trusts_limits ? NULL : sweep->translation->sites.items),
+        .growth = growth_finder_create(sweep->function),
+        .buffers = number_local_buffers(sweep->function)};
     int round = 0;
 
     analysis.arrays = ARENA_ARRAY(analysis.arena, array_range, analysis.buffers.count);
@@ -365,10 +366,15 @@ static facts *analyse(const sweep *sweep, bool trusts_conditions)
 
 facts *find_ranges(const sweep *sweep)
 {
-    return analyse(sweep, true);
+    return analyse(sweep, true, sweep->translation->request->has_max_iterations);
+}
+
+facts *find_ranges_within_limits(const sweep *sweep)
+{
+    return analyse(sweep, true, true);
 }
 
 void find_unconditional_ranges(const sweep *sweep)
 {
-    analyse(sweep, false);
+    analyse(sweep, false, false);
 }
