@@ -164,6 +164,20 @@ static void add_devices_of(cl_platform_id platform)
         explain_empty_platform(platform);
 }
 
+/* Khronos's loader cuts this variable at its first colon, in place, so the host's children would lose
+ * drivers. */
+static cl_int list_platforms(cl_platform_id *platforms, cl_uint *count)
+{
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    size_t length = drivers ? strlen(drivers) : 0;
+    cl_int error = cl.GetPlatformIDs(MAX_PLATFORMS, platforms, count);
+
+    for (size_t i = 0; i < length; i++)
+        if (!drivers[i])
+            drivers[i] = ':';
+    return error;
+}
+
 static void discover(void)
 {
     const char *pocl_cache = getenv("POCL_CACHE_DIR");
@@ -176,7 +190,7 @@ static void discover(void)
                                               : opencl_load();
     snprintf(why_no_device, sizeof why_no_device, "%s",
              load_failure ? load_failure : "no OpenCL driver (ICD) is installed, such as POCL");
-    if (load_failure || cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+    if (load_failure || list_platforms(platforms, &count) != CL_SUCCESS)
         count = 0;
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
         add_devices_of(platforms[i]);

@@ -28,6 +28,8 @@ typedef struct loaded_launch {
     const plan_launch *planned;
     cl_kernel kernel;
     argument *arguments; /* as the kernel has them; a size of 0 if unset */
+    cl_long *packed;
+    bool is_packed_set;
     uint64_t release_count;
     launch_pace pace;
 } loaded_launch;
@@ -82,8 +84,9 @@ static gpucl_status load_launch(opencl_queue *queue, const plan *plan, loaded_pl
     *launch = (loaded_launch){.planned = planned,
                               .kernel = kernel,
                               .arguments = calloc(planned->parameter_count + 1, sizeof(argument)),
+                              .packed = calloc(planned->packed_count, sizeof(cl_long)),
                               .pace = pace_estimate(&queue->base.device, plan, planned)};
-    return launch->arguments ? check_limits(queue, launch) : FAIL_NO_MEMORY();
+    return launch->arguments && launch->packed ? check_limits(queue, launch) : FAIL_NO_MEMORY();
 }
 
 gpucl_status opencl_load_plan(backend *backend, const translate_request *request, const plan *plan,
@@ -113,6 +116,7 @@ void opencl_unload(backend *backend, executable *executable)
     for (size_t i = 0; i < loaded->launch_count; i++) {
         cl.ReleaseKernel(loaded->launches[i].kernel);
         free(loaded->launches[i].arguments);
+        free(loaded->launches[i].packed);
     }
     if (loaded->program)
         program_release((opencl_queue *)backend, loaded->program);
@@ -183,19 +187,31 @@ static gpucl_status set_arguments(opencl_queue *queue, loaded_launch *launch, co
         memset(launch->arguments, 0, planned->parameter_count * sizeof *launch->arguments);
         launch->release_count = queue->release_count;
     }
-    for (size_t i = 0; i < planned->parameter_count; i++) {
-        argument wanted = argument_for(queue, &planned->parameters[i], run, first_group);
+    cl_int error = CL_SUCCESS;
+    for (size_t i = 0; i < planned->parameter_count && error == CL_SUCCESS; i++) {
+        const plan_parameter *parameter = &planned->parameters[i];
+        argument wanted = argument_for(queue, parameter, run, first_group);
         argument *held = &launch->arguments[i];
 
         if (held->size && held->value.i64 == wanted.value.i64)
             continue;
         held->size = 0;
-        cl_int error = cl.SetKernelArg(launch->kernel, (cl_uint)i, wanted.size, &wanted.value);
-        if (error != CL_SUCCESS)
-            return opencl_status(error, "clSetKernelArg");
-        *held = wanted;
+        if (parameter->is_packed) {
+            launch->packed[parameter->position] =
+                wanted.size == sizeof(cl_int) ? wanted.value.i32 : wanted.value.i64;
+            launch->is_packed_set = false;
+        } else {
+            error = cl.SetKernelArg(launch->kernel, (cl_uint)parameter->position, wanted.size, &wanted.value);
+        }
+        if (error == CL_SUCCESS)
+            *held = wanted;
     }
-    return GPUCL_OK;
+    if (error == CL_SUCCESS && !launch->is_packed_set) {
+        error = cl.SetKernelArg(launch->kernel, 0, planned->packed_count * sizeof *launch->packed,
+                                launch->packed);
+        launch->is_packed_set = error == CL_SUCCESS;
+    }
+    return opencl_status(error, "clSetKernelArg");
 }
 
 static void collect_oldest(opencl_queue *queue, size_t count)

@@ -48,7 +48,7 @@ typedef struct failure_record {
     int64_t cell[AXIS_COUNT];
 } failure_record;
 
-/* One argument of an OpenCL kernel. */
+/* One thing that an OpenCL kernel is given. */
 typedef enum parameter_kind {
     PARAMETER_INPUT,         /* the buffer of input `index` */
     PARAMETER_INPUT_OFFSET,  /* long: where in that buffer its first element is, in elements */
@@ -69,6 +69,10 @@ typedef struct plan_parameter {
     size_t index;
     element_type type;
     double value;
+    /* A driver's cost grows with the number of arguments, so every integer is a long at `position` in a
+     * struct that is argument 0. Anything else is argument `position` itself. */
+    bool is_packed;
+    size_t position;
 } plan_parameter;
 
 /* A one-dimensional launch of `group_count` groups. It may be made in pieces of consecutive groups, each
@@ -80,7 +84,7 @@ typedef struct plan_launch {
     double group_cost;  /* roughly, scalar operations in one group */
     bool cost_is_guess; /* it has a loop whose length depends on data */
     const plan_parameter *parameters;
-    size_t parameter_count;
+    size_t parameter_count, packed_count;
 } plan_launch;
 
 typedef struct plan {

@@ -8,7 +8,15 @@ enum { TABLE_ROW = 8 };
 
 static void add_parameter(printer *printer, plan_parameter parameter, const char *type, const char *name)
 {
-    text_add(&printer->signature, "%s\n    %s %s", printer->parameters.count ? "," : "", type, name);
+    parameter.is_packed = parameter.type == ELEMENT_I32 || parameter.type == ELEMENT_I64;
+    if (parameter.is_packed) {
+        parameter.position = printer->packed_count++;
+        text_add(&printer->declarations, "    const %s %s = integers.at[%zu];\n", type, name,
+                 parameter.position);
+    } else {
+        parameter.position = 1 + printer->parameters.count - printer->packed_count;
+        text_add(&printer->signature, ",\n    %s %s", type, name);
+    }
     LIST_PUSH(printer->arena, printer->parameters, parameter);
 }
 
@@ -32,7 +40,7 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
     static const struct {
         const char *declared, *name;
         element_type type;
-    } known[] = {[PARAMETER_FAILURE] = {"volatile __global int *", "failure", ELEMENT_I32},
+    } known[] = {[PARAMETER_FAILURE] = {"volatile __global int *", "failure"},
                  [PARAMETER_TAG] = {"long", "tag", ELEMENT_I64},
                  [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},

@@ -24,8 +24,7 @@ void gpucl_fail(volatile __global int *record, long tag, int site, int kind, lon
     ((space struct __attribute__((packed, may_alias)) { type##n lanes; } *)(p))->lanes
 #define gpucl_load(space, type, n, p) gpucl_unaligned(space, type, n, p)
 #define gpucl_store(space, type, n, p, v) gpucl_unaligned(space, type, n, p) = (v)
-// The empty statement keeps the optimiser from merging this store with an ordinary one in another branch.
-#define gpucl_stream(space, type, n, p, v) __builtin_nontemporal_store(v, (space type##n *)(p)); __asm__ volatile("")
+#define gpucl_stream(space, type, n, p, v) __builtin_nontemporal_store(v, (space type##n *)(p))
 #else
 #define gpucl_load(space, type, n, p) vload##n(0, p)
 #define gpucl_store(space, type, n, p, v) vstore##n(v, 0, p)

@@ -29,6 +29,7 @@ typedef struct printer {
     bool *is_inlined;      /* by id: printed where it is used */
     text signature, declarations, body;
     LIST(plan_parameter) parameters;
+    size_t packed_count;
     LIST(named_buffer) buffers;
     int depth, label_count;
     bool has_quit_target;

@@ -247,11 +247,15 @@ void program_add_kernel(program *program, const ir_function *function, const cha
     choose_inlined(&kernel, uses, function->body);
     run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
     print_block(&kernel, function->body);
+    text_add(&program->kernels, "\ntypedef struct { long at[%zu]; } %s_integers;\n", kernel.packed_count,
+             name);
     text_add(&program->kernels,
-             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(%s)\n{\n%s%s}\n",
-             launch->group_size, name, text_string(&kernel.signature), text_string(&kernel.declarations),
-             text_string(&kernel.body));
+             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(\n    %s_integers "
+             "integers%s)\n{\n%s%s}\n",
+             launch->group_size, name, name, text_string(&kernel.signature),
+             text_string(&kernel.declarations), text_string(&kernel.body));
 
+    launch->packed_count = kernel.packed_count;
     launch->kernel_name = name;
     launch->parameters = kernel.parameters.items;
     launch->parameter_count = kernel.parameters.count;

@@ -223,19 +223,22 @@ static void offer_vector_tiles(schedule_list *list, const survey *survey, int fi
 {
     double overlap = overlap_along(survey, second);
     bool is_heavy = survey->cost > HEAVY_COST;
-    /* Several rows of one page, read in step, confuse the prefetcher. */
-    bool has_long_rows = survey->extent[first] * real_size(survey) >= PAGE_BYTES || !outgrows_cache(survey);
+    /* Rows read in step confuse the prefetcher if they share a page, and the cache if they share a set. */
+    int64_t pitch = survey->translation->request->extent[first] * real_size(survey);
+    bool rows_keep_apart = !outgrows_cache(survey) || (pitch > PAGE_BYTES && pitch % (PAGE_BYTES / 2) != 0);
 
     if (survey->has_checks || survey->private_bytes || gathers_along(survey, first)) {
         offer_tiles(list, survey, 1, 1,
                     "checks, gathers or local arrays leave nothing for more than one vector to gain");
-    } else if (survey->main_loop ? survey->main_loop->varies : survey->branches_along) {
+    } else if (survey->main_loop ? survey->loops_along : survey->branches_along) {
         offer_tiles(list, survey, 4, 1, "control varies from cell to cell, so lanes run under masks");
-    } else if (overlap > 0.2 && (is_heavy || has_long_rows)) {
+    } else if (overlap > 0.2 && (is_heavy || rows_keep_apart)) {
         offer_tiles(list, survey, is_heavy ? 4 : 2, is_heavy ? 2 : 4,
                     "neighbouring rows read the same elements");
         offer_tiles(list, survey, 4, 2, "neighbouring rows read the same elements");
         offer_tiles(list, survey, 2, 4, "neighbouring rows read the same elements");
+    } else if (overlap > 0.2) {
+        offer_tiles(list, survey, 4, 1, "neighbouring cells read the same elements");
     } else if (survey->main_loop) {
         offer_tiles(list, survey, (int)greatest(8 / carried_count(survey), 1), 1,
                     "cells share the main loop's passes");

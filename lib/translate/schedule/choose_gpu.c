@@ -13,7 +13,6 @@ enum {
     SMALL_BODY = 100,         /* operations, few enough to be worth repeating */
     LOOP_UNROLL = 8,
     LEAST_CHUNK = 8,
-    SHORT_LOOP = 64, /* passes; longer, and the cells that alignment leaves to the frame would lag */
     LONG_LOOP = 512, /* passes, enough to repay a tile that fills the registers */
     MOST_SLOTS = 4,
     ACCUMULATOR_REGISTERS = 128
@@ -27,11 +26,9 @@ typedef struct tile_shape {
 /* Fastest first, as measured on an H100. */
 static const tile_shape staged_shapes[] = {
     {16, 8, 8, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16}, {8, 4, 8, 4, 16}, {8, 2, 8, 2, 8}};
-static const tile_shape tf32_shapes[] = {
-    {8, 16, 16, 8, 16}, {4, 16, 16, 8, 16}, {16, 8, 16, 8, 16}, {8, 8, 16, 8, 16}, {8, 8, 16, 4, 16}};
-static const tile_shape fp64_shapes[] = {{8, 8, 16, 8, 8}, {8, 8, 32, 4, 8},  {8, 8, 16, 4, 16},
-                                         {8, 8, 16, 4, 8}, {16, 8, 16, 8, 8}, {4, 16, 32, 4, 8},
-                                         {8, 4, 16, 2, 8}};
+static const tile_shape tf32_shapes[] = {{4, 16, 16, 8, 16}, {8, 16, 16, 8, 16}, {8, 8, 16, 4, 16}};
+static const tile_shape fp64_shapes[] = {
+    {8, 16, 32, 4, 8}, {16, 8, 16, 8, 8}, {8, 8, 16, 8, 8}, {8, 8, 16, 4, 8}, {8, 4, 16, 2, 8}};
 
 static int run_for(const survey *survey)
 {
@@ -128,6 +125,7 @@ static void offer_staged(chooser *chooser, schedule_kind kind, tile_shape shape)
         return;
     if (is_matrix)
         staged.slots = (int)least(local_room(survey) / (staged_bytes(survey, &staged) / 2), MOST_SLOTS);
+
     offer(chooser, staged, 0.9);
 }
 
@@ -196,8 +194,8 @@ static void offer_tiles(chooser *chooser, tile_shape shape, const char *reason)
     int group = power_of_two_within(least((int64_t)shape.items * shape.rows, survey->device->max_group_size));
     int run = (int)least(shape.copies, run_for(survey));
 
-    tiles.aligns = run > 1 && (!survey->main_loop || fixed_trips(survey->main_loop) <= SHORT_LOOP) &&
-                   !has_channels(survey, tiles.first) && rows_are_aligned(survey, tiles.first, run);
+    tiles.aligns = run > 1 && !survey->main_loop && !has_channels(survey, tiles.first) &&
+                   rows_are_aligned(survey, tiles.first, run);
     int items =
         height > 1
             ? power_of_two_within(least(least(shape.items, group), 2 * divide_up(width, shape.copies) - 1))

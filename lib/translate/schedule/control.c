@@ -21,7 +21,7 @@ static void bind(widener *widener, ir_op *const *ports, const wide *values, size
 {
     for (size_t i = 0; i < count; i++) {
         widener->values[ports[i]->id] = values[i];
-        for (size_t j = 0; j < lattice_count(&widener->lattice, values[i].along); j++)
+        for (size_t j = 0; j < values[i].count; j++)
             if (values[i].copies[j]->owner && !values[i].copies[j]->name)
                 values[i].copies[j]->name = ports[i]->name;
     }
@@ -278,7 +278,7 @@ void widen_check(widener *widener, const ir_op *check)
     if (violated.along || widener->live.copies || value.along)
         when = ir_begin_if(widener->builder, mask_any(lattice, violated));
     wide failed = wide_spread(lattice, mask_and(lattice, violated, widener->live), value.along);
-    for (size_t i = 0; i < lattice_count(lattice, failed.along); i++) {
+    for (size_t i = 0; i < failed.count; i++) {
         position at = lattice_position(lattice, failed.along, i);
         fail_at(widener, check, failed.copies[i], wide_at(lattice, value, at), at);
     }

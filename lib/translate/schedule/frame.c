@@ -26,7 +26,7 @@ static int64_t slab_extent(const launch_layout *layout, int slab_axis, int axis)
 
 static int64_t slab_cells(const launch_layout *layout, int slab_axis)
 {
-    int64_t cells = layout->schedule->kind != SCHEDULE_PLAIN || slab_axis == AXIS_X;
+    int64_t cells = slab_axis == AXIS_X ? !layout->rows_take_ends : layout->schedule->kind != SCHEDULE_PLAIN;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cells *= slab_extent(layout, slab_axis, axis);
@@ -63,7 +63,8 @@ static ir_op *find_slab(const launch_layout *layout, ir_builder *builder, ir_op 
     int previous = -1;
 
     for (int slab_axis = 0; slab_axis < AXIS_COUNT; slab_axis++) {
-        if (!is_in_use(layout, slab_axis) || (slab && layout->schedule->kind == SCHEDULE_PLAIN))
+        if (!is_in_use(layout, slab_axis) || (slab_axis == AXIS_X && layout->rows_take_ends) ||
+            (slab && layout->schedule->kind == SCHEDULE_PLAIN))
             continue;
         if (slab)
             rest = ir_binary(
@@ -104,24 +105,43 @@ static ir_op *place_in_slab(const launch_layout *layout, ir_builder *builder, ir
                      place);
 }
 
-static void build_cell(const launch_layout *layout, ir_builder *builder, ir_op *number)
+static void build_cell(const launch_layout *layout, ir_builder *builder, ir_op *const *place)
 {
     schedule plain = schedule_start(SCHEDULE_PLAIN, layout->whole, NULL);
     widener *cell = widener_create(builder, layout->whole, &plain, layout->reducer);
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        cell->lattice.dimensions[axis] = single_dimension(place[axis]);
+    widen_function(cell);
+}
+
+void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *const *place)
+{
+    ir_op *end = build_repeat(
+        builder, "end", ir_size(builder, layout->index, "row_ends", slab_extent(layout, AXIS_X, AXIS_X)));
+    ir_op *x = place_in_slab(layout, builder, ir_int(builder, IR_I32, AXIS_X), AXIS_X, end);
+
+    build_cell(layout, builder, (ir_op *[]){x, place[AXIS_Y], place[AXIS_Z]});
+    build_end_repeat(builder, end);
+}
+
+static void build_numbered_cell(const launch_layout *layout, ir_builder *builder, ir_op *number)
+{
+    ir_op *place[AXIS_COUNT];
     ir_op *extents[AXIS_COUNT] = {0}, *slab = find_slab(layout, builder, &number, extents);
     int last = AXIS_Z;
 
     while (last > AXIS_X && !is_in_use(layout, last))
         last--;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        ir_op *place = only_place(layout, layout->whole, builder, axis);
+        place[axis] = only_place(layout, layout->whole, builder, axis);
         if (is_in_use(layout, axis)) {
             ir_op *index = axis == last ? number : build_digit(builder, &number, extents[axis]);
-            place = place_in_slab(layout, builder, slab, axis, ir_convert(builder, layout->index, index));
+            place[axis] =
+                place_in_slab(layout, builder, slab, axis, ir_convert(builder, layout->index, index));
         }
-        cell->lattice.dimensions[axis] = single_dimension(place);
     }
-    widen_function(cell);
+    build_cell(layout, builder, place);
 }
 
 void build_frame(const launch_layout *layout, ir_builder *builder, ir_op *group)
@@ -141,8 +161,8 @@ void build_frame(const launch_layout *layout, ir_builder *builder, ir_op *group)
                                        ir_size(builder, IR_I64, "frame_cells", layout->frame_cells)));
 
     quit_if_failed(layout->whole, builder);
-    build_cell(layout, builder,
-               ir_convert(builder, layout->frame_cells <= INT32_MAX ? IR_I32 : IR_I64, number));
+    build_numbered_cell(layout, builder,
+                        ir_convert(builder, layout->frame_cells <= INT32_MAX ? IR_I32 : IR_I64, number));
     build_end_when(builder, when);
     if (counter)
         build_end_repeat(builder, counter);

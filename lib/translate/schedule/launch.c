@@ -5,6 +5,8 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce.h"
 
+enum { SMALL_FUNCTION = 200 }; /* operations */
+
 static const int64_t small_extent = INT64_C(1) << 30;
 
 ir_op *axis_size(ir_builder *builder, ir_type type, const char *name, int axis, int64_t value)
@@ -25,6 +27,18 @@ void quit_if_failed(const survey *survey, ir_builder *builder)
         build_effect(builder, IR_QUIT_IF_FAILED);
 }
 
+/* Done apart, each such cell would miss the cache. It costs a second copy of the general function. */
+static bool should_rows_take_ends(const launch_layout *layout)
+{
+    const schedule *schedule = layout->schedule;
+    const survey *whole = layout->whole;
+
+    return whole->device->kind != DEVICE_GPU && schedule->kind == SCHEDULE_TILES &&
+           schedule->first == AXIS_X && !schedule->takes_turns && whole->size <= SMALL_FUNCTION &&
+           !whole->private_bytes && layout->interior->extent[schedule->second] > 1 &&
+           layout->tiled.end[AXIS_X] - layout->tiled.first[AXIS_X] < whole->extent[AXIS_X];
+}
+
 static launch_layout lay_out(const survey *whole, const survey *interior, const schedule *schedule,
                              reducer *reducer)
 {
@@ -41,6 +55,7 @@ static launch_layout lay_out(const survey *whole, const survey *interior, const 
             layout.index = IR_I64;
     if (schedule->kind != SCHEDULE_PLAIN) {
         layout.tiled = schedule_tiled_box(schedule, interior);
+        layout.rows_take_ends = should_rows_take_ends(&layout);
         lay_out_tiles(&layout, group_limit);
     }
     lay_out_frame(&layout, group_limit);

@@ -12,6 +12,7 @@ typedef struct launch_layout {
     ir_type index; /* holds any cell's place on an axis, with room to spare */
     cell_box tiled;
 
+    bool rows_take_ends; /* the frame's cells at the ends of a tiled row are done with that row */
     int64_t frame_cells, frame_rounds, frame_groups;
 
     int64_t tiles[AXIS_COUNT], blocks[AXIS_COUNT];
@@ -25,6 +26,8 @@ ir_function *build_launch(const survey *whole, const survey *interior, const sch
 /* These set their part of the layout, within `group_limit` groups, and then build it. */
 void lay_out_frame(launch_layout *layout, int64_t group_limit);
 void build_frame(const launch_layout *layout, ir_builder *builder, ir_op *group);
+/* The frame's cells on the row that `place` gives along y and z. */
+void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *const *place);
 void lay_out_tiles(launch_layout *layout, int64_t group_limit);
 void build_tiles(const launch_layout *layout, ir_builder *builder, ir_op *group);
 

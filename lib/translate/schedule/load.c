@@ -257,7 +257,7 @@ wide widen_load(widener *widener, const memory_access *access)
     prefetch_later_pass(widener, access, result.along);
     if ((widener->live.along & result.along) && !access_is_in_range(access))
         needed = wide_fold(lattice, widener->live, IR_OR, result.along);
-    for (size_t i = 0; i < lattice_count(lattice, result.along); i++) {
+    for (size_t i = 0; i < result.count; i++) {
         position at = lattice_position(lattice, result.along, i);
         result.copies[i] = needed.copies
                                ? load_masked(widener, access, at, lattice_lanes(lattice, result.along),

@@ -192,25 +192,33 @@ static void multiply_once(product *product, int column, int row, int pass)
         *sums[i] = build_lane(builder, step, i);
 }
 
-wide *multiply_on_matrix_units(widener *widener, const wide *sums)
+void read_matrix_factors(const widener *widener, wide *factors)
+{
+    const ir_op *step = widener->survey->main_loop->bodies[0]->yields[0];
+    size_t q_index = step->args[0]->varies >> widener->schedule->first & 1 ? 0 : 1;
+    struct widener sharer = create_sharer(widener);
+    const lattice *shares = &sharer.lattice;
+
+    for (size_t i = 0; i < MATRIX_FACTORS; i++) {
+        int axis = i ? widener->schedule->first : widener->schedule->second;
+        factors[i] = wide_spread(shares, evaluate(&sharer, step->args[i ? q_index : 1 - q_index]),
+                                 1u << axis | 1u << DIMENSION_LOOP);
+    }
+}
+
+wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors)
 {
     ir_builder *builder = widener->builder;
     const schedule *schedule = widener->schedule;
-    const ir_op *step = widener->survey->main_loop->bodies[0]->yields[0];
-    size_t q_index = step->args[0]->varies >> schedule->first & 1 ? 0 : 1;
-    product *made = ARENA_NEW(builder->arena, product);
+    product made = {widener, create_sharer(widener), factors[0], factors[1], sums, NULL};
 
-    made->owner = widener;
-    made->sharer = create_sharer(widener);
-    made->p = evaluate(&made->sharer, step->args[1 - q_index]);
-    made->q = evaluate(&made->sharer, step->args[q_index]);
-    made->sums = (wide){sums->along, flatten_values(widener, sums, 1).items};
+    made.sums.copies = flatten_values(widener, &sums, 1).items;
     if (widener->survey->device->matrix_units == MATRIX_UNITS_EMULATED)
-        made->exchange = build_array(builder, IR_SPACE_SHARED, "exchange", step->type,
-                                     (int64_t)EXCHANGED_PER_ITEM * schedule_group_size(schedule));
+        made.exchange = build_array(builder, IR_SPACE_SHARED, "exchange", sums.copies[0]->type,
+                                    (int64_t)EXCHANGED_PER_ITEM * schedule_group_size(schedule));
     for (int pass = 0; pass < vector_length(widener->survey); pass += 2)
         for (int row = 0; row < schedule->axes[schedule->second].copies; row += 2)
             for (int column = 0; column < schedule->axes[schedule->first].copies / 2; column++)
-                multiply_once(made, column, row, pass);
-    return &made->sums;
+                multiply_once(&made, column, row, pass);
+    return made.sums;
 }

@@ -91,7 +91,7 @@ static bool take_packed_load(widener *widener, const memory_access *access, wide
             continue;
         ir_op *offset = panel_offset(widener, found, set->selected);
         *out = wide_create(lattice, lattice_along(lattice, access->op->varies));
-        for (size_t j = 0; j < lattice_count(lattice, out->along); j++) {
+        for (size_t j = 0; j < out->count; j++) {
             int64_t place = place_in_panel(widener, found, lattice_position(lattice, out->along, j));
             out->copies[j] = build_load(widener->builder, found->buffer,
                                         build_with(widener->builder, IR_ADD, offset, place),
@@ -173,7 +173,7 @@ static void pack_panel(widener *widener, const panel *panel, ir_op *tile_count, 
         place_tile(context, tile);
     wide values = widen_load(widener, panel->access);
     ir_op *offset = panel_offset(widener, panel, tile);
-    for (size_t i = 0; i < lattice_count(lattice, values.along); i++) {
+    for (size_t i = 0; i < values.count; i++) {
         int64_t place = place_in_panel(widener, panel, lattice_position(lattice, values.along, i));
         build_store(builder, panel->buffer, build_with(builder, IR_ADD, offset, place), values.copies[i],
                     IR_ACCESS_ALIGNED);

@@ -48,7 +48,7 @@ void widen_private_access(widener *widener, const ir_op *op)
     wide result = wide_create(lattice, lattice_along(lattice, op->varies));
     wide index = widened(widener, op->args[0]), stored = {0};
     int lanes = lattice_lanes(lattice, result.along);
-    int64_t copies = (int64_t)lattice_count(lattice, result.along);
+    int64_t copies = (int64_t)result.count;
     ir_buffer *array = widened_array(widener, op->buffer, copies * lanes);
 
     if (widener->live.along & index.along)

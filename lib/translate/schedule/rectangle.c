@@ -171,7 +171,7 @@ void rectangle_put(const rectangle *rectangle, ir_op *slot)
     ir_op *values[MAX_LANES];
     int lanes = local_lanes(rectangle, lattice);
 
-    for (size_t i = 0; !rectangle->is_direct && i < lattice_count(lattice, rectangle->fetched.along); i++) {
+    for (size_t i = 0; !rectangle->is_direct && i < rectangle->fetched.count; i++) {
         position at = lattice_position(lattice, rectangle->fetched.along, i);
         if (at.copy[rectangle->column] % lanes)
             continue;
@@ -188,7 +188,7 @@ wide rectangle_get(const rectangle *rectangle, const lattice *lattice, ir_op *sl
     wide result = wide_create(lattice, lattice_along(lattice, rectangle->access->op->varies));
     int lanes = local_lanes(rectangle, lattice);
 
-    for (size_t i = 0; i < lattice_count(lattice, result.along); i++) {
+    for (size_t i = 0; i < result.count; i++) {
         position at = lattice_position(lattice, result.along, i);
         if (at.copy[rectangle->column] % lanes)
             continue;

@@ -164,7 +164,7 @@ static void add_to_registers(const widener *widener, const total *total, int64_t
 {
     ir_builder *builder = widener->builder;
     const lattice *lattice = &widener->lattice;
-    size_t count = lattice_count(lattice, terms.along);
+    size_t count = terms.count;
 
     if (mask.copies)
         terms = wide_select(lattice, mask, terms,
@@ -207,7 +207,7 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
         ir_op *spare = ir_size(builder, slots.copies[0]->type, "spare_slot", total->slots);
         slots = wide_select(lattice, mask, slots, wide_uniform(lattice, spare));
     }
-    for (size_t i = 0; i < lattice_count(lattice, terms.along); i++) {
+    for (size_t i = 0; i < terms.count; i++) {
         position at = lattice_position(lattice, terms.along, i);
         for (int lane = 0; lane < terms.copies[i]->lanes; lane++) {
             ir_op *slot = build_lane(builder, wide_at(lattice, slots, at), lane),
@@ -234,7 +234,7 @@ void reducer_add(widener *widener, const ir_op *reduce)
 
     while (target->output != (size_t)reduce->integer)
         target++;
-    for (size_t i = 0; i < lattice_count(lattice, terms.along); i++) {
+    for (size_t i = 0; i < terms.count; i++) {
         ir_op *term = as_term(widener->reducer, widener->builder, target,
                               wide_at(lattice, value, lattice_position(lattice, terms.along, i)));
         terms.copies[i] = build_splat(widener->builder, term, lattice_lanes(lattice, terms.along));

@@ -55,7 +55,7 @@ bool take_spread_loop(widener *widener, ir_op *loop)
                                     build_scaled(builder, rounds, tile_length(passes), item), passes.items);
     for (size_t i = 0; i < loop->result_count; i++) {
         wide total = wide_create(lattice, totals[i].along);
-        for (size_t j = 0; j < lattice_count(lattice, total.along); j++)
+        for (size_t j = 0; j < total.count; j++)
             total.copies[j] = build_group_fold(builder, totals[i].copies[j], combine[i], passes.items,
                                                schedule_group_size(widener->schedule));
         totals[i] = wide_binary(lattice, combine[i], initial[i], total);

@@ -61,40 +61,91 @@ static void await_all_but(const widener *widener, int latest)
     build_effect(widener->builder, IR_BARRIER);
 }
 
-/* Past the last chunk, that one is fetched again: it costs less than a branch. Gives the slot. */
-static ir_op *fetch_chunk(const widener *widener, ir_op *chunk, ir_op *chunk_count)
+static ir_op *slot_of(const widener *widener, ir_op *chunk)
 {
     ir_builder *builder = widener->builder;
-    ir_op *fetched = ir_binary(builder, IR_MIN, chunk, build_with(builder, IR_SUB, chunk_count, 1));
-    ir_op *slot =
-        ir_convert(builder, IR_I32,
-                   build_digit(builder, &chunk, ir_int(builder, chunk->type, widener->schedule->slots)));
+    return ir_convert(builder, IR_I32,
+                      build_digit(builder, &chunk, ir_int(builder, chunk->type, widener->schedule->slots)));
+}
 
-    fetch_all(widener, build_with(builder, IR_MUL, fetched, widener->schedule->chunk), slot);
+/* Past the last chunk, that one is taken again: it costs less than a branch. */
+static ir_op *first_pass_of(const widener *widener, ir_op *chunk, ir_op *count)
+{
+    ir_builder *builder = widener->builder;
+    return build_with(builder, IR_MUL,
+                      ir_binary(builder, IR_MIN, chunk, build_with(builder, IR_SUB, count, 1)),
+                      widener->schedule->chunk);
+}
+
+/* Gives the slot. */
+static ir_op *fetch_chunk(const widener *widener, ir_op *chunk, ir_op *count)
+{
+    ir_op *slot = slot_of(widener, chunk);
+
+    fetch_all(widener, first_pass_of(widener, chunk, count), slot);
     return slot;
 }
 
-static wide *use_chunk(widener *widener, const ir_op *loop, const wide *carried, ir_op *chunk)
+static void fetch_first_chunks(const widener *widener, int wanted, ir_op *count)
+{
+    for (int chunk = 0; chunk < wanted; chunk++)
+        put_all(widener, fetch_chunk(widener, ir_int(widener->builder, count->type, chunk), count));
+}
+
+static void read_from(widener *widener, ir_op *chunk, ir_op *first_pass, ir_op *within)
 {
     ir_builder *builder = widener->builder;
-    const schedule *schedule = widener->schedule;
-    staging *staged = widener->staging;
-    int depth = schedule->kind == SCHEDULE_MATRIX ? matrix_depth(widener->survey) : 1;
-    ir_op *first_pass = build_with(builder, IR_MUL, chunk, schedule->chunk);
-
-    staged->slot = ir_convert(builder, IR_I32,
-                              build_digit(builder, &chunk, ir_int(builder, chunk->type, schedule->slots)));
-    wide_loop steps = begin_wide_loop(widener, ir_int(builder, IR_I32, schedule->chunk / depth), carried,
-                                      loop->result_count, schedule->chunk / depth);
-    ir_op *within = build_with(builder, IR_MUL, steps.counter, depth);
     dimension *passes = &widener->lattice.dimensions[DIMENSION_LOOP];
 
     *passes = single_dimension(build_add(builder, first_pass, ir_convert(builder, first_pass->type, within)));
     passes->within_tile = within;
-    wide *next = schedule->kind == SCHEDULE_MATRIX ? multiply_on_matrix_units(widener, steps.carried)
-                                                   : widen_pass(widener, loop, steps.carried);
-    staged->slot = NULL;
-    return end_wide_loop(widener, steps, next);
+    ((staging *)widener->staging)->slot = slot_of(widener, chunk);
+}
+
+static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
+{
+    ir_builder *builder = widener->builder;
+    int ahead = widener->schedule->slots - 1, length = widener->schedule->chunk;
+
+    fetch_first_chunks(widener, ahead, count);
+    wide_loop chunks =
+        begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
+    await_all_but(widener, ahead - 1);
+    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, ahead), count);
+
+    wide_loop passes =
+        begin_wide_loop(widener, ir_int(builder, IR_I32, length), chunks.carried, loop->result_count, length);
+    read_from(widener, chunks.counter, build_with(builder, IR_MUL, chunks.counter, length), passes.counter);
+    const wide *next = end_wide_loop(widener, passes, widen_pass(widener, loop, passes.carried));
+    put_all(widener, filling);
+    return end_wide_loop(widener, chunks, next);
+}
+
+static void read_factors(widener *widener, ir_op *chunk, ir_op *count, wide *factors)
+{
+    read_from(widener, chunk, first_pass_of(widener, chunk, count), ir_int(widener->builder, IR_I32, 0));
+    read_matrix_factors(widener, factors);
+}
+
+/* The matrix units would idle while a chunk's factors came from local memory, so those too are read a chunk
+ * ahead, which frees their slot a chunk early. */
+static wide *run_matrix_chunks(widener *widener, const ir_op *loop, ir_op *count)
+{
+    ir_builder *builder = widener->builder;
+    int slots = widener->schedule->slots;
+    wide initial[1 + MATRIX_FACTORS] = {*loop_initial_values(widener, loop)}, next[1 + MATRIX_FACTORS];
+
+    fetch_first_chunks(widener, slots, count);
+    await_all_but(widener, slots - 1);
+    read_factors(widener, ir_int(builder, count->type, 0), count, initial + 1);
+
+    wide_loop chunks = begin_wide_loop(widener, count, initial, 1 + MATRIX_FACTORS, slots);
+    await_all_but(widener, slots - 2);
+    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, slots), count);
+    next[0] = multiply_on_matrix_units(widener, chunks.carried[0], chunks.carried + 1);
+    read_factors(widener, build_with(builder, IR_ADD, chunks.counter, 1), count, next + 1);
+    put_all(widener, filling);
+    return end_wide_loop(widener, chunks, next);
 }
 
 static bool take_staged_loop(widener *widener, ir_op *loop)
@@ -102,26 +153,17 @@ static bool take_staged_loop(widener *widener, ir_op *loop)
     if (loop != widener->survey->main_loop)
         return false;
     ir_builder *builder = widener->builder;
-    int ahead = widener->schedule->slots - 1;
-    ir_op *count = build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0],
-                              widener->schedule->chunk);
+    const schedule *schedule = widener->schedule;
+    ir_op *count =
+        build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], schedule->chunk);
+    const wide *carried =
+        (schedule->kind == SCHEDULE_MATRIX ? run_matrix_chunks : run_chunks)(widener, loop, count);
 
-    for (int chunk = 0; chunk < ahead; chunk++)
-        put_all(widener, fetch_chunk(widener, ir_int(builder, count->type, chunk), count));
-
-    wide_loop chunks =
-        begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
-    chunks.counter->name = "chunk";
-    await_all_but(widener, ahead - 1);
-    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, ahead), count);
-    const wide *next = use_chunk(widener, loop, chunks.carried, chunks.counter);
-    put_all(widener, filling);
-    next = end_wide_loop(widener, chunks, next);
     await_all_but(widener, 0);
-
+    ((staging *)widener->staging)->slot = NULL;
     set_loop_results(widener, loop,
-                     widen_remaining_passes(widener, loop, next,
-                                            build_with(builder, IR_MUL, count, widener->schedule->chunk), 1));
+                     widen_remaining_passes(widener, loop, carried,
+                                            build_with(builder, IR_MUL, count, schedule->chunk), 1));
     return true;
 }
 

@@ -58,7 +58,7 @@ void widen_store(widener *widener, const memory_access *access)
     /* Those that share a spread loop have all read the cell. */
     if (op->buffer->is_aliased && widener->schedule->passes.items > 1 && !op->block->owner)
         ir_leaf(widener->builder, IR_BARRIER, IR_VOID, true);
-    for (size_t i = 0; i < lattice_count(lattice, value.along); i++) {
+    for (size_t i = 0; i < value.count; i++) {
         position at = lattice_position(lattice, value.along, i);
 
         if (waits && widener->stores.count < MAX_PENDING)

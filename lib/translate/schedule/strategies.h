@@ -33,8 +33,10 @@ void set_matrix_runs(const survey *survey, schedule *schedule);
 /* From one of a work-item's runs of cells to its next. */
 int matrix_step_length(const schedule *schedule, int axis);
 void place_on_matrix_units(const widener *widener, ir_op **within_first, ir_op **within_second);
-/* Makes `matrix_depth` passes of the main loop, from the lattice's DIMENSION_LOOP on. */
+/* These make `matrix_depth` passes of the main loop, from the lattice's DIMENSION_LOOP on. */
+enum { MATRIX_FACTORS = 2 };
 int matrix_depth(const survey *survey);
-wide *multiply_on_matrix_units(widener *widener, const wide *sums);
+void read_matrix_factors(const widener *widener, wide *factors);
+wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors);
 
 #endif

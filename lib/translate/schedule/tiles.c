@@ -13,6 +13,7 @@ typedef struct walk {
     widener *widener;
     ir_op *within_tile[AXIS_COUNT];
     ir_op *first_tile[AXIS_COUNT]; /* of the block */
+    ir_op *own_from[AXIS_COUNT];   /* where the tile started before it was moved back */
     ir_op *lead;                   /* how far before the box the first axis's tiles start */
 } walk;
 
@@ -126,7 +127,7 @@ static void restrict_keep(const walk *walk, int axis, ir_op *from, int span, boo
 }
 
 /* Puts the lattice on one tile of `axis`. Gives whether the work-item has cells there, or NULL if it must. */
-static ir_op *place_on_tile(const walk *walk, int axis, ir_op *tile)
+static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
 {
     ir_builder *builder = walk->builder;
     const launch_layout *layout = walk->layout;
@@ -156,6 +157,7 @@ static ir_op *place_on_tile(const walk *walk, int axis, ir_op *tile)
     if (may_overhang && has_lead)
         start = ir_binary(builder, IR_MAX, start, first);
 
+    walk->own_from[axis] = from;
     dimension *tile_start = &walk->widener->tile[axis];
     *tile_start = single_dimension(start);
     tile_start->alignment = alignment_of(layout, axis, span);
@@ -204,7 +206,7 @@ static ir_op *tiles_in_block(const walk *walk, int axis)
 
 static void place_for_packing(void *context, ir_op *tile)
 {
-    const walk *packing = context;
+    walk *packing = context;
     int axis = packing->layout->schedule->first;
     wide keep = packing->widener->keep;
 
@@ -219,6 +221,23 @@ static ir_op *begin_turns(walk *walk, int axis)
 
     walk->within_tile[axis] = build_with(walk->builder, IR_MUL, turn, (int64_t)cut.run * cut.lanes);
     return turn;
+}
+
+/* Of the blocks along a row, the first takes both ends. */
+static void finish_rows(const walk *walk)
+{
+    ir_builder *builder = walk->builder;
+    const dimension *cuts = walk->widener->lattice.dimensions;
+    int second = walk->layout->schedule->second;
+    ir_op *place[] = {NULL, cuts[AXIS_Y].origin, cuts[AXIS_Z].origin};
+    ir_op *when = ir_begin_if(builder, build_with(builder, IR_EQ, walk->first_tile[AXIS_X], 0));
+    ir_op *end = build_with(builder, IR_ADD, cuts[second].origin, cuts[second].copies);
+    ir_op *row = build_repeat(builder, "row", ir_binary(builder, IR_SUB, end, walk->own_from[second]));
+
+    place[second] = build_add(builder, walk->own_from[second], row);
+    build_row_ends(walk->layout, builder, place);
+    build_end_repeat(builder, row);
+    build_end_when(builder, when);
 }
 
 /* Nests the axes with the first innermost, and the second next. */
@@ -263,6 +282,8 @@ static void walk_axes(walk *walk, int level)
         build_end_repeat(builder, turn);
     if (counter)
         build_end_repeat(builder, counter);
+    if (axis == schedule->first && walk->layout->rows_take_ends)
+        finish_rows(walk);
 }
 
 static void find_block(walk *walk, ir_op *block)

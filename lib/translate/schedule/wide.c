@@ -95,12 +95,13 @@ wide lattice_coordinates(const lattice *lattice, int dimension, ir_type type)
 
 wide wide_create(const lattice *lattice, unsigned along)
 {
-    return (wide){along, ARENA_ARRAY(lattice->builder->arena, ir_op *, lattice_count(lattice, along))};
+    size_t count = lattice_count(lattice, along);
+    return (wide){along, ARENA_ARRAY(lattice->builder->arena, ir_op *, count), count};
 }
 
 wide wide_uniform(const lattice *lattice, ir_op *value)
 {
-    return (wide){0, ARENA_COPY(lattice->builder->arena, ir_op *, &value, 1)};
+    return (wide){0, ARENA_COPY(lattice->builder->arena, ir_op *, &value, 1), 1};
 }
 
 ir_op *wide_at(const lattice *lattice, wide value, position at)
@@ -173,7 +174,7 @@ wide wide_fold(const lattice *lattice, wide value, ir_code code, unsigned kept)
     size_t count = lattice_count(lattice, folded);
     ir_op **parts = ARENA_ARRAY(lattice->builder->arena, ir_op *, count);
 
-    for (size_t i = 0; i < lattice_count(lattice, result.along); i++) {
+    for (size_t i = 0; i < result.count; i++) {
         position outer = lattice_position(lattice, result.along, i);
         for (size_t j = 0; j < count; j++) {
             position at = lattice_position(lattice, folded, j);

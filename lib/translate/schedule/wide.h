@@ -21,6 +21,7 @@ typedef struct position {
 typedef struct wide {
     unsigned along; /* a bit for each dimension; the copies have lanes if that of the lanes is set */
     ir_op **copies; /* NULL in a mask that leaves all in */
+    size_t count;
 } wide;
 
 /* The cells, and the passes of at most one loop, that a work-item holds at once. */

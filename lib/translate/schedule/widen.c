@@ -103,7 +103,7 @@ op_list flatten_values(const widener *widener, const wide *values, size_t count)
     op_list flat = {0};
 
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < lattice_count(&widener->lattice, values[i].along); j++)
+        for (size_t j = 0; j < values[i].count; j++)
             LIST_PUSH(widener->builder->arena, flat, values[i].copies[j]);
     return flat;
 }
@@ -113,8 +113,8 @@ wide *gather_values(const widener *widener, const wide *models, size_t count, ir
     wide *values = ARENA_ARRAY(widener->builder->arena, wide, count);
 
     for (size_t i = 0; i < count; i++) {
-        values[i] = (wide){models[i].along, flat};
-        flat += lattice_count(&widener->lattice, models[i].along);
+        values[i] = (wide){models[i].along, flat, models[i].count};
+        flat += models[i].count;
     }
     return values;
 }
