@@ -32,9 +32,10 @@ static void describe_request(trial *t)
     element_type real = is_double ? ELEMENT_F64 : ELEMENT_F32;
 
     t->inputs[INPUT_GRID] =
-        (kernel_input){.kind = INPUT_ARRAY, .layout = {real, 2, {HEIGHT, WIDTH}, {WIDTH, 1}}};
+        (kernel_input){.kind = INPUT_ARRAY, .layout = {real, 2, {HEIGHT, WIDTH}, {WIDTH, 1}, FULL_ALIGNMENT}};
     t->inputs[INPUT_VECTOR] = (kernel_input){
-        .kind = INPUT_ARRAY, .layout = {vector_types[random_below(&t->state, 5)], 1, {VECTOR_LENGTH}, {1}}};
+        .kind = INPUT_ARRAY,
+        .layout = {vector_types[random_below(&t->state, 5)], 1, {VECTOR_LENGTH}, {1}, FULL_ALIGNMENT}};
     t->inputs[INPUT_NUMBER] =
         (kernel_input){.kind = INPUT_WHOLE, .number = random_below(&t->state, 9) - 2.0, .use = SCALAR_LOOSE};
     t->plan_inputs[INPUT_NUMBER] = (plan_input){.low = INT32_MIN, .high = INT32_MAX};
