@@ -1,8 +1,8 @@
 /* A cloud of stars falls together under gravity. Leapfrog steps should keep its energy. */
 #include "sample.h"
 
-enum { BODIES = 1000, STEPS = 200 };
-static const double time_step = 0.005, softening = 0.01, mass = 1.0 / BODIES;
+enum { BODIES = 250, STEPS = 100 };
+static const double time_step = 0.01, softening = 0.01, mass = 1.0 / BODIES;
 
 static float positions[BODIES][3], velocities[BODIES][3];
 
