@@ -73,6 +73,8 @@ const example examples[] = {
      {F32(541, 3)}, {67}, .on_gpu = "scratch"},
     {"row less its sum", KERNEL("a", SUM("a[0].length", "a[y][i]") "return s - a[y][x];"), {F32(11, 131)}, {131, 11},
      .on_cpu = "scratch", .on_gpu = "scratch"},
+    {"least of negated values", KERNEL("a, b", "let s = 5, t = -9; for (let i = 0; i < b.length; i++) { s = Math.min(s, -a[x]); if (-b[i] > t) t = -b[i]; }"
+                                           " return s === -a[x] && t === 0 ? 0 : a[-1];"), {I32(131), I32(67)}, {131}, .on_cpu = "lanes"},
     {"triangle", KERNEL("a", SUM("x", "a[x - i] * (i & 3)") "return s;"), {F32(131)}, {131}, .on_cpu = "masks"},
     {"parting ways",
      KERNEL("a", "let n = 0, v = a[y][x] + 1; outer: while (v !== 1) { for (let k = 0; k < 2; k++) { if (++n > x) break outer;"

@@ -26,7 +26,7 @@ typedef struct tile_shape {
 /* Fastest first, as measured on an H100. */
 static const tile_shape staged_shapes[] = {
     {16, 8, 8, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16}, {8, 4, 8, 4, 16}, {8, 2, 8, 2, 8}};
-static const tile_shape tf32_shapes[] = {{4, 16, 16, 8, 16}, {8, 16, 16, 8, 16}, {8, 8, 16, 4, 16}};
+static const tile_shape tf32_shapes[] = {{8, 16, 16, 8, 16}, {4, 16, 16, 8, 16}, {8, 8, 16, 4, 16}};
 static const tile_shape fp64_shapes[] = {
     {8, 16, 32, 4, 8}, {16, 8, 16, 8, 8}, {8, 8, 16, 8, 8}, {8, 8, 16, 4, 8}, {8, 4, 16, 2, 8}};
 

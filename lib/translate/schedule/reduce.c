@@ -160,16 +160,36 @@ static ir_op *as_term(const reducer *reducer, ir_builder *builder, const total *
     return ir_convert(builder, total->type, value);
 }
 
-static void add_to_registers(const widener *widener, const total *total, int64_t slot, wide terms, wide mask)
+/* `values`, with `filler` for the cells that add nothing. Few tiles are moved, so the rest skip that mask. */
+static wide fill_in(const widener *widener, wide values, ir_op *filler)
 {
     ir_builder *builder = widener->builder;
     const lattice *lattice = &widener->lattice;
-    size_t count = terms.count;
+    struct widener unmoved = *widener;
+    wide spare = wide_uniform(lattice, filler);
 
+    unmoved.keep = (wide){0};
+    wide mask = own_cells(&unmoved);
     if (mask.copies)
-        terms = wide_select(lattice, mask, terms,
-                            wide_uniform(lattice, build_identity(builder, total->combine, total->type)));
-    ir_op *term = build_fold(builder, total->combine, terms.copies, count);
+        values = wide_select(lattice, mask, values, spare);
+    if (!widener->keep.copies)
+        return values;
+
+    values = wide_spread(lattice, values, widener->keep.along);
+    ir_op *construct = ir_begin_if(builder, widener->is_moved);
+    ir_begin_else(builder, construct, wide_select(lattice, widener->keep, values, spare).copies,
+                  values.count);
+    ir_end_if(builder, construct, values.copies);
+    values.copies = construct->results;
+    return values;
+}
+
+static void add_to_registers(const widener *widener, const total *total, int64_t slot, wide terms)
+{
+    ir_builder *builder = widener->builder;
+
+    terms = fill_in(widener, terms, build_identity(builder, total->combine, total->type));
+    ir_op *term = build_fold(builder, total->combine, flatten_values(widener, &terms, 1).items, terms.count);
     accumulate(builder, total->combine, total->is_paired,
                term->lanes > 1 ? total->running_lanes : total->running,
                ir_int(builder, IR_I32, slot * width_of(total) * term->lanes), term);
@@ -198,15 +218,14 @@ static void add_atomically(ir_builder *builder, const total *total, ir_op *slot,
         build_end_when(builder, when);
 }
 
-static void add_to_slots(const widener *widener, const total *total, wide slots, wide terms, wide mask)
+static void add_to_slots(const widener *widener, const total *total, wide slots, wide terms)
 {
     ir_builder *builder = widener->builder;
     const lattice *lattice = &widener->lattice;
+    wide mask = own_cells(widener);
 
-    if (mask.copies && total->home == TOTAL_IN_OWN_ROW) {
-        ir_op *spare = ir_size(builder, slots.copies[0]->type, "spare_slot", total->slots);
-        slots = wide_select(lattice, mask, slots, wide_uniform(lattice, spare));
-    }
+    if (total->home == TOTAL_IN_OWN_ROW)
+        slots = fill_in(widener, slots, ir_size(builder, slots.copies[0]->type, "spare_slot", total->slots));
     for (size_t i = 0; i < terms.count; i++) {
         position at = lattice_position(lattice, terms.along, i);
         for (int lane = 0; lane < terms.copies[i]->lanes; lane++) {
@@ -229,7 +248,7 @@ void reducer_add(widener *widener, const ir_op *reduce)
 {
     const lattice *lattice = &widener->lattice;
     const total *target = widener->reducer->totals.items;
-    wide value = widened(widener, reduce->args[1]), mask = own_cells(widener);
+    wide value = widened(widener, reduce->args[1]);
     wide terms = wide_create(lattice, (1u << AXIS_COUNT) - 1);
 
     while (target->output != (size_t)reduce->integer)
@@ -240,9 +259,9 @@ void reducer_add(widener *widener, const ir_op *reduce)
         terms.copies[i] = build_splat(widener->builder, term, lattice_lanes(lattice, terms.along));
     }
     if (target->home == TOTAL_IN_REGISTERS)
-        add_to_registers(widener, target, reduce->args[0]->integer, terms, mask);
+        add_to_registers(widener, target, reduce->args[0]->integer, terms);
     else
-        add_to_slots(widener, target, widened(widener, reduce->args[0]), terms, mask);
+        add_to_slots(widener, target, widened(widener, reduce->args[0]), terms);
 }
 
 static void store_in_row(ir_builder *builder, const total *total, ir_op *slot, ir_op *value)

@@ -102,10 +102,29 @@ static void read_from(widener *widener, ir_op *chunk, ir_op *first_pass, ir_op *
     ((staging *)widener->staging)->slot = slot_of(widener, chunk);
 }
 
+static wide *use_chunk(widener *widener, const ir_op *loop, wide *carried, ir_op *chunk)
+{
+    ir_builder *builder = widener->builder;
+    int length = widener->schedule->chunk;
+    ir_op *first_pass = build_with(builder, IR_MUL, chunk, length);
+
+    if (widener->schedule->kind == SCHEDULE_MATRIX) {
+        wide factors[MATRIX_FACTORS];
+        read_from(widener, chunk, first_pass, ir_int(builder, IR_I32, 0));
+        read_matrix_factors(widener, factors);
+        *carried = multiply_on_matrix_units(widener, *carried, factors);
+        return carried;
+    }
+    wide_loop passes =
+        begin_wide_loop(widener, ir_int(builder, IR_I32, length), carried, loop->result_count, length);
+    read_from(widener, chunk, first_pass, passes.counter);
+    return end_wide_loop(widener, passes, widen_pass(widener, loop, passes.carried));
+}
+
 static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
 {
     ir_builder *builder = widener->builder;
-    int ahead = widener->schedule->slots - 1, length = widener->schedule->chunk;
+    int ahead = widener->schedule->slots - 1;
 
     fetch_first_chunks(widener, ahead, count);
     wide_loop chunks =
@@ -113,10 +132,7 @@ static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
     await_all_but(widener, ahead - 1);
     ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, ahead), count);
 
-    wide_loop passes =
-        begin_wide_loop(widener, ir_int(builder, IR_I32, length), chunks.carried, loop->result_count, length);
-    read_from(widener, chunks.counter, build_with(builder, IR_MUL, chunks.counter, length), passes.counter);
-    const wide *next = end_wide_loop(widener, passes, widen_pass(widener, loop, passes.carried));
+    const wide *next = use_chunk(widener, loop, chunks.carried, chunks.counter);
     put_all(widener, filling);
     return end_wide_loop(widener, chunks, next);
 }
@@ -127,9 +143,9 @@ static void read_factors(widener *widener, ir_op *chunk, ir_op *count, wide *fac
     read_matrix_factors(widener, factors);
 }
 
-/* The matrix units would idle while a chunk's factors came from local memory, so those too are read a chunk
- * ahead, which frees their slot a chunk early. */
-static wide *run_matrix_chunks(widener *widener, const ir_op *loop, ir_op *count)
+/* A tile of doubles leaves room for one group on a compute unit, which would idle while a chunk's factors
+ * came from local memory. So those too are read a chunk ahead, which frees their slot a chunk early. */
+static wide *run_chunks_ahead(widener *widener, const ir_op *loop, ir_op *count)
 {
     ir_builder *builder = widener->builder;
     int slots = widener->schedule->slots;
@@ -156,8 +172,8 @@ static bool take_staged_loop(widener *widener, ir_op *loop)
     const schedule *schedule = widener->schedule;
     ir_op *count =
         build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], schedule->chunk);
-    const wide *carried =
-        (schedule->kind == SCHEDULE_MATRIX ? run_matrix_chunks : run_chunks)(widener, loop, count);
+    bool reads_ahead = schedule->kind == SCHEDULE_MATRIX && loop->results[0]->type == IR_F64;
+    const wide *carried = (reads_ahead ? run_chunks_ahead : run_chunks)(widener, loop, count);
 
     await_all_but(widener, 0);
     ((staging *)widener->staging)->slot = NULL;

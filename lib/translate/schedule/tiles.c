@@ -123,6 +123,9 @@ static void restrict_keep(const walk *walk, int axis, ir_op *from, int span, boo
         is_own = mask_and(
             &relative, is_own,
             wide_binary(&relative, IR_LT, places, wide_uniform(&relative, ir_int(builder, IR_I32, span))));
+    ir_op *is_moved = ir_not(builder, ir_binary(builder, IR_EQ, widener->tile[axis].origin, from));
+    widener->is_moved =
+        widener->keep.copies ? ir_binary(builder, IR_OR, widener->is_moved, is_moved) : is_moved;
     widener->keep = mask_and(&relative, widener->keep, is_own);
 }
 
@@ -209,9 +212,11 @@ static void place_for_packing(void *context, ir_op *tile)
     walk *packing = context;
     int axis = packing->layout->schedule->first;
     wide keep = packing->widener->keep;
+    ir_op *is_moved = packing->widener->is_moved;
 
     place_on_tile(packing, axis, build_add(packing->builder, packing->first_tile[axis], tile));
     packing->widener->keep = keep;
+    packing->widener->is_moved = is_moved;
 }
 
 static ir_op *begin_turns(walk *walk, int axis)

@@ -19,6 +19,30 @@ widener *widener_create(ir_builder *builder, const survey *survey, const schedul
     return result;
 }
 
+/* NVIDIA's assembler loses an operand's negation when it fuses two integer minima or maxima into one. An
+ * exclusive or with a zero that it cannot see keeps them apart. A comparison may become a minimum too. */
+static wide hide_negation(const widener *widener, const ir_op *operand)
+{
+    matrix_units units = widener->survey->device->matrix_units;
+    wide value = widened(widener, operand);
+
+    switch (operand->code) {
+    case IR_CONST:
+    case IR_SIZE:
+    case IR_SCALAR:
+    case IR_THREAD:
+    case IR_COUNTER:
+    case IR_LOAD:
+    case IR_MIN:
+    case IR_MAX: return value;
+    default: break;
+    }
+    if (units == MATRIX_UNITS_NONE || operand->type != IR_I32)
+        return value;
+    return wide_binary(&widener->lattice, IR_XOR, value,
+                       wide_uniform(&widener->lattice, ir_size(widener->builder, IR_I32, "zero", 0)));
+}
+
 static wide widen_value(widener *widener, const ir_op *op)
 {
     const lattice *lattice = &widener->lattice;
@@ -26,9 +50,10 @@ static wide widen_value(widener *widener, const ir_op *op)
     wide *operands =
         op->arg_count <= FEW_OPERANDS ? few : ARENA_ARRAY(widener->builder->arena, wide, op->arg_count);
     ir_op model = *op;
+    bool orders = op->code == IR_MIN || op->code == IR_MAX || op->code == IR_LT || op->code == IR_LE;
 
     for (size_t i = 0; i < op->arg_count; i++)
-        operands[i] = widened(widener, op->args[i]);
+        operands[i] = orders ? hide_negation(widener, op->args[i]) : widened(widener, op->args[i]);
     if ((op->code == IR_INT_DIV || op->code == IR_INT_REM) && widener->live.copies &&
         op->args[1]->code != IR_CONST) {
         wide needed = wide_fold(lattice, widener->live, IR_OR, lattice_along(lattice, op->varies));

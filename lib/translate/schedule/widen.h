@@ -41,6 +41,7 @@ struct widener {
     wide *values; /* by id */
     wide live;
     wide keep;                  /* the cells that no other work-item has too; the rest must not be reduced */
+    ir_op *is_moved;            /* if there is a `keep`: whether it leaves any cell out */
     dimension tile[AXIS_COUNT]; /* where the group's tile starts */
     ir_op *pass_item;           /* which of those that share a spread loop this work-item is */
     LIST(private_copy) privates;
