@@ -75,6 +75,10 @@ function boolOperation(scope, depth) {
     ]);
 }
 
+/** `-0`, written out, is a real number. @param {Scope} scope @param {Tree} value */
+const negation = ({ dice }, value) =>
+    tree("whole", dice.chance(0.5) && value.template !== "0" ? "-@0" : "~@0", [value], { level: UNARY });
+
 /** @param {Scope} scope @param {number} depth @returns {Tree} */
 function wholeOperation(scope, depth) {
     const { dice } = scope;
@@ -88,7 +92,7 @@ function wholeOperation(scope, depth) {
         [2, () => binary("whole", part(), "%", divisor())],
         [3, () => binary("whole", bits(), dice.pick(BITWISE), bits())],
         [0.7, () => binary("whole", expression(scope, "real", depth - 1), dice.pick(BITWISE), whole(0))],
-        [1, () => tree("whole", dice.pick(["-@0", "~@0"]), [part()], { level: UNARY })],
+        [1, () => negation(scope, part())],
         [1.5, () => call("whole", dice.pick(["Math.floor", "Math.ceil"]), ratio())],
         [1.5, () => call("whole", rounding, expression(scope, "real", depth - 1))],
         [0.5, () => call("whole", "Math.imul", bits(), bits())],
