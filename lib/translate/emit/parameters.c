@@ -88,9 +88,10 @@ static const char *declare_table(printer *printer, const ir_buffer *buffer)
         double value = buffer->values[i];
         int64_t integer = ir_is_float(buffer->type) ? 0 : (int64_t)value;
 
-        /* POCL's NAN is no constant expression. */
+        /* To some drivers NAN and INFINITY are no constant expressions. */
+        const char *quotient = isnan(value) ? "0.0f / 0.0f" : value < 0 ? "-1.0f / 0.0f" : "1.0f / 0.0f";
         text_add(out, "%s%s,", i % TABLE_ROW ? " " : "\n    ",
-                 isnan(value) ? "0.0f / 0.0f" : literal(printer, buffer->type, value, integer));
+                 isfinite(value) ? literal(printer, buffer->type, value, integer) : quotient);
     }
     text_add(out, "\n};\n");
     return name;

@@ -242,7 +242,10 @@ static void offer_vector_tiles(schedule_list *list, const survey *survey, int fi
     } else if (survey->main_loop) {
         offer_tiles(list, survey, (int)greatest(8 / carried_count(survey), 1), 1,
                     "cells share the main loop's passes");
-    } else if (survey->cost <= LIGHT_COST && !survey->translation->request->bins_function) {
+    } else if (survey->has_reductions && survey->translation->request->bins_function) {
+        offer_tiles(list, survey, survey->cost <= LIGHT_COST ? 8 : 2, 1,
+                    "bins are found for many cells at once, then filled in turn");
+    } else if (survey->cost <= LIGHT_COST) {
         if (outgrows_cache(survey)) {
             offer_strands(list, survey, survey->has_reductions ? 4 : 2);
             offer_strands(list, survey, survey->has_reductions ? 2 : 4);
