@@ -133,10 +133,10 @@ Test(options, timing_does_not_change_the_outputs)
     cr_expect_str_neq(gpucl("run random.js --output 4 --seed 8 --json")->out, untimed);
 
     const outcome *run = gpucl("run random.js --output 4 --seed 7 --json --time 3");
-    cr_expect_str_eq(run->out, untimed);
     cr_expect(starts_with(run->err, "median_ms=") && strstr(run->err, " device="), "%s", run->err);
     double least = figure(run->err, "min_ms=");
     cr_expect(least > 0 && least <= figure(run->err, "median_ms=") && figure(run->err, "build_ms=") >= 0);
+    cr_expect_str_eq(run->out, untimed);
 }
 
 Test(options, tuning_keeps_the_answer)
@@ -164,8 +164,8 @@ Test(options, devices_with_and_without_opencl)
     expect_refusal("run twice.js --output 1 --mode gpu", 1, "GPU");
     unsetenv("GPUCL_REQUIRE_OPENCL");
     const outcome *run = gpucl("run twice.js --output 1 --json");
-    cr_expect_str_eq(run->out, "{\"result\": [1]}\n");
     cr_expect(strstr(run->err, "using the C loop"));
+    cr_expect_str_eq(run->out, "{\"result\": [1]}\n");
 }
 
 Test(options, a_full_standard_output_is_a_failure)
