@@ -130,6 +130,10 @@ static void offer_tiles(schedule_list *list, const survey *survey, int copies, i
     tiles.axes[tiles.first] =
         vectors(power_of_two_within(least(copies, survey->extent[tiles.first] / lanes)), lanes);
     tiles.axes[tiles.second] = vectors((int)least(rows, survey->extent[tiles.second]), 1);
+    /* A stencil's one new row is a single stream, whose loads lie too far apart for the processor to overlap.
+     */
+    tiles.prefetches =
+        outgrows_cache(survey) && rows == 1 && overlap_along(survey, tiles.second) > SOME_OVERLAP;
     tiles.streams = should_stream(survey, &tiles);
     share_out_rows(survey, &tiles);
     schedule_offer(list, survey, tiles);
@@ -232,12 +236,12 @@ static void offer_vector_tiles(schedule_list *list, const survey *survey, int fi
                     "checks, gathers or local arrays leave nothing for more than one vector to gain");
     } else if (survey->main_loop ? survey->loops_along : survey->branches_along) {
         offer_tiles(list, survey, 4, 1, "control varies from cell to cell, so lanes run under masks");
-    } else if (overlap > 0.2 && (is_heavy || rows_keep_apart)) {
+    } else if (overlap > SOME_OVERLAP && (is_heavy || rows_keep_apart)) {
         offer_tiles(list, survey, is_heavy ? 4 : 2, is_heavy ? 2 : 4,
                     "neighbouring rows read the same elements");
         offer_tiles(list, survey, 4, 2, "neighbouring rows read the same elements");
         offer_tiles(list, survey, 2, 4, "neighbouring rows read the same elements");
-    } else if (overlap > 0.2) {
+    } else if (overlap > SOME_OVERLAP) {
         offer_tiles(list, survey, 4, 1, "neighbouring cells read the same elements");
     } else if (survey->main_loop) {
         offer_tiles(list, survey, (int)greatest(8 / carried_count(survey), 1), 1,

@@ -217,11 +217,11 @@ static void offer_dense_tiles(chooser *chooser, int second)
     int run = run_for(survey);
     double overlap = overlap_along(survey, second);
 
-    if (overlap > 0.5 && survey->cost > HEAVY_STENCIL_COST) {
+    if (overlap > MUCH_OVERLAP && survey->cost > HEAVY_STENCIL_COST) {
         offer_tiles(chooser, (tile_shape){32, run, 4, 8, 0}, "neighbouring rows read the same elements");
         offer_tiles(chooser, (tile_shape){32, run, 4, 4, 0}, "neighbouring rows read the same elements");
     }
-    if (overlap > 0.2) {
+    if (overlap > SOME_OVERLAP) {
         offer_tiles(chooser, (tile_shape){64, run, 4, 2, 0}, "neighbouring rows read the same elements");
         offer_tiles(chooser, (tile_shape){32, run, 4, 4, 0}, "neighbouring rows read the same elements");
     }

@@ -2,10 +2,11 @@
  * pulled apart, and anything else a gather. A GPU has no lanes, but its scalars come from aligned vectors. */
 #include <stdlib.h>
 
+#include "translate/passes/axes.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen.h"
 
-enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_PASSES = 12 };
+enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_PASSES = 12 };
 
 /* One that is in range whatever guards it may leave the loops over tiles. */
 static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
@@ -122,27 +123,47 @@ static void prefetch(const widener *widener, const memory_access *access, ir_op 
            &(ir_op){.code = IR_PREFETCH, .buffer = access->op->buffer, .arg_count = 1, .args = &offset});
 }
 
-static void prefetch_later_pass(const widener *widener, const memory_access *access, unsigned along)
+static bool is_furthest(const survey *survey, const memory_access *access)
 {
-    ir_builder *builder = widener->builder;
+    for (size_t i = 0; i < survey->accesses.count; i++)
+        if (survey->accesses.items[i].op->buffer == access->op->buffer &&
+            survey->accesses.items[i].high > access->high)
+            return false;
+    return true;
+}
+
+/* Prefetches `distance` elements past each cache line that the lattice reads. */
+static void prefetch_lines(const widener *widener, const memory_access *access, unsigned along,
+                           ir_op *distance)
+{
     const lattice *lattice = &widener->lattice;
     int64_t line = CACHE_LINE_BYTES / (int64_t)element_size(access->op->buffer->element);
     address last = {0};
 
-    if (widener->survey->device->kind != DEVICE_CPU || !(access->sized >> DIMENSION_LOOP & 1) ||
-        !access->is_simple || !(access->varies & ~(1u << DIMENSION_LOOP)) ||
-        fixed_trips(access->loop) < 4 * PREFETCH_PASSES)
-        return;
-    ir_op *distance =
-        ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", access->op->buffer->name),
-                PREFETCH_PASSES * access->stride[DIMENSION_LOOP]);
     for (size_t i = 0; i < lattice_count(lattice, along); i++) {
         address place = address_at(widener, access, lattice_position(lattice, along, i));
         if (place.base == last.base && llabs(place.literal - last.literal) < line)
             continue;
-        prefetch(widener, access, build_add(builder, address_offset(widener, place, 0), distance));
+        prefetch(widener, access, build_add(widener->builder, address_offset(widener, place, 0), distance));
         last = place;
     }
+}
+
+static void prefetch_ahead(const widener *widener, const memory_access *access, unsigned along)
+{
+    ir_builder *builder = widener->builder;
+    const ir_buffer *buffer = access->op->buffer;
+
+    if (widener->survey->device->kind != DEVICE_CPU || !access->is_simple || !(access->varies & VARIES_CELL))
+        return;
+    if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) >= 4 * PREFETCH_PASSES)
+        prefetch_lines(widener, access, along,
+                       ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", buffer->name),
+                               PREFETCH_PASSES * access->stride[DIMENSION_LOOP]));
+    else if (widener->schedule->prefetches && !access->loop &&
+             access_is_contiguous(access, widener->schedule->first) && is_furthest(widener->survey, access))
+        prefetch_lines(widener, access, along,
+                       ir_int(builder, IR_I64, PREFETCH_ROW_BYTES / (int64_t)element_size(buffer->element)));
 }
 
 /* Loads a square along `turned` and transposes it in registers. The builder shares it among the copies. */
@@ -254,7 +275,7 @@ wide widen_load(widener *widener, const memory_access *access)
 
     if (access->op->buffer->is_aliased && widener->keep.copies)
         return widen_overwritten_load(widener, access, result.along);
-    prefetch_later_pass(widener, access, result.along);
+    prefetch_ahead(widener, access, result.along);
     if ((widener->live.along & result.along) && !access_is_in_range(access))
         needed = wide_fold(lattice, widener->live, IR_OR, result.along);
     for (size_t i = 0; i < result.count; i++) {

@@ -32,8 +32,9 @@ typedef struct schedule {
     int slots;                 /* chunks in local memory at once */
     int unroll;                /* passes of the main loop written out */
     bool takes_turns;          /* one work-item does the parts of the first axis's `items` in turn */
-    bool aligns;  /* tiles start at multiples of the first axis's run; the frame takes the rest */
-    bool streams; /* stores go past the caches */
+    bool aligns;     /* tiles start at multiples of the first axis's run; the frame takes the rest */
+    bool prefetches; /* the furthest load of each array is asked for ahead of time */
+    bool streams;    /* stores go past the caches */
     const char *reason;
 } schedule;
 

@@ -13,7 +13,9 @@ bool reads_along_passes(const survey *survey, int axis);
 bool gathers_along(const survey *survey, int axis);
 /* The share of a cell's loads that its neighbour along `axis` makes too. */
 double overlap_along(const survey *survey, int axis);
-/* How many floating-point values, or integers, the main loop carries; at least 1. */
+#define SOME_OVERLAP 0.2
+#define MUCH_OVERLAP 0.5
+/* How many values the main loop carries; at least 1. */
 int carried_count(const survey *survey);
 
 #endif
