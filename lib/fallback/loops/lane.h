@@ -73,8 +73,11 @@ LANE_FUNCTION f64 least_f64(f64 a, f64 b)
 /* fmod works a bit at a time. A rounded quotient is at most one too high, and a fused rest is exact. */
 LANE_FUNCTION f64 remainder_f64(f64 a, f64 b)
 {
+    if (!HAS_FMA)
+        return fmod(a, b);
+
     f64 quotient = trunc(fabs(a / b));
-    if (!HAS_FMA || !(quotient < 0x1p52) || isinf(b))
+    if (!(quotient < 0x1p52) || isinf(b))
         return fmod(a, b);
 
     f64 rest = mad_f64(-quotient, fabs(b), fabs(a));
