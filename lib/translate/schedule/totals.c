@@ -8,7 +8,8 @@ enum {
     MAX_REGISTER_SLOTS = 16,
     MAX_REPLICAS = 32,
     SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
-    GROUPS_PER_UNIT = 8,
+    GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
+    CPU_GROUPS_PER_UNIT = 64,  /* more than a schedule has blocks, which would otherwise pair up unevenly */
     LARGEST_TILE = 1 << 16
 };
 
@@ -97,7 +98,8 @@ reducer *reducer_create(const survey *whole, const survey *interior, const sched
     translation *translation = whole->translation;
     const translate_request *request = translation->request;
     reducer *result = ARENA_NEW(translation->arena, reducer);
-    double groups = fmax(GROUPS_PER_UNIT * whole->device->compute_units,
+    int groups_per_unit = whole->device->kind == DEVICE_GPU ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT;
+    double groups = fmax(groups_per_unit * whole->device->compute_units,
                          whole->cells * whole->cost / operations_per_group);
 
     result->translation = translation;
