@@ -130,14 +130,18 @@ static void remember(ir_builder *builder, ir_op *op)
     link_value(builder, op);
 }
 
+static bool is_unchanging(const ir_buffer *buffer)
+{
+    return buffer->space == IR_SPACE_INPUT || buffer->space == IR_SPACE_TABLE ||
+           (buffer->space == IR_SPACE_SCRATCH && !buffer->is_aliased);
+}
+
 /* Whether running it again would give the same value and do nothing more. */
 static bool is_repeatable(const ir_op *op)
 {
     switch (op->code) {
     case IR_LOAD:
-    case IR_GATHER:
-        return op->buffer->space == IR_SPACE_INPUT || op->buffer->space == IR_SPACE_TABLE ||
-               (op->buffer->space == IR_SPACE_SCRATCH && !op->buffer->is_aliased);
+    case IR_GATHER: return op->buffer && is_unchanging(op->buffer);
     case IR_READ:
     case IR_INT_DIV:
     case IR_INT_REM: return true;

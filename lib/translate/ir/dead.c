@@ -63,9 +63,14 @@ static void mark_result_sources(marker *marker, const ir_op *construct, size_t i
             mark(marker, body->ops.items[i]->args[index]);
 }
 
+static ir_op *construct_of(const ir_op *op)
+{
+    return op->owner ? op->owner : op->block->owner;
+}
+
 static void mark_sources(marker *marker, ir_op *op)
 {
-    mark(marker, op->owner ? op->owner : op->block->owner);
+    mark(marker, construct_of(op));
     switch (op->code) {
     case IR_RESULT: mark_result_sources(marker, op->owner, (size_t)op->integer); break;
     case IR_CARRIED:

@@ -196,10 +196,6 @@ static ir_op *fold_lanes(const ir_op *op)
     case IR_PACK: return op->lanes == 1 ? a : NULL;
     case IR_ANY: return a->lanes == 1 ? a : a->code == IR_PACK && a->arg_count == 1 ? a->args[0] : NULL;
     case IR_NOT: return a->code == IR_NOT ? a->args[0] : NULL;
-    case IR_SELECT:
-        if (a->code == IR_CONST)
-            return op->args[a->integer ? 1 : 2];
-        return op->args[1] == op->args[2] ? op->args[1] : NULL;
     default: return NULL;
     }
 }
@@ -208,10 +204,17 @@ ir_op *ir_fold(ir_builder *builder, const ir_op *proposal)
 {
     if (proposal->arg_count == 0)
         return NULL;
-    ir_op *a = proposal->args[0], *simpler = fold_lanes(proposal);
+    ir_op *a = proposal->args[0];
+    if (proposal->code == IR_SELECT && a->code == IR_CONST)
+        return proposal->args[a->integer ? 1 : 2];
+    if (proposal->code == IR_SELECT && proposal->args[1] == proposal->args[2])
+        return proposal->args[1];
+
+    bool is_wide = proposal->lanes > 1 || a->lanes > 1;
+    ir_op *simpler = fold_lanes(proposal);
     if (!simpler && proposal->lanes == 1 && !ir_is_approximate(proposal->code))
         simpler = ir_fold_constants(builder, proposal);
-    if (simpler || proposal->lanes > 1 || a->lanes > 1)
+    if (simpler || is_wide)
         return simpler;
 
     switch (proposal->code) {

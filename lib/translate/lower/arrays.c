@@ -43,9 +43,9 @@ const value *for_each_array(lowering *lowering, const value *subject, const synt
                                                [FORM_NATIVE] = NULL};
     const value *array = subject;
 
-    while (array && !is_array_form(array->form))
+    while (!is_array_form(array->form) && array->next)
         array = array->next;
-    if (!array)
+    if (!is_array_form(array->form))
         return refuse_later(
             lowering, lowering->node, "%s is %s, not an array, so it has no subscripts or length",
             describe(lowering, at), descriptions[subject->form] ? descriptions[subject->form] : "a function");

@@ -80,6 +80,8 @@ static ir_op **merge_parts(lowering *lowering, const branch *branch, part_list f
                          ARENA_ARRAY(lowering->arena, ir_op *, first.count)};
     size_t count = 0;
 
+    if (first.count != second.count)
+        arena_fail(lowering->arena, ARENA_INTERNAL, "the sides of a branch have different parts");
     lowering->builder->block = construct->block;
     for (size_t i = 0; i < first.count; i++) {
         part a = first.items[i], b = second.items[i];
