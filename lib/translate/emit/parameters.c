@@ -40,7 +40,7 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
     static const struct {
         const char *declared, *name;
         element_type type;
-    } known[] = {[PARAMETER_FAILURE] = {"volatile __global int *", "failure", ELEMENT_I32},
+    } known[] = {[PARAMETER_FAILURE] = {.declared = "volatile __global int *", .name = "failure"},
                  [PARAMETER_TAG] = {"long", "tag", ELEMENT_I64},
                  [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
