@@ -8,7 +8,10 @@ enum { TABLE_ROW = 8 };
 
 static void add_parameter(printer *printer, plan_parameter parameter, const char *type, const char *name)
 {
-    parameter.is_packed = parameter.type == ELEMENT_I32 || parameter.type == ELEMENT_I64;
+    bool is_buffer = parameter.kind == PARAMETER_INPUT || parameter.kind == PARAMETER_OUTPUT ||
+                     parameter.kind == PARAMETER_SCRATCH || parameter.kind == PARAMETER_FAILURE;
+
+    parameter.is_packed = !is_buffer && !element_is_float(parameter.type);
     if (parameter.is_packed) {
         parameter.position = printer->packed_count++;
         text_add(&printer->declarations, "    const %s %s = integers.at[%zu];\n", type, name,
