@@ -54,7 +54,8 @@ function(gpucl_add_test name)
     set(environment
         GPUCL_REQUIRE_OPENCL=1
         XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
-        ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1
+        # clang 14 misjudges where a loaded driver's thread-local storage is, and its leak check then crashes.
+        ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:intercept_tls_get_addr=0
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
         TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:allocator_may_return_null=1)

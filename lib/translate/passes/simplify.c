@@ -47,7 +47,7 @@ static ir_op *chosen_operand(facts *facts, ir_op *op)
         return range.low > 0 || (range.low == 0 && !ir_is_float(op->type)) ? op->args[0] : NULL;
     case IR_REM:
     case IR_WRAP:
-        return op->type == IR_WHOLE && facts_range(facts, op->args[0]).low >= 0 &&
+        return op->args[0]->type == IR_WHOLE && facts_range(facts, op->args[0]).low >= 0 &&
                        facts_difference(facts, op->args[0], op->args[1]).high < 0
                    ? op->args[0]
                    : NULL;

@@ -220,7 +220,7 @@ static bool is_comparison(const ir_op *op)
 
 static ir_range recalculate(facts *facts, ir_op *op, int depth)
 {
-    ir_range operands[3];
+    ir_range operands[3] = {{0}};
 
     for (size_t i = 0; i < op->arg_count; i++)
         operands[i] = op->code == IR_SELECT && i > 0 ? range_of_choice(facts, op, i == 1, depth)
