@@ -156,7 +156,7 @@ static void prefetch_ahead(const widener *widener, const memory_access *access, 
 
     if (widener->survey->device->kind != DEVICE_CPU || !access->is_simple || !(access->varies & VARIES_CELL))
         return;
-    if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) >= 4 * PREFETCH_PASSES)
+    if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) / 4 >= PREFETCH_PASSES)
         prefetch_lines(widener, access, along,
                        ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", buffer->name),
                                PREFETCH_PASSES * access->stride[DIMENSION_LOOP]));

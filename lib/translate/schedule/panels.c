@@ -111,8 +111,10 @@ static panel create_panel(const widener *widener, const memory_access *access, i
     panel made = {access, axis, NULL, ir_int(builder, IR_I64, 0)};
 
     if (!panels_are_in_scratch(survey, schedule)) {
-        int64_t length =
-            (is_first ? LOCAL_PANEL_BYTES : LOCAL_STRIP_BYTES) / bytes_per_cell(survey, schedule, axis);
+        int64_t bytes = bytes_per_cell(survey, schedule, axis);
+        if (bytes == 0)
+            arena_fail(builder->arena, ARENA_INTERNAL, "a panel has nothing to hold");
+        int64_t length = (is_first ? LOCAL_PANEL_BYTES : LOCAL_STRIP_BYTES) / bytes;
         made.buffer = build_array(builder, IR_SPACE_SHARED, "panel", access->op->type, length);
         return made;
     }

@@ -185,7 +185,7 @@ static double survey_op(surveyor *surveyor, ir_op *op, double weight)
         survey_buffer(surveyor, op->buffer);
     if (op->buffer && op->buffer->space != IR_SPACE_PRIVATE)
         survey_access(surveyor, op, weight);
-    if (op->bodies[0])
+    if (ir_is_loop(op) || op->code == IR_IF)
         survey->branches_along |= (unsigned)(op->varies & VARIES_CELL);
     if (ir_is_loop(op)) {
         survey->loops_along |= (unsigned)(op->varies & VARIES_CELL);

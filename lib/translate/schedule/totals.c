@@ -105,7 +105,8 @@ reducer *reducer_create(const survey *whole, const survey *interior, const sched
     result->translation = translation;
     result->group_size = schedule_group_size(schedule);
     result->lanes = schedule->axes[schedule->first].lanes;
-    result->group_limit = (int64_t)fmin(groups, SCRATCH_BUDGET / (MAX_REGISTER_SLOTS * sizeof(double)));
+    size_t most_groups = SCRATCH_BUDGET / (MAX_REGISTER_SLOTS * sizeof(double));
+    result->group_limit = (int64_t)fmin(groups, (double)most_groups);
     for (size_t i = 0; i < request->output_count; i++) {
         if (request->outputs[i].reduce == REDUCE_NONE)
             continue;
