@@ -130,10 +130,10 @@ static void offer_tiles(schedule_list *list, const survey *survey, int copies, i
     tiles.axes[tiles.first] =
         vectors(power_of_two_within(least(copies, survey->extent[tiles.first] / lanes)), lanes);
     tiles.axes[tiles.second] = vectors((int)least(rows, survey->extent[tiles.second]), 1);
-    /* A stencil's one new row is a single stream, whose loads lie too far apart for the processor to overlap.
-     */
+    /* A stencil or a histogram reads one stream, with too much between loads for the processor to overlap. */
     tiles.prefetches =
-        outgrows_cache(survey) && rows == 1 && overlap_along(survey, tiles.second) > SOME_OVERLAP;
+        outgrows_cache(survey) && rows == 1 &&
+        (overlap_along(survey, tiles.second) > SOME_OVERLAP || survey->translation->request->bins_function);
     tiles.streams = should_stream(survey, &tiles);
     share_out_rows(survey, &tiles);
     schedule_offer(list, survey, tiles);
