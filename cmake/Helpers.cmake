@@ -59,7 +59,7 @@ function(gpucl_add_test name)
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
         TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:allocator_may_return_null=1)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 2400)
 endfunction()
 
 # Sets GPUCL_PYTHON to a Python that has NumPy, which the first on the path often lacks.

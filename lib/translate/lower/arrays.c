@@ -173,9 +173,9 @@ void array_fill(lowering *lowering, const value *array, const syntax_node *call,
 
 void array_spread(lowering *lowering, const value *array, const syntax_node *at, value_list *items)
 {
-    int64_t length = -1;
+    int64_t length = is_array_form(array->form) ? known_length(lowering, array) : -1;
 
-    for (const value *each = array; each; each = each->next) {
+    for (const value *each = array->next; each; each = each->next) {
         if (!is_array_form(each->form))
             continue;
         if (length >= 0 && length != known_length(lowering, each))

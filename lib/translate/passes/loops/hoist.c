@@ -33,12 +33,14 @@ static void add_to_profile(ir_op *op, void *context)
 
 static double work_of(const ir_op *op)
 {
-    double work = 0, trips = ir_is_loop(op) ? op->bodies[0]->counter->range.high + 1 : 1;
+    double work = 0;
 
+    if (!op->bodies[0])
+        return 1;
     for (size_t side = 0; side < 2 && op->bodies[side]; side++)
         for (size_t i = 0; i < op->bodies[side]->ops.count; i++)
             work += work_of(op->bodies[side]->ops.items[i]);
-    return 1 + work * trips;
+    return 1 + (ir_is_loop(op) ? work * (op->bodies[0]->counter->range.high + 1) : work);
 }
 
 /* How a result is stored, or IR_VOID if the device cannot. */
