@@ -180,7 +180,7 @@ TestEach(stepping, a_box_runs_in_place_in_a_window)
     gpucl_kernel *shift = line_kernel(gpu, 4, GPUCL_JS(function(a) { return a[this.thread.x - 1]; }));
     FAILS(gpucl_kernel_enqueue_box(shift, &(gpucl_box){{1, 0, 0}, {3, 1, 1}}, 0,
                                    GPUCL_ARGS(GPUCL_ARRAY(window)), &middle, 1),
-          GPUCL_ERROR_ARGUMENT, "argument 1");
+          GPUCL_ERROR_ARGUMENT, "rows 0 to 1 of argument 'a'");
     HOLDS(window, 1, 3, 4, 4);
 }
 
