@@ -98,6 +98,8 @@ const example examples[] = {
      .reduction = GPUCL_REDUCE_SUM},
     {"column sums", KERNEL("a", "return a[x];"), {F32(131, 37)}, {131}, .reduction = GPUCL_REDUCE_SUM},
     {"histogram", BIN KERNEL("a", "bin(a[x] - 1); return 1;"), {F32(4099)}, {4099}, .reduction = GPUCL_REDUCE_SUM, .bins = 5},
+    {"histogram of bytes", BIN KERNEL("a", "bin(a[x]); return 1;"), {U8(1031)}, {1031}, .on_cpu = "16 copies",
+     .reduction = GPUCL_REDUCE_SUM, .bins = 256},
     {"weighted bins", BIN KERNEL("a, w", "if (x % 5) bin(a[x]); return [w[x] / 2, x];"), {U8(1031), F64(1031)}, {1031},
      .reduction = GPUCL_REDUCE_SUM, .bins = 7},
     {"many bins", BIN KERNEL("a", "bin(x * 7 % 5003); return a[x];"), {F32(6007)}, {6007}, .reduction = GPUCL_REDUCE_MAX,

@@ -15,6 +15,8 @@ enum {
     HEAVY_COST = 100,         /* and above which arithmetic does */
     PAGE_BYTES = 4096,
     SMALL_BODY = 60, /* operations, few enough to be worth repeating */
+    BARE_BIN_COST = 12,
+    FEW_STREAMS = 4,
     PANEL_UNROLL = 4,
     LONG_ROW_BYTES = 8 << 10,
     STRAND_LINES = 132, /* no power of two, so that strands fall in different sets of the cache */
@@ -31,6 +33,10 @@ static int64_t real_size(const survey *survey)
 
 static int lanes_for(const survey *survey, int64_t extent)
 {
+    /* Bins are filled a cell at a time, and a bin that takes no arithmetic or test is not worth a lane. */
+    if (survey->translation->request->bins_function && survey->has_reductions &&
+        survey->cost <= BARE_BIN_COST && !survey->branches_along)
+        return 1;
     bool is_short = survey->short_loads > survey->float_size;
     int64_t bytes = is_short ? (int64_t)sizeof(int16_t) : real_size(survey);
     return power_of_two_within(least(least(survey->device->vector_bytes / bytes, MAX_LANES), extent));
@@ -247,10 +253,13 @@ static void offer_vector_tiles(schedule_list *list, const survey *survey, int fi
         offer_tiles(list, survey, (int)greatest(8 / carried_count(survey), 1), 1,
                     "cells share the main loop's passes");
     } else if (survey->has_reductions && survey->translation->request->bins_function) {
-        offer_tiles(list, survey, survey->cost <= LIGHT_COST ? 8 : 2, 1,
-                    "bins are found for many cells at once, then filled in turn");
+        offer_tiles(list, survey,
+                    lanes_for(survey, MAX_LANES) == 1 ? MAX_LANES
+                    : survey->cost <= LIGHT_COST      ? 8
+                                                      : 2,
+                    1, "bins are found for many cells at once, then filled in turn");
     } else if (survey->cost <= LIGHT_COST) {
-        if (outgrows_cache(survey)) {
+        if (outgrows_cache(survey) && survey->accesses.count <= FEW_STREAMS) {
             offer_strands(list, survey, survey->has_reductions ? 4 : 2);
             offer_strands(list, survey, survey->has_reductions ? 2 : 4);
         }
