@@ -244,7 +244,7 @@ static long resident_pages(void)
 
 static void check_steady(target target)
 {
-    enum { WARM_UP = 10000, STEPS = 1000000, MOST_NEW_PAGES = 1024 };
+    enum { WARM_UP = 10000, STEPS = 1000000, MOST_NEW_PAGES = 1024, BLOCKS_OF_A_RUN = 3 };
     gpucl_context *gpu = open_target(target, 0);
     gpucl_kernel *step =
         line_kernel(gpu, 2, GPUCL_JS(function(u, at, t) { return u[at[this.thread.x]] + (t >= 0); }));
@@ -253,6 +253,8 @@ static void check_steady(target target)
 
     for (int i = 0; i < STEPS; i++) {
         if (i == WARM_UP) {
+            if (target == ON_C_LOOP) /* its thread holds a few blocks while it runs a step */
+                OK(gpucl_context_wait(gpu));
             pages = resident_pages();
             blocks = host_calls.live;
             objects = opencl_calls.live;
@@ -260,6 +262,10 @@ static void check_steady(target target)
         OK(gpucl_kernel_enqueue(step,
                                 GPUCL_ARGS(GPUCL_ARRAY(states[i % 2]), GPUCL_ARRAY(swap), gpucl_number(i)),
                                 GPUCL_INTO(states[1 - i % 2])));
+    }
+    if (target == ON_C_LOOP) {
+        cr_assert_leq(host_calls.live, blocks + BLOCKS_OF_A_RUN);
+        OK(gpucl_context_wait(gpu));
     }
     cr_assert_eq(host_calls.live, blocks);
     cr_assert_eq(opencl_calls.live, objects);
