@@ -19,6 +19,18 @@ static gpucl_status check_outputs(const gpucl_kernel *kernel, const void *output
     return outputs ? GPUCL_OK : FAIL_NULL("the list of outputs");
 }
 
+/* Checks the call, and finds the variant that serves it. */
+static gpucl_status prepare(submission *submission, const call_request *request, const void *outputs,
+                            size_t output_count)
+{
+    gpucl_kernel *kernel = submission->kernel;
+    gpucl_status status = check_outputs(kernel, outputs, output_count);
+
+    if (status == GPUCL_OK)
+        status = call_describe(kernel, request);
+    return status == GPUCL_OK ? variant_find(kernel, &submission->variant) : status;
+}
+
 static gpucl_status bind_outputs(gpucl_kernel *kernel)
 {
     call *call = &kernel->call;
@@ -149,12 +161,8 @@ static gpucl_status enqueue(gpucl_kernel *kernel, const call_request *request, s
 {
     history history;
     submission submission = {.kernel = kernel, .run = run, .is_enqueued = true, .history = &history};
-    gpucl_status status = check_outputs(kernel, request->into, output_count);
+    gpucl_status status = prepare(&submission, request, request->into, output_count);
 
-    if (status == GPUCL_OK)
-        status = call_describe(kernel, request);
-    if (status == GPUCL_OK)
-        status = variant_find(kernel, &submission.variant);
     if (status != GPUCL_OK)
         return status;
     history_begin(kernel->context, &history);
@@ -218,12 +226,8 @@ static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request,
                               size_t count, history *history)
 {
     submission submission = {.kernel = kernel, .run = kernel->next_run, .history = history};
-    gpucl_status status = check_outputs(kernel, places, count);
+    gpucl_status status = prepare(&submission, request, places, count);
 
-    if (status == GPUCL_OK)
-        status = call_describe(kernel, request);
-    if (status == GPUCL_OK)
-        status = variant_find(kernel, &submission.variant);
     if (status != GPUCL_OK)
         return status;
 
