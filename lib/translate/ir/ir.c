@@ -29,13 +29,6 @@ element_type ir_storage_type(ir_type type)
     }
 }
 
-bool ir_block_encloses(const ir_block *outer, const ir_block *inner)
-{
-    while (inner && inner != outer)
-        inner = inner->parent;
-    return inner != NULL;
-}
-
 void ir_walk(const ir_block *block, void (*visit)(ir_op *op, void *context), void *context)
 {
     for (size_t i = 0; i < block->ops.count; i++) {

@@ -131,9 +131,6 @@ ir_type ir_register_type(element_type element);
 /* How a value of a narrowed type is stored. */
 element_type ir_storage_type(ir_type type);
 
-/* Whether `inner` is `outer` or lies within it. */
-bool ir_block_encloses(const ir_block *outer, const ir_block *inner);
-
 /* Calls `visit` on each operation listed in `block` and the blocks within it, a construct before its bodies.
  */
 void ir_walk(const ir_block *block, void (*visit)(ir_op *op, void *context), void *context);

@@ -5,7 +5,7 @@
 #include "translate/ir/ir.h"
 
 /* Bit AXIS_X, AXIS_Y or AXIS_Z of ir_op.varies, and above them one bit for each depth of loop. */
-enum { VARIES_X = 1, VARIES_Y = 2, VARIES_Z = 4, VARIES_CELL = 7 };
+enum { VARIES_CELL = (1 << AXIS_COUNT) - 1 };
 
 uint64_t varies_with_loop(const ir_op *loop);
 

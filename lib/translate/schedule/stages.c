@@ -1,5 +1,4 @@
 /* Turns stages into launches: survey, choose, build, print. */
-#include <inttypes.h>
 
 #include "translate/emit/emit.h"
 #include "translate/schedule/build.h"
