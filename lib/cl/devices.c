@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "system.h"
+#include "os/system.h"
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, MAX_EXTENSIONS_SIZE = 16384 };
 enum { NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000 };

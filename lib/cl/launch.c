@@ -4,7 +4,7 @@
 
 #include "cl/pace.h"
 #include "cl/program.h"
-#include "system.h"
+#include "os/system.h"
 
 enum { MILESTONE_INTERVAL = 256 };
 

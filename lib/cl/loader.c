@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "system.h"
+#include "os/system.h"
 
 struct opencl_functions cl;
 

@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-#include "error.h"
+#include "base/error.h"
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(X)                                                                                  \

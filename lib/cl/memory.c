@@ -1,6 +1,6 @@
 /* Buffers, copies and failure records. A device_memory is a cl_mem. */
 #include "cl/queue.h"
-#include "system.h"
+#include "os/system.h"
 
 static gpucl_status create_buffer(opencl_queue *queue, cl_mem_flags flags, size_t size, void *data,
                                   cl_mem *out)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "disk_cache.h"
+#include "os/disk_cache.h"
 
 enum { MAX_IDLE_PROGRAMS = 64, MAX_LOG_SHOWN = 4000 };
 

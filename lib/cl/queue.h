@@ -2,7 +2,7 @@
 #ifndef GPUCL_CL_QUEUE_H
 #define GPUCL_CL_QUEUE_H
 
-#include "chain.h"
+#include "base/chain.h"
 #include "cl/devices.h"
 
 enum { PROFILE_BACKLOG = 512 };

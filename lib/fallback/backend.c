@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "base/error.h"
 #include "fallback/interpreter.h"
-#include "system.h"
+#include "os/system.h"
 
 enum { QUEUE_LENGTH = 256 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fallback/machine.h"
-#include "fallback/thread_pool.h"
+#include "os/thread_pool.h"
 
 enum {
     MAX_BINNED_TOTALS = 1 << 22, /* in all threads' sets together; past that, fewer threads run */

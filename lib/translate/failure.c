@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "translate/support/text.h"
+#include "base/text.h"
 #include "translate/translate.h"
 
 static void add_value(text *out, const failure_record *record)

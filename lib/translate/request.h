@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "translate/element.h"
+#include "base/element.h"
 
 enum {
     AXIS_X,

@@ -2,8 +2,8 @@
 #ifndef GPUCL_TRANSLATE_H
 #define GPUCL_TRANSLATE_H
 
+#include "base/arena.h"
 #include "translate/request.h"
-#include "translate/support/arena.h"
 
 /* What a plan assumes of one input and what it reads. */
 typedef struct plan_input {

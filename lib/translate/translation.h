@@ -2,8 +2,8 @@
 #ifndef GPUCL_TRANSLATION_H
 #define GPUCL_TRANSLATION_H
 
+#include "base/text.h"
 #include "translate/ir/ir.h"
-#include "translate/support/text.h"
 #include "translate/translate.h"
 
 typedef struct translation {

@@ -1,6 +1,6 @@
 /* Arrays, views, host arguments and the pool. */
 #include "api/harness.h"
-#include "layout.h"
+#include "runtime/array/layout.h"
 
 static gpucl_array *twelve(gpucl_context *gpu)
 {

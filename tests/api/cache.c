@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "api/harness.h"
-#include "disk_cache.h"
+#include "os/disk_cache.h"
 
 static const char *folder;
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "testing.h"
+#include "runtime/testing.h"
 
 typedef enum target { ON_POCL, ON_POCL_AS_GPU, ON_C_LOOP } target;
 

@@ -1,7 +1,7 @@
 /* Which device each mode opens. */
 #include "api/harness.h"
 #include "api/shims.h"
-#include "system.h"
+#include "os/system.h"
 
 static void check_runs(gpucl_context *context)
 {

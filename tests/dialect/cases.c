@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "testing.h"
+#include "runtime/testing.h"
 
 enum { MOST_LINES = 24, MOST_ELEMENTS = 512 };
 

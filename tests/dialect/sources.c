@@ -3,7 +3,7 @@
 #include <gpucl/gpucl.h>
 #include <string.h>
 
-#include "testing.h"
+#include "runtime/testing.h"
 
 static gpucl_context *context;
 static gpucl_kernel *kernel;

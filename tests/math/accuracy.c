@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/testing.h"
 #include "sweep.h"
-#include "testing.h"
 
 static sweep values;
 

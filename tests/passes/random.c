@@ -7,8 +7,8 @@
 
 #include "generator.h"
 #include "reference.h"
-#include "translate/passes/passes.h"
-#include "translate/passes/uses.h"
+#include "translate/analysis/uses.h"
+#include "translate/optimise/passes.h"
 
 enum { WIDTH = 11, HEIGHT = 6, VECTOR_LENGTH = 9, CELL_COUNT = WIDTH * HEIGHT, SEED_COUNT = 3000 };
 

@@ -5,7 +5,7 @@
 #include <gpucl/gpucl.h>
 #include <stdio.h>
 
-#include "translate/support/arena.h"
+#include "base/arena.h"
 
 enum { MOST_RUNS = 4, MOST_OUTPUTS = 4 };
 

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "testing.h"
+#include "runtime/testing.h"
 #include "trial.h"
 
 enum { SECONDS_FOR_A_KERNEL = 300 };

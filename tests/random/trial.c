@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "testing.h"
+#include "runtime/testing.h"
 
 /* One kernel on one schedule. The functions below return what went wrong, or NULL. */
 typedef struct trial {

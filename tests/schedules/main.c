@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/testing.h"
 #include "schedules/examples.h"
-#include "testing.h"
 
 enum { MAX_OUTPUTS = 2, MAX_SEEN = 1024, MESSAGE_SIZE = 512 };
 

@@ -1,7 +1,7 @@
 /* Loads, stores and reductions. An offset that is affine in the lane is never computed lane by lane: its
  * form goes into the instruction. */
 #include "fallback/compile/compiler.h"
-#include "translate/passes/affine.h"
+#include "translate/analysis/affine.h"
 
 static bool is_position(const ir_op *atom)
 {

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "fallback/compile/compiler.h"
-#include "translate/passes/affine.h"
-#include "translate/passes/axes.h"
+#include "translate/analysis/affine.h"
+#include "translate/analysis/axes.h"
 
 enum {
     FEW_LANES = 16,     /* with fewer, dispatch costs more than the work */

@@ -2,7 +2,7 @@
 #ifndef GPUCL_EMIT_NAMES_H
 #define GPUCL_EMIT_NAMES_H
 
-#include "translate/support/arena.h"
+#include "base/arena.h"
 
 typedef struct name_table name_table;
 

@@ -16,9 +16,9 @@
 #ifndef GPUCL_IR_H
 #define GPUCL_IR_H
 
+#include "base/text.h"
 #include "translate/ir/ops.h"
 #include "translate/request.h"
-#include "translate/support/text.h"
 
 /* IR_WHOLE is a JavaScript number with no fraction and no negative zero: binary64 arithmetic that may reach
  * NaN or an infinity. Narrowing replaces it with whichever other type holds it. Until then counters, trip
@@ -80,7 +80,7 @@ typedef struct ir_op {
     struct ir_op **results;
 
     ir_range range;
-    uint64_t varies; /* see passes/axes.h */
+    uint64_t varies; /* see analysis/axes.h */
     struct ir_op *next_in_bucket;
 } ir_op;
 

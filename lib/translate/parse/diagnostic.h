@@ -2,8 +2,8 @@
 #ifndef GPUCL_PARSE_DIAGNOSTIC_H
 #define GPUCL_PARSE_DIAGNOSTIC_H
 
+#include "base/text.h"
 #include "translate/parse/token.h"
-#include "translate/support/text.h"
 
 /* FILE:LINE:COLUMN */
 const char *diagnostic_place(arena *arena, const token *at);

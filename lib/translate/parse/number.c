@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "translate/parse/token.h"
-#include "translate/support/text.h"
 
 enum { HUGE_EXPONENT = 100000000 };
 

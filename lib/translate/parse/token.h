@@ -2,8 +2,8 @@
 #ifndef GPUCL_PARSE_TOKEN_H
 #define GPUCL_PARSE_TOKEN_H
 
+#include "base/arena.h"
 #include "translate/request.h"
-#include "translate/support/arena.h"
 
 typedef enum operator_kind {
     OP_NONE,

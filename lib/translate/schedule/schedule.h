@@ -2,7 +2,7 @@
 #ifndef GPUCL_SCHEDULE_H
 #define GPUCL_SCHEDULE_H
 
-#include "translate/schedule/survey.h"
+#include "translate/schedule/accesses.h"
 
 typedef enum schedule_kind {
     SCHEDULE_PLAIN,  /* one cell at a time, with every check */

@@ -2,9 +2,9 @@
 
 #include "translate/emit/emit.h"
 #include "translate/schedule/build.h"
-#include "translate/schedule/launch.h"
-#include "translate/schedule/parts.h"
-#include "translate/schedule/reduce.h"
+#include "translate/schedule/grid/launch.h"
+#include "translate/schedule/reduce/reduce.h"
+#include "translate/schedule/reduce/split_k.h"
 
 enum { PLAIN_GROUP_SIZE = 64, PLAIN_GROUP_PRIVATE_BYTES = 256 << 10 };
 

@@ -2,7 +2,7 @@
 #ifndef GPUCL_STRATEGIES_H
 #define GPUCL_STRATEGIES_H
 
-#include "translate/schedule/widen.h"
+#include "translate/schedule/widen/widen.h"
 
 /* Whether `access` is a load of the main loop that follows `axis` and is shared along `across`. */
 bool is_shared_load(const survey *survey, const memory_access *access, int axis, int across);

@@ -1,0 +1,59 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local char last_error[MESSAGE_SIZE];
+
+const char *gpucl_last_error(void)
+{
+    return last_error;
+}
+
+gpucl_status gpucl_set_last_error(gpucl_status status, const char *message)
+{
+    return FAIL(status, "%s", message ? message : "");
+}
+
+void set_message(const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(last_error, message, strlen(message) + 1);
+}
+
+/* A NULL handle usually comes from a failed call that nobody checked, so that call's message is kept. */
+void set_null_message(const char *what)
+{
+    static const char link[] = " is NULL; an earlier call failed with: ";
+    const char *earlier = strstr(last_error, link);
+
+    earlier = earlier ? earlier + strlen(link) : last_error;
+    if (*earlier)
+        set_message("%s%s%s", what, link, earlier);
+    else
+        set_message("%s is NULL", what);
+}
+
+gpucl_status translator_status(arena_failure failure, char *message)
+{
+    static const gpucl_status statuses[] = {[ARENA_NO_MEMORY] = GPUCL_ERROR_MEMORY,
+                                            [ARENA_BAD_KERNEL] = GPUCL_ERROR_KERNEL,
+                                            [ARENA_BAD_ARGUMENT] = GPUCL_ERROR_ARGUMENT,
+                                            [ARENA_UNSUPPORTED] = GPUCL_ERROR_UNSUPPORTED,
+                                            [ARENA_INTERNAL] = GPUCL_ERROR_INTERNAL};
+
+    if (failure == ARENA_OK)
+        return GPUCL_OK;
+    if (!message)
+        return FAIL_NO_MEMORY();
+    set_message("%s", message);
+    free(message);
+    return statuses[failure];
+}

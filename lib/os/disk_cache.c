@@ -1,0 +1,234 @@
+/* An entry is one file, named by the hash of its key: a header, the whole key, then the data. It is written
+ * under another name and renamed, and is used only if its length, key and checksum are all right. */
+#include "os/disk_cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "os/system.h"
+
+#define SUFFIX ".gpucl"
+#define MAGIC UINT64_C(0x31306c63757067) /* "gpucl01" */
+
+enum { HASH_DIGITS = 16, NAME_SIZE = 32, ABANDONED_AFTER_SECONDS = 3600 };
+
+typedef struct entry_header {
+    uint64_t magic, data_size, checksum;
+} entry_header;
+
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+    const unsigned char *bytes = data;
+
+    for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
+        uint64_t word = 0;
+
+        memcpy(&word, bytes + i, size - i < sizeof word ? size - i : sizeof word);
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 29;
+    }
+    return hash + size;
+}
+
+gpucl_status disk_cache_default_directory(char **out)
+{
+    const char *own = getenv("GPUCL_CACHE_DIR"), *shared = environment_text("XDG_CACHE_HOME");
+    const char *base = own ? own : shared ? shared : environment_text("HOME");
+    const char *rest = own ? "" : shared ? "/gpucl" : "/.cache/gpucl";
+
+    *out = NULL;
+    if (!base || !*base)
+        return GPUCL_OK;
+
+    size_t size = strlen(base) + strlen(rest) + 1;
+    *out = malloc(size);
+    if (!*out)
+        return FAIL_NO_MEMORY();
+    snprintf(*out, size, "%s%s", base, rest);
+    return GPUCL_OK;
+}
+
+static size_t part_count(const cache_key *key)
+{
+    size_t count = 0;
+
+    while (count < sizeof key->parts / sizeof *key->parts && key->parts[count])
+        count++;
+    return count;
+}
+
+static bool entry_path(const char *directory, const cache_key *key, char path[PATH_MAX])
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < part_count(key); i++)
+        hash = hash_bytes(hash, key->parts[i], strlen(key->parts[i]));
+    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SUFFIX, directory, hash) < PATH_MAX;
+}
+
+/* Checks the file's contents, and moves its data to the front. */
+static bool unpack_entry(char *contents, size_t size, const cache_key *key, size_t *data_size)
+{
+    entry_header header;
+    size_t at = sizeof header;
+
+    memcpy(&header, contents, sizeof header);
+    for (size_t i = 0; i < part_count(key); i++) {
+        size_t length = strlen(key->parts[i]) + 1;
+
+        if (length > size - at || memcmp(contents + at, key->parts[i], length) != 0)
+            return false;
+        at += length;
+    }
+    if (header.magic != MAGIC || header.data_size != size - at ||
+        header.checksum != hash_bytes(0, contents + at, size - at))
+        return false;
+    *data_size = size - at;
+    memmove(contents, contents + at, *data_size);
+    return true;
+}
+
+void *disk_cache_load(const char *directory, const cache_key *key, size_t *size)
+{
+    char path[PATH_MAX], *contents = NULL;
+    struct stat about;
+    int file =
+        directory && entry_path(directory, key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+    if (file < 0)
+        return NULL;
+    if (fstat(file, &about) == 0 && about.st_size >= (off_t)sizeof(entry_header) &&
+        about.st_size <= DISK_CACHE_MAX_BYTES)
+        contents = malloc((size_t)about.st_size);
+    if (contents && read(file, contents, (size_t)about.st_size) == about.st_size &&
+        unpack_entry(contents, (size_t)about.st_size, key, size)) {
+        futimens(file, NULL); /* eviction goes by last use */
+    } else {
+        free(contents);
+        contents = NULL;
+    }
+    close(file);
+    return contents;
+}
+
+typedef struct listed_entry {
+    char name[NAME_SIZE];
+    time_t used;
+    off_t size;
+} listed_entry;
+
+typedef struct listing {
+    listed_entry *entries;
+    size_t count;
+    off_t bytes;
+} listing;
+
+/* The directory may hold other people's files, which are never touched. */
+static bool is_ours(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == HASH_DIGITS && strlen(name) < NAME_SIZE &&
+           strncmp(name + HASH_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
+}
+
+/* Also removes what killed processes left half written. */
+static void list_entries(DIR *folder, listing *found, size_t capacity)
+{
+    for (struct dirent *file = readdir(folder); file && found->count < capacity; file = readdir(folder)) {
+        struct stat about;
+
+        if (!is_ours(file->d_name) || fstatat(dirfd(folder), file->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        if (file->d_name[HASH_DIGITS + strlen(SUFFIX)] == '\0') {
+            listed_entry *entry = &found->entries[found->count++];
+
+            *entry = (listed_entry){.used = about.st_mtime, .size = about.st_size};
+            memcpy(entry->name, file->d_name, strlen(file->d_name));
+            found->bytes += about.st_size;
+        } else if (time(NULL) - about.st_mtime > ABANDONED_AFTER_SECONDS) {
+            unlinkat(dirfd(folder), file->d_name, 0);
+        }
+    }
+}
+
+static int by_last_use(const void *a, const void *b)
+{
+    time_t first = ((const listed_entry *)a)->used, second = ((const listed_entry *)b)->used;
+
+    return (first > second) - (first < second);
+}
+
+static void make_room(const char *directory, size_t size)
+{
+    const size_t capacity = (size_t)2 * DISK_CACHE_MAX_FILES;
+    DIR *folder = opendir(directory);
+    listing found = {.entries = malloc(capacity * sizeof *found.entries), .bytes = (off_t)size};
+
+    if (folder && found.entries) {
+        list_entries(folder, &found, capacity);
+        qsort(found.entries, found.count, sizeof *found.entries, by_last_use);
+    }
+    for (size_t i = 0;
+         i < found.count && (found.count - i >= DISK_CACHE_MAX_FILES || found.bytes > DISK_CACHE_MAX_BYTES);
+         i++) {
+        unlinkat(dirfd(folder), found.entries[i].name, 0);
+        found.bytes -= found.entries[i].size;
+    }
+    if (folder)
+        closedir(folder);
+    free(found.entries);
+}
+
+/* They are private, because whoever can write a program there can run code in this process. */
+static void make_directories_for(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
+}
+
+static bool write_all(int file, const void *data, size_t size)
+{
+    return write(file, data, size) == (ssize_t)size;
+}
+
+static bool write_entry(int file, const cache_key *key, const void *data, size_t size)
+{
+    entry_header header = {MAGIC, size, hash_bytes(0, data, size)};
+    bool is_whole = write_all(file, &header, sizeof header);
+
+    for (size_t i = 0; is_whole && i < part_count(key); i++)
+        is_whole = write_all(file, key->parts[i], strlen(key->parts[i]) + 1);
+    return is_whole && write_all(file, data, size);
+}
+
+void disk_cache_store(const char *directory, const cache_key *key, const void *data, size_t size)
+{
+    char path[PATH_MAX], draft[PATH_MAX + 8];
+    size_t entry_size = sizeof(entry_header) + size;
+
+    for (size_t i = 0; i < part_count(key); i++)
+        entry_size += strlen(key->parts[i]) + 1;
+    if (!directory || entry_size > DISK_CACHE_MAX_BYTES / 4 || !entry_path(directory, key, path))
+        return;
+    make_directories_for(path);
+    make_room(directory, entry_size);
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+
+    int file = mkostemp(draft, O_CLOEXEC);
+    if (file < 0)
+        return;
+    bool is_whole = write_entry(file, key, data, size);
+    if (close(file) != 0 || !is_whole || rename(draft, path) != 0)
+        unlink(draft);
+}

@@ -1,0 +1,258 @@
+/* The list of devices, and which of them a mode opens. */
+#include <stdio.h>
+#include <string.h>
+
+#include "os/system.h"
+#include "runtime/context.h"
+
+enum { MAX_CHOICES = 64, KNOWN_FLAGS = GPUCL_REQUIRE_OPENCL | GPUCL_DEVICE_IN_TURN | GPUCL_PROFILE };
+
+typedef struct wish {
+    gpucl_mode mode;
+    int index, turn, core_limit, flags;
+} wish;
+
+int gpucl_device_count(void)
+{
+    const char *why_none;
+    int count;
+
+    opencl_devices(&count, &why_none);
+    return count;
+}
+
+const gpucl_device *gpucl_device_at(int index)
+{
+    const char *why_none;
+    int count;
+    const gpucl_device *devices = opencl_devices(&count, &why_none);
+
+    return index >= 0 && index < count ? &devices[index] : NULL;
+}
+
+int gpucl_device_index(const gpucl_device *device)
+{
+    return device ? device->index : -1;
+}
+
+gpucl_device_kind gpucl_device_get_kind(const gpucl_device *device)
+{
+    return device ? device->kind : GPUCL_DEVICE_C_LOOP;
+}
+
+const char *gpucl_device_name(const gpucl_device *device)
+{
+    return device ? device->name : "";
+}
+
+const char *gpucl_device_platform(const gpucl_device *device)
+{
+    return device ? device->platform : "";
+}
+
+const char *gpucl_device_driver(const gpucl_device *device)
+{
+    return device ? device->driver : "";
+}
+
+int gpucl_device_compute_units(const gpucl_device *device)
+{
+    return device ? device->figures.compute_units : 0;
+}
+
+int64_t gpucl_device_memory(const gpucl_device *device)
+{
+    return device ? device->memory_bytes : 0;
+}
+
+bool gpucl_device_has_double(const gpucl_device *device)
+{
+    return device && device->figures.has_fp64;
+}
+
+gpucl_status gpucl_mode_from_name(const char *name, gpucl_mode *mode)
+{
+    static const struct {
+        const char *name;
+        gpucl_mode mode;
+    } modes[] = {{"auto", GPUCL_MODE_AUTO},  {"gpu", GPUCL_MODE_GPU}, {"webgl", GPUCL_MODE_GPU},
+                 {"webgl2", GPUCL_MODE_GPU}, {"cpu", GPUCL_MODE_CPU}, {"fallback", GPUCL_MODE_FALLBACK}};
+
+    if (!name || !mode)
+        return FAIL_NULL(name ? "the place for the mode" : "the name");
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        if (strcmp(name, modes[i].name) == 0) {
+            *mode = modes[i].mode;
+            return GPUCL_OK;
+        }
+    }
+    return FAIL(GPUCL_ERROR_ARGUMENT, "unknown mode '%s': the modes are auto, gpu, cpu and fallback", name);
+}
+
+static gpucl_status apply_environment(wish *wish)
+{
+    const char *required = environment_text("GPUCL_REQUIRE_OPENCL"), *mode = environment_text("GPUCL_MODE");
+
+    if (required && strcmp(required, "0") != 0)
+        wish->flags |= GPUCL_REQUIRE_OPENCL;
+    if (wish->mode != GPUCL_MODE_AUTO || wish->index != GPUCL_ANY_DEVICE)
+        return GPUCL_OK;
+    if (mode && gpucl_mode_from_name(mode, &wish->mode) != GPUCL_OK)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "GPUCL_MODE: %s", gpucl_last_error());
+    if (wish->mode != GPUCL_MODE_FALLBACK)
+        wish->index = environment_index("GPUCL_DEVICE");
+    if (wish->index < GPUCL_ANY_DEVICE)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "GPUCL_DEVICE must be a device's index, not '%s'",
+                    environment_text("GPUCL_DEVICE"));
+    return GPUCL_OK;
+}
+
+static bool suits(const gpucl_device *device, gpucl_mode mode)
+{
+    return mode == GPUCL_MODE_AUTO || (mode == GPUCL_MODE_GPU && device->kind == GPUCL_DEVICE_GPU) ||
+           (mode == GPUCL_MODE_CPU && (device->kind == GPUCL_DEVICE_CPU || device->is_also_cpu));
+}
+
+static const char *wanted_device(gpucl_mode mode)
+{
+    return mode == GPUCL_MODE_GPU ? "GPU" : mode == GPUCL_MODE_CPU ? "OpenCL CPU device" : "OpenCL device";
+}
+
+static bool is_better(const gpucl_device *a, const gpucl_device *b, gpucl_mode mode)
+{
+    if (a->kind == b->kind)
+        return a->merit > b->merit;
+    return mode == GPUCL_MODE_CPU ? a->kind > b->kind : a->kind < b->kind;
+}
+
+/* The devices that suit the mode, best first. */
+static int rank_devices(gpucl_mode mode, const gpucl_device *ranked[MAX_CHOICES])
+{
+    int count = 0;
+
+    for (int i = 0; i < gpucl_device_count() && count < MAX_CHOICES; i++) {
+        const gpucl_device *device = gpucl_device_at(i);
+
+        if (!suits(device, mode))
+            continue;
+        int at = count++;
+        for (; at > 0 && is_better(device, ranked[at - 1], mode); at--)
+            ranked[at] = ranked[at - 1];
+        ranked[at] = device;
+    }
+    return count;
+}
+
+static gpucl_status open_device(const gpucl_device *device, const wish *wish, backend **out)
+{
+    gpucl_status status = opencl_open(device, wish->core_limit, wish->flags & GPUCL_PROFILE, out);
+
+    return status == GPUCL_OK ? status : FAIL(status, "cannot open %s: %s", device->name, gpucl_last_error());
+}
+
+static gpucl_status fail_for_want_of(gpucl_mode mode)
+{
+    const char *why_none;
+    int count;
+    const gpucl_device *devices = opencl_devices(&count, &why_none);
+
+    if (count == 0)
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: %s", wanted_device(mode), why_none);
+    return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: OpenCL has only %s%s", wanted_device(mode),
+                devices[0].name, count > 1 ? " and other devices of the wrong kind" : "");
+}
+
+static gpucl_status open_by_index(const wish *wish, backend **out)
+{
+    const gpucl_device *device = gpucl_device_at(wish->index);
+
+    if (gpucl_device_count() == 0)
+        return fail_for_want_of(wish->mode);
+    if (!device)
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "there is no device %d: the last is device %d", wish->index,
+                    gpucl_device_count() - 1);
+    if (!suits(device, wish->mode))
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "device %d, %s, is no %s", wish->index, device->name,
+                    wanted_device(wish->mode));
+    return open_device(device, wish, out);
+}
+
+static gpucl_status open_best(const wish *wish, backend **out)
+{
+    const gpucl_device *ranked[MAX_CHOICES];
+    int count = rank_devices(wish->mode, ranked), peers = 1;
+
+    if (count == 0)
+        return fail_for_want_of(wish->mode);
+    while (peers < count && ranked[peers]->kind == ranked[0]->kind)
+        peers++;
+
+    gpucl_status status = GPUCL_ERROR_NO_DEVICE;
+    for (int i = 0; i < count && status != GPUCL_OK; i++)
+        status = open_device(ranked[i < peers ? (i + wish->turn % peers) % peers : i], wish, out);
+    return status;
+}
+
+static gpucl_status open_c_loop(const wish *wish, const char *reason, gpucl_context **context)
+{
+    backend *backend;
+    gpucl_status status = c_loop_open(wish->core_limit, &backend);
+
+    if (status != GPUCL_OK)
+        return status;
+    backend->is_profiling = wish->flags & GPUCL_PROFILE;
+    status = context_adopt(backend, context);
+    if (status == GPUCL_OK)
+        snprintf((*context)->fallback_reason, sizeof(*context)->fallback_reason, "%s", reason);
+    return status;
+}
+
+static gpucl_status open_context(const wish *wish, gpucl_context **context)
+{
+    backend *backend;
+
+    if (wish->mode == GPUCL_MODE_FALLBACK)
+        return open_c_loop(wish, "", context);
+
+    gpucl_status status = wish->index >= 0 ? open_by_index(wish, &backend) : open_best(wish, &backend);
+    if (status == GPUCL_OK)
+        return context_adopt(backend, context);
+    if (wish->index >= 0 || wish->mode == GPUCL_MODE_GPU)
+        return status;
+    if (wish->flags & GPUCL_REQUIRE_OPENCL)
+        return FAIL(status, "%s; and GPUCL_REQUIRE_OPENCL forbids the C loop", gpucl_last_error());
+
+    status = open_c_loop(wish, gpucl_last_error(), context);
+    if (status == GPUCL_OK)
+        set_message("%s", "");
+    return status;
+}
+
+gpucl_status gpucl_context_create_with(gpucl_mode mode, int device, int core_limit, int flags,
+                                       gpucl_context **context)
+{
+    bool in_turn = flags & GPUCL_DEVICE_IN_TURN;
+    wish wish = {mode, in_turn ? GPUCL_ANY_DEVICE : device, in_turn && device > 0 ? device : 0, core_limit,
+                 flags};
+
+    if (!context)
+        return FAIL_NULL("the place for the context");
+    *context = NULL;
+    if ((unsigned)mode > GPUCL_MODE_FALLBACK)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not a mode", (int)mode);
+    if (device < GPUCL_ANY_DEVICE || core_limit < 0)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the %s is negative",
+                    core_limit < 0 ? "core limit" : "device's index");
+    if (flags & ~KNOWN_FLAGS)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "unknown flags %#x", (unsigned)(flags & ~KNOWN_FLAGS));
+    if (mode == GPUCL_MODE_FALLBACK && wish.index != GPUCL_ANY_DEVICE)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the mode fallback runs the C loop, so it takes no device");
+
+    gpucl_status status = apply_environment(&wish);
+    return status == GPUCL_OK ? open_context(&wish, context) : status;
+}
+
+gpucl_status gpucl_context_create(gpucl_mode mode, gpucl_context **context)
+{
+    return gpucl_context_create_with(mode, GPUCL_ANY_DEVICE, 0, 0, context);
+}

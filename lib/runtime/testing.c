@@ -1,0 +1,30 @@
+#include "runtime/testing.h"
+
+#include "runtime/kernel/kernel.h"
+
+void testing_force_candidate(gpucl_kernel *kernel, int candidate)
+{
+    context_lock(kernel->context);
+    kernel->forced_candidate = candidate;
+    kernel_forget_variants(kernel);
+    context_unlock(kernel->context);
+}
+
+void testing_trace_ir(gpucl_kernel *kernel, bool verify, bool print)
+{
+    context_lock(kernel->context);
+    kernel->request.verify_ir = verify;
+    kernel->request.print_ir = print;
+    kernel_forget_variants(kernel);
+    context_unlock(kernel->context);
+}
+
+device_figures *testing_device_figures(gpucl_context *context)
+{
+    return &context->backend->device.figures;
+}
+
+void testing_set_longest_launch(gpucl_context *context, double seconds)
+{
+    context->backend->longest_launch = seconds;
+}

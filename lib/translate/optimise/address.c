@@ -1,0 +1,214 @@
+/* Turns reads and writes into loads and stores. Needs narrowed subscripts, and their ranges. An offset is 32
+ * bits wide if its whole buffer allows that, and is a plain sum of products, which affine_of sees through. */
+#include "translate/optimise/rewrite.h"
+
+enum { LARGEST_LITERAL = 16 };
+
+typedef struct addressing {
+    rewriter rewriter;
+    kernel_buffers buffers;
+} addressing;
+
+/* One array's offsets, in the making. */
+typedef struct addresser {
+    ir_builder *builder;
+    const array_layout *layout;
+    const char *name;
+    ir_type type;
+} addresser;
+
+static ir_buffer describe(ir_space space, size_t index, const char *name, const array_layout *layout)
+{
+    ir_buffer buffer = {.space = space,
+                        .index = index,
+                        .name = name,
+                        .type = ir_register_type(layout->element),
+                        .element = layout->element,
+                        .length = 1,
+                        .alignment = layout->alignment};
+
+    for (int axis = 0; axis < layout->rank; axis++) {
+        int64_t reach = (layout->shape[axis] - 1) * layout->strides[axis];
+        if (layout->shape[axis] == 0) {
+            buffer.first = buffer.length = 0;
+            break;
+        }
+        buffer.first += reach < 0 ? reach : 0;
+        buffer.length += reach < 0 ? -reach : reach;
+    }
+    return buffer;
+}
+
+kernel_buffers describe_buffers(translation *translation)
+{
+    const translate_request *request = translation->request;
+    kernel_buffers buffers = {ARENA_ARRAY(translation->arena, ir_buffer, request->input_count),
+                              ARENA_ARRAY(translation->arena, ir_buffer, request->output_count)};
+
+    for (size_t i = 0; i < request->output_count; i++)
+        buffers.outputs[i] =
+            describe(IR_SPACE_OUTPUT, i, arena_format(translation->arena, "%s", request->outputs[i].key),
+                     &translation->outputs[i].layout);
+    for (size_t i = 0; i < request->input_count; i++) {
+        const kernel_input *input = &request->inputs[i];
+        array_layout held = input->layout;
+
+        if (input->kind != INPUT_ARRAY)
+            continue;
+        if (input->is_window)
+            held.shape[0] = input->window_rows;
+        const char *name = arena_format(translation->arena, "%s%s", input->constant_name ? "constants_" : "",
+                                        translation->input_names[i]);
+        buffers.inputs[i] = describe(IR_SPACE_INPUT, i, name, &held);
+        if (input->is_overwritten)
+            buffers.inputs[i].is_aliased = buffers.outputs[input->overwritten_by].is_aliased = true;
+    }
+
+    return buffers;
+}
+
+static addresser addresser_of(ir_builder *builder, const ir_buffer *buffer, const array_layout *layout)
+{
+    double elements = layout->rank ? (double)layout->shape[0] * (double)elements_per_row(layout, 1) : 1;
+    bool is_small = buffer->length <= INT32_MAX && elements <= INT32_MAX;
+
+    return (addresser){builder, layout, buffer->name, is_small ? IR_I32 : IR_I64};
+}
+
+static ir_op *size_of(const addresser *array, const char *what, int axis, int64_t value)
+{
+    if (value >= -LARGEST_LITERAL && value <= LARGEST_LITERAL)
+        return ir_int(array->builder, array->type, value);
+    return ir_size(array->builder, array->type,
+                   arena_format(array->builder->arena->whole, "%s_%s%d", array->name, what, axis), value);
+}
+
+static ir_op *add_axis(const addresser *array, ir_op *offset, int axis, ir_op *subscript)
+{
+    /* The stride of an axis with one element may be anything, and need not fit. */
+    int64_t stride = array->layout->shape[axis] > 1 ? array->layout->strides[axis] : 0;
+    ir_op *term = ir_binary(array->builder, IR_MUL, ir_convert(array->builder, array->type, subscript),
+                            size_of(array, "stride", axis, stride));
+
+    return ir_binary(array->builder, IR_ADD, offset, term);
+}
+
+static bool is_dense_from(const array_layout *layout, int first_axis)
+{
+    for (int axis = first_axis; axis < layout->rank; axis++)
+        if (layout->shape[axis] > 1 && layout->strides[axis] != elements_per_row(layout, (size_t)axis + 1))
+            return false;
+    return true;
+}
+
+/* Adds the offset of the element that `number` counts to, in row-major order, in the axes from `first_axis`.
+ */
+static ir_op *add_counted(const addresser *array, ir_op *offset, int first_axis, ir_op *number)
+{
+    ir_builder *builder = array->builder;
+
+    number = ir_convert(builder, array->type, number);
+    if (is_dense_from(array->layout, first_axis) ||
+        elements_per_row(array->layout, (size_t)first_axis + 1) == 0)
+        return ir_binary(builder, IR_ADD, offset, number);
+    for (int axis = array->layout->rank - 1; axis > first_axis; axis--) {
+        ir_op *length = size_of(array, "length", axis, array->layout->shape[axis]);
+        offset = add_axis(array, offset, axis, ir_binary(builder, IR_INT_REM, number, length));
+        number = ir_binary(builder, IR_INT_DIV, number, length);
+    }
+    return add_axis(array, offset, first_axis, number);
+}
+
+/* A first subscript, counted from the window's first row. */
+static ir_op *place_in_window(const addresser *array, const kernel_input *input, int64_t per_row,
+                              ir_op *subscript, ir_range range)
+{
+    ir_builder *builder = array->builder;
+    int64_t rows = input->layout.shape[0], first_row = rows ? (input->window_first % rows + rows) % rows : 0;
+    double start = (double)(first_row * per_row);
+
+    if (first_row == 0)
+        return subscript;
+    ir_op *first =
+        ir_size(builder, array->type, arena_format(builder->arena->whole, "%s_window", array->name),
+                first_row * per_row);
+    ir_op *place = ir_binary(builder, IR_SUB, ir_convert(builder, array->type, subscript), first);
+    if (range.low >= start || first_row + input->window_rows <= rows)
+        return place;
+    ir_op *wrapped = ir_binary(builder, IR_ADD, place, size_of(array, "length", 0, rows * per_row));
+    if (range.high < start)
+        return wrapped;
+    return ir_select(builder, ir_binary(builder, IR_LT, place, ir_int(builder, array->type, 0)), wrapped,
+                     place);
+}
+
+static ir_op *address_read(addressing *addressing, const ir_op *read)
+{
+    rewriter *rewriter = &addressing->rewriter;
+    const kernel_input *input = &rewriter->sweep->translation->request->inputs[read->integer];
+    ir_buffer *buffer = &addressing->buffers.inputs[read->integer];
+    addresser array = addresser_of(rewriter->builder, buffer, &input->layout);
+    ir_op *offset = ir_int(array.builder, array.type, 0);
+    bool is_flat = read->arg_count < (size_t)input->layout.rank;
+
+    for (size_t axis = 0; axis < read->arg_count; axis++) {
+        ir_op *subscript = copy_of(rewriter, read->args[axis]);
+        if (axis == 0 && input->is_window)
+            subscript = place_in_window(&array, input, elements_per_row(&input->layout, read->arg_count),
+                                        subscript, read->args[0]->range);
+        offset = is_flat ? add_counted(&array, offset, 0, subscript)
+                         : add_axis(&array, offset, (int)axis, subscript);
+    }
+    return ir_load(array.builder, buffer, offset);
+}
+
+ir_op *position_in_box(ir_builder *builder, ir_op *position, const cell_box *box)
+{
+    int64_t first = box->first[position->integer];
+    const char *name = arena_format(builder->arena->whole, "first_%c", "xyz"[position->integer]);
+
+    return first == 0 ? position
+                      : ir_binary(builder, IR_SUB, position, ir_size(builder, position->type, name, first));
+}
+
+static void address_write(addressing *addressing, const ir_op *write)
+{
+    rewriter *rewriter = &addressing->rewriter;
+    const translation *translation = rewriter->sweep->translation;
+    const translate_request *request = translation->request;
+    ir_buffer *buffer = &addressing->buffers.outputs[write->integer];
+    addresser array = addresser_of(rewriter->builder, buffer, &translation->outputs[write->integer].layout);
+    ir_op *offset = ir_int(array.builder, array.type, 0);
+
+    for (int i = 0; i < request->axis_count; i++) {
+        int axis = request->axis_count - 1 - i;
+        ir_op *position = ir_leaf(array.builder, IR_THREAD, position_type(request, axis), axis);
+        offset = add_axis(&array, offset, i, position_in_box(array.builder, position, &request->box));
+    }
+    if (array.layout->rank > request->axis_count)
+        offset = add_counted(&array, offset, request->axis_count, copy_of(rewriter, write->args[0]));
+    ir_store(array.builder, buffer, offset, copy_of(rewriter, write->args[1]));
+}
+
+static ir_op *address_op(rewriter *rewriter, ir_op *op)
+{
+    if (op->code == IR_READ)
+        return address_read((addressing *)rewriter, op);
+    if (op->code != IR_WRITE)
+        return rewrite_copy(rewriter, op);
+    address_write((addressing *)rewriter, op);
+    return NULL;
+}
+
+void address_arrays(sweep *sweep, kernel_buffers buffers)
+{
+    const translate_request *request = sweep->translation->request;
+    addressing addressing = {.rewriter = {.replace = address_op}, .buffers = buffers};
+    bool has_window = false;
+
+    for (size_t i = 0; i < request->input_count; i++)
+        has_window |= request->inputs[i].is_window;
+    if (has_window)
+        find_ranges(sweep);
+    rewrite_sweep(&addressing.rewriter, sweep, "addressing");
+}

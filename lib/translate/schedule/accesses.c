@@ -1,0 +1,242 @@
+#include "translate/schedule/accesses.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "translate/analysis/axes.h"
+
+enum { MATH_COST = 20, DIVISION_COST = 5, GUESSED_TRIPS = 64, MOST_BELIEVED_TRIPS = 1 << 16 };
+
+typedef struct surveyor {
+    survey *survey;
+    LIST(const ir_buffer *) buffers;
+    ir_op *top_loop;
+} surveyor;
+
+int64_t fixed_trips(const ir_op *loop)
+{
+    if (loop->code != IR_FOR)
+        return -1;
+    const ir_op *trips = ir_control(loop);
+    const ir_block *body = loop->bodies[0];
+
+    for (size_t i = 0; i < body->ops.count; i++)
+        if (body->ops.items[i]->code == IR_BREAK)
+            return -1;
+    return trips->varies || trips->range.low != trips->range.high ? -1 : (int64_t)fmax(trips->range.low, 0);
+}
+
+static bool is_short(const ir_op *op)
+{
+    return op->type == IR_I32 && op->range.low >= INT16_MIN && op->range.high <= INT16_MAX;
+}
+
+bool fits_short(const ir_op *op)
+{
+    return (op->code == IR_ADD || op->code == IR_SUB || op->code == IR_MUL) && is_short(op) &&
+           is_short(op->args[0]) && is_short(op->args[1]);
+}
+
+int nearer_dimension(const memory_access *access, int a, int b)
+{
+    return llabs(access->stride[a]) <= llabs(access->stride[b]) ? a : b;
+}
+
+bool access_is_in_range(const memory_access *access)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    return access->is_bounded && access->low >= (double)buffer->first &&
+           access->high < (double)(buffer->first + buffer->length);
+}
+
+bool access_is_contiguous(const memory_access *access, int dimension)
+{
+    return access->stride[dimension] == 1 && !((access->gathered | access->sized) >> dimension & 1);
+}
+
+bool access_is_stageable(const memory_access *access)
+{
+    return access->op->code == IR_LOAD && access->is_simple && access_is_in_range(access) &&
+           !access->op->buffer->is_aliased && access->op->type != IR_BOOL;
+}
+
+static unsigned dimensions_of(const memory_access *access, uint64_t varies)
+{
+    bool follows_loop = access->loop && (varies & varies_with_loop(access->loop));
+    return (unsigned)(varies & VARIES_CELL) | (unsigned)follows_loop << DIMENSION_LOOP;
+}
+
+static void add_bounds(memory_access *access, double coefficient, double low, double high)
+{
+    access->low += coefficient * (coefficient < 0 ? high : low);
+    access->high += coefficient * (coefficient < 0 ? low : high);
+}
+
+/* A lane that is masked off may hold anything, so only thread ids and counters have bounds to rely on. */
+static void survey_term(const survey *survey, memory_access *access, const affine_term *term)
+{
+    const ir_op *atom = term->atom;
+    int64_t coefficient = affine_coefficient(term);
+    int dimension = -1;
+
+    if (!atom) {
+        add_bounds(access, (double)coefficient, 1, 1);
+        return;
+    }
+    if (atom->code == IR_THREAD) {
+        dimension = (int)atom->integer;
+        add_bounds(access, (double)coefficient, (double)survey->box.first[dimension],
+                   (double)survey->box.end[dimension] - 1);
+    } else if (atom->code == IR_COUNTER && atom->owner->code == IR_FOR) {
+        dimension = atom->owner == access->loop ? DIMENSION_LOOP : -1;
+        add_bounds(access, (double)coefficient, 0, ir_control(atom->owner)->range.high - 1);
+    } else {
+        access->is_bounded = false;
+        access->gathered |= dimensions_of(access, atom->varies);
+    }
+    if (dimension < 0) {
+        access->is_simple = false;
+        return;
+    }
+    access->stride[dimension] += coefficient;
+    access->sized |= (unsigned)(term->sizes[0] != NULL) << dimension;
+}
+
+static void survey_access(surveyor *surveyor, ir_op *op, double weight)
+{
+    survey *survey = surveyor->survey;
+    memory_access access = {.op = op,
+                            .offset = affine_of(op->args[0]),
+                            .loop = surveyor->top_loop,
+                            .is_bounded = true,
+                            .is_simple = true,
+                            .weight = weight};
+
+    access.varies = dimensions_of(&access, op->args[0]->varies);
+    for (size_t i = 0; i < access.offset.count; i++)
+        survey_term(survey, &access, &access.offset.terms[i]);
+    LIST_PUSH(survey->translation->arena, survey->accesses, access);
+}
+
+static void survey_buffer(surveyor *surveyor, const ir_buffer *buffer)
+{
+    survey *survey = surveyor->survey;
+
+    for (size_t i = surveyor->buffers.count; i-- > 0;)
+        if (surveyor->buffers.items[i] == buffer)
+            return;
+    LIST_PUSH(survey->translation->arena, surveyor->buffers, buffer);
+    *(buffer->space == IR_SPACE_PRIVATE ? &survey->private_bytes : &survey->bytes_touched) +=
+        buffer->length * (int64_t)element_size(buffer->element);
+    survey->has_aliases |= buffer->is_aliased;
+}
+
+static bool is_costly_math(ir_code code)
+{
+    switch (code) {
+#define X(code, name, operand_count, flags) case code:
+        IR_APPROXIMATE_OPS(X, 0)
+#undef X
+    case IR_REM:
+    case IR_RANDOM:
+    case IR_NATIVE: return true;
+    default: return false;
+    }
+}
+
+static double cost_of(ir_code code)
+{
+    if (is_costly_math(code))
+        return MATH_COST;
+    bool divides =
+        code == IR_DIV || code == IR_SQRT || code == IR_RSQRT || code == IR_INT_DIV || code == IR_INT_REM;
+    return divides ? DIVISION_COST : ir_codes[code].operand_count != 0;
+}
+
+static double likely_trips(survey *survey, const ir_op *loop)
+{
+    int64_t fixed = fixed_trips(loop);
+    if (fixed >= 0)
+        return (double)fixed;
+
+    const ir_op *trips = loop->code == IR_FOR ? ir_control(loop) : NULL;
+    if (trips && trips->range.high <= MOST_BELIEVED_TRIPS)
+        return fmax(trips->range.high / 2, 1);
+    survey->cost_is_guess = true;
+    return GUESSED_TRIPS;
+}
+
+static double survey_block(surveyor *surveyor, const ir_block *block, double weight);
+
+static double survey_op(surveyor *surveyor, ir_op *op, double weight)
+{
+    survey *survey = surveyor->survey;
+    double cost = weight * cost_of(op->code);
+
+    survey->size++;
+    survey->float_size += ir_is_float(op->type) && op->arg_count > 0;
+    survey->short_loads += op->code == IR_LOAD && is_short(op) && (op->varies & VARIES_CELL);
+    survey->has_checks |= op->code == IR_CHECK;
+    survey->has_open_loops |= op->code == IR_LOOP;
+    survey->has_natives |= op->code == IR_NATIVE;
+    survey->has_reductions |= op->code == IR_REDUCE;
+    survey->has_math |= is_costly_math(op->code);
+    if (op->buffer)
+        survey_buffer(surveyor, op->buffer);
+    if (op->buffer && op->buffer->space != IR_SPACE_PRIVATE)
+        survey_access(surveyor, op, weight);
+    if (ir_is_loop(op) || op->code == IR_IF)
+        survey->branches_along |= (unsigned)(op->varies & VARIES_CELL);
+    if (ir_is_loop(op)) {
+        survey->loops_along |= (unsigned)(op->varies & VARIES_CELL);
+        weight *= likely_trips(survey, op);
+    }
+    for (size_t j = 0; j < 2 && op->bodies[j]; j++)
+        cost += survey_block(surveyor, op->bodies[j], weight);
+    return cost;
+}
+
+static double survey_block(surveyor *surveyor, const ir_block *block, double weight)
+{
+    double cost = 0;
+
+    for (size_t i = 0; i < block->ops.count; i++)
+        cost += survey_op(surveyor, block->ops.items[i], weight);
+    return cost;
+}
+
+survey *survey_cells(translation *translation, const ir_function *function, cell_box box)
+{
+    survey *result = ARENA_NEW(translation->arena, survey);
+    surveyor surveyor = {.survey = result};
+    double main_cost = 0;
+
+    *result = (survey){.translation = translation,
+                       .device = &translation->request->device,
+                       .function = function,
+                       .box = box,
+                       .cells = 1,
+                       .cost = 1};
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        result->extent[axis] = box.end[axis] - box.first[axis];
+        result->cells *= (double)result->extent[axis];
+    }
+    for (size_t i = 0; i < function->body->ops.count; i++) {
+        ir_op *op = function->body->ops.items[i];
+
+        surveyor.top_loop = ir_is_loop(op) ? op : NULL;
+        double cost = survey_op(&surveyor, op, 1);
+        result->cost += cost;
+        if (surveyor.top_loop && cost > main_cost) {
+            result->main_loop = op;
+            main_cost = cost;
+        }
+    }
+    if (main_cost < result->cost / 4)
+        result->main_loop = NULL;
+
+    result->access_of = ARENA_ARRAY(translation->arena, const memory_access *, function->op_count);
+    for (size_t i = 0; i < result->accesses.count; i++)
+        result->access_of[result->accesses.items[i].op->id] = &result->accesses.items[i];
+    return result;
+}

@@ -1,0 +1,169 @@
+/* The cells outside the tiled box, numbered from 0. They fall into a slab for each axis: the cells that are
+ * outside on that axis and inside on the higher ones. With nothing tiled, this is the plain schedule. */
+#include <math.h>
+
+#include "translate/schedule/build.h"
+#include "translate/schedule/grid/launch.h"
+
+enum { CPU_GROUPS_PER_UNIT = 4 };
+
+static const double cpu_group_cost = 4e6;
+
+static int64_t tiled_extent(const launch_layout *layout, int axis)
+{
+    return layout->tiled.end[axis] - layout->tiled.first[axis];
+}
+
+/* The extent on `axis` of the slab of `slab_axis`. */
+static int64_t slab_extent(const launch_layout *layout, int slab_axis, int axis)
+{
+    int64_t whole = layout->whole->extent[axis];
+
+    if (layout->schedule->kind == SCHEDULE_PLAIN || axis < slab_axis)
+        return whole;
+    return axis == slab_axis ? whole - tiled_extent(layout, axis) : tiled_extent(layout, axis);
+}
+
+static int64_t slab_cells(const launch_layout *layout, int slab_axis)
+{
+    int64_t cells = slab_axis == AXIS_X ? !layout->rows_take_ends : layout->schedule->kind != SCHEDULE_PLAIN;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        cells *= slab_extent(layout, slab_axis, axis);
+    return cells;
+}
+
+void lay_out_frame(launch_layout *layout, int64_t group_limit)
+{
+    const survey *whole = layout->whole;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        layout->frame_cells += slab_cells(layout, axis);
+    int64_t rounds = divide_up(layout->frame_cells, schedule_group_size(layout->schedule));
+    int64_t groups = least(rounds, group_limit);
+
+    if (whole->device->kind != DEVICE_GPU) {
+        double by_cost = (double)layout->frame_cells * whole->cost / cpu_group_cost;
+        groups = least(
+            groups, (int64_t)fmin(fmax(by_cost, CPU_GROUPS_PER_UNIT * whole->device->compute_units), 0x1p62));
+    }
+    layout->frame_rounds = groups ? divide_up(rounds, groups) : 1;
+    layout->frame_groups = divide_up(rounds, layout->frame_rounds);
+}
+
+static bool is_in_use(const launch_layout *layout, int axis)
+{
+    return layout->whole->extent[axis] > 1;
+}
+
+/* Finds the slab of `*number`, and leaves its number within that slab. */
+static ir_op *find_slab(const launch_layout *layout, ir_builder *builder, ir_op **number, ir_op **extents)
+{
+    ir_op *slab = NULL, *within = *number, *rest = *number;
+    int previous = -1;
+
+    for (int slab_axis = 0; slab_axis < AXIS_COUNT; slab_axis++) {
+        if (!is_in_use(layout, slab_axis) || (slab_axis == AXIS_X && layout->rows_take_ends) ||
+            (slab && layout->schedule->kind == SCHEDULE_PLAIN))
+            continue;
+        if (slab)
+            rest = ir_binary(
+                builder, IR_SUB, rest,
+                axis_size(builder, rest->type, "slab_cells", previous, slab_cells(layout, previous)));
+        ir_op *is_reached =
+            slab ? ir_not(builder, build_with(builder, IR_LT, rest, 0)) : ir_bool(builder, true);
+        const char *name = arena_format(builder->arena, "slab_%c_extent", "xyz"[slab_axis]);
+
+        for (int axis = 0; axis < AXIS_COUNT; axis++) {
+            ir_op *extent = axis_size(builder, rest->type, name, axis, slab_extent(layout, slab_axis, axis));
+            extents[axis] = slab ? ir_select(builder, is_reached, extent, extents[axis]) : extent;
+        }
+        within = ir_select(builder, is_reached, rest, within);
+        slab = slab ? ir_select(builder, is_reached, ir_int(builder, IR_I32, slab_axis), slab)
+                    : ir_int(builder, IR_I32, slab_axis);
+        previous = slab_axis;
+    }
+    *number = within;
+    return slab;
+}
+
+static ir_op *place_in_slab(const launch_layout *layout, ir_builder *builder, ir_op *slab, int axis,
+                            ir_op *index)
+{
+    int64_t first = layout->whole->box.first[axis];
+    ir_op *place = build_add(builder, index, axis_size(builder, index->type, "box_first", axis, first));
+
+    if (layout->schedule->kind == SCHEDULE_PLAIN)
+        return place;
+    ir_op *inner = axis_size(builder, index->type, "tiled_first", axis, layout->tiled.first[axis]);
+    ir_op *beyond = build_add(
+        builder, place, axis_size(builder, index->type, "tiled_extent", axis, tiled_extent(layout, axis)));
+    ir_op *outside = ir_select(builder, ir_binary(builder, IR_LT, place, inner), place, beyond);
+
+    place = ir_select(builder, build_with(builder, IR_EQ, slab, axis), outside, place);
+    return ir_select(builder, build_with(builder, IR_LT, slab, axis), build_add(builder, inner, index),
+                     place);
+}
+
+static void build_cell(const launch_layout *layout, ir_builder *builder, ir_op *const *place)
+{
+    schedule plain = schedule_start(SCHEDULE_PLAIN, layout->whole, NULL);
+    widener *cell = widener_create(builder, layout->whole, &plain, layout->reducer);
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        cell->lattice.dimensions[axis] = single_dimension(place[axis]);
+    widen_function(cell);
+}
+
+void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *const *place)
+{
+    ir_op *end = build_repeat(
+        builder, "end", ir_size(builder, layout->index, "row_ends", slab_extent(layout, AXIS_X, AXIS_X)));
+    ir_op *x = place_in_slab(layout, builder, ir_int(builder, IR_I32, AXIS_X), AXIS_X, end);
+
+    build_cell(layout, builder, (ir_op *[]){x, place[AXIS_Y], place[AXIS_Z]});
+    build_end_repeat(builder, end);
+}
+
+static void build_numbered_cell(const launch_layout *layout, ir_builder *builder, ir_op *number)
+{
+    ir_op *place[AXIS_COUNT];
+    ir_op *extents[AXIS_COUNT] = {0}, *slab = find_slab(layout, builder, &number, extents);
+    int last = AXIS_Z;
+
+    while (last > AXIS_X && !is_in_use(layout, last))
+        last--;
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        place[axis] = only_place(layout, layout->whole, builder, axis);
+        if (is_in_use(layout, axis)) {
+            ir_op *index = axis == last ? number : build_digit(builder, &number, extents[axis]);
+            place[axis] =
+                place_in_slab(layout, builder, slab, axis, ir_convert(builder, layout->index, index));
+        }
+    }
+    build_cell(layout, builder, place);
+}
+
+void build_frame(const launch_layout *layout, ir_builder *builder, ir_op *group)
+{
+    int group_size = schedule_group_size(layout->schedule);
+    bool has_rounds = layout->reducer || layout->whole->device->kind != DEVICE_GPU;
+    ir_op *round = group, *counter = NULL;
+
+    if (has_rounds) {
+        ir_op *rounds = ir_size(builder, IR_I64, "frame_rounds", layout->frame_rounds);
+        counter = build_repeat(builder, "round", rounds);
+        round = build_add(builder, ir_binary(builder, IR_MUL, group, rounds), counter);
+    }
+    ir_op *number = build_scaled(builder, round, group_size, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
+    ir_op *when =
+        ir_begin_if(builder, ir_binary(builder, IR_LT, number,
+                                       ir_size(builder, IR_I64, "frame_cells", layout->frame_cells)));
+
+    quit_if_failed(layout->whole, builder);
+    build_numbered_cell(layout, builder,
+                        ir_convert(builder, layout->frame_cells <= INT32_MAX ? IR_I32 : IR_I64, number));
+    build_end_when(builder, when);
+    if (counter)
+        build_end_repeat(builder, counter);
+}

@@ -1,0 +1,117 @@
+/* The small launches on either side of a reduction. */
+#include "translate/schedule/build.h"
+#include "translate/schedule/reduce/reduce.h"
+
+enum { GPU_GROUP_SIZE = 128, COST_PER_ROW = 8 };
+
+static int full_group(const translation *translation)
+{
+    const device_figures *device = &translation->request->device;
+    return device->kind == DEVICE_GPU ? power_of_two_within(least(GPU_GROUP_SIZE, device->max_group_size))
+                                      : 1;
+}
+
+/* Deals the slots to runs of `items` work-items. Those past the last slot take that one again, so that all
+ * reach the barriers; `*is_extra` tells them. */
+static ir_op *deal_slots(ir_builder *builder, const total *total, int items, plan_launch *launch,
+                         ir_op **is_extra)
+{
+    int slots_per_group = launch->group_size / items;
+    ir_op *run = ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0);
+    ir_op *last = ir_size(builder, IR_I64, "last_slot", total->slots - 1);
+
+    build_digit(builder, &run, ir_int(builder, IR_I64, items));
+    ir_op *slot = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), slots_per_group, run);
+    launch->group_count = divide_up(total->slots, slots_per_group);
+    launch->group_cost = (double)COST_PER_ROW * (double)total->row_count * slots_per_group;
+    *is_extra = ir_binary(builder, IR_LT, last, slot);
+    return ir_binary(builder, IR_MIN, slot, last);
+}
+
+ir_function *build_clearing(translation *translation, const total *total, plan_launch *launch)
+{
+    ir_builder *builder = ir_builder_create(translation->arena);
+    ir_op *is_extra;
+
+    launch->group_size = full_group(translation);
+    ir_op *slot = deal_slots(builder, total, 1, launch, &is_extra);
+    ir_op *when = ir_begin_if(builder, ir_not(builder, is_extra));
+    clear_total(builder, total->combine, total->is_paired, total->rows,
+                build_with(builder, IR_MUL, slot, 1 + total->is_paired), 1);
+    build_end_when(builder, when);
+    return builder->function;
+}
+
+static ir_op *combine_rows(ir_builder *builder, const total *total, ir_op *slot, ir_op *item, int items)
+{
+    bool rows_are_paired =
+        total->is_paired && (total->home == TOTAL_IN_OWN_ROW || total->home == TOTAL_IN_ONE_ROW);
+    bool is_paired = total->combine == IR_ADD && ir_is_float(total->rows->type);
+    ir_buffer *running = build_array(builder, IR_SPACE_PRIVATE, "total", total->rows->type, 2);
+    ir_op *zero = ir_int(builder, IR_I32, 0), *rows = ir_size(builder, IR_I64, "row_count", total->row_count);
+
+    clear_total(builder, total->combine, is_paired, running, zero, 1);
+    ir_op *counter = build_repeat(builder, "row", build_step_count(builder, item, rows, items));
+    ir_op *start = ir_binary(builder, IR_MUL, build_scaled(builder, counter, items, item),
+                             ir_size(builder, IR_I64, "row_length", total->row_length));
+    accumulate(builder, total->combine, is_paired, running, zero,
+               read_total(builder, rows_are_paired, total->rows,
+                          build_scaled(builder, slot, 1 + rows_are_paired, start), 1));
+    build_end_repeat(builder, counter);
+    return read_total(builder, is_paired, running, zero, 1);
+}
+
+/* An empty minimum or maximum is infinite, which is 0 as an integer and true as a bool. */
+static ir_op *as_element(ir_builder *builder, const total *total, ir_type type, ir_op *value)
+{
+    if (!ir_is_integer(type))
+        return ir_convert(builder, type, value);
+    if (total->combine != IR_ADD)
+        value = ir_select(
+            builder, ir_binary(builder, IR_EQ, value, build_identity(builder, total->combine, value->type)),
+            ir_int(builder, value->type, 0), value);
+    return type == value->type ? value : ir_unary(builder, IR_TO_INT, type, value);
+}
+
+static void store_output(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
+                         ir_op *value)
+{
+    const array_layout *layout = &translation->outputs[total->output].layout;
+    ir_buffer output = {.space = IR_SPACE_OUTPUT,
+                        .index = total->output,
+                        .name = "reduced",
+                        .type = ir_register_type(layout->element),
+                        .element = layout->element};
+    ir_op *offset = ir_int(builder, IR_I64, 0);
+
+    for (int axis = layout->rank - 1; axis >= 0; axis--) {
+        ir_op *length =
+            ir_size(builder, IR_I64, arena_format(builder->arena, "length%d", axis), layout->shape[axis]);
+        ir_op *stride =
+            ir_size(builder, IR_I64, arena_format(builder->arena, "stride%d", axis), layout->strides[axis]);
+        offset =
+            build_add(builder, offset,
+                      ir_binary(builder, IR_MUL, axis ? build_digit(builder, &slot, length) : slot, stride));
+    }
+    ir_store(builder, ARENA_COPY(builder->arena, ir_buffer, &output, 1), offset,
+             as_element(builder, total, output.type, value));
+}
+
+ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch)
+{
+    ir_builder *builder = ir_builder_create(translation->arena);
+    ir_op *is_extra;
+
+    launch->group_size = full_group(translation);
+    int items = total->home == TOTAL_IN_ONE_ROW ? 1 : launch->group_size;
+    ir_op *slot = deal_slots(builder, total, items, launch, &is_extra);
+    ir_op *item = build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), items - 1);
+    ir_op *value = build_group_fold(builder, combine_rows(builder, total, slot, item, items), total->combine,
+                                    items, launch->group_size);
+
+    ir_op *when = ir_begin_if(
+        builder, ir_binary(builder, IR_AND, ir_not(builder, is_extra), build_with(builder, IR_EQ, item, 0)));
+    store_output(translation, builder, total, slot, value);
+    build_end_when(builder, when);
+    return builder->function;
+}

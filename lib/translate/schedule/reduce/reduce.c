@@ -1,0 +1,320 @@
+/* Builds a work-item's part in a reduction: clearing its totals, adding cells, and leaving a row. */
+#include "translate/schedule/reduce/reduce.h"
+
+#include <math.h>
+
+#include "translate/schedule/build.h"
+
+enum { CACHE_LINE_ELEMENTS = 16 };
+
+/* Kahan's sum, which drops the correction once the total is no longer finite. */
+void accumulate(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
+                ir_op *value)
+{
+    int lanes = value->lanes;
+    ir_op *old = build_load(builder, running, offset, lanes, IR_ACCESS_ALIGNED);
+
+    if (!is_paired) {
+        build_store(builder, running, offset, ir_binary(builder, combine, old, value), IR_ACCESS_ALIGNED);
+        return;
+    }
+    ir_op *beside = build_with(builder, IR_ADD, offset, lanes);
+    ir_op *term =
+        ir_binary(builder, IR_SUB, value, build_load(builder, running, beside, lanes, IR_ACCESS_ALIGNED));
+    ir_op *sum = build_add(builder, old, term);
+    ir_op *excess = ir_binary(builder, IR_SUB, ir_binary(builder, IR_SUB, sum, old), term);
+    ir_op *infinity = build_splat(builder, ir_const(builder, sum->type, INFINITY), lanes);
+    ir_op *is_finite = ir_binary(builder, IR_LT, ir_unary(builder, IR_ABS, sum->type, sum), infinity);
+
+    build_store(builder, running, offset, sum, IR_ACCESS_ALIGNED);
+    build_store(
+        builder, running, beside,
+        ir_select(builder, is_finite, excess, build_splat(builder, ir_const(builder, sum->type, 0), lanes)),
+        IR_ACCESS_ALIGNED);
+}
+
+ir_op *read_total(ir_builder *builder, bool is_paired, ir_buffer *running, ir_op *offset, int lanes)
+{
+    ir_op *sum = build_load(builder, running, offset, lanes, IR_ACCESS_ALIGNED);
+
+    if (!is_paired)
+        return sum;
+    return ir_binary(
+        builder, IR_SUB, sum,
+        build_load(builder, running, build_with(builder, IR_ADD, offset, lanes), lanes, IR_ACCESS_ALIGNED));
+}
+
+void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
+                 int lanes)
+{
+    ir_op *empty = combine == IR_ADD ? ir_int(builder, running->type, 0)
+                                     : build_identity(builder, combine, running->type);
+
+    for (int half = 0; half <= is_paired; half++)
+        build_store(builder, running, build_with(builder, IR_ADD, offset, (int64_t)half * lanes),
+                    build_splat(builder, empty, lanes), IR_ACCESS_ALIGNED);
+}
+
+static int width_of(const total *total)
+{
+    return 1 + total->is_paired;
+}
+
+/* Counts up to `count` with the whole group. */
+static ir_op *begin_shared_count(const reducer *reducer, ir_builder *builder, int64_t count, ir_op **counter)
+{
+    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0);
+
+    *counter =
+        build_repeat(builder, "slot",
+                     build_step_count(builder, item, ir_int(builder, IR_I32, count), reducer->group_size));
+    return build_scaled(builder, *counter, reducer->group_size, item);
+}
+
+static void begin_in_registers(const reducer *reducer, ir_builder *builder, total *total)
+{
+    int64_t length = total->slots * width_of(total);
+
+    total->running = build_array(builder, IR_SPACE_PRIVATE, "total", total->type, length);
+    total->running_lanes =
+        build_array(builder, IR_SPACE_PRIVATE, "totals", total->type, length * reducer->lanes);
+    for (int64_t at = 0; at < length; at += width_of(total)) {
+        clear_total(builder, total->combine, total->is_paired, total->running, ir_int(builder, IR_I32, at),
+                    1);
+        clear_total(builder, total->combine, total->is_paired, total->running_lanes,
+                    ir_int(builder, IR_I32, at * reducer->lanes), reducer->lanes);
+    }
+}
+
+/* The row has one slot more, for the lanes that add nothing. */
+static void begin_in_own_row(const reducer *reducer, ir_builder *builder, total *total)
+{
+    ir_op *item = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), reducer->group_size,
+                               ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
+
+    total->row_start =
+        ir_binary(builder, IR_MUL, item, ir_size(builder, IR_I64, "row_length", total->row_length));
+    ir_op *slot =
+        build_repeat(builder, "slot", ir_size(builder, IR_I64, "slots_and_spare", total->slots + 1));
+    clear_total(builder, total->combine, total->is_paired, total->running,
+                build_scaled(builder, slot, width_of(total), total->row_start), 1);
+    build_end_repeat(builder, slot);
+}
+
+static void begin_in_group(const reducer *reducer, ir_builder *builder, total *total)
+{
+    int64_t count = total->slots * total->replicas;
+    ir_op *counter;
+
+    total->running = build_array(builder, IR_SPACE_SHARED, "total", total->type, count * width_of(total));
+    ir_op *index = begin_shared_count(reducer, builder, count, &counter);
+    clear_total(builder, total->combine, total->is_paired, total->running,
+                build_with(builder, IR_MUL, index, width_of(total)), 1);
+    build_end_repeat(builder, counter);
+    build_effect(builder, IR_BARRIER);
+}
+
+static void create_rows(const reducer *reducer, total *total, int64_t group_count)
+{
+    total->row_count = group_count;
+    total->row_length = total->slots;
+    if (total->home == TOTAL_IN_OWN_ROW) {
+        total->row_count *= reducer->group_size;
+        total->row_length =
+            divide_up((total->slots + 1) * width_of(total), CACHE_LINE_ELEMENTS) * CACHE_LINE_ELEMENTS;
+    } else if (total->home == TOTAL_IN_ONE_ROW) {
+        total->row_count = 1;
+        total->row_length *= width_of(total);
+    }
+    total->running = total->rows =
+        translation_add_scratch(reducer->translation, "rows", total->type == IR_I32 ? IR_I64 : total->type,
+                                total->row_count * total->row_length);
+    total->rows->is_aliased = true;
+}
+
+void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count)
+{
+    for (size_t i = 0; i < reducer->totals.count; i++) {
+        total *next = &reducer->totals.items[i];
+
+        create_rows(reducer, next, group_count);
+        if (next->home == TOTAL_IN_REGISTERS)
+            begin_in_registers(reducer, builder, next);
+        else if (next->home == TOTAL_IN_OWN_ROW)
+            begin_in_own_row(reducer, builder, next);
+        else if (next->home == TOTAL_IN_GROUP)
+            begin_in_group(reducer, builder, next);
+    }
+}
+
+/* A small integer arrives with stray high bits, which would spoil a minimum. */
+static ir_op *as_term(const reducer *reducer, ir_builder *builder, const total *total, ir_op *value)
+{
+    element_type element = reducer->translation->outputs[total->output].layout.element;
+    int spare_bits = 32 - 8 * (int)element_size(element);
+
+    if (value->type == IR_I32 && spare_bits > 0)
+        value =
+            build_with(builder, element == ELEMENT_I8 || element == ELEMENT_I16 ? IR_SHR : IR_SHR_UNSIGNED,
+                       build_with(builder, IR_SHL, value, spare_bits), spare_bits);
+    return ir_convert(builder, total->type, value);
+}
+
+/* `values`, with `filler` for the cells that add nothing. Few tiles are moved, so the rest skip that mask. */
+static wide fill_in(const widener *widener, wide values, ir_op *filler)
+{
+    ir_builder *builder = widener->builder;
+    const lattice *lattice = &widener->lattice;
+    struct widener unmoved = *widener;
+    wide spare = wide_uniform(lattice, filler);
+
+    unmoved.keep = (wide){0};
+    wide mask = own_cells(&unmoved);
+    if (mask.copies)
+        values = wide_select(lattice, mask, values, spare);
+    if (!widener->keep.copies)
+        return values;
+
+    values = wide_spread(lattice, values, widener->keep.along);
+    ir_op *construct = ir_begin_if(builder, widener->is_moved);
+    ir_begin_else(builder, construct, wide_select(lattice, widener->keep, values, spare).copies,
+                  values.count);
+    ir_end_if(builder, construct, values.copies);
+    values.copies = construct->results;
+    return values;
+}
+
+static void add_to_registers(const widener *widener, const total *total, int64_t slot, wide terms)
+{
+    ir_builder *builder = widener->builder;
+
+    terms = fill_in(widener, terms, build_identity(builder, total->combine, total->type));
+    ir_op *term = build_fold(builder, total->combine, flatten_values(widener, &terms, 1).items, terms.count);
+    accumulate(builder, total->combine, total->is_paired,
+               term->lanes > 1 ? total->running_lanes : total->running,
+               ir_int(builder, IR_I32, slot * width_of(total) * term->lanes), term);
+}
+
+static void add_atomically(ir_builder *builder, const total *total, ir_op *slot, ir_op *term, ir_op *mask)
+{
+    ir_accumulation kind = total->combine == IR_MIN   ? IR_ACCUMULATE_MIN
+                           : total->combine == IR_MAX ? IR_ACCUMULATE_MAX
+                           : total->is_paired         ? IR_ACCUMULATE_ADD_PAIR
+                                                      : IR_ACCUMULATE_ADD;
+    ir_op *when = mask ? ir_begin_if(builder, mask) : NULL;
+
+    if (total->home == TOTAL_IN_GROUP)
+        slot = build_scaled(
+            builder, ir_convert(builder, IR_I32, slot), total->replicas,
+            build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), total->replicas - 1));
+    else
+        slot = ir_convert(builder, IR_I64, slot);
+    ir_op *args[] = {build_with(builder, IR_MUL, slot, width_of(total)), term};
+    ir_add(
+        builder,
+        &(ir_op){
+            .code = IR_ACCUMULATE, .integer = kind, .buffer = total->running, .arg_count = 2, .args = args});
+    if (when)
+        build_end_when(builder, when);
+}
+
+static void add_to_slots(const widener *widener, const total *total, wide slots, wide terms)
+{
+    ir_builder *builder = widener->builder;
+    const lattice *lattice = &widener->lattice;
+    wide mask = own_cells(widener);
+
+    if (total->home == TOTAL_IN_OWN_ROW)
+        slots = fill_in(widener, slots, ir_size(builder, slots.copies[0]->type, "spare_slot", total->slots));
+    for (size_t i = 0; i < terms.count; i++) {
+        position at = lattice_position(lattice, terms.along, i);
+        for (int lane = 0; lane < terms.copies[i]->lanes; lane++) {
+            ir_op *slot = build_lane(builder, wide_at(lattice, slots, at), lane),
+                  *term = build_lane(builder, terms.copies[i], lane);
+
+            if (total->home == TOTAL_IN_OWN_ROW)
+                accumulate(builder, total->combine, total->is_paired, total->running,
+                           build_scaled(builder, ir_convert(builder, IR_I64, slot), width_of(total),
+                                        total->row_start),
+                           term);
+            else
+                add_atomically(builder, total, slot, term,
+                               mask.copies ? build_lane(builder, wide_at(lattice, mask, at), lane) : NULL);
+        }
+    }
+}
+
+void reducer_add(widener *widener, const ir_op *reduce)
+{
+    const lattice *lattice = &widener->lattice;
+    const total *target = widener->reducer->totals.items;
+    wide value = widened(widener, reduce->args[1]);
+    wide terms = wide_create(lattice, (1u << AXIS_COUNT) - 1);
+
+    while (target->output != (size_t)reduce->integer)
+        target++;
+    for (size_t i = 0; i < terms.count; i++) {
+        ir_op *term = as_term(widener->reducer, widener->builder, target,
+                              wide_at(lattice, value, lattice_position(lattice, terms.along, i)));
+        terms.copies[i] = build_splat(widener->builder, term, lattice_lanes(lattice, terms.along));
+    }
+    if (target->home == TOTAL_IN_REGISTERS)
+        add_to_registers(widener, target, reduce->args[0]->integer, terms);
+    else
+        add_to_slots(widener, target, widened(widener, reduce->args[0]), terms);
+}
+
+static void store_in_row(ir_builder *builder, const total *total, ir_op *slot, ir_op *value)
+{
+    ir_op *offset = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), total->row_length,
+                                 ir_convert(builder, IR_I64, slot));
+    ir_store(builder, total->rows, offset, value);
+}
+
+static void end_in_registers(const reducer *reducer, ir_builder *builder, const total *total)
+{
+    for (int64_t slot = 0; slot < total->slots; slot++) {
+        int64_t at = slot * width_of(total);
+        ir_op *value = read_total(builder, total->is_paired, total->running, ir_int(builder, IR_I32, at), 1);
+
+        if (reducer->lanes > 1) {
+            ir_op *vector = read_total(builder, total->is_paired, total->running_lanes,
+                                       ir_int(builder, IR_I32, at * reducer->lanes), reducer->lanes);
+            value =
+                ir_binary(builder, total->combine, value, build_fold_lanes(builder, total->combine, vector));
+        }
+        value = build_group_fold(builder, value, total->combine, reducer->group_size, reducer->group_size);
+        ir_op *when =
+            ir_begin_if(builder, build_with(builder, IR_EQ, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), 0));
+        store_in_row(builder, total, ir_int(builder, IR_I64, slot), value);
+        build_end_when(builder, when);
+    }
+}
+
+static void end_in_group(const reducer *reducer, ir_builder *builder, const total *total)
+{
+    ir_op *counter, **parts = ARENA_ARRAY(builder->arena, ir_op *, (size_t)total->replicas);
+
+    build_effect(builder, IR_BARRIER);
+    ir_op *slot = begin_shared_count(reducer, builder, total->slots, &counter);
+    for (int64_t i = 0; i < total->replicas; i++) {
+        ir_op *offset = build_scaled(builder, slot, (int64_t)total->replicas * width_of(total),
+                                     ir_int(builder, IR_I32, i * width_of(total)));
+        parts[i] = ir_convert(builder, total->rows->type,
+                              read_total(builder, total->is_paired, total->running, offset, 1));
+    }
+    store_in_row(builder, total, slot, build_fold(builder, total->combine, parts, (size_t)total->replicas));
+    build_end_repeat(builder, counter);
+}
+
+void reducer_end(reducer *reducer, ir_builder *builder)
+{
+    for (size_t i = 0; i < reducer->totals.count; i++) {
+        const total *next = &reducer->totals.items[i];
+
+        if (next->home == TOTAL_IN_REGISTERS)
+            end_in_registers(reducer, builder, next);
+        else if (next->home == TOTAL_IN_GROUP)
+            end_in_group(reducer, builder, next);
+    }
+}

@@ -1,0 +1,57 @@
+/* Reduced outputs. Each group leaves a row of partial totals, and a last launch combines the rows in a fixed
+ * order, so that without bins a sum is the same from run to run. */
+#ifndef GPUCL_REDUCE_H
+#define GPUCL_REDUCE_H
+
+#include "translate/schedule/widen/widen.h"
+
+/* Where a work-item adds its cells' values. */
+typedef enum total_home {
+    TOTAL_IN_REGISTERS, /* a few slots at fixed places */
+    TOTAL_IN_OWN_ROW,   /* a row of scratch memory for each work-item */
+    TOTAL_IN_GROUP,     /* local memory, atomically */
+    TOTAL_IN_ONE_ROW    /* one row for the whole launch, atomically */
+} total_home;
+
+typedef struct total {
+    size_t output;
+    ir_code combine;
+    int64_t slots;
+    total_home home;
+    ir_type type;   /* of the running totals */
+    bool is_paired; /* each is followed by what rounding has added to it */
+    int replicas;   /* TOTAL_IN_GROUP: copies of each slot, so that fewer work-items contend */
+
+    ir_buffer *running, *running_lanes;
+    ir_op *row_start;
+    ir_buffer *rows; /* what the last launch reads */
+    int64_t row_count, row_length;
+} total;
+
+struct reducer {
+    translation *translation;
+    int group_size, lanes;
+    int64_t group_limit;
+    LIST(total) totals;
+};
+
+/* For the kernel's own stage, the last. NULL if no output is reduced. */
+reducer *reducer_create(const survey *whole, const survey *interior, const schedule *schedule);
+void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count);
+void reducer_add(widener *widener, const ir_op *reduce);
+/* The whole group must come here. */
+void reducer_end(reducer *reducer, ir_builder *builder);
+
+/* Combines `value` into the running total at `offset`, which no other work-item touches. */
+void accumulate(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
+                ir_op *value);
+/* The total at `offset`, less its rounding error if that is kept. */
+ir_op *read_total(ir_builder *builder, bool is_paired, ir_buffer *running, ir_op *offset, int lanes);
+void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
+                 int lanes);
+
+/* finish.c: the launches before and after. The first is needed only for TOTAL_IN_ONE_ROW. */
+ir_function *build_clearing(translation *translation, const total *total, plan_launch *launch);
+ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch);
+
+#endif

@@ -1,0 +1,125 @@
+/* Chooses where, and in which type, each reduced output is totalled. */
+#include <math.h>
+
+#include "translate/schedule/build.h"
+#include "translate/schedule/reduce/reduce.h"
+
+enum {
+    MAX_REGISTER_SLOTS = 16,
+    MAX_REPLICAS = 32,
+    SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
+    GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
+    CPU_GROUPS_PER_UNIT = 64,  /* more than a schedule has blocks, which would otherwise pair up unevenly */
+    LARGEST_TILE = 1 << 16
+};
+
+static const double operations_per_group = 2e8; /* so that a long run still has groups to split by */
+
+typedef struct terms {
+    size_t output;
+    bool have_fixed_slots;
+    double largest_count; /* infinite unless every term is a whole number */
+} terms;
+
+static void survey_term(ir_op *op, void *context)
+{
+    terms *found = context;
+
+    if (op->code != IR_REDUCE || (size_t)op->integer != found->output)
+        return;
+    ir_range range = op->args[1]->range;
+    found->have_fixed_slots &= op->args[0]->code == IR_CONST;
+    found->largest_count = range.may_be_nan || range.may_be_fractional
+                               ? INFINITY
+                               : fmax(found->largest_count, fmax(fabs(range.low), fabs(range.high)));
+}
+
+static int64_t slot_bytes(const total *total)
+{
+    return (int64_t)element_size(ir_storage_type(total->type)) << total->is_paired;
+}
+
+static int64_t row_bytes(const total *total)
+{
+    return (total->slots + 1) * slot_bytes(total);
+}
+
+/* Local memory is shared out evenly, half of it left for the schedule. */
+static void choose_atomic_home(const reducer *reducer, const survey *survey, const terms *terms, total *total)
+{
+    const device_figures *device = survey->device;
+    int64_t room = device->local_bytes / 2 / (int64_t)reducer->translation->request->output_count;
+    double cells_per_group = 2 * survey->cells / (double)reducer->group_limit + LARGEST_TILE;
+    struct total shared = *total;
+
+    if (total->combine == IR_ADD && terms->largest_count * cells_per_group < INT32_MAX / 2 &&
+        total->slots * (int64_t)sizeof(int32_t) <= room) {
+        shared.type = IR_I32;
+        shared.is_paired = false;
+    } else if (!device->has_int64_atomics || (ir_is_float(total->type) && !device->has_fp64)) {
+        return;
+    } else if (total->type == IR_F32) {
+        shared.type = IR_F64;
+        shared.is_paired = false;
+    }
+    int64_t replicas = room / greatest(total->slots * slot_bytes(&shared), 1);
+    shared.home = replicas ? TOTAL_IN_GROUP : TOTAL_IN_ONE_ROW;
+    shared.replicas = power_of_two_within(least(replicas, MAX_REPLICAS));
+    *total = shared;
+}
+
+static total choose_total(const reducer *reducer, const survey *survey, const terms *terms)
+{
+    const translate_request *request = reducer->translation->request;
+    const array_layout *layout = &reducer->translation->outputs[terms->output].layout;
+    reduction kind = request->outputs[terms->output].reduce;
+    total result = {.output = terms->output,
+                    .combine = kind == REDUCE_SUM   ? IR_ADD
+                               : kind == REDUCE_MIN ? IR_MIN
+                                                    : IR_MAX,
+                    .slots = 1,
+                    .type = element_is_float(layout->element) ? ir_register_type(layout->element) : IR_I64,
+                    .replicas = 1};
+
+    for (int axis = 0; axis < layout->rank; axis++)
+        result.slots *= layout->shape[axis];
+    bool fits_registers = terms->have_fixed_slots && result.slots <= MAX_REGISTER_SLOTS;
+    result.home = fits_registers ? TOTAL_IN_REGISTERS : TOTAL_IN_OWN_ROW;
+    if (!fits_registers && kind == REDUCE_SUM && terms->largest_count * survey->cells < 0x1p53)
+        result.type = IR_I64;
+    result.is_paired = kind == REDUCE_SUM && ir_is_float(result.type);
+    if (!fits_registers && request->bins_function && reducer->group_size > 1)
+        choose_atomic_home(reducer, survey, terms, &result);
+    return result;
+}
+
+reducer *reducer_create(const survey *whole, const survey *interior, const schedule *schedule)
+{
+    translation *translation = whole->translation;
+    const translate_request *request = translation->request;
+    reducer *result = ARENA_NEW(translation->arena, reducer);
+    int groups_per_unit = whole->device->kind == DEVICE_GPU ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT;
+    double groups = fmax(groups_per_unit * whole->device->compute_units,
+                         whole->cells * whole->cost / operations_per_group);
+
+    result->translation = translation;
+    result->group_size = schedule_group_size(schedule);
+    result->lanes = schedule->axes[schedule->first].lanes;
+    size_t most_groups = SCRATCH_BUDGET / (MAX_REGISTER_SLOTS * sizeof(double));
+    result->group_limit = (int64_t)fmin(groups, (double)most_groups);
+    for (size_t i = 0; i < request->output_count; i++) {
+        if (request->outputs[i].reduce == REDUCE_NONE)
+            continue;
+        terms found = {.output = i, .have_fixed_slots = true};
+        ir_walk(whole->function->body, survey_term, &found);
+        ir_walk(interior->function->body, survey_term, &found);
+        LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
+    }
+    for (size_t i = 0; i < result->totals.count; i++) {
+        const total *chosen = &result->totals.items[i];
+        if (chosen->home == TOTAL_IN_OWN_ROW)
+            result->group_limit = least(
+                result->group_limit, greatest(SCRATCH_BUDGET / (row_bytes(chosen) * result->group_size), 1));
+    }
+    return result->totals.count ? result : NULL;
+}

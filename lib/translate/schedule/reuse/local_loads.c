@@ -1,0 +1,216 @@
+/* On a GPU, a group's loads go through rectangles in local memory. A loop is staged a chunk of passes at a
+ * time into a ring of slots, so that later chunks are on their way while one is used. Passes that fill no
+ * chunk run unstaged, since no padding is neutral to every loop. */
+#include "translate/schedule/build.h"
+#include "translate/schedule/reuse/local_tile.h"
+#include "translate/schedule/strategies.h"
+
+typedef struct staging {
+    LIST(rectangle) rectangles;
+    bool has_direct_copies;
+    ir_op *slot; /* the one being read, or NULL while loads are not staged */
+} staging;
+
+int64_t staged_bytes(const survey *survey, const schedule *schedule)
+{
+    int64_t bytes = 0;
+    rectangle laid;
+
+    for (size_t i = 0; i < survey->accesses.count; i++)
+        if (rectangle_lay_out(&laid, survey, schedule, &survey->accesses.items[i]))
+            bytes += schedule->slots * rectangle_length(&laid) *
+                     (int64_t)element_size(ir_storage_type(laid.access->op->type));
+    return bytes;
+}
+
+static bool take_staged_load(widener *widener, const memory_access *access, wide *out)
+{
+    const staging *staged = widener->staging;
+
+    for (size_t i = 0; i < staged->rectangles.count && staged->slot; i++) {
+        if (staged->rectangles.items[i].access == access) {
+            *out = rectangle_get(&staged->rectangles.items[i], &widener->lattice, staged->slot);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void fetch_all(const widener *widener, ir_op *first_pass, ir_op *slot)
+{
+    const staging *staged = widener->staging;
+
+    for (size_t i = 0; i < staged->rectangles.count; i++)
+        rectangle_fetch(&staged->rectangles.items[i], widener, first_pass, slot);
+    if (staged->has_direct_copies)
+        build_effect(widener->builder, IR_END_COPIES);
+}
+
+static void put_all(const widener *widener, ir_op *slot)
+{
+    const staging *staged = widener->staging;
+
+    for (size_t i = 0; i < staged->rectangles.count; i++)
+        rectangle_put(&staged->rectangles.items[i], slot);
+}
+
+static void await_all_but(const widener *widener, int latest)
+{
+    if (((const staging *)widener->staging)->has_direct_copies)
+        ir_leaf(widener->builder, IR_AWAIT_COPIES, IR_VOID, latest);
+    build_effect(widener->builder, IR_BARRIER);
+}
+
+static ir_op *slot_of(const widener *widener, ir_op *chunk)
+{
+    ir_builder *builder = widener->builder;
+    return ir_convert(builder, IR_I32,
+                      build_digit(builder, &chunk, ir_int(builder, chunk->type, widener->schedule->slots)));
+}
+
+/* Past the last chunk, that one is taken again: it costs less than a branch. */
+static ir_op *first_pass_of(const widener *widener, ir_op *chunk, ir_op *count)
+{
+    ir_builder *builder = widener->builder;
+    return build_with(builder, IR_MUL,
+                      ir_binary(builder, IR_MIN, chunk, build_with(builder, IR_SUB, count, 1)),
+                      widener->schedule->chunk);
+}
+
+/* Gives the slot. */
+static ir_op *fetch_chunk(const widener *widener, ir_op *chunk, ir_op *count)
+{
+    ir_op *slot = slot_of(widener, chunk);
+
+    fetch_all(widener, first_pass_of(widener, chunk, count), slot);
+    return slot;
+}
+
+static void fetch_first_chunks(const widener *widener, int wanted, ir_op *count)
+{
+    for (int chunk = 0; chunk < wanted; chunk++)
+        put_all(widener, fetch_chunk(widener, ir_int(widener->builder, count->type, chunk), count));
+}
+
+static void read_from(widener *widener, ir_op *chunk, ir_op *first_pass, ir_op *within)
+{
+    ir_builder *builder = widener->builder;
+    dimension *passes = &widener->lattice.dimensions[DIMENSION_LOOP];
+
+    *passes = single_dimension(build_add(builder, first_pass, ir_convert(builder, first_pass->type, within)));
+    passes->within_tile = within;
+    ((staging *)widener->staging)->slot = slot_of(widener, chunk);
+}
+
+static wide *use_chunk(widener *widener, const ir_op *loop, wide *carried, ir_op *chunk)
+{
+    ir_builder *builder = widener->builder;
+    int length = widener->schedule->chunk;
+    ir_op *first_pass = build_with(builder, IR_MUL, chunk, length);
+
+    if (widener->schedule->kind == SCHEDULE_MATRIX) {
+        wide factors[MATRIX_FACTORS];
+        read_from(widener, chunk, first_pass, ir_int(builder, IR_I32, 0));
+        read_matrix_factors(widener, factors);
+        *carried = multiply_on_matrix_units(widener, *carried, factors);
+        return carried;
+    }
+    wide_loop passes =
+        begin_wide_loop(widener, ir_int(builder, IR_I32, length), carried, loop->result_count, length);
+    read_from(widener, chunk, first_pass, passes.counter);
+    return end_wide_loop(widener, passes, widen_pass(widener, loop, passes.carried));
+}
+
+static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
+{
+    ir_builder *builder = widener->builder;
+    int ahead = widener->schedule->slots - 1;
+
+    fetch_first_chunks(widener, ahead, count);
+    wide_loop chunks =
+        begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
+    await_all_but(widener, ahead - 1);
+    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, ahead), count);
+
+    const wide *next = use_chunk(widener, loop, chunks.carried, chunks.counter);
+    put_all(widener, filling);
+    return end_wide_loop(widener, chunks, next);
+}
+
+static void read_factors(widener *widener, ir_op *chunk, ir_op *count, wide *factors)
+{
+    read_from(widener, chunk, first_pass_of(widener, chunk, count), ir_int(widener->builder, IR_I32, 0));
+    read_matrix_factors(widener, factors);
+}
+
+/* A tile of doubles leaves room for one group on a compute unit, which would idle while a chunk's factors
+ * came from local memory. So those too are read a chunk ahead, which frees their slot a chunk early. */
+static wide *run_chunks_ahead(widener *widener, const ir_op *loop, ir_op *count)
+{
+    ir_builder *builder = widener->builder;
+    int slots = widener->schedule->slots;
+    wide initial[1 + MATRIX_FACTORS] = {*loop_initial_values(widener, loop)}, next[1 + MATRIX_FACTORS];
+
+    fetch_first_chunks(widener, slots, count);
+    await_all_but(widener, slots - 1);
+    read_factors(widener, ir_int(builder, count->type, 0), count, initial + 1);
+
+    wide_loop chunks = begin_wide_loop(widener, count, initial, 1 + MATRIX_FACTORS, slots);
+    await_all_but(widener, slots - 2);
+    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, slots), count);
+    next[0] = multiply_on_matrix_units(widener, chunks.carried[0], chunks.carried + 1);
+    read_factors(widener, build_with(builder, IR_ADD, chunks.counter, 1), count, next + 1);
+    put_all(widener, filling);
+    return end_wide_loop(widener, chunks, next);
+}
+
+static bool take_staged_loop(widener *widener, ir_op *loop)
+{
+    if (loop != widener->survey->main_loop)
+        return false;
+    ir_builder *builder = widener->builder;
+    const schedule *schedule = widener->schedule;
+    ir_op *count =
+        build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], schedule->chunk);
+    bool reads_ahead = schedule->kind == SCHEDULE_MATRIX && loop->results[0]->type == IR_F64;
+    const wide *carried = (reads_ahead ? run_chunks_ahead : run_chunks)(widener, loop, count);
+
+    await_all_but(widener, 0);
+    ((staging *)widener->staging)->slot = NULL;
+    set_loop_results(widener, loop,
+                     widen_remaining_passes(widener, loop, carried,
+                                            build_with(builder, IR_MUL, count, schedule->chunk), 1));
+    return true;
+}
+
+void stage_turned_loads(widener *widener)
+{
+    staging *staged = widener->staging;
+
+    staged->slot = ir_int(widener->builder, IR_I32, 0);
+    fetch_all(widener, NULL, staged->slot);
+    if (widener->builder->block->loop_depth > 0)
+        build_effect(widener->builder, IR_BARRIER);
+    put_all(widener, staged->slot);
+    build_effect(widener->builder, IR_BARRIER);
+}
+
+void staging_prepare(widener *widener)
+{
+    const survey *survey = widener->survey;
+    staging *staged = ARENA_NEW(widener->builder->arena, staging);
+    rectangle laid;
+
+    for (size_t i = 0; i < survey->accesses.count; i++) {
+        if (!rectangle_lay_out(&laid, survey, widener->schedule, &survey->accesses.items[i]))
+            continue;
+        const ir_buffer *source = laid.access->op->buffer;
+        laid.buffer = build_array(widener->builder, IR_SPACE_SHARED, source->name, source->type,
+                                  widener->schedule->slots * rectangle_length(&laid));
+        staged->has_direct_copies |= laid.is_direct;
+        LIST_PUSH(widener->builder->arena, staged->rectangles, laid);
+    }
+    widener->staging = staged;
+    widener->take_load = take_staged_load;
+    widener->take_loop = widener->schedule->kind == SCHEDULE_TRANSPOSED ? NULL : take_staged_loop;
+}

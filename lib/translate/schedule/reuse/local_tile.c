@@ -1,0 +1,202 @@
+#include "translate/schedule/reuse/local_tile.h"
+
+#include "translate/schedule/build.h"
+#include "translate/schedule/strategies.h"
+
+static int length_of(const schedule *schedule, int dimension)
+{
+    return dimension == DIMENSION_LOOP ? schedule->chunk : tile_length(schedule->axes[dimension]);
+}
+
+/* Eight work-items read a vector each at once: two rows of four, or four runs of rows of two. */
+static void lay_out_for_matrix(rectangle *out, const schedule *schedule, int axis, int vector)
+{
+    out->column = nearer_dimension(out->access, axis, DIMENSION_LOOP);
+    out->row = axis + DIMENSION_LOOP - out->column;
+    if (out->column == DIMENSION_LOOP) {
+        out->padding = schedule->chunk % (8 * vector) ? 0 : 4 * vector;
+    } else {
+        out->padding = 2 * vector;
+        out->padded_rows = vector;
+    }
+}
+
+bool rectangle_lay_out(rectangle *out, const survey *survey, const schedule *schedule,
+                       const memory_access *access)
+{
+    const ir_buffer *source = access->op->buffer;
+    int first = schedule->first, second = schedule->second;
+    int axis = access->varies >> first & 1 ? first : second,
+        vector = gpu_vector_lanes(ir_storage_type(source->type));
+
+    *out = (rectangle){
+        .access = access, .row = DIMENSION_LOOP, .column = axis, .padding = vector, .padded_rows = 1};
+    if (schedule->kind == SCHEDULE_TRANSPOSED) {
+        if (!is_turned_load(access, first, second))
+            return false;
+        *out = (rectangle){.access = access, .row = first, .column = second, .padding = 1, .padded_rows = 1};
+    } else if (!is_shared_load(survey, access, axis, first + second - axis)) {
+        return false;
+    } else if (schedule->kind == SCHEDULE_MATRIX) {
+        lay_out_for_matrix(out, schedule, axis, vector);
+    }
+    out->rows = length_of(schedule, out->row);
+    out->columns = length_of(schedule, out->column);
+    out->is_direct = survey->device->matrix_units != MATRIX_UNITS_NONE &&
+                     schedule->kind != SCHEDULE_TRANSPOSED &&
+                     source->element == ir_storage_type(source->type) && source->space != IR_SPACE_TABLE &&
+                     nearer_dimension(access, out->column, out->row) == out->column;
+    return true;
+}
+
+static int64_t row_start(const rectangle *rectangle, int64_t row)
+{
+    return row * rectangle->columns + row / rectangle->padded_rows * rectangle->padding;
+}
+
+int64_t rectangle_length(const rectangle *rectangle)
+{
+    int64_t vector = gpu_vector_lanes(ELEMENT_F32);
+    return divide_up(row_start(rectangle, rectangle->rows), vector) * vector;
+}
+
+/* A copy's offset never carries the work-item's own row into another padded run, so the two parts add. */
+static ir_op *local_offset(const rectangle *rectangle, const lattice *lattice, ir_op *slot, position at)
+{
+    ir_builder *builder = lattice->builder;
+    const dimension *rows = &lattice->dimensions[rectangle->row],
+                    *columns = &lattice->dimensions[rectangle->column];
+    ir_op *runs = rows->within_tile,
+          *offset = build_scaled(builder, runs, rectangle->columns, columns->within_tile);
+
+    build_digit(builder, &runs, ir_int(builder, IR_I32, rectangle->padded_rows));
+    offset = build_scaled(builder, slot, rectangle_length(rectangle),
+                          build_scaled(builder, runs, rectangle->padding, offset));
+    return build_with(builder, IR_ADD, offset,
+                      row_start(rectangle, dimension_offset(rows, at.copy[rectangle->row])) +
+                          dimension_offset(columns, at.copy[rectangle->column]));
+}
+
+/* How many neighbouring copies one access to local memory moves. */
+static int local_lanes(const rectangle *rectangle, const lattice *lattice)
+{
+    int widest = gpu_vector_lanes(rectangle->buffer->element);
+    return common_alignment(common_alignment(widest, lattice->dimensions[rectangle->column].run),
+                            rectangle->padding);
+}
+
+/* Starts `fetcher` at the tile and the chunk, and gives how many neighbours along `near` one load brings. */
+static int start_fetcher(widener *fetcher, const memory_access *access, int near, ir_op *first_pass)
+{
+    lattice *lattice = &fetcher->lattice;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        lattice->dimensions[axis] = fetcher->tile[axis];
+    lattice->dimensions[DIMENSION_LOOP] = single_dimension(first_pass);
+    lattice->dimensions[DIMENSION_LOOP].alignment = fetcher->schedule->chunk ? fetcher->schedule->chunk : 1;
+    lattice->loop = access->loop;
+
+    address place = address_at(fetcher, access, (position){{0}});
+    int widest =
+        (int)least(gpu_vector_lanes(access->op->buffer->element), lattice->dimensions[near].alignment);
+    /* Other rows must be aligned as the first is. */
+    for (int d = 0; d < DIMENSION_COUNT; d++)
+        widest = d == near ? widest : common_alignment(widest, access->stride[d]);
+    return access_is_contiguous(access, near)
+               ? common_alignment((int)least(widest, place.alignment), place.literal)
+               : 1;
+}
+
+static void copy_directly(const rectangle *rectangle, const widener *fetcher, ir_op *slot)
+{
+    const lattice *lattice = &fetcher->lattice;
+    unsigned along = lattice_along(lattice, rectangle->access->op->varies);
+    int lanes = local_lanes(rectangle, lattice);
+
+    for (size_t i = 0; i < lattice_count(lattice, along); i++) {
+        position at = lattice_position(lattice, along, i);
+        if (at.copy[rectangle->column] % lanes)
+            continue;
+        ir_op *offset = address_offset(fetcher, address_at(fetcher, rectangle->access, at), 0);
+        ir_op source = {.code = IR_ADDRESS,
+                        .type = IR_I64,
+                        .buffer = rectangle->access->op->buffer,
+                        .arg_count = 1,
+                        .args = &offset};
+        ir_op *args[2] = {local_offset(rectangle, lattice, slot, at)};
+
+        args[1] = ir_add(fetcher->builder, &source);
+        ir_add(fetcher->builder, &(ir_op){.code = IR_COPY,
+                                          .integer = lanes,
+                                          .buffer = rectangle->buffer,
+                                          .arg_count = 2,
+                                          .args = args});
+    }
+}
+
+/* If the rectangle is too small to go round, several work-items copy the same elements. */
+void rectangle_fetch(rectangle *rectangle, const widener *widener, ir_op *first_pass, ir_op *slot)
+{
+    ir_builder *builder = widener->builder;
+    struct widener fetcher = *widener;
+    int near = nearer_dimension(rectangle->access, rectangle->column, rectangle->row);
+    const int order[] = {near, rectangle->row + rectangle->column - near};
+    const int runs[] = {start_fetcher(&fetcher, rectangle->access, near, first_pass), 1};
+    int group = schedule_group_size(widener->schedule);
+    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0);
+
+    for (size_t i = 0; i < 2; i++) {
+        dimension *cut = &fetcher.lattice.dimensions[order[i]];
+        int length = length_of(widener->schedule, order[i]), items = (int)least(group, length / runs[i]);
+
+        cut->within_tile =
+            build_with(builder, IR_MUL, build_digit(builder, &item, ir_int(builder, IR_I32, items)), runs[i]);
+        cut->origin =
+            build_add(builder, cut->origin, ir_convert(builder, cut->origin->type, cut->within_tile));
+        cut->alignment = cut->run = runs[i];
+        cut->step = items * runs[i];
+        cut->copies = length / items;
+        group /= items;
+    }
+    rectangle->fetching = fetcher.lattice;
+    if (rectangle->is_direct)
+        copy_directly(rectangle, &fetcher, slot);
+    else
+        rectangle->fetched = widen_load(&fetcher, rectangle->access);
+}
+
+void rectangle_put(const rectangle *rectangle, ir_op *slot)
+{
+    const lattice *lattice = &rectangle->fetching;
+    ir_op *values[MAX_LANES];
+    int lanes = local_lanes(rectangle, lattice);
+
+    for (size_t i = 0; !rectangle->is_direct && i < rectangle->fetched.count; i++) {
+        position at = lattice_position(lattice, rectangle->fetched.along, i);
+        if (at.copy[rectangle->column] % lanes)
+            continue;
+        ir_op *offset = local_offset(rectangle, lattice, slot, at);
+        for (int lane = 0; lane < lanes; lane++, at.copy[rectangle->column]++)
+            values[lane] = wide_at(lattice, rectangle->fetched, at);
+        build_store(lattice->builder, rectangle->buffer, offset, build_pack(lattice->builder, values, lanes),
+                    IR_ACCESS_ALIGNED);
+    }
+}
+
+wide rectangle_get(const rectangle *rectangle, const lattice *lattice, ir_op *slot)
+{
+    wide result = wide_create(lattice, lattice_along(lattice, rectangle->access->op->varies));
+    int lanes = local_lanes(rectangle, lattice);
+
+    for (size_t i = 0; i < result.count; i++) {
+        position at = lattice_position(lattice, result.along, i);
+        if (at.copy[rectangle->column] % lanes)
+            continue;
+        ir_op *vector = build_load(lattice->builder, rectangle->buffer,
+                                   local_offset(rectangle, lattice, slot, at), lanes, IR_ACCESS_ALIGNED);
+        for (int lane = 0; lane < lanes; lane++, at.copy[rectangle->column]++)
+            result.copies[lattice_index(lattice, result.along, at)] =
+                build_lane(lattice->builder, vector, lane);
+    }
+    return result;
+}

@@ -1,0 +1,289 @@
+/* Widens a load by its stride along the lanes: 0 is a broadcast, 1 a vector, a few a handful of vectors
+ * pulled apart, and anything else a gather. A GPU has no lanes, but its scalars come from aligned vectors. */
+#include <stdlib.h>
+
+#include "translate/analysis/axes.h"
+#include "translate/schedule/build.h"
+#include "translate/schedule/widen/widen.h"
+
+enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_PASSES = 12 };
+
+/* One that is in range whatever guards it may leave the loops over tiles. */
+static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
+                      ir_access kind)
+{
+    ir_op load = {.code = IR_LOAD,
+                  .type = access->op->type,
+                  .lanes = lanes,
+                  .safe = access_is_in_range(access),
+                  .integer = kind,
+                  .buffer = access->op->buffer,
+                  .name = access->op->name,
+                  .arg_count = 1,
+                  .args = &offset};
+    return ir_add(widener->builder, &load);
+}
+
+/* Whether the buffer holds `before` elements ahead of, and `after` beyond, any that is read. */
+static bool has_margin(const memory_access *access, int64_t before, int64_t after)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    return access->is_bounded && access->low - (double)before >= (double)buffer->first &&
+           access->high + (double)after < (double)(buffer->first + buffer->length);
+}
+
+/* Whether the buffer holds the whole of any aligned vector that holds an element that is read. */
+static bool holds_vectors(const memory_access *access, int lanes)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    int64_t first = buffer->first, end = buffer->first + buffer->length;
+
+    if (access_is_in_range(access)) {
+        first = (int64_t)access->low;
+        end = (int64_t)access->high + 1;
+    }
+    return first - modulo(first, lanes) >= buffer->first &&
+           end + modulo(-end, lanes) <= buffer->first + buffer->length;
+}
+
+static ir_op *load_scalar(const widener *widener, const memory_access *access, address place)
+{
+    const ir_buffer *buffer = access->op->buffer;
+    int lanes = (int)least(place.alignment, gpu_vector_lanes(buffer->element));
+
+    /* A neighbour of an element that is overwritten in place may be another work-item's. */
+    if (buffer->is_aliased)
+        lanes = (int)least(lanes, widener->lattice.dimensions[widener->schedule->first].alignment);
+    if (widener->survey->device->kind != DEVICE_GPU || lanes == 1 || !holds_vectors(access, lanes))
+        return load_at(widener, access, address_offset(widener, place, 0), 1, IR_ACCESS_PLAIN);
+    int lane = (int)modulo(place.literal, lanes);
+    return build_lane(
+        widener->builder,
+        load_at(widener, access, address_offset(widener, place, -lane), lanes, IR_ACCESS_ALIGNED), lane);
+}
+
+static ir_op *load_vector(const widener *widener, const memory_access *access, address place, int64_t further,
+                          int lanes)
+{
+    return load_at(widener, access, address_offset(widener, place, further), lanes, IR_ACCESS_PLAIN);
+}
+
+static ir_op *load_lane_by_lane(const widener *widener, const memory_access *access, position at, int d)
+{
+    struct widener stepped = *widener;
+    int lanes = widener->lattice.dimensions[d].lanes;
+    ir_op *scalars[MAX_LANES];
+
+    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++)
+        scalars[lane] = load_vector(widener, access, address_at(&stepped, access, at), 0, 1);
+    return build_pack(widener->builder, scalars, lanes);
+}
+
+/* The channels of a pixel, or the coordinates of a point, all come from the same vectors. */
+static ir_op *load_strided(const widener *widener, const memory_access *access, position at, int d)
+{
+    int lanes = widener->lattice.dimensions[d].lanes, picks[MAX_LANES];
+    int64_t stride = access->sized >> d & 1 ? INT64_MAX : access->stride[d];
+    address place = address_at(widener, access, at);
+    ir_op *vectors[MAX_INTERLEAVED];
+
+    if (stride == 0 || stride == 1)
+        return build_splat(widener->builder, load_vector(widener, access, place, 0, stride ? lanes : 1),
+                           lanes);
+    if (stride == -1) {
+        for (int lane = 0; lane < lanes; lane++)
+            picks[lane] = lanes - 1 - lane;
+        vectors[0] = load_vector(widener, access, place, 1 - lanes, lanes);
+        return build_permutation(widener->builder, vectors, 1, picks);
+    }
+    int channel = stride > 0 ? (int)modulo(place.literal, least(stride, MAX_INTERLEAVED)) : 0;
+    if (stride < 0 || stride > MAX_INTERLEAVED || !has_margin(access, channel, stride - 1 - channel))
+        return load_lane_by_lane(widener, access, at, d);
+    for (int i = 0; i < stride; i++)
+        vectors[i] = load_vector(widener, access, place, i * lanes - channel, lanes);
+    build_deinterleaving(widener->builder, vectors, (int)stride);
+    return vectors[channel];
+}
+
+/* A dimension whose copies are contiguous in memory and fill whole vectors, or -1. */
+static int find_turnable(const lattice *lattice, const memory_access *access, int lanes)
+{
+    for (int d = 0; d < DIMENSION_COUNT; d++) {
+        const dimension *cut = &lattice->dimensions[d];
+        if (cut->lanes == 1 && cut->run % lanes == 0 && access_is_contiguous(access, d))
+            return d;
+    }
+    return -1;
+}
+
+/* For reading a little of many rows, which no hardware prefetcher follows. */
+static void prefetch(const widener *widener, const memory_access *access, ir_op *offset)
+{
+    ir_add(widener->builder,
+           &(ir_op){.code = IR_PREFETCH, .buffer = access->op->buffer, .arg_count = 1, .args = &offset});
+}
+
+static bool is_furthest(const survey *survey, const memory_access *access)
+{
+    for (size_t i = 0; i < survey->accesses.count; i++)
+        if (survey->accesses.items[i].op->buffer == access->op->buffer &&
+            survey->accesses.items[i].high > access->high)
+            return false;
+    return true;
+}
+
+/* Prefetches `distance` elements past each cache line that the lattice reads. */
+static void prefetch_lines(const widener *widener, const memory_access *access, unsigned along,
+                           ir_op *distance)
+{
+    const lattice *lattice = &widener->lattice;
+    int64_t line = CACHE_LINE_BYTES / (int64_t)element_size(access->op->buffer->element);
+    address last = {0};
+
+    for (size_t i = 0; i < lattice_count(lattice, along); i++) {
+        address place = address_at(widener, access, lattice_position(lattice, along, i));
+        if (place.base == last.base && llabs(place.literal - last.literal) < line)
+            continue;
+        prefetch(widener, access, build_add(widener->builder, address_offset(widener, place, 0), distance));
+        last = place;
+    }
+}
+
+static void prefetch_ahead(const widener *widener, const memory_access *access, unsigned along)
+{
+    ir_builder *builder = widener->builder;
+    const ir_buffer *buffer = access->op->buffer;
+
+    if (widener->survey->device->kind != DEVICE_CPU || !access->is_simple || !(access->varies & VARIES_CELL))
+        return;
+    if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) / 4 >= PREFETCH_PASSES)
+        prefetch_lines(widener, access, along,
+                       ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", buffer->name),
+                               PREFETCH_PASSES * access->stride[DIMENSION_LOOP]));
+    else if (widener->schedule->prefetches && !access->loop &&
+             access_is_contiguous(access, widener->schedule->first) && is_furthest(widener->survey, access))
+        prefetch_lines(widener, access, along,
+                       ir_int(builder, IR_I64, PREFETCH_ROW_BYTES / (int64_t)element_size(buffer->element)));
+}
+
+/* Loads a square along `turned` and transposes it in registers. The builder shares it among the copies. */
+static ir_op *load_turned(const widener *widener, const memory_access *access, position at, int d, int turned)
+{
+    struct widener stepped = *widener;
+    int lanes = widener->lattice.dimensions[d].lanes, wanted = at.copy[turned] % lanes;
+    ir_op *square[MAX_LANES];
+
+    at.copy[turned] -= wanted;
+    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++) {
+        address place = address_at(&stepped, access, at);
+        square[lane] = load_vector(widener, access, place, 0, lanes);
+        if (wanted == 0 && at.copy[turned] == 0)
+            prefetch(widener, access,
+                     address_offset(widener, place,
+                                    PREFETCH_BYTES / (int64_t)element_size(access->op->buffer->element)));
+    }
+    build_transposition(widener->builder, square, lanes);
+    return square[wanted];
+}
+
+static ir_op *gather(const widener *widener, const memory_access *access, ir_op *offsets)
+{
+    const ir_op *op = access->op;
+    return ir_add(widener->builder, &(ir_op){.code = offsets->lanes > 1 ? IR_GATHER : IR_LOAD,
+                                             .type = op->type,
+                                             .buffer = op->buffer,
+                                             .name = op->name,
+                                             .arg_count = 1,
+                                             .args = &offsets});
+}
+
+static ir_op *load_gathered(const widener *widener, const memory_access *access, position at, int lanes,
+                            ir_op *mask)
+{
+    ir_builder *builder = widener->builder;
+    ir_op *offsets =
+        build_splat(builder, wide_at(&widener->lattice, widened(widener, access->op->args[0]), at), lanes);
+
+    /* Offset 0 is the array's first element, which exists since some cell reads one. */
+    if (mask)
+        offsets =
+            ir_select(builder, mask, offsets, build_splat(builder, ir_int(builder, offsets->type, 0), lanes));
+    return gather(widener, access, offsets);
+}
+
+static ir_op *load_masked(const widener *widener, const memory_access *access, position at, int lanes,
+                          ir_op *mask)
+{
+    ir_builder *builder = widener->builder;
+    int d = lattice_lane_dimension(&widener->lattice);
+
+    if (mask->lanes == 1 || !access_is_contiguous(access, d))
+        return load_gathered(widener, access, at, lanes, mask);
+    ir_op *construct = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, ir_not(builder, mask)));
+    ir_begin_else(builder, construct, (ir_op *[]){load_gathered(widener, access, at, lanes, mask)}, 1);
+    ir_end_if(builder, construct,
+              (ir_op *[]){load_vector(widener, access, address_at(widener, access, at), 0, lanes)});
+    return construct->results[0];
+}
+
+static ir_op *load_unmasked(const widener *widener, const memory_access *access, position at, unsigned along)
+{
+    const lattice *lattice = &widener->lattice;
+    int lanes = lattice_lanes(lattice, along), d = lattice_lane_dimension(lattice);
+
+    if (lanes == 1)
+        return load_scalar(widener, access, address_at(widener, access, at));
+    if (access->gathered >> d & 1)
+        return load_gathered(widener, access, at, lanes, NULL);
+    int turned = access_is_contiguous(access, d) ? -1 : find_turnable(lattice, access, lanes);
+    return turned >= 0 ? load_turned(widener, access, at, d, turned) : load_strided(widener, access, at, d);
+}
+
+/* Another work-item may be overwriting the cells that are not kept. Kept lanes are the last ones. */
+static ir_op *load_own(const widener *widener, const memory_access *access, position at, int lanes,
+                       ir_op *kept)
+{
+    ir_builder *builder = widener->builder;
+    ir_op *construct = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, kept));
+    ir_op *offsets = wide_at(&widener->lattice, widened(widener, access->op->args[0]), at);
+    ir_op *value = gather(widener, access,
+                          ir_select(builder, kept, offsets,
+                                    build_splat(builder, build_lane(builder, offsets, lanes - 1), lanes)));
+
+    ir_begin_else(builder, construct, &value, 1);
+    ir_end_if(builder, construct, (ir_op *[]){build_splat(builder, ir_int(builder, value->type, 0), lanes)});
+    return construct->results[0];
+}
+
+static wide widen_overwritten_load(const widener *widener, const memory_access *access, unsigned along)
+{
+    const lattice *lattice = &widener->lattice;
+    wide kept = wide_fold(lattice, widener->keep, IR_OR, along), result = wide_create(lattice, along);
+
+    for (size_t i = 0; i < lattice_count(lattice, along); i++) {
+        position at = lattice_position(lattice, along, i);
+        result.copies[i] =
+            load_own(widener, access, at, lattice_lanes(lattice, along), wide_at(lattice, kept, at));
+    }
+    return result;
+}
+
+wide widen_load(widener *widener, const memory_access *access)
+{
+    const lattice *lattice = &widener->lattice;
+    wide result = wide_create(lattice, lattice_along(lattice, access->op->varies)), needed = {0};
+
+    if (access->op->buffer->is_aliased && widener->keep.copies)
+        return widen_overwritten_load(widener, access, result.along);
+    prefetch_ahead(widener, access, result.along);
+    if ((widener->live.along & result.along) && !access_is_in_range(access))
+        needed = wide_fold(lattice, widener->live, IR_OR, result.along);
+    for (size_t i = 0; i < result.count; i++) {
+        position at = lattice_position(lattice, result.along, i);
+        result.copies[i] = needed.copies
+                               ? load_masked(widener, access, at, lattice_lanes(lattice, result.along),
+                                             wide_at(lattice, needed, at))
+                               : load_unmasked(widener, access, at, result.along);
+    }
+    return result;
+}

@@ -1,0 +1,145 @@
+#include "translate/schedule/widen/widen.h"
+
+#include "translate/schedule/build.h"
+#include "translate/schedule/reduce/reduce.h"
+
+enum { FEW_OPERANDS = 4 };
+
+widener *widener_create(ir_builder *builder, const survey *survey, const schedule *schedule, reducer *reducer)
+{
+    widener *result = ARENA_NEW(builder->arena, widener);
+
+    result->builder = result->lattice.builder = builder;
+    result->survey = survey;
+    result->schedule = schedule;
+    result->reducer = reducer;
+    result->values = ARENA_ARRAY(builder->arena, wide, survey->function->op_count);
+    for (int d = 0; d < DIMENSION_COUNT; d++)
+        result->lattice.dimensions[d] = single_dimension(NULL);
+    return result;
+}
+
+/* NVIDIA's assembler loses an operand's negation when it fuses two integer minima or maxima into one. An
+ * exclusive or with a zero that it cannot see keeps them apart. A comparison may become a minimum too. */
+static wide hide_negation(const widener *widener, const ir_op *operand)
+{
+    matrix_units units = widener->survey->device->matrix_units;
+    wide value = widened(widener, operand);
+
+    switch (operand->code) {
+    case IR_CONST:
+    case IR_SIZE:
+    case IR_SCALAR:
+    case IR_THREAD:
+    case IR_COUNTER:
+    case IR_LOAD:
+    case IR_MIN:
+    case IR_MAX: return value;
+    default: break;
+    }
+    if (units == MATRIX_UNITS_NONE || operand->type != IR_I32)
+        return value;
+    return wide_binary(&widener->lattice, IR_XOR, value,
+                       wide_uniform(&widener->lattice, ir_size(widener->builder, IR_I32, "zero", 0)));
+}
+
+static wide widen_value(widener *widener, const ir_op *op)
+{
+    const lattice *lattice = &widener->lattice;
+    wide few[FEW_OPERANDS];
+    wide *operands =
+        op->arg_count <= FEW_OPERANDS ? few : ARENA_ARRAY(widener->builder->arena, wide, op->arg_count);
+    ir_op model = *op;
+    bool orders = op->code == IR_MIN || op->code == IR_MAX || op->code == IR_LT || op->code == IR_LE;
+
+    for (size_t i = 0; i < op->arg_count; i++)
+        operands[i] = orders ? hide_negation(widener, op->args[i]) : widened(widener, op->args[i]);
+    if ((op->code == IR_INT_DIV || op->code == IR_INT_REM) && widener->live.copies &&
+        op->args[1]->code != IR_CONST) {
+        wide needed = wide_fold(lattice, widener->live, IR_OR, lattice_along(lattice, op->varies));
+        wide one = wide_uniform(lattice, ir_int(widener->builder, op->type, 1));
+
+        operands[1] = wide_select(lattice, needed, widened(widener, op->args[1]), one);
+        model.safe = false;
+    }
+    if (fits_short(op) && lattice_lanes(lattice, lattice_along(lattice, op->varies)) == MAX_LANES)
+        model.integer = IR_FITS_SHORT;
+    return wide_apply(lattice, &model, operands, op->arg_count);
+}
+
+static void widen_access(widener *widener, const ir_op *op)
+{
+    const memory_access *access = widener->survey->access_of[op->id];
+    wide *value = &widener->values[op->id];
+
+    if (!access)
+        widen_private_access(widener, op);
+    else if (op->code == IR_STORE)
+        widen_store(widener, access);
+    else if (!widener->take_load || !widener->take_load(widener, access, value))
+        *value = widen_load(widener, access);
+}
+
+void widen_op(widener *widener, ir_op *op)
+{
+    switch (op->code) {
+    case IR_THREAD:
+        widener->values[op->id] = lattice_coordinates(&widener->lattice, (int)op->integer, op->type);
+        break;
+    case IR_LOAD:
+    case IR_STORE: widen_access(widener, op); break;
+    case IR_REDUCE: reducer_add(widener, op); break;
+    case IR_CHECK: widen_check(widener, op); break;
+    case IR_IF: widen_if(widener, op); break;
+    case IR_FOR:
+    case IR_LOOP:
+        if (op->block->owner || !widener->take_loop || !widener->take_loop(widener, op))
+            widen_loop(widener, op);
+        break;
+    default: widener->values[op->id] = widen_value(widener, op);
+    }
+}
+
+void widen_block(widener *widener, const ir_block *block)
+{
+    for (size_t i = 0; i < block->ops.count; i++)
+        widen_op(widener, block->ops.items[i]);
+}
+
+void widen_function(widener *widener)
+{
+    widen_block(widener, widener->survey->function->body);
+    flush_stores(widener);
+}
+
+wide own_cells(const widener *widener)
+{
+    const lattice *lattice = &widener->lattice;
+    wide mask = mask_and(lattice, widener->live, widener->keep);
+
+    if (widener->schedule->passes.items == 1)
+        return mask;
+    return mask_and(lattice, mask,
+                    wide_uniform(lattice, build_with(widener->builder, IR_EQ, widener->pass_item, 0)));
+}
+
+op_list flatten_values(const widener *widener, const wide *values, size_t count)
+{
+    op_list flat = {0};
+
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < values[i].count; j++)
+            LIST_PUSH(widener->builder->arena, flat, values[i].copies[j]);
+    return flat;
+}
+
+wide *gather_values(const widener *widener, const wide *models, size_t count, ir_op **flat)
+{
+    wide *values = ARENA_ARRAY(widener->builder->arena, wide, count);
+
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (wide){models[i].along, flat, models[i].count};
+        flat += models[i].count;
+    }
+    return values;
+}
