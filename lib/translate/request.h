@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/element.h"
+#include "translate/target/target.h"
 
 enum {
     AXIS_X,
@@ -19,6 +20,17 @@ enum {
 typedef struct cell_box {
     int64_t first[AXIS_COUNT], end[AXIS_COUNT];
 } cell_box;
+
+static inline int64_t box_extent(const cell_box *box, int axis)
+{
+    return box->end[axis] > box->first[axis] ? box->end[axis] - box->first[axis] : 0;
+}
+
+static inline double box_cell_count(const cell_box *box)
+{
+    return (double)box_extent(box, AXIS_X) * (double)box_extent(box, AXIS_Y) *
+           (double)box_extent(box, AXIS_Z);
+}
 
 /* Shape and strides list the outermost axis first. Strides count elements, and may be zero or negative. */
 typedef struct array_layout {
@@ -91,27 +103,6 @@ typedef struct kernel_output {
 typedef enum precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } precision;
 typedef enum math_setting { MATH_STANDARD, MATH_STRICT, MATH_FAST } math_setting;
 typedef enum bounds_setting { BOUNDS_ERROR, BOUNDS_ZERO, BOUNDS_CLAMP, BOUNDS_WRAP } bounds_setting;
-
-typedef enum device_class { DEVICE_C_LOOP, DEVICE_CPU, DEVICE_GPU } device_class;
-
-typedef enum matrix_units {
-    MATRIX_UNITS_NONE,
-    MATRIX_UNITS_SM80,    /* NVIDIA compute capability 8.x */
-    MATRIX_UNITS_SM90,    /* 9.0 and later */
-    MATRIX_UNITS_EMULATED /* in portable code, so that their schedule can be tested anywhere */
-} matrix_units;
-
-typedef struct device_figures {
-    device_class kind;
-    int compute_units;
-    int vector_bytes;    /* native float vector width times 4 */
-    int max_group_size;  /* work-items */
-    int64_t local_bytes; /* local memory for one group */
-    int64_t cache_bytes; /* the last level */
-    bool has_fp64, has_fma, has_int64_atomics;
-    bool rounds_divide_sqrt; /* it accepts -cl-fp32-correctly-rounded-divide-sqrt */
-    matrix_units matrix_units;
-} device_figures;
 
 typedef struct translate_request {
     /* sources[0] holds the kernel. The rest hold helpers, and an earlier name hides a later one. */

@@ -57,7 +57,10 @@ static plan *make_plan(arena *arena, const translate_request *request)
         result->stage_count = stages.count;
         result->candidate_count = 1;
     } else {
-        schedule_stages(&translation, stages, result);
+        scheduled_program scheduled = schedule_stages(&translation, stages);
+        result->schedule = scheduled.description;
+        result->candidate_count = scheduled.candidate_count;
+        emit_program(&translation, &scheduled, result);
     }
 
     result->arena = arena;

@@ -24,7 +24,7 @@ typedef struct plan_output {
 /* A place where a run can fail. */
 typedef enum site_kind {
     SITE_SUBSCRIPT, /* of `array_name`, on an axis of `limit` elements */
-    SITE_LOOP,      /* went past `limit` passes */
+    SITE_LOOP,      /* went past `limit` iterations */
     SITE_WHOLE      /* a whole number that a device without fp64 cannot hold */
 } site_kind;
 

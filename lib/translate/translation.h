@@ -1,4 +1,4 @@
-/* The state that the stages of one translation share, and their entry points in order. */
+/* The state that the steps of one translation share, and their entry points in order. */
 #ifndef GPUCL_TRANSLATION_H
 #define GPUCL_TRANSLATION_H
 
@@ -31,6 +31,19 @@ typedef struct stage {
 
 typedef LIST(stage) stage_list;
 
+/* One OpenCL kernel, still as IR: a function of a work-item, and the groups to launch it on. */
+typedef struct scheduled_kernel {
+    const char *role; /* part of its name */
+    const ir_function *function;
+    plan_launch launch; /* without its name and parameters, which printing sets */
+} scheduled_kernel;
+
+typedef struct scheduled_program {
+    LIST(scheduled_kernel) kernels; /* in the order they must run */
+    const char *description;
+    size_t candidate_count;
+} scheduled_program;
+
 /* Refuses a source that does not parse. */
 void parse_check_syntax(arena *arena, const source_text *source);
 
@@ -41,8 +54,11 @@ ir_function *lower_kernel(translation *translation);
 /* Gives the stages that compute the request's box, in the order they must run. */
 stage_list optimise_kernel(translation *translation, ir_function *kernel);
 
-/* Fills in the plan's OpenCL part. */
-void schedule_stages(translation *translation, stage_list stages, plan *plan);
+/* Deals each stage's cells to work-items, by the schedule that the request's `candidate` picks. */
+scheduled_program schedule_stages(translation *translation, stage_list stages);
+
+/* Prints the kernels as OpenCL C, and fills in the plan's source, options and launches. */
+void emit_program(translation *translation, const scheduled_program *scheduled, plan *plan);
 
 /* Prints and verifies `function` if the request asks for that. Called after each pass. */
 void translation_trace(translation *translation, const char *pass, const ir_function *function);

@@ -1,7 +1,8 @@
 /* What the reads ask of the arguments: which rows, and whether an overwritten one is safe to overwrite. */
 #include <inttypes.h>
 
-#include "translate/optimise/passes.h"
+#include "translate/analysis/footprint.h"
+#include "translate/analysis/ranges/ranges.h"
 
 enum { CHOICE_DEPTH = 3 };
 
@@ -191,7 +192,7 @@ static void survey_block(survey *survey, const ir_block *block)
     facts_restore(survey->facts, mark);
 }
 
-void survey_reads(const sweep *sweep)
+void find_footprints(const sweep *sweep)
 {
     translation *translation = sweep->translation;
     const translate_request *request = translation->request;

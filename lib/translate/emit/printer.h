@@ -2,9 +2,11 @@
 #ifndef GPUCL_EMIT_PRINTER_H
 #define GPUCL_EMIT_PRINTER_H
 
-#include "translate/emit/emit.h"
 #include "translate/emit/math.h"
 #include "translate/emit/names.h"
+#include "translate/translation.h"
+
+typedef struct program program;
 
 struct program {
     translation *translation;
@@ -38,6 +40,9 @@ typedef struct printer {
 /* Adds a section of prelude.cl, once. In one with a `$`, that stands for `type`. */
 void program_require(program *program, const char *section, const char *type);
 void program_require_native(program *program, size_t index);
+
+/* Adds a kernel, and sets the name and parameters of `launch`, whose group size is already set. */
+void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch);
 
 const char *type_name(const printer *printer, ir_type type, int lanes);
 const char *vector_name(const printer *printer, const char *scalar, int lanes);

@@ -5,7 +5,7 @@
 
 extern const char prelude_cl[];
 
-program *program_create(translation *translation)
+static program *program_create(translation *translation)
 {
     const translate_request *request = translation->request;
     arena *arena = translation->arena;
@@ -54,16 +54,34 @@ void program_require_native(program *program, size_t index)
     }
 }
 
-const char *program_source(program *program)
+static const char *program_source(program *program)
 {
     return arena_format(program->translation->arena, "%s%s", text_string(&program->prelude),
                         text_string(&program->kernels));
 }
 
-const char *program_build_options(const program *program)
+static const char *program_build_options(const program *program)
 {
     const translate_request *request = program->translation->request;
     bool is_rounded = request->device.rounds_divide_sqrt && request->math != MATH_FAST;
 
     return is_rounded ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+}
+
+void emit_program(translation *translation, const scheduled_program *scheduled, plan *plan)
+{
+    program *program = program_create(translation);
+    plan_launch *launches = ARENA_ARRAY(translation->arena, plan_launch, scheduled->kernels.count);
+
+    for (size_t i = 0; i < scheduled->kernels.count; i++) {
+        const scheduled_kernel *kernel = &scheduled->kernels.items[i];
+
+        launches[i] = kernel->launch;
+        program_add_kernel(program, kernel->function,
+                           arena_format(translation->arena, "gpucl_%s_%zu", kernel->role, i), &launches[i]);
+    }
+    plan->source = program_source(program);
+    plan->build_options = program_build_options(program);
+    plan->launches = launches;
+    plan->launch_count = scheduled->kernels.count;
 }

@@ -1,9 +1,9 @@
 /* Finds the cells for which tests on the cell's position always go the same way. Each undecided comparison,
- * clamp and wrap offers a bound on an axis, and the box takes those that cost it only a thin frame. */
+ * clamp and wrap offers a bound on an axis, and the box takes those that cost it only a thin border. */
 #include "translate/optimise/arithmetic.h"
 
 /* Cells outside the box are slow, so it loses at most this fraction of an axis on each side. Speed does not
- * matter to a small output; there the frame may be thicker, so that it gets the same code as a large one. */
+ * matter to a small output; there the border may be thicker, so that it gets the same code as a large one. */
 enum { SMALL_CELL_COUNT = 4096, SMALL_FRACTION = 3, ROW_FRACTION = 8, OTHER_FRACTION = 12 };
 
 typedef struct box_finder {

@@ -1,4 +1,6 @@
 /* The order of the passes. */
+#include "translate/optimise/optimise.h"
+
 #include <string.h>
 
 #include "translate/analysis/axes.h"
@@ -23,16 +25,15 @@ static void restructure(sweep *sweep, bool unrolls_generously)
     }
 }
 
-/* The same function, which no pass will release. */
-static ir_function *kept(const sweep *sweep)
+void optimise_sweep(sweep *sweep)
 {
-    ir_function *function = ARENA_COPY(sweep->translation->arena, ir_function, sweep->function, 1);
-
-    function->arena = sweep->translation->arena;
-    return function;
+    ir_remove_dead(sweep->function);
+    promote_arrays(sweep, false);
+    simplify(sweep);
+    restructure(sweep, false);
 }
 
-static void specialise_interior(sweep *sweep)
+void specialise_interior(sweep *sweep)
 {
     cell_box whole = sweep->box;
 
@@ -51,44 +52,13 @@ static void specialise_interior(sweep *sweep)
         simplify(sweep);
 }
 
-static ir_function *finish(sweep sweep, kernel_buffers buffers)
+void finish_sweep(sweep *sweep, kernel_buffers buffers)
 {
-    narrow_types(&sweep);
-    address_arrays(&sweep, buffers);
-    multiply_by_reciprocals(&sweep);
-    contract_arithmetic(&sweep);
-    mark_safe(&sweep);
-    find_ranges(&sweep);
-    find_variance(sweep.function);
-    return kept(&sweep);
-}
-
-/* The frame is a small part of the work, so its loops stay rolled, which shortens the build. */
-static stage make_stage(sweep general, kernel_buffers buffers)
-{
-    sweep interior = {general.translation, general.box, kept(&general)};
-
-    specialise_interior(&interior);
-    stage stage = {.box = general.box, .inner = interior.box, .interior = finish(interior, buffers)};
-    bool has_frame = memcmp(&stage.inner, &stage.box, sizeof stage.box) != 0;
-    stage.general = has_frame ? finish(general, buffers) : stage.interior;
-    return stage;
-}
-
-stage_list optimise_kernel(translation *translation, ir_function *kernel)
-{
-    kernel_buffers buffers = describe_buffers(translation);
-    sweep last = {translation, translation->request->box, kernel};
-    stage_list stages = {0};
-
-    ir_remove_dead(kernel);
-    promote_arrays(&last, false);
-    simplify(&last);
-    restructure(&last, false);
-    survey_reads(&last);
-    sweep_list sweeps = hoist_loops(&last);
-    LIST_PUSH(translation->arena, sweeps, last);
-    for (size_t i = 0; i < sweeps.count; i++)
-        LIST_PUSH(translation->arena, stages, make_stage(sweeps.items[i], buffers));
-    return stages;
+    narrow_types(sweep);
+    address_arrays(sweep, buffers);
+    multiply_by_reciprocals(sweep);
+    contract_arithmetic(sweep);
+    mark_safe(sweep);
+    find_ranges(sweep);
+    find_variance(sweep->function);
 }

@@ -23,7 +23,7 @@ typedef struct promotion {
     LIST(ir_op *) values; /* what each element of the promoted arrays holds now */
     /* The elements that the construct under survey stores to. */
     element_list stored;
-    const ir_op *surveyed, **last_survey;
+    const ir_op *searched, **last_search;
 } promotion;
 
 static array *array_of(const promotion *promotion, const ir_op *op)
@@ -37,7 +37,7 @@ static bool is_element(const ir_buffer *buffer, const ir_op *offset)
     return offset->code == IR_CONST && offset->number >= 0 && offset->number < (double)buffer->length;
 }
 
-static void survey_access(ir_op *op, void *context)
+static void note_access(ir_op *op, void *context)
 {
     promotion *promotion = context;
     array *array = array_of(promotion, op);
@@ -120,16 +120,16 @@ static void note_stored(ir_op *op, void *context)
     bool is_known = is_element(op->buffer, op->args[0]);
     size_t first = array->first_element + (is_known ? (size_t)op->args[0]->number : 0);
     for (size_t i = first; i < first + (is_known ? 1 : (size_t)op->buffer->length); i++) {
-        if (promotion->last_survey[i] != promotion->surveyed)
+        if (promotion->last_search[i] != promotion->searched)
             LIST_PUSH(promotion->rewriter.arena, promotion->stored, i);
-        promotion->last_survey[i] = promotion->surveyed;
+        promotion->last_search[i] = promotion->searched;
     }
 }
 
 static element_list stored_in(promotion *promotion, const ir_op *construct)
 {
     promotion->stored = (element_list){0};
-    promotion->surveyed = construct;
+    promotion->searched = construct;
     for (size_t side = 0; side < 2 && construct->bodies[side]; side++)
         ir_walk(construct->bodies[side], note_stored, promotion);
     return promotion->stored;
@@ -230,13 +230,13 @@ bool promote_arrays(sweep *sweep, bool with_selects)
         return false;
     rewrite_begin(&promotion.rewriter, sweep);
     promotion.arrays = ARENA_ARRAY(promotion.rewriter.arena, array, buffers.count);
-    ir_walk(sweep->function->body, survey_access, &promotion);
+    ir_walk(sweep->function->body, note_access, &promotion);
     for (size_t i = 0; i < buffers.count; i++)
         has_work |= decide(&promotion, buffers.items[i], with_selects);
     if (!has_work)
         return false;
 
-    promotion.last_survey = ARENA_ARRAY(promotion.rewriter.arena, const ir_op *, promotion.values.count);
+    promotion.last_search = ARENA_ARRAY(promotion.rewriter.arena, const ir_op *, promotion.values.count);
     rewrite_rest(&promotion.rewriter, "promoting arrays");
     return true;
 }

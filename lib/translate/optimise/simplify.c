@@ -194,7 +194,7 @@ static size_t first_break(const ir_block *body)
     return i;
 }
 
-static void inline_first_pass(rewriter *rewriter, const ir_op *loop, size_t end)
+static void inline_first_iteration(rewriter *rewriter, const ir_op *loop, size_t end)
 {
     const ir_block *body = loop->bodies[0];
     size_t mark = facts_enter(rewriter->facts, body);
@@ -208,7 +208,8 @@ static void inline_first_pass(rewriter *rewriter, const ir_op *loop, size_t end)
     facts_restore(rewriter->facts, mark);
 }
 
-/* A check or read that the first pass is sure to make, and every pass makes alike, can be made before. */
+/* A check or read that the first iteration is sure to make, and every iteration makes alike, can be made
+ * before. */
 static void lift_invariant_checks(rewriter *rewriter, const ir_block *body, size_t end)
 {
     bool follows_check = false;
@@ -251,7 +252,7 @@ static void simplify_loop(rewriter *rewriter, ir_op *loop)
     if (trips.high < 1) {
         set_copies(rewriter, loop->results, rewrite_slots(rewriter, loop, loop->args), loop->result_count);
     } else if (trips.low >= 1 && end < body->ops.count && ir_control(body->ops.items[end])->range.low == 1) {
-        inline_first_pass(rewriter, loop, end);
+        inline_first_iteration(rewriter, loop, end);
     } else {
         if (trips.low >= 1)
             lift_invariant_checks(rewriter, body, end);

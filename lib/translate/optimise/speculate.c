@@ -95,8 +95,8 @@ static int cost_of_if(const translate_request *request, const ir_op *op, int all
     return cost;
 }
 
-/* As after `if (j === i) continue`: the work is skipped in at most one pass. */
-static bool skips_one_pass(const ir_op *op)
+/* As after `if (j === i) continue`: the work is skipped in at most one iteration. */
+static bool skips_one_iteration(const ir_op *op)
 {
     const ir_op *condition = ir_control(op),
                 *test = condition->code == IR_NOT ? condition->args[0] : condition;
@@ -113,7 +113,7 @@ static bool is_cheap_if(const translate_request *request, const ir_op *op)
 {
     if (op->code != IR_IF)
         return false;
-    int allowance = skips_one_pass(op) ? MOST_LIKELY_COST : MOST_COST;
+    int allowance = skips_one_iteration(op) ? MOST_LIKELY_COST : MOST_COST;
     return cost_of_if(request, op, allowance) <= allowance;
 }
 

@@ -2,6 +2,8 @@
  * sweep of its own over a box that is one cell thick there, and leaves its results in scratch buffers.
  *
  * That sweep is the kernel up to the loop, checks included, so it reads only what a real cell would. */
+#include "translate/program/hoist.h"
+
 #include "translate/analysis/axes.h"
 #include "translate/optimise/rewrite.h"
 
@@ -15,20 +17,20 @@ typedef struct hoisting {
     ir_buffer **scratch; /* for each result */
 } hoisting;
 
-typedef struct profile {
+typedef struct effects {
     uint64_t varies;
     bool has_loop, touches_memory;
-} profile;
+} effects;
 
-static void add_to_profile(ir_op *op, void *context)
+static void add_effects(ir_op *op, void *context)
 {
-    profile *profile = context;
+    effects *effects = context;
 
-    profile->varies |= op->varies;
+    effects->varies |= op->varies;
     for (size_t i = 0; i < op->result_count; i++)
-        profile->varies |= op->results[i]->varies;
-    profile->has_loop |= ir_is_loop(op);
-    profile->touches_memory |= (ir_codes[op->code].flags & IR_EFFECT) && op->code != IR_CHECK;
+        effects->varies |= op->results[i]->varies;
+    effects->has_loop |= ir_is_loop(op);
+    effects->touches_memory |= (ir_codes[op->code].flags & IR_EFFECT) && op->code != IR_CHECK;
 }
 
 static double work_of(const ir_op *op)
@@ -57,19 +59,19 @@ static ir_type stored_type(const translation *translation, const ir_op *result)
 
 static bool is_worth_hoisting(const sweep *sweep, ir_op *op, cell_box *box)
 {
-    profile profile = {0};
+    effects effects = {0};
 
-    add_to_profile(op, &profile);
+    add_effects(op, &effects);
     for (size_t side = 0; side < 2 && op->bodies[side]; side++)
-        ir_walk(op->bodies[side], add_to_profile, &profile);
-    if (!profile.has_loop || profile.touches_memory || op->result_count == 0)
+        ir_walk(op->bodies[side], add_effects, &effects);
+    if (!effects.has_loop || effects.touches_memory || op->result_count == 0)
         return false;
     for (size_t i = 0; i < op->result_count; i++)
         if (stored_type(sweep->translation, op->results[i]) == IR_VOID)
             return false;
     *box = sweep->box;
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (!(profile.varies >> axis & 1))
+        if (!(effects.varies >> axis & 1))
             box->end[axis] = box->first[axis] + 1;
     return box_cell_count(&sweep->box) >= FEWEST_REPEATS * box_cell_count(box) && work_of(op) >= LEAST_WORK;
 }

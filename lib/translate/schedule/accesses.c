@@ -7,11 +7,11 @@
 
 enum { MATH_COST = 20, DIVISION_COST = 5, GUESSED_TRIPS = 64, MOST_BELIEVED_TRIPS = 1 << 16 };
 
-typedef struct surveyor {
-    survey *survey;
+typedef struct summariser {
+    summary *summary;
     LIST(const ir_buffer *) buffers;
     ir_op *top_loop;
-} surveyor;
+} summariser;
 
 int64_t fixed_trips(const ir_op *loop)
 {
@@ -54,7 +54,7 @@ bool access_is_contiguous(const memory_access *access, int dimension)
     return access->stride[dimension] == 1 && !((access->gathered | access->sized) >> dimension & 1);
 }
 
-bool access_is_stageable(const memory_access *access)
+bool access_is_copyable(const memory_access *access)
 {
     return access->op->code == IR_LOAD && access->is_simple && access_is_in_range(access) &&
            !access->op->buffer->is_aliased && access->op->type != IR_BOOL;
@@ -73,7 +73,7 @@ static void add_bounds(memory_access *access, double coefficient, double low, do
 }
 
 /* A lane that is masked off may hold anything, so only thread ids and counters have bounds to rely on. */
-static void survey_term(const survey *survey, memory_access *access, const affine_term *term)
+static void add_term(const summary *summary, memory_access *access, const affine_term *term)
 {
     const ir_op *atom = term->atom;
     int64_t coefficient = affine_coefficient(term);
@@ -85,8 +85,8 @@ static void survey_term(const survey *survey, memory_access *access, const affin
     }
     if (atom->code == IR_THREAD) {
         dimension = (int)atom->integer;
-        add_bounds(access, (double)coefficient, (double)survey->box.first[dimension],
-                   (double)survey->box.end[dimension] - 1);
+        add_bounds(access, (double)coefficient, (double)summary->box.first[dimension],
+                   (double)summary->box.end[dimension] - 1);
     } else if (atom->code == IR_COUNTER && atom->owner->code == IR_FOR) {
         dimension = atom->owner == access->loop ? DIMENSION_LOOP : -1;
         add_bounds(access, (double)coefficient, 0, ir_control(atom->owner)->range.high - 1);
@@ -102,33 +102,33 @@ static void survey_term(const survey *survey, memory_access *access, const affin
     access->sized |= (unsigned)(term->sizes[0] != NULL) << dimension;
 }
 
-static void survey_access(surveyor *surveyor, ir_op *op, double weight)
+static void add_access(summariser *summariser, ir_op *op, double weight)
 {
-    survey *survey = surveyor->survey;
+    summary *summary = summariser->summary;
     memory_access access = {.op = op,
                             .offset = affine_of(op->args[0]),
-                            .loop = surveyor->top_loop,
+                            .loop = summariser->top_loop,
                             .is_bounded = true,
                             .is_simple = true,
                             .weight = weight};
 
     access.varies = dimensions_of(&access, op->args[0]->varies);
     for (size_t i = 0; i < access.offset.count; i++)
-        survey_term(survey, &access, &access.offset.terms[i]);
-    LIST_PUSH(survey->translation->arena, survey->accesses, access);
+        add_term(summary, &access, &access.offset.terms[i]);
+    LIST_PUSH(summary->translation->arena, summary->accesses, access);
 }
 
-static void survey_buffer(surveyor *surveyor, const ir_buffer *buffer)
+static void add_buffer(summariser *summariser, const ir_buffer *buffer)
 {
-    survey *survey = surveyor->survey;
+    summary *summary = summariser->summary;
 
-    for (size_t i = surveyor->buffers.count; i-- > 0;)
-        if (surveyor->buffers.items[i] == buffer)
+    for (size_t i = summariser->buffers.count; i-- > 0;)
+        if (summariser->buffers.items[i] == buffer)
             return;
-    LIST_PUSH(survey->translation->arena, surveyor->buffers, buffer);
-    *(buffer->space == IR_SPACE_PRIVATE ? &survey->private_bytes : &survey->bytes_touched) +=
+    LIST_PUSH(summary->translation->arena, summariser->buffers, buffer);
+    *(buffer->space == IR_SPACE_PRIVATE ? &summary->private_bytes : &summary->bytes_touched) +=
         buffer->length * (int64_t)element_size(buffer->element);
-    survey->has_aliases |= buffer->is_aliased;
+    summary->has_aliases |= buffer->is_aliased;
 }
 
 static bool is_costly_math(ir_code code)
@@ -153,7 +153,7 @@ static double cost_of(ir_code code)
     return divides ? DIVISION_COST : ir_codes[code].operand_count != 0;
 }
 
-static double likely_trips(survey *survey, const ir_op *loop)
+static double likely_trips(summary *summary, const ir_op *loop)
 {
     int64_t fixed = fixed_trips(loop);
     if (fixed >= 0)
@@ -162,61 +162,60 @@ static double likely_trips(survey *survey, const ir_op *loop)
     const ir_op *trips = loop->code == IR_FOR ? ir_control(loop) : NULL;
     if (trips && trips->range.high <= MOST_BELIEVED_TRIPS)
         return fmax(trips->range.high / 2, 1);
-    survey->cost_is_guess = true;
+    summary->cost_is_guess = true;
     return GUESSED_TRIPS;
 }
 
-static double survey_block(surveyor *surveyor, const ir_block *block, double weight);
+static double add_block(summariser *summariser, const ir_block *block, double weight);
 
-static double survey_op(surveyor *surveyor, ir_op *op, double weight)
+static double add_op(summariser *summariser, ir_op *op, double weight)
 {
-    survey *survey = surveyor->survey;
+    summary *summary = summariser->summary;
     double cost = weight * cost_of(op->code);
 
-    survey->size++;
-    survey->float_size += ir_is_float(op->type) && op->arg_count > 0;
-    survey->short_loads += op->code == IR_LOAD && is_short(op) && (op->varies & VARIES_CELL);
-    survey->has_checks |= op->code == IR_CHECK;
-    survey->has_open_loops |= op->code == IR_LOOP;
-    survey->has_natives |= op->code == IR_NATIVE;
-    survey->has_reductions |= op->code == IR_REDUCE;
-    survey->has_math |= is_costly_math(op->code);
+    summary->size++;
+    summary->float_size += ir_is_float(op->type) && op->arg_count > 0;
+    summary->short_loads += op->code == IR_LOAD && is_short(op) && (op->varies & VARIES_CELL);
+    summary->has_checks |= op->code == IR_CHECK;
+    summary->has_open_loops |= op->code == IR_LOOP;
+    summary->has_natives |= op->code == IR_NATIVE;
+    summary->has_reductions |= op->code == IR_REDUCE;
     if (op->buffer)
-        survey_buffer(surveyor, op->buffer);
+        add_buffer(summariser, op->buffer);
     if (op->buffer && op->buffer->space != IR_SPACE_PRIVATE)
-        survey_access(surveyor, op, weight);
+        add_access(summariser, op, weight);
     if (ir_is_loop(op) || op->code == IR_IF)
-        survey->branches_along |= (unsigned)(op->varies & VARIES_CELL);
+        summary->branches_along |= (unsigned)(op->varies & VARIES_CELL);
     if (ir_is_loop(op)) {
-        survey->loops_along |= (unsigned)(op->varies & VARIES_CELL);
-        weight *= likely_trips(survey, op);
+        summary->loops_along |= (unsigned)(op->varies & VARIES_CELL);
+        weight *= likely_trips(summary, op);
     }
     for (size_t j = 0; j < 2 && op->bodies[j]; j++)
-        cost += survey_block(surveyor, op->bodies[j], weight);
+        cost += add_block(summariser, op->bodies[j], weight);
     return cost;
 }
 
-static double survey_block(surveyor *surveyor, const ir_block *block, double weight)
+static double add_block(summariser *summariser, const ir_block *block, double weight)
 {
     double cost = 0;
 
     for (size_t i = 0; i < block->ops.count; i++)
-        cost += survey_op(surveyor, block->ops.items[i], weight);
+        cost += add_op(summariser, block->ops.items[i], weight);
     return cost;
 }
 
-survey *survey_cells(translation *translation, const ir_function *function, cell_box box)
+summary *summarise_cells(translation *translation, const ir_function *function, cell_box box)
 {
-    survey *result = ARENA_NEW(translation->arena, survey);
-    surveyor surveyor = {.survey = result};
+    summary *result = ARENA_NEW(translation->arena, summary);
+    summariser summariser = {.summary = result};
     double main_cost = 0;
 
-    *result = (survey){.translation = translation,
-                       .device = &translation->request->device,
-                       .function = function,
-                       .box = box,
-                       .cells = 1,
-                       .cost = 1};
+    *result = (summary){.translation = translation,
+                        .device = &translation->request->device,
+                        .function = function,
+                        .box = box,
+                        .cells = 1,
+                        .cost = 1};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         result->extent[axis] = box.end[axis] - box.first[axis];
         result->cells *= (double)result->extent[axis];
@@ -224,10 +223,10 @@ survey *survey_cells(translation *translation, const ir_function *function, cell
     for (size_t i = 0; i < function->body->ops.count; i++) {
         ir_op *op = function->body->ops.items[i];
 
-        surveyor.top_loop = ir_is_loop(op) ? op : NULL;
-        double cost = survey_op(&surveyor, op, 1);
+        summariser.top_loop = ir_is_loop(op) ? op : NULL;
+        double cost = add_op(&summariser, op, 1);
         result->cost += cost;
-        if (surveyor.top_loop && cost > main_cost) {
+        if (summariser.top_loop && cost > main_cost) {
             result->main_loop = op;
             main_cost = cost;
         }

@@ -4,7 +4,7 @@
 
 #include "translate/ir/builder.h"
 
-enum { MAX_LANES = 16, WARP_SIZE = 32, CACHE_LINE_BYTES = 64 };
+enum { MAX_LANES = 16 };
 
 /* How many of these elements a GPU moves in one access. */
 static inline int gpu_vector_lanes(element_type element)

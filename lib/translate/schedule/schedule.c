@@ -13,79 +13,79 @@ enum {
     MAX_WIDENED_SIZE = 12000             /* operations; build time grows faster than this */
 };
 
-bool is_shared_load(const survey *survey, const memory_access *access, int axis, int across)
+bool is_shared_load(const summary *summary, const memory_access *access, int axis, int across)
 {
     unsigned wanted = 1u << axis | 1u << DIMENSION_LOOP;
-    return access->loop && access->loop == survey->main_loop && access_is_stageable(access) &&
+    return access->loop && access->loop == summary->main_loop && access_is_copyable(access) &&
            (access->varies & (wanted | 1u << across)) == wanted;
 }
 
-bool is_turned_load(const memory_access *access, int first, int second)
+bool is_transposed_load(const memory_access *access, int first, int second)
 {
-    return !access->loop && access_is_stageable(access) && access_is_contiguous(access, second) &&
+    return !access->loop && access_is_copyable(access) && access_is_contiguous(access, second) &&
            (access->sized >> first & 1);
 }
 
 /* How often a cell loads something that follows `axis` but not `across`, or the other way round. */
-static double sharing_between(const survey *survey, int axis, int across)
+static double sharing_between(const summary *summary, int axis, int across)
 {
     double shared = 0;
 
-    for (size_t i = 0; i < survey->accesses.count; i++) {
-        const memory_access *access = &survey->accesses.items[i];
-        if (is_shared_load(survey, access, axis, across) || is_shared_load(survey, access, across, axis) ||
-            is_turned_load(access, axis, across))
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        if (is_shared_load(summary, access, axis, across) || is_shared_load(summary, access, across, axis) ||
+            is_transposed_load(access, axis, across))
             shared += access->weight;
     }
     return shared;
 }
 
-static int choose_second(const survey *survey, int first)
+static int choose_second(const summary *summary, int first)
 {
     int lower = first == AXIS_X ? AXIS_Y : AXIS_X, upper = first == AXIS_Z ? AXIS_Y : AXIS_Z;
 
-    if (survey->extent[lower] <= 1 || survey->extent[upper] <= 1)
-        return survey->extent[upper] > 1 ? upper : lower;
-    return sharing_between(survey, first, upper) > sharing_between(survey, first, lower) ? upper : lower;
+    if (summary->extent[lower] <= 1 || summary->extent[upper] <= 1)
+        return summary->extent[upper] > 1 ? upper : lower;
+    return sharing_between(summary, first, upper) > sharing_between(summary, first, lower) ? upper : lower;
 }
 
 /* A CPU's lanes need a long axis. A GPU's groups fold round a short one, and keep their accesses dense. */
-static int choose_first(const survey *survey)
+static int choose_first(const summary *summary)
 {
-    int64_t wanted = survey->device->kind == DEVICE_GPU ? 2 : survey->device->vector_bytes / 4;
+    int64_t wanted = summary->device->kind == DEVICE_GPU ? 2 : summary->device->vector_bytes / 4;
 
     for (; wanted > 1; wanted /= 2)
         for (int axis = 0; axis < AXIS_COUNT; axis++)
-            if (survey->extent[axis] >= wanted)
+            if (summary->extent[axis] >= wanted)
                 return axis;
     return AXIS_X;
 }
 
-schedule schedule_start(schedule_kind kind, const survey *survey, const char *reason)
+schedule schedule_start(schedule_kind kind, const summary *summary, const char *reason)
 {
     const tiling single = {1, 1, 1, 1};
     schedule result = {.kind = kind,
-                       .first = choose_first(survey),
+                       .first = choose_first(summary),
                        .axes = {single, single, single},
-                       .passes = single,
+                       .iterations = single,
                        .reason = reason};
 
-    result.second = choose_second(survey, result.first);
+    result.second = choose_second(summary, result.first);
     return result;
 }
 
 int schedule_group_size(const schedule *schedule)
 {
-    if (schedule->takes_turns)
+    if (schedule->has_serial_items)
         return 1;
-    return schedule->passes.items * schedule->axes[AXIS_X].items * schedule->axes[AXIS_Y].items *
+    return schedule->iterations.items * schedule->axes[AXIS_X].items * schedule->axes[AXIS_Y].items *
            schedule->axes[AXIS_Z].items;
 }
 
 bool schedule_has_barriers(const schedule *schedule)
 {
-    return schedule->kind == SCHEDULE_STAGED || schedule->kind == SCHEDULE_MATRIX ||
-           schedule->kind == SCHEDULE_TRANSPOSED || schedule->passes.items > 1;
+    return schedule->kind == SCHEDULE_LOCAL_TILES || schedule->kind == SCHEDULE_MATRIX ||
+           schedule->kind == SCHEDULE_TRANSPOSED || schedule->iterations.items > 1;
 }
 
 bool schedule_shifts_groups(const schedule *schedule, int axis)
@@ -100,74 +100,75 @@ static int span_of(const schedule *schedule, int axis)
     return schedule_shifts_groups(schedule, axis) ? tile_length(cut) : cut.copies * cut.lanes;
 }
 
-/* In place, a tile that is moved back must not read the cells it shares, and computes them from zeros. That
- * is worth its cost only where the frame would be slow, and is safe only if nothing can fail on them. */
-bool schedule_overlaps(const schedule *schedule, const survey *survey)
+/* When a kernel overwrites its input, an overlapping tile must not read the cells that it shares with its
+ * neighbour, so it computes them from zeros and drops the results. That is safe only if nothing can fail on
+ * those zeros, and pays only for schedules whose border would be slow. */
+bool schedule_overlaps(const schedule *schedule, const summary *summary)
 {
-    if (!survey->has_aliases)
+    if (!summary->has_aliases)
         return true;
-    for (size_t i = 0; i < survey->accesses.count; i++)
-        if (survey->accesses.items[i].op->buffer->is_aliased &&
-            !access_is_in_range(&survey->accesses.items[i]))
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (summary->accesses.items[i].op->buffer->is_aliased &&
+            !access_is_in_range(&summary->accesses.items[i]))
             return false;
-    return schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_TRANSPOSED && !survey->has_checks &&
-           !survey->has_open_loops && !survey->has_natives;
+    return schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_TRANSPOSED &&
+           !summary->has_checks && !summary->has_open_loops && !summary->has_natives;
 }
 
-cell_box schedule_tiled_box(const schedule *schedule, const survey *survey)
+cell_box schedule_tiled_box(const schedule *schedule, const summary *summary)
 {
-    cell_box box = survey->box;
+    cell_box box = summary->box;
 
     if (schedule->aligns) {
         int run = schedule->axes[schedule->first].run;
         box.first[schedule->first] += modulo(-box.first[schedule->first], run);
         box.end[schedule->first] -= modulo(box.end[schedule->first], run);
     }
-    for (int axis = 0; axis < AXIS_COUNT && !schedule_overlaps(schedule, survey); axis++)
+    for (int axis = 0; axis < AXIS_COUNT && !schedule_overlaps(schedule, summary); axis++)
         box.end[axis] -= modulo(box.end[axis] - box.first[axis], span_of(schedule, axis));
     return box;
 }
 
-static bool is_legal(const survey *survey, const schedule *candidate)
+static bool is_legal(const summary *summary, const schedule *candidate)
 {
-    cell_box tiled = schedule_tiled_box(candidate, survey);
-    int64_t copies = candidate->passes.copies, lanes = 1;
+    cell_box tiled = schedule_tiled_box(candidate, summary);
+    int64_t copies = candidate->iterations.copies, lanes = 1;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         if (tiled.end[axis] - tiled.first[axis] < span_of(candidate, axis) ||
-            (survey->extent[axis] == 1 && tile_length(candidate->axes[axis]) > 1))
+            (summary->extent[axis] == 1 && tile_length(candidate->axes[axis]) > 1))
             return false;
         copies *= candidate->axes[axis].copies;
         lanes *= candidate->axes[axis].lanes;
     }
     int group_size = schedule_group_size(candidate);
     /* A failing work-item quits, so it would miss a barrier; a native function cannot be masked. */
-    if ((survey->has_checks && schedule_has_barriers(candidate)) ||
-        (survey->has_natives && copies * lanes > 1))
+    if ((summary->has_checks && schedule_has_barriers(candidate)) ||
+        (summary->has_natives && copies * lanes > 1))
         return false;
-    return group_size <= survey->device->max_group_size &&
-           survey->private_bytes * group_size * copies * lanes <= MAX_GROUP_PRIVATE_BYTES &&
+    return group_size <= summary->device->max_group_size &&
+           summary->private_bytes * group_size * copies * lanes <= MAX_GROUP_PRIVATE_BYTES &&
            (copies == 1 ||
-            copies * greatest(candidate->unroll, 1) * (int64_t)survey->size <= MAX_WIDENED_SIZE);
+            copies * greatest(candidate->unroll, 1) * (int64_t)summary->size <= MAX_WIDENED_SIZE);
 }
 
 static bool are_alike(const schedule *a, const schedule *b)
 {
     return a->kind == b->kind && memcmp(a->axes, b->axes, sizeof a->axes) == 0 &&
            memcmp(a->block, b->block, sizeof a->block) == 0 &&
-           memcmp(&a->passes, &b->passes, sizeof a->passes) == 0 && a->chunk == b->chunk &&
+           memcmp(&a->iterations, &b->iterations, sizeof a->iterations) == 0 && a->chunk == b->chunk &&
            a->slots == b->slots && a->unroll == b->unroll && a->aligns == b->aligns &&
-           a->streams == b->streams;
+           a->bypasses_cache == b->bypasses_cache;
 }
 
-void schedule_offer(schedule_list *list, const survey *survey, schedule candidate)
+void schedule_offer(schedule_list *list, const summary *summary, schedule candidate)
 {
-    if (list->count == MAX_CANDIDATES || !is_legal(survey, &candidate))
+    if (list->count == MAX_CANDIDATES || !is_legal(summary, &candidate))
         return;
     for (size_t i = 0; i < list->count; i++)
         if (are_alike(&list->items[i], &candidate))
             return;
-    LIST_PUSH(survey->translation->arena, *list, candidate);
+    LIST_PUSH(summary->translation->arena, *list, candidate);
 }
 
 static void describe_tiling(text *out, const char *name, tiling cut, const char *item_name)
@@ -191,20 +192,20 @@ void schedule_describe(text *out, const schedule *schedule)
 {
     static const char *const kinds[] = {
         [SCHEDULE_PLAIN] = "plain",          [SCHEDULE_TILES] = "tiles",
-        [SCHEDULE_PANELS] = "packed panels", [SCHEDULE_STAGED] = "staged tiles",
+        [SCHEDULE_PANELS] = "packed panels", [SCHEDULE_LOCAL_TILES] = "local tiles",
         [SCHEDULE_MATRIX] = "matrix units",  [SCHEDULE_TRANSPOSED] = "transposed tiles",
-        [SCHEDULE_SPREAD] = "spread loop"};
+        [SCHEDULE_SPLIT_LOOP] = "split loop"};
     static const char *const axis_names[] = {"x", "y", "z"};
 
     text_add(out, "%s", kinds[schedule->kind]);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         describe_tiling(out, axis_names[axis], schedule->axes[axis],
-                        schedule->takes_turns ? "turns" : "work-items");
-    describe_tiling(out, "loop", schedule->passes, "work-items");
+                        schedule->has_serial_items ? "steps" : "work-items");
+    describe_tiling(out, "loop", schedule->iterations, "work-items");
     if (schedule->chunk)
-        text_add(out, "; %d chunks of %d passes", schedule->slots, schedule->chunk);
+        text_add(out, "; %d chunks of %d iterations", schedule->slots, schedule->chunk);
     if (schedule->unroll > 1)
         text_add(out, "; unrolled by %d", schedule->unroll);
     text_add(out, "%s%s\n  because %s\n", schedule->aligns ? "; aligned vectors" : "",
-             schedule->streams ? "; streaming stores" : "", schedule->reason);
+             schedule->bypasses_cache ? "; non-temporal stores" : "", schedule->reason);
 }

@@ -1,6 +1,4 @@
-/* Turns stages into launches: survey, choose, build, print. */
-
-#include "translate/emit/emit.h"
+/* Turns stages into launches: summarise, choose a schedule, and apply it. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/grid/launch.h"
 #include "translate/schedule/reduce/reduce.h"
@@ -8,39 +6,38 @@
 
 enum { PLAIN_GROUP_SIZE = 64, PLAIN_GROUP_PRIVATE_BYTES = 256 << 10 };
 
-typedef struct surveyed_stage {
-    const survey *whole, *interior;
+typedef struct summarised_stage {
+    const summary *whole, *interior;
     schedule_list candidates;
-} surveyed_stage;
+} summarised_stage;
 
 typedef struct scheduler {
     translation *translation;
-    program *program;
-    LIST(plan_launch) launches;
+    scheduled_program program;
     text description;
 } scheduler;
 
-static surveyed_stage survey_stage(translation *translation, const stage *stage)
+static summarised_stage summarise_stage(translation *translation, const stage *stage)
 {
-    surveyed_stage result = {.whole = survey_cells(translation, stage->general, stage->box)};
+    summarised_stage result = {.whole = summarise_cells(translation, stage->general, stage->box)};
 
     result.interior = stage->interior == stage->general
                           ? result.whole
-                          : survey_cells(translation, stage->interior, stage->inner);
+                          : summarise_cells(translation, stage->interior, stage->inner);
     if (result.whole->cells > 0)
         (translation->request->device.kind == DEVICE_GPU ? choose_for_gpu : choose_for_cpu)(
             &result.candidates, result.interior);
     return result;
 }
 
-static schedule plain_schedule(const survey *survey)
+static schedule plain_schedule(const summary *summary)
 {
-    schedule plain = schedule_start(SCHEDULE_PLAIN, survey, "no other schedule was left to try");
-    int64_t by_arrays = PLAIN_GROUP_PRIVATE_BYTES / greatest(survey->private_bytes, 1);
+    schedule plain = schedule_start(SCHEDULE_PLAIN, summary, "no other schedule was left to try");
+    int64_t by_arrays = PLAIN_GROUP_PRIVATE_BYTES / greatest(summary->private_bytes, 1);
 
-    if (survey->device->kind == DEVICE_GPU)
+    if (summary->device->kind == DEVICE_GPU)
         plain.axes[AXIS_X].items =
-            power_of_two_within(least(least(PLAIN_GROUP_SIZE, survey->device->max_group_size), by_arrays));
+            power_of_two_within(least(least(PLAIN_GROUP_SIZE, summary->device->max_group_size), by_arrays));
     return plain;
 }
 
@@ -52,13 +49,10 @@ static void add_launch(scheduler *scheduler, const char *role, ir_function *func
         return;
     ir_remove_dead(function);
     translation_trace(translation, "scheduling", function);
-    program_add_kernel(scheduler->program, function,
-                       arena_format(translation->arena, "gpucl_%s_%zu", role, scheduler->launches.count),
-                       &launch);
-    LIST_PUSH(translation->arena, scheduler->launches, launch);
+    LIST_PUSH(translation->arena, scheduler->program.kernels, (scheduled_kernel){role, function, launch});
 }
 
-static void add_stage(scheduler *scheduler, const surveyed_stage *stage, const schedule *schedule,
+static void add_stage(scheduler *scheduler, const summarised_stage *stage, const schedule *schedule,
                       bool is_last)
 {
     translation *translation = scheduler->translation;
@@ -68,7 +62,7 @@ static void add_stage(scheduler *scheduler, const surveyed_stage *stage, const s
     ir_function *function = build_launch(stage->whole, stage->interior, schedule, totals, &cells);
 
     for (size_t i = 0; i < total_count; i++) {
-        if (totals->totals.items[i].home == TOTAL_IN_ONE_ROW) {
+        if (totals->totals.items[i].placement == TOTAL_IN_ONE_ROW) {
             plan_launch launch = {0};
             ir_function *clearing = build_clearing(translation, &totals->totals.items[i], &launch);
             add_launch(scheduler, "clear", clearing, launch);
@@ -84,32 +78,28 @@ static void add_stage(scheduler *scheduler, const surveyed_stage *stage, const s
     schedule_describe(&scheduler->description, schedule);
 }
 
-void schedule_stages(translation *translation, stage_list stages, plan *plan)
+scheduled_program schedule_stages(translation *translation, stage_list stages)
 {
-    scheduler scheduler = {translation, program_create(translation),
-                           .description = {.arena = translation->arena}};
-    stage_list parted = split_long_loops(translation, stages);
-    surveyed_stage *surveyed = ARENA_ARRAY(translation->arena, surveyed_stage, parted.count);
+    scheduler scheduler = {translation, .description = {.arena = translation->arena}};
+    stage_list sliced = split_long_loops(translation, stages);
+    summarised_stage *summarised = ARENA_ARRAY(translation->arena, summarised_stage, sliced.count);
     size_t candidate = translation->request->candidate, most = 0;
 
-    for (size_t i = 0; i < parted.count; i++) {
-        surveyed[i] = survey_stage(translation, &parted.items[i]);
-        most = surveyed[i].candidates.count > most ? surveyed[i].candidates.count : most;
+    for (size_t i = 0; i < sliced.count; i++) {
+        summarised[i] = summarise_stage(translation, &sliced.items[i]);
+        most = summarised[i].candidates.count > most ? summarised[i].candidates.count : most;
     }
     bool is_plain = candidate >= most;
-    size_t count = is_plain ? stages.count : parted.count;
+    size_t count = is_plain ? stages.count : sliced.count;
     for (size_t i = 0; i < count; i++) {
-        surveyed_stage next = is_plain ? survey_stage(translation, &stages.items[i]) : surveyed[i];
+        summarised_stage next = is_plain ? summarise_stage(translation, &stages.items[i]) : summarised[i];
         schedule chosen = is_plain || !next.candidates.count
                               ? plain_schedule(next.whole)
                               : next.candidates.items[candidate % next.candidates.count];
         add_stage(&scheduler, &next, &chosen, i + 1 == count);
     }
 
-    plan->candidate_count = most + 1;
-    plan->source = program_source(scheduler.program);
-    plan->build_options = program_build_options(scheduler.program);
-    plan->launches = scheduler.launches.items;
-    plan->launch_count = scheduler.launches.count;
-    plan->schedule = text_string(&scheduler.description);
+    scheduler.program.candidate_count = most + 1;
+    scheduler.program.description = text_string(&scheduler.description);
+    return scheduler.program;
 }

@@ -1,41 +1,41 @@
 /* What each kind of schedule adds to plain widening, and when it may. */
-#ifndef GPUCL_STRATEGIES_H
-#define GPUCL_STRATEGIES_H
+#ifndef GPUCL_SCHEDULE_STRATEGIES_H
+#define GPUCL_SCHEDULE_STRATEGIES_H
 
 #include "translate/schedule/widen/widen.h"
 
 /* Whether `access` is a load of the main loop that follows `axis` and is shared along `across`. */
-bool is_shared_load(const survey *survey, const memory_access *access, int axis, int across);
+bool is_shared_load(const summary *summary, const memory_access *access, int axis, int across);
 /* Whether `access` is a load, outside any loop, that is contiguous along `second` instead of `first`. */
-bool is_turned_load(const memory_access *access, int first, int second);
+bool is_transposed_load(const memory_access *access, int first, int second);
 
-/* spread.c */
-bool take_spread_loop(widener *widener, ir_op *loop);
+/* reduce/split_loop.c */
+bool take_split_loop(widener *widener, ir_op *loop);
 
-/* panels.c: packing, for a block of `tile_count` tiles, what the main loop reads along `axis`. `place_tile`
- * puts the lattice on one of them. */
+/* reuse/panels.c: packing, for a block of `tile_count` tiles, what the main loop reads along `axis`.
+ * `place_tile` puts the lattice on one of them. */
 typedef void tile_placer(void *context, ir_op *tile);
 void panels_prepare(widener *widener, int64_t group_count);
-bool panels_are_in_scratch(const survey *survey, const schedule *schedule);
+bool panels_are_in_scratch(const summary *summary, const schedule *schedule);
 void panels_pack(widener *widener, int axis, ir_op *tile_count, tile_placer *place_tile, void *context);
 void panels_select(widener *widener, ir_op *tile);
 /* The bytes of one tile's panels along the first axis. */
-int64_t panel_bytes(const survey *survey, const schedule *schedule);
+int64_t panel_bytes(const summary *summary, const schedule *schedule);
 
-/* staging.c */
-int64_t staged_bytes(const survey *survey, const schedule *schedule);
-void staging_prepare(widener *widener);
-void stage_turned_loads(widener *widener);
+/* reuse/local_loads.c */
+int64_t local_tile_bytes(const summary *summary, const schedule *schedule);
+void local_tiles_prepare(widener *widener);
+void copy_transposed_loads(widener *widener);
 
-/* matrix.c */
-bool is_matrix_product(const survey *survey, int first, int second);
-void set_matrix_runs(const survey *survey, schedule *schedule);
+/* reuse/matrix.c */
+bool is_matrix_product(const summary *summary, int first, int second);
+void set_matrix_runs(const summary *summary, schedule *schedule);
 /* From one of a work-item's runs of cells to its next. */
 int matrix_step_length(const schedule *schedule, int axis);
 void place_on_matrix_units(const widener *widener, ir_op **within_first, ir_op **within_second);
-/* These make `matrix_depth` passes of the main loop, from the lattice's DIMENSION_LOOP on. */
+/* These make `matrix_depth` iterations of the main loop, from the lattice's DIMENSION_LOOP on. */
 enum { MATRIX_FACTORS = 2 };
-int matrix_depth(const survey *survey);
+int matrix_depth(const summary *summary);
 void read_matrix_factors(const widener *widener, wide *factors);
 wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors);
 

@@ -1,9 +1,9 @@
 /* Range analysis. Each outermost loop is swept, with all the loops inside it, until what its carried values
  * are assumed to be covers what they become. Two more sweeps then tighten them. Sweeping a nest as a whole
  * keeps the cost linear in its depth. Local arrays of whole numbers are settled likewise, around all that. */
+#include "translate/analysis/ranges/ranges.h"
 #include "translate/analysis/ranges/growth.h"
 #include "translate/analysis/uses.h"
-#include "translate/optimise/passes.h"
 
 enum { GENTLE_SWEEPS = 2, SUM_SWEEPS = 8, MOST_SWEEPS = 24, TIGHTENING_SWEEPS = 2 };
 

@@ -8,8 +8,8 @@ enum {
     GENEROUS_SIZE = 1600,
     LARGEST_FUNCTION = 4000,
     MATH_SIZE = 12,
-    MOST_PASSES = 32,
-    MOST_PASSES_OVER_ARRAY = 128
+    MOST_TRIPS = 32,
+    MOST_TRIPS_OVER_ARRAY = 128
 };
 
 typedef struct unrolling {
@@ -21,32 +21,31 @@ typedef struct unrolling {
 } unrolling;
 
 /* Of a block, once the loops chosen in it are unrolled. */
-typedef struct summary {
+typedef struct contents {
     double size;
     bool has_loop, has_break;
     bool indexes_array; /* a local one, which unrolling may let into registers */
-} summary;
+} contents;
 
-static summary choose_in(unrolling *unrolling, const ir_block *block);
+static contents choose_in(unrolling *unrolling, const ir_block *block);
 
-static bool is_worth_unrolling(const unrolling *unrolling, double passes, summary body)
+static bool is_worth_unrolling(const unrolling *unrolling, double trips, contents body)
 {
-    double size = passes * body.size;
+    double size = trips * body.size;
 
-    if (body.has_break || passes <= 1)
+    if (body.has_break || trips <= 1)
         return !body.has_break;
     if (size > MODEST_SIZE && size - body.size > unrolling->room)
         return false;
     if (body.indexes_array)
-        return passes <= MOST_PASSES_OVER_ARRAY &&
-               size <= (body.has_loop ? GENEROUS_SIZE / 4 : GENEROUS_SIZE);
-    return !body.has_loop && passes <= MOST_PASSES &&
+        return trips <= MOST_TRIPS_OVER_ARRAY && size <= (body.has_loop ? GENEROUS_SIZE / 4 : GENEROUS_SIZE);
+    return !body.has_loop && trips <= MOST_TRIPS &&
            size <= (unrolling->is_generous ? GENEROUS_SIZE : MODEST_SIZE);
 }
 
-static summary choose_loop(unrolling *unrolling, const ir_op *loop)
+static contents choose_loop(unrolling *unrolling, const ir_op *loop)
 {
-    summary body = choose_in(unrolling, loop->bodies[0]);
+    contents body = choose_in(unrolling, loop->bodies[0]);
 
     if (loop->code == IR_FOR && ir_control(loop)->code == IR_CONST &&
         is_worth_unrolling(unrolling, ir_control(loop)->number, body)) {
@@ -60,16 +59,16 @@ static summary choose_loop(unrolling *unrolling, const ir_op *loop)
     return body;
 }
 
-static void include(summary *total, summary part)
+static void include(contents *total, contents part)
 {
     total->size += part.size;
     total->has_loop |= part.has_loop;
     total->indexes_array |= part.indexes_array;
 }
 
-static summary choose_in(unrolling *unrolling, const ir_block *block)
+static contents choose_in(unrolling *unrolling, const ir_block *block)
 {
-    summary total = {0};
+    contents total = {0};
 
     for (size_t i = 0; i < block->ops.count; i++) {
         const ir_op *op = block->ops.items[i];
@@ -98,8 +97,8 @@ static ir_op *unroll_op(rewriter *rewriter, ir_op *op)
 
     const ir_block *body = op->bodies[0];
     ir_op **values = rewrite_slots(rewriter, op, op->args);
-    for (int pass = 0; pass < ir_control(op)->number; pass++) {
-        rewriter->copies[body->counter->id] = ir_int(rewriter->builder, body->counter->type, pass);
+    for (int iteration = 0; iteration < ir_control(op)->number; iteration++) {
+        rewriter->copies[body->counter->id] = ir_int(rewriter->builder, body->counter->type, iteration);
         set_copies(rewriter, body->carried, values, op->result_count);
         values = rewrite_body(rewriter, body);
     }

@@ -33,22 +33,22 @@ static int64_t slab_cells(const launch_layout *layout, int slab_axis)
     return cells;
 }
 
-void lay_out_frame(launch_layout *layout, int64_t group_limit)
+void lay_out_border(launch_layout *layout, int64_t group_limit)
 {
-    const survey *whole = layout->whole;
+    const summary *whole = layout->whole;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        layout->frame_cells += slab_cells(layout, axis);
-    int64_t rounds = divide_up(layout->frame_cells, schedule_group_size(layout->schedule));
+        layout->border_cells += slab_cells(layout, axis);
+    int64_t rounds = divide_up(layout->border_cells, schedule_group_size(layout->schedule));
     int64_t groups = least(rounds, group_limit);
 
     if (whole->device->kind != DEVICE_GPU) {
-        double by_cost = (double)layout->frame_cells * whole->cost / cpu_group_cost;
+        double by_cost = (double)layout->border_cells * whole->cost / cpu_group_cost;
         groups = least(
             groups, (int64_t)fmin(fmax(by_cost, CPU_GROUPS_PER_UNIT * whole->device->compute_units), 0x1p62));
     }
-    layout->frame_rounds = groups ? divide_up(rounds, groups) : 1;
-    layout->frame_groups = divide_up(rounds, layout->frame_rounds);
+    layout->border_rounds = groups ? divide_up(rounds, groups) : 1;
+    layout->border_groups = divide_up(rounds, layout->border_rounds);
 }
 
 static bool is_in_use(const launch_layout *layout, int axis)
@@ -144,25 +144,25 @@ static void build_numbered_cell(const launch_layout *layout, ir_builder *builder
     build_cell(layout, builder, place);
 }
 
-void build_frame(const launch_layout *layout, ir_builder *builder, ir_op *group)
+void build_border(const launch_layout *layout, ir_builder *builder, ir_op *group)
 {
     int group_size = schedule_group_size(layout->schedule);
     bool has_rounds = layout->reducer || layout->whole->device->kind != DEVICE_GPU;
     ir_op *round = group, *counter = NULL;
 
     if (has_rounds) {
-        ir_op *rounds = ir_size(builder, IR_I64, "frame_rounds", layout->frame_rounds);
+        ir_op *rounds = ir_size(builder, IR_I64, "border_rounds", layout->border_rounds);
         counter = build_repeat(builder, "round", rounds);
         round = build_add(builder, ir_binary(builder, IR_MUL, group, rounds), counter);
     }
     ir_op *number = build_scaled(builder, round, group_size, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
     ir_op *when =
         ir_begin_if(builder, ir_binary(builder, IR_LT, number,
-                                       ir_size(builder, IR_I64, "frame_cells", layout->frame_cells)));
+                                       ir_size(builder, IR_I64, "border_cells", layout->border_cells)));
 
     quit_if_failed(layout->whole, builder);
     build_numbered_cell(layout, builder,
-                        ir_convert(builder, layout->frame_cells <= INT32_MAX ? IR_I32 : IR_I64, number));
+                        ir_convert(builder, layout->border_cells <= INT32_MAX ? IR_I32 : IR_I64, number));
     build_end_when(builder, when);
     if (counter)
         build_end_repeat(builder, counter);

@@ -14,32 +14,33 @@ ir_op *axis_size(ir_builder *builder, ir_type type, const char *name, int axis, 
     return ir_size(builder, type, arena_format(builder->arena, "%s_%c", name, "xyz"[axis]), value);
 }
 
-ir_op *only_place(const launch_layout *layout, const survey *survey, ir_builder *builder, int axis)
+ir_op *only_place(const launch_layout *layout, const summary *summary, ir_builder *builder, int axis)
 {
-    int64_t place = survey->box.first[axis];
+    int64_t place = summary->box.first[axis];
     return place ? axis_size(builder, layout->index, "place", axis, place)
                  : ir_int(builder, layout->index, 0);
 }
 
-void quit_if_failed(const survey *survey, ir_builder *builder)
+void quit_if_failed(const summary *summary, ir_builder *builder)
 {
-    if (survey->has_checks && survey->has_open_loops)
+    if (summary->has_checks && summary->has_open_loops)
         build_effect(builder, IR_QUIT_IF_FAILED);
 }
 
-/* Done apart, each such cell would miss the cache. It costs a second copy of the general function. */
+/* Border cells at the ends of a row are best done with that row, while it is in the cache. That takes a
+ * second copy of the general function, so it is done only for a small one. */
 static bool should_rows_take_ends(const launch_layout *layout)
 {
     const schedule *schedule = layout->schedule;
-    const survey *whole = layout->whole;
+    const summary *whole = layout->whole;
 
     return whole->device->kind != DEVICE_GPU && schedule->kind == SCHEDULE_TILES &&
-           schedule->first == AXIS_X && !schedule->takes_turns && whole->size <= SMALL_FUNCTION &&
+           schedule->first == AXIS_X && !schedule->has_serial_items && whole->size <= SMALL_FUNCTION &&
            !whole->private_bytes && layout->interior->extent[schedule->second] > 1 &&
            layout->tiled.end[AXIS_X] - layout->tiled.first[AXIS_X] < whole->extent[AXIS_X];
 }
 
-static launch_layout lay_out(const survey *whole, const survey *interior, const schedule *schedule,
+static launch_layout lay_out(const summary *whole, const summary *interior, const schedule *schedule,
                              reducer *reducer)
 {
     launch_layout layout = {.schedule = schedule,
@@ -58,32 +59,33 @@ static launch_layout lay_out(const survey *whole, const survey *interior, const 
         layout.rows_take_ends = should_rows_take_ends(&layout);
         lay_out_tiles(&layout, group_limit);
     }
-    lay_out_frame(&layout, group_limit);
+    lay_out_border(&layout, group_limit);
     return layout;
 }
 
-/* A line's last few cells come and go with its length, so their code stays, lest the text change. */
-static bool has_frame(const launch_layout *layout)
+/* Aligned tiles of a 1-D output leave a remainder at some lengths only. Always emit the border for them, so
+ * that the program text, which is the cache key, does not depend on the length. */
+static bool has_border(const launch_layout *layout)
 {
     const schedule *schedule = layout->schedule;
-    return layout->frame_groups || (schedule->aligns && layout->whole->extent[schedule->second] == 1);
+    return layout->border_groups || (schedule->aligns && layout->whole->extent[schedule->second] == 1);
 }
 
 static void build_both(const launch_layout *layout, ir_builder *builder, ir_op *group)
 {
-    ir_op *frame_groups = ir_size(builder, IR_I64, "frame_groups", layout->frame_groups);
-    ir_op *construct = ir_begin_if(builder, ir_binary(builder, IR_LT, group, frame_groups));
+    ir_op *border_groups = ir_size(builder, IR_I64, "border_groups", layout->border_groups);
+    ir_op *construct = ir_begin_if(builder, ir_binary(builder, IR_LT, group, border_groups));
 
-    build_frame(layout, builder, group);
+    build_border(layout, builder, group);
     ir_begin_else(builder, construct, NULL, 0);
-    build_tiles(layout, builder, ir_binary(builder, IR_SUB, group, frame_groups));
+    build_tiles(layout, builder, ir_binary(builder, IR_SUB, group, border_groups));
     /* After the last barrier in a branch, POCL has every work-item go the way of the first. */
     if (schedule_has_barriers(layout->schedule) && !layout->interior->has_checks)
         build_effect(builder, IR_BARRIER);
     ir_end_if(builder, construct, NULL);
 }
 
-ir_function *build_launch(const survey *whole, const survey *interior, const schedule *schedule,
+ir_function *build_launch(const summary *whole, const summary *interior, const schedule *schedule,
                           reducer *reducer, plan_launch *launch)
 {
     ir_builder *builder = ir_builder_create(whole->translation->arena);
@@ -91,15 +93,15 @@ ir_function *build_launch(const survey *whole, const survey *interior, const sch
     ir_op *group = ir_leaf(builder, IR_GROUP_ID, IR_I64, 0);
 
     launch->group_size = schedule_group_size(schedule);
-    launch->group_count = layout.frame_groups + layout.tile_groups;
+    launch->group_count = layout.border_groups + layout.tile_groups;
     launch->group_cost = whole->cells * interior->cost / fmax((double)launch->group_count, 1);
     launch->cost_is_guess = whole->cost_is_guess;
 
     if (reducer)
         reducer_begin(reducer, builder, launch->group_count);
     if (schedule->kind == SCHEDULE_PLAIN)
-        build_frame(&layout, builder, group);
-    else if (has_frame(&layout))
+        build_border(&layout, builder, group);
+    else if (has_border(&layout))
         build_both(&layout, builder, group);
     else
         build_tiles(&layout, builder, group);

@@ -1,32 +1,32 @@
-/* One launch does a whole stage. Its first groups do the frame, the cells that no tile covers, one at a
+/* One launch does a whole stage. Its first groups do the border, the cells that no tile covers, one at a
  * time with the general function. The others do blocks of tiles with the interior function. */
-#ifndef GPUCL_LAUNCH_H
-#define GPUCL_LAUNCH_H
+#ifndef GPUCL_SCHEDULE_LAUNCH_H
+#define GPUCL_SCHEDULE_LAUNCH_H
 
 #include "translate/schedule/widen/widen.h"
 
 typedef struct launch_layout {
     const schedule *schedule;
-    const survey *whole, *interior;
+    const summary *whole, *interior;
     reducer *reducer;
     ir_type index; /* holds any cell's place on an axis, with room to spare */
     cell_box tiled;
 
-    bool rows_take_ends; /* the frame's cells at the ends of a tiled row are done with that row */
-    int64_t frame_cells, frame_rounds, frame_groups;
+    bool rows_take_ends; /* the border's cells at the ends of a tiled row are done with that row */
+    int64_t border_cells, border_rounds, border_groups;
 
     int64_t tiles[AXIS_COUNT], blocks[AXIS_COUNT];
     int64_t block_count, blocks_per_group, tile_groups;
     bool has_block_loop;
 } launch_layout;
 
-ir_function *build_launch(const survey *whole, const survey *interior, const schedule *schedule,
+ir_function *build_launch(const summary *whole, const summary *interior, const schedule *schedule,
                           reducer *reducer, plan_launch *launch);
 
 /* These set their part of the layout, within `group_limit` groups, and then build it. */
-void lay_out_frame(launch_layout *layout, int64_t group_limit);
-void build_frame(const launch_layout *layout, ir_builder *builder, ir_op *group);
-/* The frame's cells on the row that `place` gives along y and z. */
+void lay_out_border(launch_layout *layout, int64_t group_limit);
+void build_border(const launch_layout *layout, ir_builder *builder, ir_op *group);
+/* The border's cells on the row that `place` gives along y and z. */
 void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *const *place);
 void lay_out_tiles(launch_layout *layout, int64_t group_limit);
 void build_tiles(const launch_layout *layout, ir_builder *builder, ir_op *group);
@@ -34,8 +34,8 @@ void build_tiles(const launch_layout *layout, ir_builder *builder, ir_op *group)
 /* An IR_SIZE named `name` and the axis's letter. */
 ir_op *axis_size(ir_builder *builder, ir_type type, const char *name, int axis, int64_t value);
 /* The place of all cells on an axis that has only one. */
-ir_op *only_place(const launch_layout *layout, const survey *survey, ir_builder *builder, int axis);
+ir_op *only_place(const launch_layout *layout, const summary *summary, ir_builder *builder, int axis);
 /* Stops a work-item once another has failed, if it might otherwise loop for long. */
-void quit_if_failed(const survey *survey, ir_builder *builder);
+void quit_if_failed(const summary *summary, ir_builder *builder);
 
 #endif

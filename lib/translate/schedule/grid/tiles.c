@@ -5,7 +5,7 @@
 #include "translate/schedule/grid/launch.h"
 #include "translate/schedule/strategies.h"
 
-enum { CPU_GROUPS_PER_UNIT = 64, SCRATCH_GROUPS_PER_UNIT = 4, GPU_LEAD_UNIT = 32 };
+enum { CPU_GROUPS_PER_UNIT = 64, SCRATCH_GROUPS_PER_UNIT = 4, GPU_PEEL_UNIT = 32 };
 
 typedef struct walk {
     const launch_layout *layout;
@@ -14,7 +14,7 @@ typedef struct walk {
     ir_op *within_tile[AXIS_COUNT];
     ir_op *first_tile[AXIS_COUNT]; /* of the block */
     ir_op *own_from[AXIS_COUNT];   /* where the tile started before it was moved back */
-    ir_op *lead;                   /* how far before the box the first axis's tiles start */
+    ir_op *peel;                   /* how far before the box the first axis's tiles start */
 } walk;
 
 static bool is_in_use(const launch_layout *layout, int axis)
@@ -22,13 +22,13 @@ static bool is_in_use(const launch_layout *layout, int axis)
     return layout->interior->extent[axis] > 1;
 }
 
-/* The store whose alignment the tiles of a row follow, if it is streamed. */
-static const memory_access *leading_store(const launch_layout *layout)
+/* The store whose alignment the tiles of a row follow, if it is non-temporal. */
+static const memory_access *aligning_store(const launch_layout *layout)
 {
-    const survey *survey = layout->interior;
+    const summary *summary = layout->interior;
 
-    for (size_t i = 0; i < survey->accesses.count && layout->schedule->streams; i++) {
-        const memory_access *access = &survey->accesses.items[i];
+    for (size_t i = 0; i < summary->accesses.count && layout->schedule->bypasses_cache; i++) {
+        const memory_access *access = &summary->accesses.items[i];
         if (access->op->code == IR_STORE && access->is_simple && !access->loop &&
             access_is_contiguous(access, layout->schedule->first))
             return access;
@@ -36,23 +36,23 @@ static const memory_access *leading_store(const launch_layout *layout)
     return NULL;
 }
 
-static int lead_unit(const launch_layout *layout, const memory_access *store)
+static int peel_unit(const launch_layout *layout, const memory_access *store)
 {
     return common_alignment(CACHE_LINE_BYTES / (int)element_size(store->op->buffer->element),
                             tile_length(layout->schedule->axes[layout->schedule->first]));
 }
 
 /* On a GPU, a warp's cells should start where a line of memory does, even if its first work-items idle. */
-static int64_t largest_lead(const launch_layout *layout)
+static int64_t largest_peel(const launch_layout *layout)
 {
     const schedule *schedule = layout->schedule;
-    const memory_access *store = leading_store(layout);
+    const memory_access *store = aligning_store(layout);
 
     if (store)
-        return lead_unit(layout, store) - 1;
+        return peel_unit(layout, store) - 1;
     if (!schedule->aligns || schedule_shifts_groups(schedule, schedule->first))
         return 0;
-    return layout->tiled.first[schedule->first] % GPU_LEAD_UNIT;
+    return layout->tiled.first[schedule->first] % GPU_PEEL_UNIT;
 }
 
 void lay_out_tiles(launch_layout *layout, int64_t group_limit)
@@ -63,7 +63,7 @@ void lay_out_tiles(launch_layout *layout, int64_t group_limit)
     layout->block_count = 1;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         int64_t extent = layout->tiled.end[axis] - layout->tiled.first[axis];
-        layout->tiles[axis] = divide_up(extent + (axis == schedule->first ? largest_lead(layout) : 0),
+        layout->tiles[axis] = divide_up(extent + (axis == schedule->first ? largest_peel(layout) : 0),
                                         tile_length(schedule->axes[axis]));
         layout->blocks[axis] = divide_up(layout->tiles[axis], greatest(schedule->block[axis], 1));
         layout->block_count *= layout->blocks[axis];
@@ -84,10 +84,11 @@ static void deal_items(walk *walk)
     const schedule *schedule = walk->layout->schedule;
     ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0);
 
-    walk->widener->pass_item = build_digit(builder, &item, ir_int(builder, IR_I32, schedule->passes.items));
+    walk->widener->loop_item =
+        build_digit(builder, &item, ir_int(builder, IR_I32, schedule->iterations.items));
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         tiling cut = schedule->axes[axis];
-        if (schedule->takes_turns)
+        if (schedule->has_serial_items)
             cut.items = 1;
         walk->within_tile[axis] =
             build_with(builder, IR_MUL, build_digit(builder, &item, ir_int(builder, IR_I32, cut.items)),
@@ -107,19 +108,19 @@ static int alignment_of(const launch_layout *layout, int axis, int span)
     return common_alignment(common_alignment(alignment, layout->tiled.first[axis]), layout->tiled.end[axis]);
 }
 
-static void restrict_keep(const walk *walk, int axis, ir_op *from, int span, bool has_lead)
+static void restrict_keep(const walk *walk, int axis, ir_op *from, int span, bool has_peel)
 {
     ir_builder *builder = walk->builder;
     widener *widener = walk->widener;
     lattice relative = widener->lattice;
 
-    if (!widener->reducer && !widener->survey->has_aliases)
+    if (!widener->reducer && !widener->summary->has_aliases)
         return;
     relative.dimensions[axis].origin = ir_binary(builder, IR_SUB, relative.dimensions[axis].origin, from);
     wide places = lattice_coordinates(&relative, axis, IR_I32);
     wide is_own = wide_binary(&relative, IR_LE, wide_uniform(&relative, ir_int(builder, IR_I32, 0)), places);
 
-    if (has_lead)
+    if (has_peel)
         is_own = mask_and(
             &relative, is_own,
             wide_binary(&relative, IR_LT, places, wide_uniform(&relative, ir_int(builder, IR_I32, span))));
@@ -137,19 +138,19 @@ static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
     const schedule *schedule = layout->schedule;
     tiling cut = schedule->axes[axis];
     bool shifts_group = schedule_shifts_groups(schedule, axis),
-         has_lead = axis == schedule->first && walk->lead;
+         has_peel = axis == schedule->first && walk->peel;
     int span = shifts_group ? tile_length(cut) : cut.copies * cut.lanes;
     ir_op *first = axis_size(builder, layout->index, "tiled_first", axis, layout->tiled.first[axis]);
     ir_op *end = axis_size(builder, layout->index, "tiled_end", axis, layout->tiled.end[axis]);
     ir_op *within = ir_convert(builder, layout->index, walk->within_tile[axis]), *has_cells = NULL;
 
     ir_op *from = build_scaled(builder, tile, tile_length(cut),
-                               has_lead ? ir_binary(builder, IR_SUB, first, walk->lead) : first);
+                               has_peel ? ir_binary(builder, IR_SUB, first, walk->peel) : first);
     if (!shifts_group)
         from = build_add(builder, from, within);
-    if (shifts_group ? has_lead : cut.items > 1 || has_lead)
+    if (shifts_group ? has_peel : cut.items > 1 || has_peel)
         has_cells = ir_binary(builder, IR_LT, from, end);
-    if (has_cells && has_lead)
+    if (has_cells && has_peel)
         has_cells = ir_binary(builder, IR_AND, has_cells,
                               ir_binary(builder, IR_LT, first, build_with(builder, IR_ADD, from, span)));
 
@@ -157,7 +158,7 @@ static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
     bool may_overhang = span > 1 && !is_aligned && schedule_overlaps(schedule, layout->interior);
     ir_op *start =
         may_overhang ? ir_binary(builder, IR_MIN, from, build_with(builder, IR_SUB, end, span)) : from;
-    if (may_overhang && has_lead)
+    if (may_overhang && has_peel)
         start = ir_binary(builder, IR_MAX, start, first);
 
     walk->own_from[axis] = from;
@@ -174,25 +175,25 @@ static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
                                                               : cut.items * cut.run * cut.lanes,
                     .lanes = cut.lanes};
     if (may_overhang)
-        restrict_keep(walk, axis, from, span, has_lead);
+        restrict_keep(walk, axis, from, span, has_peel);
     return has_cells;
 }
 
-/* A streamed store needs its alignment, which differs from row to row. */
-static ir_op *find_lead(const walk *walk)
+/* A non-temporal store must be aligned, so each row's tiles start as far before the box as that takes. */
+static ir_op *find_peel(const walk *walk)
 {
     ir_builder *builder = walk->builder;
     const launch_layout *layout = walk->layout;
-    const memory_access *store = leading_store(layout);
+    const memory_access *store = aligning_store(layout);
     int axis = layout->schedule->first;
 
     if (!store)
-        return largest_lead(layout) ? ir_size(builder, layout->index, "lead", largest_lead(layout)) : NULL;
+        return largest_peel(layout) ? ir_size(builder, layout->index, "peel", largest_peel(layout)) : NULL;
     walk->widener->lattice.dimensions[axis] =
         single_dimension(axis_size(builder, layout->index, "tiled_first", axis, layout->tiled.first[axis]));
     ir_op *offset = address_offset(walk->widener, address_at(walk->widener, store, (position){{0}}), 0);
     return ir_convert(builder, layout->index,
-                      build_with(builder, IR_AND, offset, lead_unit(layout, store) - 1));
+                      build_with(builder, IR_AND, offset, peel_unit(layout, store) - 1));
 }
 
 static ir_op *tiles_in_block(const walk *walk, int axis)
@@ -219,13 +220,13 @@ static void place_for_packing(void *context, ir_op *tile)
     packing->widener->is_moved = is_moved;
 }
 
-static ir_op *begin_turns(walk *walk, int axis)
+static ir_op *begin_serial_items(walk *walk, int axis)
 {
     tiling cut = walk->layout->schedule->axes[axis];
-    ir_op *turn = build_repeat(walk->builder, "turn", ir_int(walk->builder, walk->layout->index, cut.items));
+    ir_op *step = build_repeat(walk->builder, "step", ir_int(walk->builder, walk->layout->index, cut.items));
 
-    walk->within_tile[axis] = build_with(walk->builder, IR_MUL, turn, (int64_t)cut.run * cut.lanes);
-    return turn;
+    walk->within_tile[axis] = build_with(walk->builder, IR_MUL, step, (int64_t)cut.run * cut.lanes);
+    return step;
 }
 
 /* Of the blocks along a row, the first takes both ends. */
@@ -255,7 +256,7 @@ static void walk_axes(walk *walk, int level)
 
     if (level == AXIS_COUNT) {
         if (schedule->kind == SCHEDULE_TRANSPOSED)
-            stage_turned_loads(walk->widener);
+            copy_transposed_loads(walk->widener);
         widen_function(walk->widener);
         return;
     }
@@ -270,10 +271,11 @@ static void walk_axes(walk *walk, int level)
     else if (schedule->kind == SCHEDULE_PANELS && axis == schedule->first)
         panels_pack(walk->widener, schedule->second, NULL, NULL, NULL);
     if (axis == schedule->first)
-        walk->lead = find_lead(walk);
+        walk->peel = find_peel(walk);
 
     ir_op *counter = schedule->block[axis] ? build_repeat(builder, "tile", tiles_in_block(walk, axis)) : NULL;
-    ir_op *turn = schedule->takes_turns && axis == schedule->first ? begin_turns(walk, axis) : NULL;
+    ir_op *step =
+        schedule->has_serial_items && axis == schedule->first ? begin_serial_items(walk, axis) : NULL;
     ir_op *has_cells = place_on_tile(
         walk, axis, counter ? build_add(builder, walk->first_tile[axis], counter) : walk->first_tile[axis]);
     ir_op *when = has_cells ? ir_begin_if(builder, has_cells) : NULL;
@@ -283,8 +285,8 @@ static void walk_axes(walk *walk, int level)
     walk_axes(walk, level + 1);
     if (when)
         build_end_when(builder, when);
-    if (turn)
-        build_end_repeat(builder, turn);
+    if (step)
+        build_end_repeat(builder, step);
     if (counter)
         build_end_repeat(builder, counter);
     if (axis == schedule->first && walk->layout->rows_take_ends)
@@ -324,11 +326,11 @@ static widener *create_widener(const launch_layout *layout, ir_builder *builder)
     const schedule *schedule = layout->schedule;
     widener *result = widener_create(builder, layout->interior, schedule, layout->reducer);
 
-    result->take_loop = schedule->kind == SCHEDULE_SPREAD ? take_spread_loop : take_unrolled_loop;
+    result->take_loop = schedule->kind == SCHEDULE_SPLIT_LOOP ? take_split_loop : take_unrolled_loop;
     if (schedule->kind == SCHEDULE_PANELS)
-        panels_prepare(result, layout->frame_groups + layout->tile_groups);
-    else if (schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_SPREAD)
-        staging_prepare(result);
+        panels_prepare(result, layout->border_groups + layout->tile_groups);
+    else if (schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_SPLIT_LOOP)
+        local_tiles_prepare(result);
     return result;
 }
 

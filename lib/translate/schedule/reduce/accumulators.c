@@ -1,4 +1,5 @@
-/* Follows each carried value through the body. A value on its way to the next pass is in that slot's chain.
+/* Follows each carried value through the body. A value on its way to the next iteration is in that slot's
+ * chain.
  */
 #include "translate/schedule/reduce/accumulators.h"
 
@@ -136,14 +137,14 @@ static bool track_block(tracker *tracker, const ir_block *block)
     return true;
 }
 
-const ir_code *find_accumulators(const survey *survey, const ir_op *loop)
+const ir_code *find_accumulators(const summary *summary, const ir_op *loop)
 {
-    if (!loop || loop->code != IR_FOR || survey->private_bytes || survey->has_natives)
+    if (!loop || loop->code != IR_FOR || summary->private_bytes || summary->has_natives)
         return NULL;
-    arena *arena = survey->translation->arena;
+    arena *arena = summary->translation->arena;
     const ir_block *body = loop->bodies[0];
-    tracker tracker = {.is_strict = survey->translation->request->math == MATH_STRICT,
-                       .chain = ARENA_ARRAY(arena, size_t, survey->function->op_count),
+    tracker tracker = {.is_strict = summary->translation->request->math == MATH_STRICT,
+                       .chain = ARENA_ARRAY(arena, size_t, summary->function->op_count),
                        .combine = ARENA_ARRAY(arena, ir_code, loop->result_count)};
 
     for (size_t i = 0; i < loop->result_count; i++)

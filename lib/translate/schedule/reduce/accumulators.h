@@ -1,12 +1,12 @@
-/* Finds the loops whose passes may be made in any order and combined afterwards. */
-#ifndef GPUCL_ACCUMULATORS_H
-#define GPUCL_ACCUMULATORS_H
+/* Finds the loops whose iterations may be made in any order and combined afterwards. */
+#ifndef GPUCL_SCHEDULE_ACCUMULATORS_H
+#define GPUCL_SCHEDULE_ACCUMULATORS_H
 
 #include "translate/schedule/accesses.h"
 
 /* For each carried value of `loop`, the operation that accumulates into it. NULL if the loop has a break or
  * other state, if anything but its own accumulation looks at a carried value, or if the math setting forbids
  * the reordering. */
-const ir_code *find_accumulators(const survey *survey, const ir_op *loop);
+const ir_code *find_accumulators(const summary *summary, const ir_op *loop);
 
 #endif

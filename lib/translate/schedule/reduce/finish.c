@@ -45,7 +45,7 @@ ir_function *build_clearing(translation *translation, const total *total, plan_l
 static ir_op *combine_rows(ir_builder *builder, const total *total, ir_op *slot, ir_op *item, int items)
 {
     bool rows_are_paired =
-        total->is_paired && (total->home == TOTAL_IN_OWN_ROW || total->home == TOTAL_IN_ONE_ROW);
+        total->is_paired && (total->placement == TOTAL_IN_OWN_ROW || total->placement == TOTAL_IN_ONE_ROW);
     bool is_paired = total->combine == IR_ADD && ir_is_float(total->rows->type);
     ir_buffer *running = build_array(builder, IR_SPACE_PRIVATE, "total", total->rows->type, 2);
     ir_op *zero = ir_int(builder, IR_I32, 0), *rows = ir_size(builder, IR_I64, "row_count", total->row_count);
@@ -103,7 +103,7 @@ ir_function *build_finishing(translation *translation, const total *total, plan_
     ir_op *is_extra;
 
     launch->group_size = full_group(translation);
-    int items = total->home == TOTAL_IN_ONE_ROW ? 1 : launch->group_size;
+    int items = total->placement == TOTAL_IN_ONE_ROW ? 1 : launch->group_size;
     ir_op *slot = deal_slots(builder, total, items, launch, &is_extra);
     ir_op *item = build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), items - 1);
     ir_op *value = build_group_fold(builder, combine_rows(builder, total, slot, item, items), total->combine,

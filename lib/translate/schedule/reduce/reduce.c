@@ -118,11 +118,11 @@ static void create_rows(const reducer *reducer, total *total, int64_t group_coun
 {
     total->row_count = group_count;
     total->row_length = total->slots;
-    if (total->home == TOTAL_IN_OWN_ROW) {
+    if (total->placement == TOTAL_IN_OWN_ROW) {
         total->row_count *= reducer->group_size;
         total->row_length =
             divide_up((total->slots + 1) * width_of(total), CACHE_LINE_ELEMENTS) * CACHE_LINE_ELEMENTS;
-    } else if (total->home == TOTAL_IN_ONE_ROW) {
+    } else if (total->placement == TOTAL_IN_ONE_ROW) {
         total->row_count = 1;
         total->row_length *= width_of(total);
     }
@@ -138,11 +138,11 @@ void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count)
         total *next = &reducer->totals.items[i];
 
         create_rows(reducer, next, group_count);
-        if (next->home == TOTAL_IN_REGISTERS)
+        if (next->placement == TOTAL_IN_REGISTERS)
             begin_in_registers(reducer, builder, next);
-        else if (next->home == TOTAL_IN_OWN_ROW)
+        else if (next->placement == TOTAL_IN_OWN_ROW)
             begin_in_own_row(reducer, builder, next);
-        else if (next->home == TOTAL_IN_GROUP)
+        else if (next->placement == TOTAL_IN_GROUP)
             begin_in_group(reducer, builder, next);
     }
 }
@@ -160,7 +160,8 @@ static ir_op *as_term(const reducer *reducer, ir_builder *builder, const total *
     return ir_convert(builder, total->type, value);
 }
 
-/* `values`, with `filler` for the cells that add nothing. Few tiles are moved, so the rest skip that mask. */
+/* `values`, with `filler` for the cells that add nothing. Only the few tiles that were moved back need
+ * `keep`. */
 static wide fill_in(const widener *widener, wide values, ir_op *filler)
 {
     ir_builder *builder = widener->builder;
@@ -175,7 +176,7 @@ static wide fill_in(const widener *widener, wide values, ir_op *filler)
     if (!widener->keep.copies)
         return values;
 
-    values = wide_spread(lattice, values, widener->keep.along);
+    values = wide_broadcast(lattice, values, widener->keep.along);
     ir_op *construct = ir_begin_if(builder, widener->is_moved);
     ir_begin_else(builder, construct, wide_select(lattice, widener->keep, values, spare).copies,
                   values.count);
@@ -203,7 +204,7 @@ static void add_atomically(ir_builder *builder, const total *total, ir_op *slot,
                                                       : IR_ACCUMULATE_ADD;
     ir_op *when = mask ? ir_begin_if(builder, mask) : NULL;
 
-    if (total->home == TOTAL_IN_GROUP)
+    if (total->placement == TOTAL_IN_GROUP)
         slot = build_scaled(
             builder, ir_convert(builder, IR_I32, slot), total->replicas,
             build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), total->replicas - 1));
@@ -224,7 +225,7 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
     const lattice *lattice = &widener->lattice;
     wide mask = own_cells(widener);
 
-    if (total->home == TOTAL_IN_OWN_ROW)
+    if (total->placement == TOTAL_IN_OWN_ROW)
         slots = fill_in(widener, slots, ir_size(builder, slots.copies[0]->type, "spare_slot", total->slots));
     for (size_t i = 0; i < terms.count; i++) {
         position at = lattice_position(lattice, terms.along, i);
@@ -232,7 +233,7 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
             ir_op *slot = build_lane(builder, wide_at(lattice, slots, at), lane),
                   *term = build_lane(builder, terms.copies[i], lane);
 
-            if (total->home == TOTAL_IN_OWN_ROW)
+            if (total->placement == TOTAL_IN_OWN_ROW)
                 accumulate(builder, total->combine, total->is_paired, total->running,
                            build_scaled(builder, ir_convert(builder, IR_I64, slot), width_of(total),
                                         total->row_start),
@@ -258,7 +259,7 @@ void reducer_add(widener *widener, const ir_op *reduce)
                               wide_at(lattice, value, lattice_position(lattice, terms.along, i)));
         terms.copies[i] = build_splat(widener->builder, term, lattice_lanes(lattice, terms.along));
     }
-    if (target->home == TOTAL_IN_REGISTERS)
+    if (target->placement == TOTAL_IN_REGISTERS)
         add_to_registers(widener, target, reduce->args[0]->integer, terms);
     else
         add_to_slots(widener, target, widened(widener, reduce->args[0]), terms);
@@ -312,9 +313,9 @@ void reducer_end(reducer *reducer, ir_builder *builder)
     for (size_t i = 0; i < reducer->totals.count; i++) {
         const total *next = &reducer->totals.items[i];
 
-        if (next->home == TOTAL_IN_REGISTERS)
+        if (next->placement == TOTAL_IN_REGISTERS)
             end_in_registers(reducer, builder, next);
-        else if (next->home == TOTAL_IN_GROUP)
+        else if (next->placement == TOTAL_IN_GROUP)
             end_in_group(reducer, builder, next);
     }
 }

@@ -1,23 +1,23 @@
 /* Reduced outputs. Each group leaves a row of partial totals, and a last launch combines the rows in a fixed
  * order, so that without bins a sum is the same from run to run. */
-#ifndef GPUCL_REDUCE_H
-#define GPUCL_REDUCE_H
+#ifndef GPUCL_SCHEDULE_REDUCE_H
+#define GPUCL_SCHEDULE_REDUCE_H
 
 #include "translate/schedule/widen/widen.h"
 
 /* Where a work-item adds its cells' values. */
-typedef enum total_home {
+typedef enum total_placement {
     TOTAL_IN_REGISTERS, /* a few slots at fixed places */
     TOTAL_IN_OWN_ROW,   /* a row of scratch memory for each work-item */
     TOTAL_IN_GROUP,     /* local memory, atomically */
     TOTAL_IN_ONE_ROW    /* one row for the whole launch, atomically */
-} total_home;
+} total_placement;
 
 typedef struct total {
     size_t output;
     ir_code combine;
     int64_t slots;
-    total_home home;
+    total_placement placement;
     ir_type type;   /* of the running totals */
     bool is_paired; /* each is followed by what rounding has added to it */
     int replicas;   /* TOTAL_IN_GROUP: copies of each slot, so that fewer work-items contend */
@@ -36,7 +36,7 @@ struct reducer {
 };
 
 /* For the kernel's own stage, the last. NULL if no output is reduced. */
-reducer *reducer_create(const survey *whole, const survey *interior, const schedule *schedule);
+reducer *reducer_create(const summary *whole, const summary *interior, const schedule *schedule);
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count);
 void reducer_add(widener *widener, const ir_op *reduce);
 /* The whole group must come here. */

@@ -10,65 +10,65 @@
 #include "translate/schedule/schedule.h"
 
 enum {
-    PART_MULTIPLE = 64, /* passes; it keeps each part's start aligned and its chunks whole */
+    SLICE_MULTIPLE = 64, /* iterations; it keeps each slice's start aligned and its chunks whole */
     GPU_CELLS_PER_UNIT = 1024,
-    GPU_LEAST_PART = 256,
-    GPU_SPREAD_ITEMS = 256,
+    GPU_LEAST_SLICE = 256,
+    GPU_SPLIT_ITEMS = 256,
     CPU_CELLS_PER_UNIT = 32,
-    CPU_SPREAD_CELLS = 8, /* a spread cell fills a vector by itself */
-    CPU_LEAST_PART = 4096,
-    SURPLUS = 8 /* once split at all, finely enough that no compute unit waits for the last part */
+    CPU_SPLIT_CELLS = 8, /* a cell with a split loop fills a vector by itself */
+    CPU_LEAST_SLICE = 4096,
+    SURPLUS = 8 /* once split at all, finely enough that no compute unit waits for the last slice */
 };
 
-typedef struct parting {
+typedef struct split_k {
     rewriter rewriter;
-    const survey *survey;
+    const summary *summary;
     const ir_code *combine;
     int axis;
-    int64_t parts, part_length;
-    ir_buffer **partials; /* for each carried value, [part][cell] */
-} parting;
+    int64_t slices, slice_length;
+    ir_buffer **partials; /* for each carried value, [slice][cell] */
+} split_k;
 
-static int64_t count_parts(const survey *survey, int64_t trips)
+static int64_t count_slices(const summary *summary, int64_t trips)
 {
-    bool is_gpu = survey->device->kind == DEVICE_GPU;
-    int first = schedule_start(SCHEDULE_PLAIN, survey, NULL).first;
-    bool spreads = reads_along_passes(survey, first) || survey->cells < CPU_SPREAD_CELLS;
-    double share = !spreads ? 1 : is_gpu ? GPU_SPREAD_ITEMS : CPU_SPREAD_CELLS;
+    bool is_gpu = summary->device->kind == DEVICE_GPU;
+    int first = schedule_start(SCHEDULE_PLAIN, summary, NULL).first;
+    bool is_split = reads_along_loop(summary, first) || summary->cells < CPU_SPLIT_CELLS;
+    double share = !is_split ? 1 : is_gpu ? GPU_SPLIT_ITEMS : CPU_SPLIT_CELLS;
     double wanted =
-        (double)(is_gpu ? GPU_CELLS_PER_UNIT : CPU_CELLS_PER_UNIT) * survey->device->compute_units;
+        (double)(is_gpu ? GPU_CELLS_PER_UNIT : CPU_CELLS_PER_UNIT) * summary->device->compute_units;
 
-    if (survey->cells * share >= wanted)
+    if (summary->cells * share >= wanted)
         return 1;
-    double least_part = is_gpu ? GPU_LEAST_PART * sqrt(share) : CPU_LEAST_PART;
+    double least_slice = is_gpu ? GPU_LEAST_SLICE * sqrt(share) : CPU_LEAST_SLICE;
     return power_of_two_within(
-        (int64_t)fmin(SURPLUS * wanted / (survey->cells * share), (double)trips / least_part));
+        (int64_t)fmin(SURPLUS * wanted / (summary->cells * share), (double)trips / least_slice));
 }
 
-static ir_op *partial_offset(const parting *parting, ir_op *part)
+static ir_op *partial_offset(const split_k *split_k, ir_op *slice)
 {
-    ir_builder *builder = parting->rewriter.builder;
-    const survey *survey = parting->survey;
+    ir_builder *builder = split_k->rewriter.builder;
+    const summary *summary = split_k->summary;
     ir_op *offset = ir_int(builder, IR_I64, 0), *stride = ir_int(builder, IR_I64, 1);
     int64_t cells = 1;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        if (survey->extent[axis] == 1)
+        if (summary->extent[axis] == 1)
             continue;
-        ir_op *place = ir_leaf(builder, IR_THREAD, position_type(survey->translation->request, axis), axis);
-        place = ir_convert(builder, IR_I64, position_in_box(builder, place, &survey->box));
+        ir_op *place = ir_leaf(builder, IR_THREAD, position_type(summary->translation->request, axis), axis);
+        place = ir_convert(builder, IR_I64, position_in_box(builder, place, &summary->box));
         offset = build_add(builder, offset, ir_binary(builder, IR_MUL, place, stride));
-        cells *= survey->extent[axis];
+        cells *= summary->extent[axis];
         stride = ir_size(builder, IR_I64, arena_format(builder->arena, "cells_to_%c", "xyz"[axis]), cells);
     }
-    return build_add(builder, offset, ir_binary(builder, IR_MUL, ir_convert(builder, IR_I64, part), stride));
+    return build_add(builder, offset, ir_binary(builder, IR_MUL, ir_convert(builder, IR_I64, slice), stride));
 }
 
-/* Passes `first` to first + trips - 1 of the main loop. */
-static ir_op **copy_passes(parting *parting, ir_op *const *initial, ir_op *first, ir_op *trips)
+/* Iterations `first` to first + trips - 1 of the main loop. */
+static ir_op **copy_iterations(split_k *split_k, ir_op *const *initial, ir_op *first, ir_op *trips)
 {
-    rewriter *rewriter = &parting->rewriter;
-    const ir_op *loop = parting->survey->main_loop;
+    rewriter *rewriter = &split_k->rewriter;
+    const ir_op *loop = split_k->summary->main_loop;
     const ir_block *body = loop->bodies[0];
     ir_op *copy = ir_begin_for(rewriter->builder, trips, initial, loop->result_count);
 
@@ -78,64 +78,64 @@ static ir_op **copy_passes(parting *parting, ir_op *const *initial, ir_op *first
     return copy->results;
 }
 
-static void store_part(parting *parting, const ir_op *loop)
+static void store_slice(split_k *split_k, const ir_op *loop)
 {
-    ir_builder *builder = parting->rewriter.builder;
+    ir_builder *builder = split_k->rewriter.builder;
     ir_type type = ir_control(loop)->type;
-    ir_op *part = ir_leaf(builder, IR_THREAD, IR_I32, parting->axis);
-    ir_op *length = ir_size(builder, type, "part_length", parting->part_length);
+    ir_op *slice = ir_leaf(builder, IR_THREAD, IR_I32, split_k->axis);
+    ir_op *length = ir_size(builder, type, "slice_length", split_k->slice_length);
     ir_op **identities = ARENA_ARRAY(builder->arena, ir_op *, loop->result_count);
 
     for (size_t i = 0; i < loop->result_count; i++)
-        identities[i] = build_identity(builder, parting->combine[i], loop->results[i]->type);
-    ir_op **totals = copy_passes(parting, identities,
-                                 ir_binary(builder, IR_MUL, ir_convert(builder, type, part), length), length);
+        identities[i] = build_identity(builder, split_k->combine[i], loop->results[i]->type);
+    ir_op **totals = copy_iterations(
+        split_k, identities, ir_binary(builder, IR_MUL, ir_convert(builder, type, slice), length), length);
     for (size_t i = 0; i < loop->result_count; i++)
-        ir_store(builder, parting->partials[i], partial_offset(parting, part), totals[i]);
+        ir_store(builder, split_k->partials[i], partial_offset(split_k, slice), totals[i]);
 }
 
-static stage finish_stage(parting *parting, const char *pass)
+static stage finish_stage(split_k *split_k, const char *pass)
 {
-    sweep *sweep = parting->rewriter.sweep;
+    sweep *sweep = split_k->rewriter.sweep;
 
-    sweep->function = rewrite_end(&parting->rewriter, pass);
+    sweep->function = rewrite_end(&split_k->rewriter, pass);
     find_ranges(sweep);
     find_variance(sweep->function);
     return (stage){sweep->box, sweep->function, sweep->box, sweep->function};
 }
 
-static ir_op *replace_in_parts(rewriter *rewriter, ir_op *op)
+static ir_op *replace_in_slices(rewriter *rewriter, ir_op *op)
 {
-    const parting *self = (const parting *)rewriter;
+    const split_k *self = (const split_k *)rewriter;
 
     if (op->code == IR_THREAD && op->integer == self->axis)
-        return ir_size(rewriter->builder, op->type, "spare_place", self->survey->box.first[self->axis]);
+        return ir_size(rewriter->builder, op->type, "spare_place", self->summary->box.first[self->axis]);
     return rewrite_copy(rewriter, op);
 }
 
-static stage build_parts(parting *parting, const stage *whole)
+static stage build_slices(split_k *split_k, const stage *whole)
 {
-    sweep parts = {parting->survey->translation, whole->box, whole->general};
+    sweep slices = {split_k->summary->translation, whole->box, whole->general};
     ir_op *const *ops = whole->general->body->ops.items;
 
-    parts.box.first[parting->axis] = 0;
-    parts.box.end[parting->axis] = parting->parts;
-    parting->rewriter = (rewriter){.replace = replace_in_parts};
-    rewrite_begin(&parting->rewriter, &parts);
-    for (; *ops != parting->survey->main_loop; ops++)
-        rewrite_op(&parting->rewriter, *ops);
-    store_part(parting, *ops);
-    return finish_stage(parting, "splitting a loop into parts");
+    slices.box.first[split_k->axis] = 0;
+    slices.box.end[split_k->axis] = split_k->slices;
+    split_k->rewriter = (rewriter){.replace = replace_in_slices};
+    rewrite_begin(&split_k->rewriter, &slices);
+    for (; *ops != split_k->summary->main_loop; ops++)
+        rewrite_op(&split_k->rewriter, *ops);
+    store_slice(split_k, *ops);
+    return finish_stage(split_k, "splitting a loop into slices");
 }
 
 static ir_op *replace_in_rest(rewriter *rewriter, ir_op *op)
 {
-    parting *self = (parting *)rewriter;
+    split_k *self = (split_k *)rewriter;
     ir_builder *builder = rewriter->builder;
 
-    if (op != self->survey->main_loop)
+    if (op != self->summary->main_loop)
         return rewrite_copy(rewriter, op);
-    ir_op *sum = ir_begin_for(builder, ir_size(builder, IR_I32, "parts", self->parts),
+    ir_op *sum = ir_begin_for(builder, ir_size(builder, IR_I32, "slices", self->slices),
                               rewrite_slots(rewriter, op, op->args), op->result_count);
     ir_op **next = ARENA_ARRAY(builder->arena, ir_op *, op->result_count);
 
@@ -146,23 +146,23 @@ static ir_op *replace_in_rest(rewriter *rewriter, ir_op *op)
     ir_end_loop(builder, sum, next);
 
     ir_type type = ir_control(op)->type;
-    int64_t done = self->parts * self->part_length;
-    ir_op *first = ir_size(builder, type, "passes_in_parts", done);
-    set_copies(
-        rewriter, op->results,
-        copy_passes(self, sum->results, first, ir_size(builder, type, "passes_left", fixed_trips(op) - done)),
-        op->result_count);
+    int64_t done = self->slices * self->slice_length;
+    ir_op *first = ir_size(builder, type, "sliced_iterations", done);
+    set_copies(rewriter, op->results,
+               copy_iterations(self, sum->results, first,
+                               ir_size(builder, type, "iterations_left", fixed_trips(op) - done)),
+               op->result_count);
     return NULL;
 }
 
-static stage build_rest(parting *parting, const stage *whole)
+static stage build_rest(split_k *split_k, const stage *whole)
 {
-    sweep rest = {parting->survey->translation, whole->box, whole->general};
+    sweep rest = {split_k->summary->translation, whole->box, whole->general};
 
-    parting->rewriter = (rewriter){.replace = replace_in_rest};
-    rewrite_begin(&parting->rewriter, &rest);
-    rewrite_body(&parting->rewriter, whole->general->body);
-    return finish_stage(parting, "combining a loop's parts");
+    split_k->rewriter = (rewriter){.replace = replace_in_rest};
+    rewrite_begin(&split_k->rewriter, &rest);
+    rewrite_body(&split_k->rewriter, whole->general->body);
+    return finish_stage(split_k, "combining a loop's slices");
 }
 
 static bool has_effect_before(const ir_block *body, const ir_op *loop)
@@ -175,29 +175,30 @@ static bool has_effect_before(const ir_block *body, const ir_op *loop)
     return false;
 }
 
-static bool plan_parts(parting *parting, translation *translation, const stage *whole)
+static bool plan_slices(split_k *split_k, translation *translation, const stage *whole)
 {
-    const survey *survey = survey_cells(translation, whole->general, whole->box);
-    const ir_op *loop = survey->main_loop;
+    const summary *summary = summarise_cells(translation, whole->general, whole->box);
+    const ir_op *loop = summary->main_loop;
 
-    *parting = (struct parting){.survey = survey, .combine = find_accumulators(survey, loop), .axis = AXIS_Z};
-    while (parting->axis >= 0 && survey->extent[parting->axis] != 1)
-        parting->axis--;
-    if (!parting->combine || parting->axis < 0 || survey->cells <= 0 || survey->has_checks ||
+    *split_k =
+        (struct split_k){.summary = summary, .combine = find_accumulators(summary, loop), .axis = AXIS_Z};
+    while (split_k->axis >= 0 && summary->extent[split_k->axis] != 1)
+        split_k->axis--;
+    if (!split_k->combine || split_k->axis < 0 || summary->cells <= 0 || summary->has_checks ||
         fixed_trips(loop) < 0 || whole->interior != whole->general ||
         has_effect_before(whole->general->body, loop))
         return false;
-    parting->parts = count_parts(survey, fixed_trips(loop));
-    if (parting->parts < 2)
+    split_k->slices = count_slices(summary, fixed_trips(loop));
+    if (split_k->slices < 2)
         return false;
 
-    /* Whole parts leave the rest to one cell's work-items, so it must be little. */
-    parting->part_length = fixed_trips(loop) / parting->parts / PART_MULTIPLE * PART_MULTIPLE;
-    parting->parts = fixed_trips(loop) / parting->part_length;
-    parting->partials = ARENA_ARRAY(translation->arena, ir_buffer *, loop->result_count);
+    /* The iterations after the last whole slice are not shared out, so keep them few. */
+    split_k->slice_length = fixed_trips(loop) / split_k->slices / SLICE_MULTIPLE * SLICE_MULTIPLE;
+    split_k->slices = fixed_trips(loop) / split_k->slice_length;
+    split_k->partials = ARENA_ARRAY(translation->arena, ir_buffer *, loop->result_count);
     for (size_t i = 0; i < loop->result_count; i++)
-        parting->partials[i] = translation_add_scratch(translation, "partials", loop->results[i]->type,
-                                                       parting->parts * (int64_t)survey->cells);
+        split_k->partials[i] = translation_add_scratch(translation, "partials", loop->results[i]->type,
+                                                       split_k->slices * (int64_t)summary->cells);
     return true;
 }
 
@@ -207,11 +208,11 @@ stage_list split_long_loops(translation *translation, stage_list stages)
 
     for (size_t i = 0; i < stages.count; i++) {
         stage next = stages.items[i];
-        parting parted;
+        split_k sliced;
 
-        if (plan_parts(&parted, translation, &next)) {
-            LIST_PUSH(translation->arena, result, build_parts(&parted, &next));
-            next = build_rest(&parted, &next);
+        if (plan_slices(&sliced, translation, &next)) {
+            LIST_PUSH(translation->arena, result, build_slices(&sliced, &next));
+            next = build_rest(&sliced, &next);
         }
         LIST_PUSH(translation->arena, result, next);
     }

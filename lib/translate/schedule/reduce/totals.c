@@ -21,7 +21,7 @@ typedef struct terms {
     double largest_count; /* infinite unless every term is a whole number */
 } terms;
 
-static void survey_term(ir_op *op, void *context)
+static void note_term(ir_op *op, void *context)
 {
     terms *found = context;
 
@@ -45,11 +45,12 @@ static int64_t row_bytes(const total *total)
 }
 
 /* Local memory is shared out evenly, half of it left for the schedule. */
-static void choose_atomic_home(const reducer *reducer, const survey *survey, const terms *terms, total *total)
+static void choose_atomic_placement(const reducer *reducer, const summary *summary, const terms *terms,
+                                    total *total)
 {
-    const device_figures *device = survey->device;
+    const device_figures *device = summary->device;
     int64_t room = device->local_bytes / 2 / (int64_t)reducer->translation->request->output_count;
-    double cells_per_group = 2 * survey->cells / (double)reducer->group_limit + LARGEST_TILE;
+    double cells_per_group = 2 * summary->cells / (double)reducer->group_limit + LARGEST_TILE;
     struct total shared = *total;
 
     if (total->combine == IR_ADD && terms->largest_count * cells_per_group < INT32_MAX / 2 &&
@@ -63,12 +64,12 @@ static void choose_atomic_home(const reducer *reducer, const survey *survey, con
         shared.is_paired = false;
     }
     int64_t replicas = room / greatest(total->slots * slot_bytes(&shared), 1);
-    shared.home = replicas ? TOTAL_IN_GROUP : TOTAL_IN_ONE_ROW;
+    shared.placement = replicas ? TOTAL_IN_GROUP : TOTAL_IN_ONE_ROW;
     shared.replicas = power_of_two_within(least(replicas, MAX_REPLICAS));
     *total = shared;
 }
 
-static total choose_total(const reducer *reducer, const survey *survey, const terms *terms)
+static total choose_total(const reducer *reducer, const summary *summary, const terms *terms)
 {
     const translate_request *request = reducer->translation->request;
     const array_layout *layout = &reducer->translation->outputs[terms->output].layout;
@@ -84,16 +85,16 @@ static total choose_total(const reducer *reducer, const survey *survey, const te
     for (int axis = 0; axis < layout->rank; axis++)
         result.slots *= layout->shape[axis];
     bool fits_registers = terms->have_fixed_slots && result.slots <= MAX_REGISTER_SLOTS;
-    result.home = fits_registers ? TOTAL_IN_REGISTERS : TOTAL_IN_OWN_ROW;
-    if (!fits_registers && kind == REDUCE_SUM && terms->largest_count * survey->cells < 0x1p53)
+    result.placement = fits_registers ? TOTAL_IN_REGISTERS : TOTAL_IN_OWN_ROW;
+    if (!fits_registers && kind == REDUCE_SUM && terms->largest_count * summary->cells < 0x1p53)
         result.type = IR_I64;
     result.is_paired = kind == REDUCE_SUM && ir_is_float(result.type);
     if (!fits_registers && request->bins_function && reducer->group_size > 1)
-        choose_atomic_home(reducer, survey, terms, &result);
+        choose_atomic_placement(reducer, summary, terms, &result);
     return result;
 }
 
-reducer *reducer_create(const survey *whole, const survey *interior, const schedule *schedule)
+reducer *reducer_create(const summary *whole, const summary *interior, const schedule *schedule)
 {
     translation *translation = whole->translation;
     const translate_request *request = translation->request;
@@ -111,13 +112,13 @@ reducer *reducer_create(const survey *whole, const survey *interior, const sched
         if (request->outputs[i].reduce == REDUCE_NONE)
             continue;
         terms found = {.output = i, .have_fixed_slots = true};
-        ir_walk(whole->function->body, survey_term, &found);
-        ir_walk(interior->function->body, survey_term, &found);
+        ir_walk(whole->function->body, note_term, &found);
+        ir_walk(interior->function->body, note_term, &found);
         LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
     }
     for (size_t i = 0; i < result->totals.count; i++) {
         const total *chosen = &result->totals.items[i];
-        if (chosen->home == TOTAL_IN_OWN_ROW)
+        if (chosen->placement == TOTAL_IN_OWN_ROW)
             result->group_limit = least(
                 result->group_limit, greatest(SCRATCH_BUDGET / (row_bytes(chosen) * result->group_size), 1));
     }

@@ -1,62 +1,62 @@
-/* On a GPU, a group's loads go through rectangles in local memory. A loop is staged a chunk of passes at a
- * time into a ring of slots, so that later chunks are on their way while one is used. Passes that fill no
- * chunk run unstaged, since no padding is neutral to every loop. */
+/* On a GPU, a group's loads go through tiles in local memory. What a loop reads is copied a chunk of
+ * iterations at a time into a ring of slots, so that later chunks are on their way while one is used. The
+ * last iterations, which fill no chunk, read global memory, since no padding is neutral to every loop. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/reuse/local_tile.h"
 #include "translate/schedule/strategies.h"
 
-typedef struct staging {
-    LIST(rectangle) rectangles;
+typedef struct local_tiles {
+    LIST(local_tile) tiles;
     bool has_direct_copies;
-    ir_op *slot; /* the one being read, or NULL while loads are not staged */
-} staging;
+    ir_op *slot; /* the one being read, or NULL while loads go to global memory */
+} local_tiles;
 
-int64_t staged_bytes(const survey *survey, const schedule *schedule)
+int64_t local_tile_bytes(const summary *summary, const schedule *schedule)
 {
     int64_t bytes = 0;
-    rectangle laid;
+    local_tile laid;
 
-    for (size_t i = 0; i < survey->accesses.count; i++)
-        if (rectangle_lay_out(&laid, survey, schedule, &survey->accesses.items[i]))
-            bytes += schedule->slots * rectangle_length(&laid) *
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (local_tile_lay_out(&laid, summary, schedule, &summary->accesses.items[i]))
+            bytes += schedule->slots * local_tile_length(&laid) *
                      (int64_t)element_size(ir_storage_type(laid.access->op->type));
     return bytes;
 }
 
-static bool take_staged_load(widener *widener, const memory_access *access, wide *out)
+static bool take_local_load(widener *widener, const memory_access *access, wide *out)
 {
-    const staging *staged = widener->staging;
+    const local_tiles *set = widener->reuse;
 
-    for (size_t i = 0; i < staged->rectangles.count && staged->slot; i++) {
-        if (staged->rectangles.items[i].access == access) {
-            *out = rectangle_get(&staged->rectangles.items[i], &widener->lattice, staged->slot);
+    for (size_t i = 0; i < set->tiles.count && set->slot; i++) {
+        if (set->tiles.items[i].access == access) {
+            *out = local_tile_get(&set->tiles.items[i], &widener->lattice, set->slot);
             return true;
         }
     }
     return false;
 }
 
-static void fetch_all(const widener *widener, ir_op *first_pass, ir_op *slot)
+static void fetch_all(const widener *widener, ir_op *first_iteration, ir_op *slot)
 {
-    const staging *staged = widener->staging;
+    const local_tiles *set = widener->reuse;
 
-    for (size_t i = 0; i < staged->rectangles.count; i++)
-        rectangle_fetch(&staged->rectangles.items[i], widener, first_pass, slot);
-    if (staged->has_direct_copies)
+    for (size_t i = 0; i < set->tiles.count; i++)
+        local_tile_fetch(&set->tiles.items[i], widener, first_iteration, slot);
+    if (set->has_direct_copies)
         build_effect(widener->builder, IR_END_COPIES);
 }
 
 static void put_all(const widener *widener, ir_op *slot)
 {
-    const staging *staged = widener->staging;
+    const local_tiles *set = widener->reuse;
 
-    for (size_t i = 0; i < staged->rectangles.count; i++)
-        rectangle_put(&staged->rectangles.items[i], slot);
+    for (size_t i = 0; i < set->tiles.count; i++)
+        local_tile_put(&set->tiles.items[i], slot);
 }
 
 static void await_all_but(const widener *widener, int latest)
 {
-    if (((const staging *)widener->staging)->has_direct_copies)
+    if (((const local_tiles *)widener->reuse)->has_direct_copies)
         ir_leaf(widener->builder, IR_AWAIT_COPIES, IR_VOID, latest);
     build_effect(widener->builder, IR_BARRIER);
 }
@@ -69,7 +69,7 @@ static ir_op *slot_of(const widener *widener, ir_op *chunk)
 }
 
 /* Past the last chunk, that one is taken again: it costs less than a branch. */
-static ir_op *first_pass_of(const widener *widener, ir_op *chunk, ir_op *count)
+static ir_op *first_iteration_of(const widener *widener, ir_op *chunk, ir_op *count)
 {
     ir_builder *builder = widener->builder;
     return build_with(builder, IR_MUL,
@@ -82,7 +82,7 @@ static ir_op *fetch_chunk(const widener *widener, ir_op *chunk, ir_op *count)
 {
     ir_op *slot = slot_of(widener, chunk);
 
-    fetch_all(widener, first_pass_of(widener, chunk, count), slot);
+    fetch_all(widener, first_iteration_of(widener, chunk, count), slot);
     return slot;
 }
 
@@ -92,33 +92,34 @@ static void fetch_first_chunks(const widener *widener, int wanted, ir_op *count)
         put_all(widener, fetch_chunk(widener, ir_int(widener->builder, count->type, chunk), count));
 }
 
-static void read_from(widener *widener, ir_op *chunk, ir_op *first_pass, ir_op *within)
+static void read_from(widener *widener, ir_op *chunk, ir_op *first_iteration, ir_op *within)
 {
     ir_builder *builder = widener->builder;
-    dimension *passes = &widener->lattice.dimensions[DIMENSION_LOOP];
+    dimension *iterations = &widener->lattice.dimensions[DIMENSION_LOOP];
 
-    *passes = single_dimension(build_add(builder, first_pass, ir_convert(builder, first_pass->type, within)));
-    passes->within_tile = within;
-    ((staging *)widener->staging)->slot = slot_of(widener, chunk);
+    *iterations = single_dimension(
+        build_add(builder, first_iteration, ir_convert(builder, first_iteration->type, within)));
+    iterations->within_tile = within;
+    ((local_tiles *)widener->reuse)->slot = slot_of(widener, chunk);
 }
 
 static wide *use_chunk(widener *widener, const ir_op *loop, wide *carried, ir_op *chunk)
 {
     ir_builder *builder = widener->builder;
     int length = widener->schedule->chunk;
-    ir_op *first_pass = build_with(builder, IR_MUL, chunk, length);
+    ir_op *first_iteration = build_with(builder, IR_MUL, chunk, length);
 
     if (widener->schedule->kind == SCHEDULE_MATRIX) {
         wide factors[MATRIX_FACTORS];
-        read_from(widener, chunk, first_pass, ir_int(builder, IR_I32, 0));
+        read_from(widener, chunk, first_iteration, ir_int(builder, IR_I32, 0));
         read_matrix_factors(widener, factors);
         *carried = multiply_on_matrix_units(widener, *carried, factors);
         return carried;
     }
-    wide_loop passes =
+    wide_loop iterations =
         begin_wide_loop(widener, ir_int(builder, IR_I32, length), carried, loop->result_count, length);
-    read_from(widener, chunk, first_pass, passes.counter);
-    return end_wide_loop(widener, passes, widen_pass(widener, loop, passes.carried));
+    read_from(widener, chunk, first_iteration, iterations.counter);
+    return end_wide_loop(widener, iterations, widen_iteration(widener, loop, iterations.carried));
 }
 
 static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
@@ -139,7 +140,7 @@ static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
 
 static void read_factors(widener *widener, ir_op *chunk, ir_op *count, wide *factors)
 {
-    read_from(widener, chunk, first_pass_of(widener, chunk, count), ir_int(widener->builder, IR_I32, 0));
+    read_from(widener, chunk, first_iteration_of(widener, chunk, count), ir_int(widener->builder, IR_I32, 0));
     read_matrix_factors(widener, factors);
 }
 
@@ -164,9 +165,9 @@ static wide *run_chunks_ahead(widener *widener, const ir_op *loop, ir_op *count)
     return end_wide_loop(widener, chunks, next);
 }
 
-static bool take_staged_loop(widener *widener, ir_op *loop)
+static bool take_chunked_loop(widener *widener, ir_op *loop)
 {
-    if (loop != widener->survey->main_loop)
+    if (loop != widener->summary->main_loop)
         return false;
     ir_builder *builder = widener->builder;
     const schedule *schedule = widener->schedule;
@@ -176,41 +177,41 @@ static bool take_staged_loop(widener *widener, ir_op *loop)
     const wide *carried = (reads_ahead ? run_chunks_ahead : run_chunks)(widener, loop, count);
 
     await_all_but(widener, 0);
-    ((staging *)widener->staging)->slot = NULL;
+    ((local_tiles *)widener->reuse)->slot = NULL;
     set_loop_results(widener, loop,
-                     widen_remaining_passes(widener, loop, carried,
-                                            build_with(builder, IR_MUL, count, schedule->chunk), 1));
+                     widen_remaining_iterations(widener, loop, carried,
+                                                build_with(builder, IR_MUL, count, schedule->chunk), 1));
     return true;
 }
 
-void stage_turned_loads(widener *widener)
+void copy_transposed_loads(widener *widener)
 {
-    staging *staged = widener->staging;
+    local_tiles *set = widener->reuse;
 
-    staged->slot = ir_int(widener->builder, IR_I32, 0);
-    fetch_all(widener, NULL, staged->slot);
+    set->slot = ir_int(widener->builder, IR_I32, 0);
+    fetch_all(widener, NULL, set->slot);
     if (widener->builder->block->loop_depth > 0)
         build_effect(widener->builder, IR_BARRIER);
-    put_all(widener, staged->slot);
+    put_all(widener, set->slot);
     build_effect(widener->builder, IR_BARRIER);
 }
 
-void staging_prepare(widener *widener)
+void local_tiles_prepare(widener *widener)
 {
-    const survey *survey = widener->survey;
-    staging *staged = ARENA_NEW(widener->builder->arena, staging);
-    rectangle laid;
+    const summary *summary = widener->summary;
+    local_tiles *set = ARENA_NEW(widener->builder->arena, local_tiles);
+    local_tile laid;
 
-    for (size_t i = 0; i < survey->accesses.count; i++) {
-        if (!rectangle_lay_out(&laid, survey, widener->schedule, &survey->accesses.items[i]))
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        if (!local_tile_lay_out(&laid, summary, widener->schedule, &summary->accesses.items[i]))
             continue;
         const ir_buffer *source = laid.access->op->buffer;
         laid.buffer = build_array(widener->builder, IR_SPACE_SHARED, source->name, source->type,
-                                  widener->schedule->slots * rectangle_length(&laid));
-        staged->has_direct_copies |= laid.is_direct;
-        LIST_PUSH(widener->builder->arena, staged->rectangles, laid);
+                                  widener->schedule->slots * local_tile_length(&laid));
+        set->has_direct_copies |= laid.is_direct;
+        LIST_PUSH(widener->builder->arena, set->tiles, laid);
     }
-    widener->staging = staged;
-    widener->take_load = take_staged_load;
-    widener->take_loop = widener->schedule->kind == SCHEDULE_TRANSPOSED ? NULL : take_staged_loop;
+    widener->reuse = set;
+    widener->take_load = take_local_load;
+    widener->take_loop = widener->schedule->kind == SCHEDULE_TRANSPOSED ? NULL : take_chunked_loop;
 }

@@ -9,7 +9,7 @@ static int length_of(const schedule *schedule, int dimension)
 }
 
 /* Eight work-items read a vector each at once: two rows of four, or four runs of rows of two. */
-static void lay_out_for_matrix(rectangle *out, const schedule *schedule, int axis, int vector)
+static void lay_out_for_matrix(local_tile *out, const schedule *schedule, int axis, int vector)
 {
     out->column = nearer_dimension(out->access, axis, DIMENSION_LOOP);
     out->row = axis + DIMENSION_LOOP - out->column;
@@ -21,78 +21,78 @@ static void lay_out_for_matrix(rectangle *out, const schedule *schedule, int axi
     }
 }
 
-bool rectangle_lay_out(rectangle *out, const survey *survey, const schedule *schedule,
-                       const memory_access *access)
+bool local_tile_lay_out(local_tile *out, const summary *summary, const schedule *schedule,
+                        const memory_access *access)
 {
     const ir_buffer *source = access->op->buffer;
     int first = schedule->first, second = schedule->second;
     int axis = access->varies >> first & 1 ? first : second,
         vector = gpu_vector_lanes(ir_storage_type(source->type));
 
-    *out = (rectangle){
+    *out = (local_tile){
         .access = access, .row = DIMENSION_LOOP, .column = axis, .padding = vector, .padded_rows = 1};
     if (schedule->kind == SCHEDULE_TRANSPOSED) {
-        if (!is_turned_load(access, first, second))
+        if (!is_transposed_load(access, first, second))
             return false;
-        *out = (rectangle){.access = access, .row = first, .column = second, .padding = 1, .padded_rows = 1};
-    } else if (!is_shared_load(survey, access, axis, first + second - axis)) {
+        *out = (local_tile){.access = access, .row = first, .column = second, .padding = 1, .padded_rows = 1};
+    } else if (!is_shared_load(summary, access, axis, first + second - axis)) {
         return false;
     } else if (schedule->kind == SCHEDULE_MATRIX) {
         lay_out_for_matrix(out, schedule, axis, vector);
     }
     out->rows = length_of(schedule, out->row);
     out->columns = length_of(schedule, out->column);
-    out->is_direct = survey->device->matrix_units != MATRIX_UNITS_NONE &&
-                     schedule->kind != SCHEDULE_TRANSPOSED &&
+    out->is_direct = target_has_async_copy(summary->device) && schedule->kind != SCHEDULE_TRANSPOSED &&
                      source->element == ir_storage_type(source->type) && source->space != IR_SPACE_TABLE &&
                      nearer_dimension(access, out->column, out->row) == out->column;
     return true;
 }
 
-static int64_t row_start(const rectangle *rectangle, int64_t row)
+static int64_t row_start(const local_tile *local_tile, int64_t row)
 {
-    return row * rectangle->columns + row / rectangle->padded_rows * rectangle->padding;
+    return row * local_tile->columns + row / local_tile->padded_rows * local_tile->padding;
 }
 
-int64_t rectangle_length(const rectangle *rectangle)
+int64_t local_tile_length(const local_tile *local_tile)
 {
     int64_t vector = gpu_vector_lanes(ELEMENT_F32);
-    return divide_up(row_start(rectangle, rectangle->rows), vector) * vector;
+    return divide_up(row_start(local_tile, local_tile->rows), vector) * vector;
 }
 
-/* A copy's offset never carries the work-item's own row into another padded run, so the two parts add. */
-static ir_op *local_offset(const rectangle *rectangle, const lattice *lattice, ir_op *slot, position at)
+/* The work-item's offset and the copy's can be padded apart and added, since their sum never crosses into
+ * another padded run of rows. */
+static ir_op *local_offset(const local_tile *local_tile, const lattice *lattice, ir_op *slot, position at)
 {
     ir_builder *builder = lattice->builder;
-    const dimension *rows = &lattice->dimensions[rectangle->row],
-                    *columns = &lattice->dimensions[rectangle->column];
+    const dimension *rows = &lattice->dimensions[local_tile->row],
+                    *columns = &lattice->dimensions[local_tile->column];
     ir_op *runs = rows->within_tile,
-          *offset = build_scaled(builder, runs, rectangle->columns, columns->within_tile);
+          *offset = build_scaled(builder, runs, local_tile->columns, columns->within_tile);
 
-    build_digit(builder, &runs, ir_int(builder, IR_I32, rectangle->padded_rows));
-    offset = build_scaled(builder, slot, rectangle_length(rectangle),
-                          build_scaled(builder, runs, rectangle->padding, offset));
+    build_digit(builder, &runs, ir_int(builder, IR_I32, local_tile->padded_rows));
+    offset = build_scaled(builder, slot, local_tile_length(local_tile),
+                          build_scaled(builder, runs, local_tile->padding, offset));
     return build_with(builder, IR_ADD, offset,
-                      row_start(rectangle, dimension_offset(rows, at.copy[rectangle->row])) +
-                          dimension_offset(columns, at.copy[rectangle->column]));
+                      row_start(local_tile, dimension_offset(rows, at.copy[local_tile->row])) +
+                          dimension_offset(columns, at.copy[local_tile->column]));
 }
 
 /* How many neighbouring copies one access to local memory moves. */
-static int local_lanes(const rectangle *rectangle, const lattice *lattice)
+static int local_lanes(const local_tile *local_tile, const lattice *lattice)
 {
-    int widest = gpu_vector_lanes(rectangle->buffer->element);
-    return common_alignment(common_alignment(widest, lattice->dimensions[rectangle->column].run),
-                            rectangle->padding);
+    int widest = gpu_vector_lanes(local_tile->buffer->element);
+    return common_alignment(common_alignment(widest, lattice->dimensions[local_tile->column].run),
+                            local_tile->padding);
 }
 
 /* Starts `fetcher` at the tile and the chunk, and gives how many neighbours along `near` one load brings. */
-static int start_fetcher(widener *fetcher, const memory_access *access, int near, ir_op *first_pass)
+static int start_fetcher(widener *fetcher, const memory_access *access, int near, ir_op *first_iteration)
 {
     lattice *lattice = &fetcher->lattice;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         lattice->dimensions[axis] = fetcher->tile[axis];
-    lattice->dimensions[DIMENSION_LOOP] = single_dimension(first_pass);
+    lattice->dimensions[DIMENSION_LOOP] = single_dimension(first_iteration);
     lattice->dimensions[DIMENSION_LOOP].alignment = fetcher->schedule->chunk ? fetcher->schedule->chunk : 1;
     lattice->loop = access->loop;
 
@@ -107,41 +107,41 @@ static int start_fetcher(widener *fetcher, const memory_access *access, int near
                : 1;
 }
 
-static void copy_directly(const rectangle *rectangle, const widener *fetcher, ir_op *slot)
+static void copy_directly(const local_tile *local_tile, const widener *fetcher, ir_op *slot)
 {
     const lattice *lattice = &fetcher->lattice;
-    unsigned along = lattice_along(lattice, rectangle->access->op->varies);
-    int lanes = local_lanes(rectangle, lattice);
+    unsigned along = lattice_along(lattice, local_tile->access->op->varies);
+    int lanes = local_lanes(local_tile, lattice);
 
     for (size_t i = 0; i < lattice_count(lattice, along); i++) {
         position at = lattice_position(lattice, along, i);
-        if (at.copy[rectangle->column] % lanes)
+        if (at.copy[local_tile->column] % lanes)
             continue;
-        ir_op *offset = address_offset(fetcher, address_at(fetcher, rectangle->access, at), 0);
+        ir_op *offset = address_offset(fetcher, address_at(fetcher, local_tile->access, at), 0);
         ir_op source = {.code = IR_ADDRESS,
                         .type = IR_I64,
-                        .buffer = rectangle->access->op->buffer,
+                        .buffer = local_tile->access->op->buffer,
                         .arg_count = 1,
                         .args = &offset};
-        ir_op *args[2] = {local_offset(rectangle, lattice, slot, at)};
+        ir_op *args[2] = {local_offset(local_tile, lattice, slot, at)};
 
         args[1] = ir_add(fetcher->builder, &source);
         ir_add(fetcher->builder, &(ir_op){.code = IR_COPY,
                                           .integer = lanes,
-                                          .buffer = rectangle->buffer,
+                                          .buffer = local_tile->buffer,
                                           .arg_count = 2,
                                           .args = args});
     }
 }
 
-/* If the rectangle is too small to go round, several work-items copy the same elements. */
-void rectangle_fetch(rectangle *rectangle, const widener *widener, ir_op *first_pass, ir_op *slot)
+/* If the tile has fewer elements than the group has work-items, several work-items copy the same elements. */
+void local_tile_fetch(local_tile *local_tile, const widener *widener, ir_op *first_iteration, ir_op *slot)
 {
     ir_builder *builder = widener->builder;
     struct widener fetcher = *widener;
-    int near = nearer_dimension(rectangle->access, rectangle->column, rectangle->row);
-    const int order[] = {near, rectangle->row + rectangle->column - near};
-    const int runs[] = {start_fetcher(&fetcher, rectangle->access, near, first_pass), 1};
+    int near = nearer_dimension(local_tile->access, local_tile->column, local_tile->row);
+    const int order[] = {near, local_tile->row + local_tile->column - near};
+    const int runs[] = {start_fetcher(&fetcher, local_tile->access, near, first_iteration), 1};
     int group = schedule_group_size(widener->schedule);
     ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0);
 
@@ -158,43 +158,43 @@ void rectangle_fetch(rectangle *rectangle, const widener *widener, ir_op *first_
         cut->copies = length / items;
         group /= items;
     }
-    rectangle->fetching = fetcher.lattice;
-    if (rectangle->is_direct)
-        copy_directly(rectangle, &fetcher, slot);
+    local_tile->fetching = fetcher.lattice;
+    if (local_tile->is_direct)
+        copy_directly(local_tile, &fetcher, slot);
     else
-        rectangle->fetched = widen_load(&fetcher, rectangle->access);
+        local_tile->fetched = widen_load(&fetcher, local_tile->access);
 }
 
-void rectangle_put(const rectangle *rectangle, ir_op *slot)
+void local_tile_put(const local_tile *local_tile, ir_op *slot)
 {
-    const lattice *lattice = &rectangle->fetching;
+    const lattice *lattice = &local_tile->fetching;
     ir_op *values[MAX_LANES];
-    int lanes = local_lanes(rectangle, lattice);
+    int lanes = local_lanes(local_tile, lattice);
 
-    for (size_t i = 0; !rectangle->is_direct && i < rectangle->fetched.count; i++) {
-        position at = lattice_position(lattice, rectangle->fetched.along, i);
-        if (at.copy[rectangle->column] % lanes)
+    for (size_t i = 0; !local_tile->is_direct && i < local_tile->fetched.count; i++) {
+        position at = lattice_position(lattice, local_tile->fetched.along, i);
+        if (at.copy[local_tile->column] % lanes)
             continue;
-        ir_op *offset = local_offset(rectangle, lattice, slot, at);
-        for (int lane = 0; lane < lanes; lane++, at.copy[rectangle->column]++)
-            values[lane] = wide_at(lattice, rectangle->fetched, at);
-        build_store(lattice->builder, rectangle->buffer, offset, build_pack(lattice->builder, values, lanes),
+        ir_op *offset = local_offset(local_tile, lattice, slot, at);
+        for (int lane = 0; lane < lanes; lane++, at.copy[local_tile->column]++)
+            values[lane] = wide_at(lattice, local_tile->fetched, at);
+        build_store(lattice->builder, local_tile->buffer, offset, build_pack(lattice->builder, values, lanes),
                     IR_ACCESS_ALIGNED);
     }
 }
 
-wide rectangle_get(const rectangle *rectangle, const lattice *lattice, ir_op *slot)
+wide local_tile_get(const local_tile *local_tile, const lattice *lattice, ir_op *slot)
 {
-    wide result = wide_create(lattice, lattice_along(lattice, rectangle->access->op->varies));
-    int lanes = local_lanes(rectangle, lattice);
+    wide result = wide_create(lattice, lattice_along(lattice, local_tile->access->op->varies));
+    int lanes = local_lanes(local_tile, lattice);
 
     for (size_t i = 0; i < result.count; i++) {
         position at = lattice_position(lattice, result.along, i);
-        if (at.copy[rectangle->column] % lanes)
+        if (at.copy[local_tile->column] % lanes)
             continue;
-        ir_op *vector = build_load(lattice->builder, rectangle->buffer,
-                                   local_offset(rectangle, lattice, slot, at), lanes, IR_ACCESS_ALIGNED);
-        for (int lane = 0; lane < lanes; lane++, at.copy[rectangle->column]++)
+        ir_op *vector = build_load(lattice->builder, local_tile->buffer,
+                                   local_offset(local_tile, lattice, slot, at), lanes, IR_ACCESS_ALIGNED);
+        for (int lane = 0; lane < lanes; lane++, at.copy[local_tile->column]++)
             result.copies[lattice_index(lattice, result.along, at)] =
                 build_lane(lattice->builder, vector, lane);
     }

@@ -1,11 +1,11 @@
-/* The part of an array that one load touches for a group's tile and one chunk of passes, and its copy in
+/* The part of an array that one load touches for a group's tile and one chunk of iterations, and its copy in
  * local memory. The group copies it together, reading along the array's own rows. */
-#ifndef GPUCL_RECTANGLE_H
-#define GPUCL_RECTANGLE_H
+#ifndef GPUCL_SCHEDULE_LOCAL_TILE_H
+#define GPUCL_SCHEDULE_LOCAL_TILE_H
 
 #include "translate/schedule/widen/widen.h"
 
-typedef struct rectangle {
+typedef struct local_tile {
     const memory_access *access;
     int row, column; /* dimensions, in local memory */
     int rows, columns;
@@ -15,17 +15,17 @@ typedef struct rectangle {
 
     lattice fetching; /* the elements that this work-item copies */
     wide fetched;
-} rectangle;
+} local_tile;
 
-/* Returns false if the schedule does not stage this access. */
-bool rectangle_lay_out(rectangle *out, const survey *survey, const schedule *schedule,
-                       const memory_access *access);
-int64_t rectangle_length(const rectangle *rectangle);
+/* Returns false if the schedule does not copy this access to local memory. */
+bool local_tile_lay_out(local_tile *out, const summary *summary, const schedule *schedule,
+                        const memory_access *access);
+int64_t local_tile_length(const local_tile *local_tile);
 
 /* A copy into `slot` is started by the first of these and ended by the second. */
-void rectangle_fetch(rectangle *rectangle, const widener *widener, ir_op *first_pass, ir_op *slot);
-void rectangle_put(const rectangle *rectangle, ir_op *slot);
+void local_tile_fetch(local_tile *local_tile, const widener *widener, ir_op *first_iteration, ir_op *slot);
+void local_tile_put(const local_tile *local_tile, ir_op *slot);
 /* The load's values for the cells of `lattice`. */
-wide rectangle_get(const rectangle *rectangle, const lattice *lattice, ir_op *slot);
+wide local_tile_get(const local_tile *local_tile, const lattice *lattice, ir_op *slot);
 
 #endif

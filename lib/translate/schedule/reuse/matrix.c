@@ -1,72 +1,72 @@
 /* Runs a loop of the form sum += p * q on NVIDIA's matrix units, where p ignores the first axis and q the
  * second. A warp multiplies 16 x 8 values of p by 8 x 8 of q in one step. With g = lane / 4 and t = lane % 4,
- * a work-item holds p in two rows of group g, q in column g, both at two passes of group t, and the sums in
- * those rows and columns 2t and 2t + 1. Which cells and passes those stand for is free, so a work-item's
- * are made neighbours in whichever direction memory runs, and it reads them as vectors. */
+ * a work-item holds p in two rows of group g, q in column g, both at two iterations of group t, and the sums
+ * in those rows and columns 2t and 2t + 1. Which cells and iterations those stand for is free, so a
+ * work-item's are made neighbours in whichever direction memory runs, and it reads them as vectors. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/strategies.h"
 
 enum { QUAD = 4, QUADS = 8, MAX_FACTOR_OPS = 16, EXCHANGED_PER_ITEM = 6 };
 
 /* Whether `op` can be computed afresh for other cells than the work-item's own. */
-static bool is_factor(const survey *survey, const ir_op *op, int *budget)
+static bool is_factor(const summary *summary, const ir_op *op, int *budget)
 {
-    if (op->block != survey->main_loop->bodies[0])
+    if (op->block != summary->main_loop->bodies[0])
         return !op->varies;
     if (op->code == IR_LOAD)
-        return access_is_stageable(survey->access_of[op->id]);
+        return access_is_copyable(summary->access_of[op->id]);
     if (--*budget < 0 || !(op->code == IR_COUNTER || (ir_codes[op->code].flags & IR_PURE)))
         return false;
     for (size_t i = 0; i < op->arg_count; i++)
-        if (!is_factor(survey, op->args[i], budget))
+        if (!is_factor(summary, op->args[i], budget))
             return false;
     return true;
 }
 
-bool is_matrix_product(const survey *survey, int first, int second)
+bool is_matrix_product(const summary *summary, int first, int second)
 {
-    const ir_op *loop = survey->main_loop,
+    const ir_op *loop = summary->main_loop,
                 *step = loop->result_count == 1 ? loop->bodies[0]->yields[0] : NULL;
     int budget = MAX_FACTOR_OPS;
 
     if (!step || step->code != IR_FMA || step->args[2] != loop->bodies[0]->carried[0] ||
-        survey->private_bytes || ir_contains(loop->bodies[0], IR_STORE) ||
+        summary->private_bytes || ir_contains(loop->bodies[0], IR_STORE) ||
         ir_contains(loop->bodies[0], IR_REDUCE))
         return false;
     uint64_t both = UINT64_C(1) << first | UINT64_C(1) << second;
     uint64_t left = step->args[0]->varies & both, right = step->args[1]->varies & both;
-    return left && right && (left ^ right) == both && is_factor(survey, step->args[0], &budget) &&
-           is_factor(survey, step->args[1], &budget);
+    return left && right && (left ^ right) == both && is_factor(summary, step->args[0], &budget) &&
+           is_factor(summary, step->args[1], &budget);
 }
 
-static int vector_length(const survey *survey)
+static int vector_length(const summary *summary)
 {
-    return gpu_vector_lanes(ir_storage_type(survey->main_loop->results[0]->type));
+    return gpu_vector_lanes(ir_storage_type(summary->main_loop->results[0]->type));
 }
 
-int matrix_depth(const survey *survey)
+int matrix_depth(const summary *summary)
 {
-    return QUAD * vector_length(survey);
+    return QUAD * vector_length(summary);
 }
 
-static int factor_run(const survey *survey, int axis, int across)
+static int factor_run(const summary *summary, int axis, int across)
 {
-    for (size_t i = 0; i < survey->accesses.count; i++) {
-        const memory_access *access = &survey->accesses.items[i];
-        if (is_shared_load(survey, access, axis, across) &&
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        if (is_shared_load(summary, access, axis, across) &&
             nearer_dimension(access, axis, DIMENSION_LOOP) == axis)
-            return vector_length(survey);
+            return vector_length(summary);
     }
     return 1;
 }
 
-void set_matrix_runs(const survey *survey, schedule *schedule)
+void set_matrix_runs(const summary *summary, schedule *schedule)
 {
     tiling *first = &schedule->axes[schedule->first], *second = &schedule->axes[schedule->second];
 
     first->run =
-        (int)least(2 * (int64_t)factor_run(survey, schedule->first, schedule->second), first->copies);
-    second->run = (int)least(factor_run(survey, schedule->second, schedule->first), second->copies);
+        (int)least(2 * (int64_t)factor_run(summary, schedule->first, schedule->second), first->copies);
+    second->run = (int)least(factor_run(summary, schedule->second, schedule->first), second->copies);
 }
 
 int matrix_step_length(const schedule *schedule, int axis)
@@ -129,7 +129,7 @@ static widener create_sharer(const widener *owner)
     widener sharer = *owner;
     warp_place place = find_warp(owner);
     dimension *columns = &sharer.lattice.dimensions[owner->schedule->first];
-    dimension *passes = &sharer.lattice.dimensions[DIMENSION_LOOP];
+    dimension *iterations = &sharer.lattice.dimensions[DIMENSION_LOOP];
 
     columns->copies /= 2;
     columns->run /= 2;
@@ -137,21 +137,21 @@ static widener create_sharer(const widener *owner)
     columns->within_tile = build_scaled(builder, place.g, columns->run, place.first);
     columns->origin = moved(builder, owner->tile[owner->schedule->first].origin, columns->within_tile);
 
-    passes->copies = passes->run = vector_length(owner->survey);
-    ir_op *own = build_with(builder, IR_MUL, place.t, passes->run);
-    passes->origin = moved(builder, passes->origin, own);
-    passes->within_tile = build_add(builder, passes->within_tile, own);
-    sharer.lattice.loop = owner->survey->main_loop;
+    iterations->copies = iterations->run = vector_length(owner->summary);
+    ir_op *own = build_with(builder, IR_MUL, place.t, iterations->run);
+    iterations->origin = moved(builder, iterations->origin, own);
+    iterations->within_tile = build_add(builder, iterations->within_tile, own);
+    sharer.lattice.loop = owner->summary->main_loop;
     return sharer;
 }
 
-static position position_of(const schedule *schedule, int column, int row, int pass)
+static position position_of(const schedule *schedule, int column, int row, int iteration)
 {
     position at = {{0}};
 
     at.copy[schedule->first] = column;
     at.copy[schedule->second] = row;
-    at.copy[DIMENSION_LOOP] = pass;
+    at.copy[DIMENSION_LOOP] = iteration;
     return at;
 }
 
@@ -162,8 +162,8 @@ typedef struct product {
     ir_buffer *exchange;
 } product;
 
-/* One step, for the two rows and two passes from `row` and `pass` on, and one copy of q. */
-static void multiply_once(product *product, int column, int row, int pass)
+/* One step, for the two rows and two iterations from `row` and `iteration` on, and one copy of q. */
+static void multiply_once(product *product, int column, int row, int iteration)
 {
     ir_builder *builder = product->owner->builder;
     const schedule *schedule = product->owner->schedule;
@@ -175,8 +175,8 @@ static void multiply_once(product *product, int column, int row, int pass)
         position cell =
             position_of(schedule, (column / run * 2 + i % 2) * run + column % run, row + i / 2, 0);
         sums[i] = &product->sums.copies[lattice_index(&product->owner->lattice, product->sums.along, cell)];
-        a[i] = wide_at(shares, product->p, position_of(schedule, 0, row + i % 2, pass + i / 2));
-        b[i] = wide_at(shares, product->q, position_of(schedule, column, 0, pass + i % 2));
+        a[i] = wide_at(shares, product->p, position_of(schedule, 0, row + i % 2, iteration + i / 2));
+        b[i] = wide_at(shares, product->q, position_of(schedule, column, 0, iteration + i % 2));
         c[i] = *sums[i];
     }
     operands[0] = build_pack(builder, a, QUAD);
@@ -194,15 +194,15 @@ static void multiply_once(product *product, int column, int row, int pass)
 
 void read_matrix_factors(const widener *widener, wide *factors)
 {
-    const ir_op *step = widener->survey->main_loop->bodies[0]->yields[0];
+    const ir_op *step = widener->summary->main_loop->bodies[0]->yields[0];
     size_t q_index = step->args[0]->varies >> widener->schedule->first & 1 ? 0 : 1;
     struct widener sharer = create_sharer(widener);
     const lattice *shares = &sharer.lattice;
 
     for (size_t i = 0; i < MATRIX_FACTORS; i++) {
         int axis = i ? widener->schedule->first : widener->schedule->second;
-        factors[i] = wide_spread(shares, evaluate(&sharer, step->args[i ? q_index : 1 - q_index]),
-                                 1u << axis | 1u << DIMENSION_LOOP);
+        factors[i] = wide_broadcast(shares, evaluate(&sharer, step->args[i ? q_index : 1 - q_index]),
+                                    1u << axis | 1u << DIMENSION_LOOP);
     }
 }
 
@@ -213,12 +213,12 @@ wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *fac
     product made = {widener, create_sharer(widener), factors[0], factors[1], sums, NULL};
 
     made.sums.copies = flatten_values(widener, &sums, 1).items;
-    if (widener->survey->device->matrix_units == MATRIX_UNITS_EMULATED)
+    if (widener->summary->device->matrix_units == MATRIX_UNITS_EMULATED)
         made.exchange = build_array(builder, IR_SPACE_SHARED, "exchange", sums.copies[0]->type,
                                     (int64_t)EXCHANGED_PER_ITEM * schedule_group_size(schedule));
-    for (int pass = 0; pass < vector_length(widener->survey); pass += 2)
+    for (int iteration = 0; iteration < vector_length(widener->summary); iteration += 2)
         for (int row = 0; row < schedule->axes[schedule->second].copies; row += 2)
             for (int column = 0; column < schedule->axes[schedule->first].copies / 2; column++)
-                multiply_once(&made, column, row, pass);
+                multiply_once(&made, column, row, iteration);
     return made.sums;
 }

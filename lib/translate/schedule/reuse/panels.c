@@ -1,6 +1,6 @@
 /* On a CPU, copies what the main loop reads for a tile into a panel laid out in reading order, so that the
- * many tiles that share it find it dense and in the cache. A panel holds every pass, so the loop keeps its
- * order and may carry anything. */
+ * many tiles that share it find it dense and in the cache. A panel holds every iteration, so the loop keeps
+ * its order and may carry anything. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/strategies.h"
 
@@ -18,57 +18,58 @@ typedef struct panel_set {
     ir_op *selected; /* the tile, along the first axis, being computed */
 } panel_set;
 
-/* Along the second axis, values are broadcast, so one that is contiguous over the passes is read in place. */
-static bool is_packed(const survey *survey, const schedule *schedule, const memory_access *access, int axis)
+/* Along the second axis, values are broadcast, so one that is contiguous over the iterations is read in
+ * place. */
+static bool is_packed(const summary *summary, const schedule *schedule, const memory_access *access, int axis)
 {
     if (axis == schedule->first)
-        return is_shared_load(survey, access, axis, schedule->second);
-    return is_shared_load(survey, access, axis, schedule->first) &&
+        return is_shared_load(summary, access, axis, schedule->second);
+    return is_shared_load(summary, access, axis, schedule->first) &&
            !access_is_contiguous(access, DIMENSION_LOOP);
 }
 
-static int64_t bytes_per_cell(const survey *survey, const schedule *schedule, int axis)
+static int64_t bytes_per_cell(const summary *summary, const schedule *schedule, int axis)
 {
     int64_t bytes = 0;
 
-    for (size_t i = 0; i < survey->accesses.count; i++)
-        if (is_packed(survey, schedule, &survey->accesses.items[i], axis))
-            bytes += (int64_t)element_size(ir_storage_type(survey->accesses.items[i].op->type));
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (is_packed(summary, schedule, &summary->accesses.items[i], axis))
+            bytes += (int64_t)element_size(ir_storage_type(summary->accesses.items[i].op->type));
     return bytes;
 }
 
-static int64_t bytes_per_tile(const survey *survey, const schedule *schedule, int axis)
+static int64_t bytes_per_tile(const summary *summary, const schedule *schedule, int axis)
 {
-    return bytes_per_cell(survey, schedule, axis) * tile_length(schedule->axes[axis]) *
-           fixed_trips(survey->main_loop);
+    return bytes_per_cell(summary, schedule, axis) * tile_length(schedule->axes[axis]) *
+           fixed_trips(summary->main_loop);
 }
 
-int64_t panel_bytes(const survey *survey, const schedule *schedule)
+int64_t panel_bytes(const summary *summary, const schedule *schedule)
 {
-    return bytes_per_tile(survey, schedule, schedule->first);
+    return bytes_per_tile(summary, schedule, schedule->first);
 }
 
-bool panels_are_in_scratch(const survey *survey, const schedule *schedule)
+bool panels_are_in_scratch(const summary *summary, const schedule *schedule)
 {
-    return survey->device->local_bytes < LOCAL_PANEL_BYTES + LOCAL_STRIP_BYTES ||
-           panel_bytes(survey, schedule) * schedule->block[schedule->first] > LOCAL_PANEL_BYTES ||
-           bytes_per_tile(survey, schedule, schedule->second) > LOCAL_STRIP_BYTES;
+    return summary->device->local_bytes < LOCAL_PANEL_BYTES + LOCAL_STRIP_BYTES ||
+           panel_bytes(summary, schedule) * schedule->block[schedule->first] > LOCAL_PANEL_BYTES ||
+           bytes_per_tile(summary, schedule, schedule->second) > LOCAL_STRIP_BYTES;
 }
 
 static ir_op *panel_offset(const widener *widener, const panel *panel, ir_op *tile)
 {
     ir_builder *builder = widener->builder;
-    const dimension *passes = &widener->lattice.dimensions[DIMENSION_LOOP];
+    const dimension *iterations = &widener->lattice.dimensions[DIMENSION_LOOP];
     int width = tile_length(widener->schedule->axes[panel->axis]);
     ir_op *start = panel->group_start;
 
     if (panel->axis == widener->schedule->first) {
         ir_op *length =
-            ir_size(builder, IR_I64, "panel_length", fixed_trips(widener->survey->main_loop) * width);
+            ir_size(builder, IR_I64, "panel_length", fixed_trips(widener->summary->main_loop) * width);
         start =
             build_add(builder, start, ir_binary(builder, IR_MUL, ir_convert(builder, IR_I64, tile), length));
     }
-    return build_scaled(builder, ir_convert(builder, IR_I64, passes->origin), width, start);
+    return build_scaled(builder, ir_convert(builder, IR_I64, iterations->origin), width, start);
 }
 
 static int64_t place_in_panel(const widener *widener, const panel *panel, position at)
@@ -82,7 +83,7 @@ static int64_t place_in_panel(const widener *widener, const panel *panel, positi
 
 static bool take_packed_load(widener *widener, const memory_access *access, wide *out)
 {
-    const panel_set *set = widener->staging;
+    const panel_set *set = widener->reuse;
     const lattice *lattice = &widener->lattice;
 
     for (size_t i = 0; i < set->panels.count; i++) {
@@ -105,23 +106,23 @@ static bool take_packed_load(widener *widener, const memory_access *access, wide
 static panel create_panel(const widener *widener, const memory_access *access, int axis, int64_t group_count)
 {
     ir_builder *builder = widener->builder;
-    const survey *survey = widener->survey;
+    const summary *summary = widener->summary;
     const schedule *schedule = widener->schedule;
     bool is_first = axis == schedule->first;
     panel made = {access, axis, NULL, ir_int(builder, IR_I64, 0)};
 
-    if (!panels_are_in_scratch(survey, schedule)) {
-        int64_t bytes = bytes_per_cell(survey, schedule, axis);
+    if (!panels_are_in_scratch(summary, schedule)) {
+        int64_t bytes = bytes_per_cell(summary, schedule, axis);
         if (bytes == 0)
             arena_fail(builder->arena, ARENA_INTERNAL, "a panel has nothing to hold");
         int64_t length = (is_first ? LOCAL_PANEL_BYTES : LOCAL_STRIP_BYTES) / bytes;
         made.buffer = build_array(builder, IR_SPACE_SHARED, "panel", access->op->type, length);
         return made;
     }
-    int64_t length = fixed_trips(survey->main_loop) * tile_length(schedule->axes[axis]) *
+    int64_t length = fixed_trips(summary->main_loop) * tile_length(schedule->axes[axis]) *
                      (is_first ? schedule->block[axis] : 1);
     made.buffer =
-        translation_add_scratch(survey->translation, "panel", access->op->type, length * group_count);
+        translation_add_scratch(summary->translation, "panel", access->op->type, length * group_count);
     made.buffer->is_aliased = true;
     made.group_start = ir_binary(builder, IR_MUL, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0),
                                  ir_size(builder, IR_I64, is_first ? "group_panels" : "group_strip", length));
@@ -130,44 +131,45 @@ static panel create_panel(const widener *widener, const memory_access *access, i
 
 void panels_prepare(widener *widener, int64_t group_count)
 {
-    const survey *survey = widener->survey;
+    const summary *summary = widener->summary;
     const schedule *schedule = widener->schedule;
     panel_set *set = ARENA_NEW(widener->builder->arena, panel_set);
 
-    for (size_t i = 0; i < survey->accesses.count; i++) {
-        const memory_access *access = &survey->accesses.items[i];
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
         int axis = access->varies >> schedule->first & 1 ? schedule->first : schedule->second;
 
-        if (is_packed(survey, schedule, access, axis))
+        if (is_packed(summary, schedule, access, axis))
             LIST_PUSH(widener->builder->arena, set->panels, create_panel(widener, access, axis, group_count));
     }
-    widener->staging = set;
+    widener->reuse = set;
     widener->take_load = take_packed_load;
 }
 
 void panels_select(widener *widener, ir_op *tile)
 {
-    ((panel_set *)widener->staging)->selected = tile;
+    ((panel_set *)widener->reuse)->selected = tile;
 }
 
-/* A source that runs along the passes is packed a square at a time, the last square moved back to fit. */
+/* A source that runs along the iterations is packed a square at a time, the last square moved back to fit. */
 static void pack_panel(widener *widener, const panel *panel, ir_op *tile_count, tile_placer *place_tile,
                        void *context)
 {
     ir_builder *builder = widener->builder;
     lattice *lattice = &widener->lattice;
-    const ir_op *loop = widener->survey->main_loop;
+    const ir_op *loop = widener->summary->main_loop;
     int lanes = widener->schedule->axes[panel->axis].lanes;
     int depth = access_is_contiguous(panel->access, DIMENSION_LOOP) && fixed_trips(loop) >= lanes ? lanes : 1;
-    ir_op *trips = ir_size(builder, IR_I64, "packed_passes", fixed_trips(loop));
+    ir_op *trips = ir_size(builder, IR_I64, "packed_iterations", fixed_trips(loop));
 
     ir_op *round =
         build_repeat(builder, "packed", build_step_count(builder, ir_int(builder, IR_I64, 0), trips, depth));
-    dimension passes = single_dimension(build_with(builder, IR_MUL, round, depth));
+    dimension iterations = single_dimension(build_with(builder, IR_MUL, round, depth));
     if (depth > 1)
-        passes.origin = ir_binary(builder, IR_MIN, passes.origin, build_with(builder, IR_SUB, trips, depth));
-    passes.copies = passes.run = depth;
-    lattice->dimensions[DIMENSION_LOOP] = passes;
+        iterations.origin =
+            ir_binary(builder, IR_MIN, iterations.origin, build_with(builder, IR_SUB, trips, depth));
+    iterations.copies = iterations.run = depth;
+    lattice->dimensions[DIMENSION_LOOP] = iterations;
     lattice->loop = loop;
 
     ir_op *tile = tile_count ? build_repeat(builder, "panel", tile_count) : NULL;
@@ -189,7 +191,7 @@ static void pack_panel(widener *widener, const panel *panel, ir_op *tile_count, 
 
 void panels_pack(widener *widener, int axis, ir_op *tile_count, tile_placer *place_tile, void *context)
 {
-    const panel_set *set = widener->staging;
+    const panel_set *set = widener->reuse;
 
     for (size_t i = 0; i < set->panels.count; i++)
         if (set->panels.items[i].axis == axis)

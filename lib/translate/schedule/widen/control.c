@@ -5,7 +5,7 @@
 
 enum { CHEAPER_THAN_A_TEST = 12 }; /* operations */
 
-/* The widened `values`, each spread as far as its counterpart in `ports` varies. */
+/* The widened `values`, each broadcast along the dimensions that its counterpart in `ports` varies with. */
 static wide *values_for(const widener *widener, ir_op *const *values, ir_op *const *ports, size_t count)
 {
     const lattice *lattice = &widener->lattice;
@@ -13,7 +13,7 @@ static wide *values_for(const widener *widener, ir_op *const *values, ir_op *con
 
     for (size_t i = 0; i < count; i++)
         result[i] =
-            wide_spread(lattice, widened(widener, values[i]), lattice_along(lattice, ports[i]->varies));
+            wide_broadcast(lattice, widened(widener, values[i]), lattice_along(lattice, ports[i]->varies));
     return result;
 }
 
@@ -30,8 +30,8 @@ static void bind(widener *widener, ir_op *const *ports, const wide *values, size
 static wide zeros_like(const widener *widener, const ir_op *port)
 {
     const lattice *lattice = &widener->lattice;
-    return wide_spread(lattice, wide_uniform(lattice, ir_const(widener->builder, port->type, 0)),
-                       lattice_along(lattice, port->varies));
+    return wide_broadcast(lattice, wide_uniform(lattice, ir_const(widener->builder, port->type, 0)),
+                          lattice_along(lattice, port->varies));
 }
 
 static wide *widen_branch(widener *widener, const ir_op *op, size_t index)
@@ -58,8 +58,8 @@ static bool may_run_for_nobody(const widener *widener, const ir_block *block)
     for (size_t i = 0; i < block->ops.count; i++) {
         const ir_op *op = block->ops.items[i];
         bool is_harmless =
-            op->code == IR_REDUCE || (op->code == IR_LOAD && widener->survey->access_of[op->id] &&
-                                      access_is_in_range(widener->survey->access_of[op->id]));
+            op->code == IR_REDUCE || (op->code == IR_LOAD && widener->summary->access_of[op->id] &&
+                                      access_is_in_range(widener->summary->access_of[op->id]));
         if (!is_harmless && !(ir_codes[op->code].flags & IR_PURE))
             return false;
     }
@@ -174,7 +174,7 @@ static wide *initial_slots(const widener *widener, const loop_state *state)
         slots[count + i] = zeros_like(widener, loop->results[i]);
     }
     if (state->is_masked)
-        slots[2 * count] = wide_spread(lattice, live, lattice_along(lattice, loop->varies));
+        slots[2 * count] = wide_broadcast(lattice, live, lattice_along(lattice, loop->varies));
     return slots;
 }
 
@@ -277,7 +277,7 @@ void widen_check(widener *widener, const ir_op *check)
         violated = mask_and(lattice, violated, widener->live);
     if (violated.along || widener->live.copies || value.along)
         when = ir_begin_if(widener->builder, mask_any(lattice, violated));
-    wide failed = wide_spread(lattice, mask_and(lattice, violated, widener->live), value.along);
+    wide failed = wide_broadcast(lattice, mask_and(lattice, violated, widener->live), value.along);
     for (size_t i = 0; i < failed.count; i++) {
         position at = lattice_position(lattice, failed.along, i);
         fail_at(widener, check, failed.copies[i], wide_at(lattice, value, at), at);

@@ -6,9 +6,9 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
 
-enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_PASSES = 12 };
+enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_ITERATIONS = 12 };
 
-/* One that is in range whatever guards it may leave the loops over tiles. */
+/* A load that is always in range is marked safe, so that the builder may hoist it out of the tile loops. */
 static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
                       ir_access kind)
 {
@@ -54,7 +54,7 @@ static ir_op *load_scalar(const widener *widener, const memory_access *access, a
     /* A neighbour of an element that is overwritten in place may be another work-item's. */
     if (buffer->is_aliased)
         lanes = (int)least(lanes, widener->lattice.dimensions[widener->schedule->first].alignment);
-    if (widener->survey->device->kind != DEVICE_GPU || lanes == 1 || !holds_vectors(access, lanes))
+    if (widener->summary->device->kind != DEVICE_GPU || lanes == 1 || !holds_vectors(access, lanes))
         return load_at(widener, access, address_offset(widener, place, 0), 1, IR_ACCESS_PLAIN);
     int lane = (int)modulo(place.literal, lanes);
     return build_lane(
@@ -106,7 +106,7 @@ static ir_op *load_strided(const widener *widener, const memory_access *access, 
 }
 
 /* A dimension whose copies are contiguous in memory and fill whole vectors, or -1. */
-static int find_turnable(const lattice *lattice, const memory_access *access, int lanes)
+static int find_transposable(const lattice *lattice, const memory_access *access, int lanes)
 {
     for (int d = 0; d < DIMENSION_COUNT; d++) {
         const dimension *cut = &lattice->dimensions[d];
@@ -123,11 +123,11 @@ static void prefetch(const widener *widener, const memory_access *access, ir_op 
            &(ir_op){.code = IR_PREFETCH, .buffer = access->op->buffer, .arg_count = 1, .args = &offset});
 }
 
-static bool is_furthest(const survey *survey, const memory_access *access)
+static bool is_furthest(const summary *summary, const memory_access *access)
 {
-    for (size_t i = 0; i < survey->accesses.count; i++)
-        if (survey->accesses.items[i].op->buffer == access->op->buffer &&
-            survey->accesses.items[i].high > access->high)
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (summary->accesses.items[i].op->buffer == access->op->buffer &&
+            summary->accesses.items[i].high > access->high)
             return false;
     return true;
 }
@@ -154,30 +154,32 @@ static void prefetch_ahead(const widener *widener, const memory_access *access, 
     ir_builder *builder = widener->builder;
     const ir_buffer *buffer = access->op->buffer;
 
-    if (widener->survey->device->kind != DEVICE_CPU || !access->is_simple || !(access->varies & VARIES_CELL))
+    if (widener->summary->device->kind != DEVICE_CPU || !access->is_simple || !(access->varies & VARIES_CELL))
         return;
-    if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) / 4 >= PREFETCH_PASSES)
+    if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) / 4 >= PREFETCH_ITERATIONS)
         prefetch_lines(widener, access, along,
                        ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", buffer->name),
-                               PREFETCH_PASSES * access->stride[DIMENSION_LOOP]));
+                               PREFETCH_ITERATIONS * access->stride[DIMENSION_LOOP]));
     else if (widener->schedule->prefetches && !access->loop &&
-             access_is_contiguous(access, widener->schedule->first) && is_furthest(widener->survey, access))
+             access_is_contiguous(access, widener->schedule->first) && is_furthest(widener->summary, access))
         prefetch_lines(widener, access, along,
                        ir_int(builder, IR_I64, PREFETCH_ROW_BYTES / (int64_t)element_size(buffer->element)));
 }
 
-/* Loads a square along `turned` and transposes it in registers. The builder shares it among the copies. */
-static ir_op *load_turned(const widener *widener, const memory_access *access, position at, int d, int turned)
+/* Loads a square along `transposed` and transposes it in registers. The builder shares it among the copies.
+ */
+static ir_op *load_transposed(const widener *widener, const memory_access *access, position at, int d,
+                              int transposed)
 {
     struct widener stepped = *widener;
-    int lanes = widener->lattice.dimensions[d].lanes, wanted = at.copy[turned] % lanes;
+    int lanes = widener->lattice.dimensions[d].lanes, wanted = at.copy[transposed] % lanes;
     ir_op *square[MAX_LANES];
 
-    at.copy[turned] -= wanted;
+    at.copy[transposed] -= wanted;
     for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++) {
         address place = address_at(&stepped, access, at);
         square[lane] = load_vector(widener, access, place, 0, lanes);
-        if (wanted == 0 && at.copy[turned] == 0)
+        if (wanted == 0 && at.copy[transposed] == 0)
             prefetch(widener, access,
                      address_offset(widener, place,
                                     PREFETCH_BYTES / (int64_t)element_size(access->op->buffer->element)));
@@ -235,8 +237,9 @@ static ir_op *load_unmasked(const widener *widener, const memory_access *access,
         return load_scalar(widener, access, address_at(widener, access, at));
     if (access->gathered >> d & 1)
         return load_gathered(widener, access, at, lanes, NULL);
-    int turned = access_is_contiguous(access, d) ? -1 : find_turnable(lattice, access, lanes);
-    return turned >= 0 ? load_turned(widener, access, at, d, turned) : load_strided(widener, access, at, d);
+    int transposed = access_is_contiguous(access, d) ? -1 : find_transposable(lattice, access, lanes);
+    return transposed >= 0 ? load_transposed(widener, access, at, d, transposed)
+                           : load_strided(widener, access, at, d);
 }
 
 /* Another work-item may be overwriting the cells that are not kept. Kept lanes are the last ones. */

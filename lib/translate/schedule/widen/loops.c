@@ -24,12 +24,12 @@ wide *loop_initial_values(const widener *widener, const ir_op *loop)
     wide *initial = ARENA_ARRAY(widener->builder->arena, wide, loop->result_count);
 
     for (size_t i = 0; i < loop->result_count; i++)
-        initial[i] = wide_spread(lattice, widened(widener, loop->args[i]),
-                                 lattice_along(lattice, loop->bodies[0]->carried[i]->varies));
+        initial[i] = wide_broadcast(lattice, widened(widener, loop->args[i]),
+                                    lattice_along(lattice, loop->bodies[0]->carried[i]->varies));
     return initial;
 }
 
-wide *widen_pass(widener *widener, const ir_op *loop, const wide *carried)
+wide *widen_iteration(widener *widener, const ir_op *loop, const wide *carried)
 {
     lattice *lattice = &widener->lattice;
     const ir_block *body = loop->bodies[0];
@@ -41,12 +41,13 @@ wide *widen_pass(widener *widener, const ir_op *loop, const wide *carried)
         widener->values[body->carried[i]->id] = carried[i];
     widen_block(widener, body);
     for (size_t i = 0; i < loop->result_count; i++)
-        next[i] = wide_spread(lattice, widened(widener, body->yields[i]), carried[i].along);
+        next[i] = wide_broadcast(lattice, widened(widener, body->yields[i]), carried[i].along);
     lattice->loop = NULL;
     return next;
 }
 
-wide *widen_remaining_passes(widener *widener, const ir_op *loop, const wide *carried, ir_op *first, int step)
+wide *widen_remaining_iterations(widener *widener, const ir_op *loop, const wide *carried, ir_op *first,
+                                 int step)
 {
     ir_builder *builder = widener->builder;
     ir_op *trips = build_step_count(builder, first, widened(widener, ir_control(loop)).copies[0], step);
@@ -54,7 +55,7 @@ wide *widen_remaining_passes(widener *widener, const ir_op *loop, const wide *ca
 
     widener->lattice.dimensions[DIMENSION_LOOP] =
         single_dimension(build_scaled(builder, rest.counter, step, first));
-    return end_wide_loop(widener, rest, widen_pass(widener, loop, rest.carried));
+    return end_wide_loop(widener, rest, widen_iteration(widener, loop, rest.carried));
 }
 
 void set_loop_results(widener *widener, const ir_op *loop, const wide *results)
@@ -63,28 +64,28 @@ void set_loop_results(widener *widener, const ir_op *loop, const wide *results)
         widener->values[loop->results[i]->id] = results[i];
 }
 
-/* Written out here, and not by the driver, the passes' neighbouring loads can be merged. */
+/* Unrolling here, and not in the driver, lets the loads of neighbouring iterations merge into vectors. */
 bool take_unrolled_loop(widener *widener, ir_op *loop)
 {
     ir_builder *builder = widener->builder;
     int unroll = widener->schedule->unroll;
 
-    if (loop != widener->survey->main_loop || unroll < 2 || fixed_trips(loop) < 0)
+    if (loop != widener->summary->main_loop || unroll < 2 || fixed_trips(loop) < 0)
         return false;
     ir_op *count = build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], unroll);
     wide_loop rounds =
         begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
     const wide *carried = rounds.carried;
-    dimension passes = single_dimension(build_with(builder, IR_MUL, rounds.counter, unroll));
+    dimension iterations = single_dimension(build_with(builder, IR_MUL, rounds.counter, unroll));
 
-    passes.alignment = common_alignment(MAX_LANES, unroll);
-    for (; passes.shift < unroll; passes.shift++) {
-        widener->lattice.dimensions[DIMENSION_LOOP] = passes;
-        carried = widen_pass(widener, loop, carried);
+    iterations.alignment = common_alignment(MAX_LANES, unroll);
+    for (; iterations.shift < unroll; iterations.shift++) {
+        widener->lattice.dimensions[DIMENSION_LOOP] = iterations;
+        carried = widen_iteration(widener, loop, carried);
     }
     carried = end_wide_loop(widener, rounds, carried);
     set_loop_results(
         widener, loop,
-        widen_remaining_passes(widener, loop, carried, build_with(builder, IR_MUL, count, unroll), 1));
+        widen_remaining_iterations(widener, loop, carried, build_with(builder, IR_MUL, count, unroll), 1));
     return true;
 }

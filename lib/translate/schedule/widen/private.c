@@ -55,7 +55,7 @@ void widen_private_access(widener *widener, const ir_op *op)
         index = wide_select(lattice, wide_fold(lattice, widener->live, IR_OR, index.along), index,
                             wide_uniform(lattice, ir_int(builder, op->args[0]->type, 0)));
     if (op->code == IR_STORE)
-        stored = wide_spread(lattice, widened(widener, op->args[1]), result.along);
+        stored = wide_broadcast(lattice, widened(widener, op->args[1]), result.along);
 
     for (int64_t i = 0; i < copies; i++) {
         position at = lattice_position(lattice, result.along, (size_t)i);

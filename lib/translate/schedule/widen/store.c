@@ -3,7 +3,7 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
 
-enum { MIN_STREAMED_BYTES = 16, MAX_INTERLEAVED = 8, MAX_PENDING = 256 };
+enum { LEAST_NONTEMPORAL_BYTES = 16, MAX_INTERLEAVED = 8, MAX_PENDING = 256 };
 
 typedef LIST(pending_store) vector_list;
 
@@ -49,14 +49,14 @@ void widen_store(widener *widener, const memory_access *access)
     const lattice *lattice = &widener->lattice;
     const ir_op *op = access->op;
     /* Two work-items may both store a cell, but not one that either still reads. */
-    bool must_be_once = op->buffer->is_aliased || widener->schedule->passes.items > 1;
+    bool must_be_once = op->buffer->is_aliased || widener->schedule->iterations.items > 1;
     wide mask = must_be_once ? own_cells(widener) : widener->live;
-    wide value =
-        wide_spread(lattice, widened(widener, op->args[1]), lattice_along(lattice, op->varies) | mask.along);
+    wide value = wide_broadcast(lattice, widened(widener, op->args[1]),
+                                lattice_along(lattice, op->varies) | mask.along);
     bool waits = !mask.copies && !op->block->owner && !access->gathered;
 
-    /* Those that share a spread loop have all read the cell. */
-    if (op->buffer->is_aliased && widener->schedule->passes.items > 1 && !op->block->owner)
+    /* Wait until all the work-items that share a split loop have read the cell that is to be overwritten. */
+    if (op->buffer->is_aliased && widener->schedule->iterations.items > 1 && !op->block->owner)
         ir_leaf(widener->builder, IR_BARRIER, IR_VOID, true);
     for (size_t i = 0; i < value.count; i++) {
         position at = lattice_position(lattice, value.along, i);
@@ -138,11 +138,11 @@ static int64_t bytes_of(const pending_store *vector)
     return vector->value->lanes * (int64_t)element_size(vector->access->op->buffer->element);
 }
 
-static bool may_stream(const widener *widener, const pending_store *vector)
+static bool may_bypass_cache(const widener *widener, const pending_store *vector)
 {
     const ir_buffer *buffer = vector->access->op->buffer;
-    return widener->schedule->streams && buffer->space == IR_SPACE_OUTPUT && !buffer->is_aliased &&
-           bytes_of(vector) >= MIN_STREAMED_BYTES && bytes_of(vector) <= buffer->alignment;
+    return widener->schedule->bypasses_cache && buffer->space == IR_SPACE_OUTPUT && !buffer->is_aliased &&
+           bytes_of(vector) >= LEAST_NONTEMPORAL_BYTES && bytes_of(vector) <= buffer->alignment;
 }
 
 static void store_vectors(const widener *widener, vector_list vectors, bool are_aligned)
@@ -151,13 +151,13 @@ static void store_vectors(const widener *widener, vector_list vectors, bool are_
         const pending_store *vector = &vectors.items[i];
         build_store(widener->builder, vector->access->op->buffer, address_offset(widener, vector->place, 0),
                     vector->value,
-                    are_aligned && may_stream(widener, vector) ? IR_ACCESS_STREAMED : IR_ACCESS_PLAIN);
+                    are_aligned && may_bypass_cache(widener, vector) ? IR_ACCESS_STREAMED : IR_ACCESS_PLAIN);
     }
 }
 
-/* One test serves the whole tile. A test for each store would draw each vector's arithmetic down to it, and
- * away from the loads that the vectors share. */
-static void stream_if_aligned(const widener *widener, vector_list vectors)
+/* Tests alignment once for the whole tile. With a test for each store, the compiler would move each vector's
+ * arithmetic into its own branch, where it could not share loads with the others. */
+static void bypass_cache_if_aligned(const widener *widener, vector_list vectors)
 {
     ir_builder *builder = widener->builder;
     ir_op *stray = NULL, *last = NULL;
@@ -165,7 +165,7 @@ static void stream_if_aligned(const widener *widener, vector_list vectors)
     for (size_t i = 0; i < vectors.count; i++) {
         const pending_store *vector = &vectors.items[i];
         int lanes = vector->value->lanes;
-        if (!may_stream(widener, vector))
+        if (!may_bypass_cache(widener, vector))
             continue;
         ir_op *start = build_with(builder, IR_ADD, vector->place.base, modulo(vector->place.literal, lanes));
         ir_op *excess = build_with(builder, IR_AND, start, lanes - 1);
@@ -192,10 +192,10 @@ void flush_stores(widener *widener)
 
         if (store->value && store->value->lanes > 1)
             collect_vectors(widener, &vectors, store);
-        else if (store->value && widener->survey->device->kind == DEVICE_GPU)
+        else if (store->value && widener->summary->device->kind == DEVICE_GPU)
             merge_scalars(widener, store);
     }
-    stream_if_aligned(widener, vectors);
+    bypass_cache_if_aligned(widener, vectors);
     for (size_t i = 0; i < widener->stores.count; i++) {
         const pending_store *store = &widener->stores.items[i];
 

@@ -109,7 +109,7 @@ ir_op *wide_at(const lattice *lattice, wide value, position at)
     return value.copies[lattice_index(lattice, value.along, at)];
 }
 
-wide wide_spread(const lattice *lattice, wide value, unsigned along)
+wide wide_broadcast(const lattice *lattice, wide value, unsigned along)
 {
     along |= value.along;
     if (along == value.along)

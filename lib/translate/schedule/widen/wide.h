@@ -1,7 +1,7 @@
 /* A wide value stands for one value of a cell's function in all the cells that a work-item holds: a copy
  * for each position along the dimensions it varies with, and no more. That alone gives register tiles. */
-#ifndef GPUCL_WIDE_H
-#define GPUCL_WIDE_H
+#ifndef GPUCL_SCHEDULE_WIDE_H
+#define GPUCL_SCHEDULE_WIDE_H
 
 #include "translate/ir/builder.h"
 #include "translate/schedule/accesses.h"
@@ -9,7 +9,7 @@
 /* Copy c is at origin + shift + c / run * step + c % run * lanes. */
 typedef struct dimension {
     ir_op *origin;
-    ir_op *within_tile; /* the origin less that of the group's tile, where a schedule stages */
+    ir_op *within_tile; /* the origin less that of the group's tile, where a schedule has local tiles */
     int alignment;      /* divides the origin */
     int copies, run, step, lanes, shift;
 } dimension;
@@ -24,7 +24,7 @@ typedef struct wide {
     size_t count;
 } wide;
 
-/* The cells, and the passes of at most one loop, that a work-item holds at once. */
+/* The cells, and the iterations of at most one loop, that a work-item holds at once. */
 typedef struct lattice {
     ir_builder *builder;
     dimension dimensions[DIMENSION_COUNT];
@@ -49,7 +49,7 @@ wide wide_create(const lattice *lattice, unsigned along);
 wide wide_uniform(const lattice *lattice, ir_op *value);
 ir_op *wide_at(const lattice *lattice, wide value, position at);
 /* `value` repeated along more dimensions. */
-wide wide_spread(const lattice *lattice, wide value, unsigned along);
+wide wide_broadcast(const lattice *lattice, wide value, unsigned along);
 /* Applies `model`, whose own operands are ignored, to `operands` at each position. */
 wide wide_apply(const lattice *lattice, const ir_op *model, const wide *operands, size_t count);
 wide wide_binary(const lattice *lattice, ir_code code, wide a, wide b);

@@ -5,15 +5,16 @@
 
 enum { FEW_OPERANDS = 4 };
 
-widener *widener_create(ir_builder *builder, const survey *survey, const schedule *schedule, reducer *reducer)
+widener *widener_create(ir_builder *builder, const summary *summary, const schedule *schedule,
+                        reducer *reducer)
 {
     widener *result = ARENA_NEW(builder->arena, widener);
 
     result->builder = result->lattice.builder = builder;
-    result->survey = survey;
+    result->summary = summary;
     result->schedule = schedule;
     result->reducer = reducer;
-    result->values = ARENA_ARRAY(builder->arena, wide, survey->function->op_count);
+    result->values = ARENA_ARRAY(builder->arena, wide, summary->function->op_count);
     for (int d = 0; d < DIMENSION_COUNT; d++)
         result->lattice.dimensions[d] = single_dimension(NULL);
     return result;
@@ -23,7 +24,6 @@ widener *widener_create(ir_builder *builder, const survey *survey, const schedul
  * exclusive or with a zero that it cannot see keeps them apart. A comparison may become a minimum too. */
 static wide hide_negation(const widener *widener, const ir_op *operand)
 {
-    matrix_units units = widener->survey->device->matrix_units;
     wide value = widened(widener, operand);
 
     switch (operand->code) {
@@ -37,7 +37,7 @@ static wide hide_negation(const widener *widener, const ir_op *operand)
     case IR_MAX: return value;
     default: break;
     }
-    if (units == MATRIX_UNITS_NONE || operand->type != IR_I32)
+    if (!target_misfuses_min_max(widener->summary->device) || operand->type != IR_I32)
         return value;
     return wide_binary(&widener->lattice, IR_XOR, value,
                        wide_uniform(&widener->lattice, ir_size(widener->builder, IR_I32, "zero", 0)));
@@ -69,7 +69,7 @@ static wide widen_value(widener *widener, const ir_op *op)
 
 static void widen_access(widener *widener, const ir_op *op)
 {
-    const memory_access *access = widener->survey->access_of[op->id];
+    const memory_access *access = widener->summary->access_of[op->id];
     wide *value = &widener->values[op->id];
 
     if (!access)
@@ -108,7 +108,7 @@ void widen_block(widener *widener, const ir_block *block)
 
 void widen_function(widener *widener)
 {
-    widen_block(widener, widener->survey->function->body);
+    widen_block(widener, widener->summary->function->body);
     flush_stores(widener);
 }
 
@@ -117,10 +117,10 @@ wide own_cells(const widener *widener)
     const lattice *lattice = &widener->lattice;
     wide mask = mask_and(lattice, widener->live, widener->keep);
 
-    if (widener->schedule->passes.items == 1)
+    if (widener->schedule->iterations.items == 1)
         return mask;
     return mask_and(lattice, mask,
-                    wide_uniform(lattice, build_with(widener->builder, IR_EQ, widener->pass_item, 0)));
+                    wide_uniform(lattice, build_with(widener->builder, IR_EQ, widener->loop_item, 0)));
 }
 
 op_list flatten_values(const widener *widener, const wide *values, size_t count)

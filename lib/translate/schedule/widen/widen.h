@@ -3,8 +3,8 @@
  * Control that differs between those cells becomes a mask, `live`. Code runs only while some cell is live,
  * so a uniform value is always one that a real cell computed; the other cells may hold anything, and must
  * neither fail, trap nor touch memory with it. */
-#ifndef GPUCL_WIDEN_H
-#define GPUCL_WIDEN_H
+#ifndef GPUCL_SCHEDULE_WIDEN_H
+#define GPUCL_SCHEDULE_WIDEN_H
 
 #include "translate/schedule/schedule.h"
 #include "translate/schedule/widen/wide.h"
@@ -34,7 +34,7 @@ typedef struct pending_store {
 struct widener {
     lattice lattice;
     ir_builder *builder;
-    const survey *survey;
+    const summary *summary;
     const schedule *schedule;
     reducer *reducer;
 
@@ -43,17 +43,17 @@ struct widener {
     wide keep;                  /* the cells that no other work-item has too; the rest must not be reduced */
     ir_op *is_moved;            /* if there is a `keep`: whether it leaves any cell out */
     dimension tile[AXIS_COUNT]; /* where the group's tile starts */
-    ir_op *pass_item;           /* which of those that share a spread loop this work-item is */
+    ir_op *loop_item;           /* which of those that share a split loop this work-item is */
     LIST(private_copy) privates;
     LIST(pending_store) stores;
 
     /* A schedule's own way with a top-level loop or a load. They return false to decline. */
     bool (*take_loop)(widener *widener, ir_op *loop);
     bool (*take_load)(widener *widener, const memory_access *access, wide *out);
-    void *staging; /* theirs */
+    void *reuse; /* their state: panels or local tiles */
 };
 
-widener *widener_create(ir_builder *builder, const survey *survey, const schedule *schedule,
+widener *widener_create(ir_builder *builder, const summary *summary, const schedule *schedule,
                         reducer *reducer);
 void widen_function(widener *widener);
 void widen_block(widener *widener, const ir_block *block);
@@ -78,24 +78,25 @@ op_list flatten_values(const widener *widener, const wide *values, size_t count)
 /* Wide values shaped like `models`, from a construct's carried values or results. */
 wide *gather_values(const widener *widener, const wide *models, size_t count, ir_op **flat);
 
-/* passes.c: the pieces from which schedules build an IR_FOR that has no break. */
+/* loops.c: the pieces from which schedules build an IR_FOR that has no break. */
 typedef struct wide_loop {
     ir_op *counter;
     wide *carried;
     size_t count;
 } wide_loop;
 
-/* `unroll` is how many passes the driver should write out, or 0 to let it choose. The end gives the results.
+/* `unroll` is how many iterations the driver should write out, or 0 to let it choose. The end gives the
+ * results.
  */
 wide_loop begin_wide_loop(const widener *widener, ir_op *trips, const wide *initial, size_t count,
                           int unroll);
 wide *end_wide_loop(const widener *widener, wide_loop loop, const wide *next);
 wide *loop_initial_values(const widener *widener, const ir_op *loop);
-/* One pass over the lattice's DIMENSION_LOOP. Takes the carried values and gives the next. */
-wide *widen_pass(widener *widener, const ir_op *loop, const wide *carried);
-/* Passes first, first + step, and so on to the loop's end, one at a time. */
-wide *widen_remaining_passes(widener *widener, const ir_op *loop, const wide *carried, ir_op *first,
-                             int step);
+/* One iteration over the lattice's DIMENSION_LOOP. Takes the carried values and gives the next. */
+wide *widen_iteration(widener *widener, const ir_op *loop, const wide *carried);
+/* Iterations first, first + step, and so on to the loop's end, one at a time. */
+wide *widen_remaining_iterations(widener *widener, const ir_op *loop, const wide *carried, ir_op *first,
+                                 int step);
 void set_loop_results(widener *widener, const ir_op *loop, const wide *results);
 bool take_unrolled_loop(widener *widener, ir_op *loop);
 

@@ -1,0 +1,47 @@
+/* Divides a kernel into stages, and each stage into its interior and its border. */
+#include <string.h>
+
+#include "translate/optimise/optimise.h"
+#include "translate/program/hoist.h"
+
+/* The same function, which no pass will release. */
+static ir_function *kept(const sweep *sweep)
+{
+    ir_function *function = ARENA_COPY(sweep->translation->arena, ir_function, sweep->function, 1);
+
+    function->arena = sweep->translation->arena;
+    return function;
+}
+
+static ir_function *finished(sweep sweep, kernel_buffers buffers)
+{
+    finish_sweep(&sweep, buffers);
+    return kept(&sweep);
+}
+
+/* The border is a small part of the work, so its loops stay rolled, which shortens the build. */
+static stage make_stage(sweep general, kernel_buffers buffers)
+{
+    sweep interior = {general.translation, general.box, kept(&general)};
+
+    specialise_interior(&interior);
+    stage stage = {.box = general.box, .inner = interior.box, .interior = finished(interior, buffers)};
+    bool has_border = memcmp(&stage.inner, &stage.box, sizeof stage.box) != 0;
+    stage.general = has_border ? finished(general, buffers) : stage.interior;
+    return stage;
+}
+
+stage_list optimise_kernel(translation *translation, ir_function *kernel)
+{
+    kernel_buffers buffers = describe_buffers(translation);
+    sweep last = {translation, translation->request->box, kernel};
+    stage_list stages = {0};
+
+    optimise_sweep(&last);
+    find_footprints(&last);
+    sweep_list sweeps = hoist_loops(&last);
+    LIST_PUSH(translation->arena, sweeps, last);
+    for (size_t i = 0; i < sweeps.count; i++)
+        LIST_PUSH(translation->arena, stages, make_stage(sweeps.items[i], buffers));
+    return stages;
+}
