@@ -45,7 +45,7 @@ static bool do_job(job *job, const command_options *options, const runner *runne
     if (!all_agree(runner, is_ready))
         return false;
     if (options->action == ACTION_TRANSLATE)
-        return !runner->reports || print_translation(job);
+        return !runner->reports || print_translation(job, options->print_ir);
     if (!run_job(job, options, runner) || (runner->collect && !succeeded(runner->collect(job))))
         return false;
     return !runner->reports || deliver_outputs(job, options);

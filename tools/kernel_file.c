@@ -32,6 +32,7 @@ static bool apply_settings(gpucl_kernel *kernel, const command_options *options)
            succeeded(gpucl_kernel_set_bounds(kernel, (gpucl_bounds)options->bounds)) &&
            succeeded(gpucl_kernel_set_graphical(kernel, options->graphical)) &&
            succeeded(gpucl_kernel_set_max_iterations(kernel, options->max_iterations)) &&
+           succeeded(gpucl_kernel_set_ir_listing(kernel, options->print_ir)) &&
            succeeded(gpucl_kernel_set_tuning(kernel, options->tune));
 }
 

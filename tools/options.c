@@ -33,6 +33,7 @@ enum {
     OPTION_MODE,
     OPTION_OUTPUT,
     OPTION_PRECISION,
+    OPTION_PRINT_IR,
     OPTION_REDUCE,
     OPTION_SEED,
     OPTION_TIME,
@@ -57,6 +58,7 @@ static const struct option long_options[] = {
     {"mode", required_argument, NULL, OPTION_MODE},
     {"output", required_argument, NULL, OPTION_OUTPUT},
     {"precision", required_argument, NULL, OPTION_PRECISION},
+    {"print-ir", no_argument, NULL, OPTION_PRINT_IR},
     {"reduce", required_argument, NULL, OPTION_REDUCE},
     {"save", required_argument, NULL, OPTION_SAVE},
     {"seed", required_argument, NULL, OPTION_SEED},
@@ -156,6 +158,7 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_VERSION: options->action = ACTION_VERSION; return true;
     case OPTION_GRAPHICAL: options->graphical = true; return true;
     case OPTION_JSON: options->json = true; return true;
+    case OPTION_PRINT_IR: options->print_ir = true; return true;
     case OPTION_TUNE: options->tune = true; return true;
     case OPTION_KERNEL: options->entry = text; return true;
     case OPTION_OUTPUT: return parse_extent(text, options);
@@ -235,6 +238,8 @@ static bool parse_action(command_options *options)
     options->action = (command_action)action;
     options->kernel_path = take_first(&options->arguments);
 
+    if (options->print_ir && action != ACTION_TRANSLATE)
+        return FAIL("--print-ir goes with translate, not %s", name);
     if (action != ACTION_RUN && action != ACTION_TRANSLATE)
         return !options->kernel_path || FAIL("%s takes no '%s'", name, options->kernel_path);
     if (!options->kernel_path)

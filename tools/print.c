@@ -31,27 +31,29 @@ bool print_outputs(const job *job, bool as_json)
     return true;
 }
 
-static void print_as_comment(const char *text)
+static void print_as_comment(const char *marker, const char *text)
 {
     while (*text) {
         size_t length = strcspn(text, "\n");
-        printf("// %.*s\n", (int)length, text);
+        printf("%s %.*s\n", marker, (int)length, text);
         text += length + (text[length] == '\n');
     }
 }
 
-bool print_translation(const job *job)
+bool print_translation(const job *job, bool as_ir)
 {
     gpucl_plan *plan;
 
     if (!succeeded(gpucl_kernel_plan(job->kernel, NULL, job->arguments, job->argument_count, &plan)))
         return false;
-    const char *source = gpucl_plan_source(plan);
-    if (!source)
+    const char *listing = as_ir ? gpucl_plan_ir_listing(plan) : gpucl_plan_source(plan);
+    if (!listing)
         return FAIL("the C loop runs no OpenCL C: translate needs an OpenCL device, such as POCL's");
 
-    printf("// Device: %s\n", gpucl_device_name(gpucl_context_device(job->context)));
-    print_as_comment(gpucl_plan_schedule(plan));
-    printf("\n%s", source);
+    const char *marker = as_ir ? ";" : "//", *schedule = gpucl_plan_schedule(plan);
+    printf("%s Device: %s\n", marker, gpucl_device_name(gpucl_context_device(job->context)));
+    if (schedule)
+        print_as_comment(marker, schedule);
+    printf("\n%s", listing + strspn(listing, "\n"));
     return true;
 }

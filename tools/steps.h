@@ -24,6 +24,7 @@ bool save_outputs(const job *job, const char *path);
 
 bool print_outputs(const job *job, bool as_json);
 
-bool print_translation(const job *job);
+/* Prints the OpenCL C, or the IR in its place. */
+bool print_translation(const job *job, bool as_ir);
 
 #endif

@@ -448,6 +448,13 @@ GPUCL_API void gpucl_plan_release(gpucl_plan *plan);
 GPUCL_API const char *gpucl_plan_source(const gpucl_plan *plan);
 GPUCL_API const char *gpucl_plan_schedule(const gpucl_plan *plan);
 
+/* Makes the kernel's later plans keep a listing of the translator's intermediate representation (IR) after
+ * each step. Off by default. The listing is for people to read, and its form may change in any release. */
+GPUCL_API gpucl_status gpucl_kernel_set_ir_listing(gpucl_kernel *kernel, bool keep);
+
+/* That listing, or "" if none was kept. It lives as long as the plan. */
+GPUCL_API const char *gpucl_plan_ir_listing(const gpucl_plan *plan);
+
 GPUCL_API gpucl_status gpucl_plan_output(const gpucl_plan *plan, size_t index, gpucl_type *type,
                                          int64_t shape[GPUCL_MAX_RANK], size_t *rank);
 

@@ -41,6 +41,7 @@ Test(options, malformed_ones_give_status_2)
         {"run twice.js --output 1 --bins 4", "KEY=N"},
         {"run twice.js --output 1 --bins k=0", "whole number from 1"},
         {"run twice.js --output 1 --time 0", "whole number from 1"},
+        {"run twice.js --output 1 --print-ir", "goes with translate"},
         {"run twice.js --output 1 -o out.csv", ".npy or .png"},
     };
 
@@ -151,6 +152,20 @@ Test(options, translate_prints_opencl_c)
     cr_expect(run->status == 0 && starts_with(run->out, "// Device: ") && strstr(run->out, "__kernel"), "%s",
               run->err);
     expect_refusal("translate twice.js --output 100 --mode fallback", 1, "needs an OpenCL device");
+}
+
+Test(options, translate_prints_the_ir_after_each_step)
+{
+    const outcome *run = gpucl("translate copy.js [1,2,3] --output 3 --mode cpu --print-ir");
+    const char *lowered = strstr(run->out, "\n; after lowering");
+
+    cr_assert(run->status == 0 && starts_with(run->out, "; Device: ") && lowered, "%s%s", run->out, run->err);
+    cr_expect(strstr(lowered, "load") && strstr(lowered, "\n; after scheduling"), "%s", run->out);
+    cr_expect_null(strstr(run->out, "__kernel"));
+
+    run = gpucl("translate copy.js [1,2,3] --output 3 --mode fallback --print-ir");
+    cr_expect(run->status == 0 && strstr(run->out, "\n; after lowering"), "%s", run->err);
+    cr_expect_null(strstr(run->out, "; after scheduling"));
 }
 
 Test(options, devices_with_and_without_opencl)

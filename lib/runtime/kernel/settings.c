@@ -145,6 +145,16 @@ gpucl_status gpucl_kernel_set_tuning(gpucl_kernel *kernel, bool tune)
     return kernel_leave(kernel, GPUCL_OK);
 }
 
+gpucl_status gpucl_kernel_set_ir_listing(gpucl_kernel *kernel, bool keep)
+{
+    gpucl_status status = kernel_enter(kernel);
+
+    if (status != GPUCL_OK)
+        return status;
+    CHANGE(kernel, kernel->request.print_ir, keep);
+    return kernel_leave(kernel, GPUCL_OK);
+}
+
 gpucl_status gpucl_kernel_set_progress(gpucl_kernel *kernel, gpucl_progress_callback *callback,
                                        void *user_data)
 {

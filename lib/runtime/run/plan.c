@@ -97,6 +97,11 @@ const char *gpucl_plan_schedule(const gpucl_plan *plan)
     return plan ? plan_behind(plan)->schedule : NULL;
 }
 
+const char *gpucl_plan_ir_listing(const gpucl_plan *plan)
+{
+    return plan ? plan_behind(plan)->ir_text : NULL;
+}
+
 gpucl_status gpucl_plan_output(const gpucl_plan *plan, size_t index, gpucl_type *type,
                                int64_t shape[GPUCL_MAX_RANK], size_t *rank)
 {
