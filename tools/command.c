@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "atomic_file.h"
+#include "interrupts.h"
 #include "problem.h"
 #include "steps.h"
 
@@ -86,6 +88,7 @@ int command_main(int argc, char **argv, const runner *runner)
 
     /* A file that outgrows its limit is then a failed write, which is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
+    interrupts_catch(atomic_files_remove_temporaries);
     if (options_parse(argc, argv, &options))
         status =
             all_agree(runner, do_action(&options, runner) && flush_output()) ? EXIT_SUCCESS : EXIT_FAILURE;

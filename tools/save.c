@@ -1,23 +1,23 @@
 /* Saves a job's outputs: the result as NAME.EXT, and each sub-output as NAME.KEY.EXT. */
 #include <stdlib.h>
 
+#include "atomic_file.h"
 #include "formats/npy.h"
 #include "formats/path.h"
 #include "formats/picture.h"
 #include "problem.h"
-#include "staged_file.h"
 #include "steps.h"
 
-static bool open_output(const job *job, size_t index, const char *path, staged_file *file)
+static bool open_output(const job *job, size_t index, const char *path, atomic_file *file)
 {
     if (index == 0)
-        return staged_open(file, path);
+        return atomic_file_open(file, path);
 
     const char *extension = strrchr(path, '.'), *key = gpucl_kernel_output_key(job->kernel, index);
     char *keyed_path;
     if (asprintf(&keyed_path, "%.*s.%s%s", (int)(extension - path), path, key, extension) < 0)
         return FAIL("out of memory");
-    bool ok = staged_open(file, keyed_path);
+    bool ok = atomic_file_open(file, keyed_path);
     free(keyed_path);
     return ok;
 }
@@ -41,14 +41,14 @@ bool check_can_save(const job *job, const char *path)
     bool ok = format_of_path(path) != FORMAT_PNG || check_are_pictures(job, path);
 
     for (size_t i = 0; ok && i < job->output_count; i++) {
-        staged_file trial = {0};
+        atomic_file trial = {0};
         ok = open_output(job, i, path, &trial);
-        staged_discard(&trial);
+        atomic_file_discard(&trial);
     }
     return ok;
 }
 
-static bool write_output(gpucl_array *array, file_format format, staged_file *file)
+static bool write_output(gpucl_array *array, file_format format, atomic_file *file)
 {
     array_form form = form_of(array);
     void *elements;
@@ -59,12 +59,12 @@ static bool write_output(gpucl_array *array, file_format format, staged_file *fi
         npy_write(file->stream, &form, elements);
     else if (!picture_write(file->stream, file->path, &form, elements))
         return false;
-    return staged_close(file) && succeeded(gpucl_array_unmap(array));
+    return atomic_file_flush(file) && succeeded(gpucl_array_unmap(array));
 }
 
 bool save_outputs(const job *job, const char *path)
 {
-    staged_file *files = allocate(job->output_count, sizeof *files);
+    atomic_file *files = allocate(job->output_count, sizeof *files);
     if (!files)
         return false;
 
@@ -72,10 +72,9 @@ bool save_outputs(const job *job, const char *path)
     for (size_t i = 0; ok && i < job->output_count; i++)
         ok = open_output(job, i, path, &files[i]) &&
              write_output(job->outputs[i], format_of_path(path), &files[i]);
-    for (size_t i = 0; i < job->output_count; i++) {
-        ok = ok && staged_commit(&files[i]);
-        staged_discard(&files[i]);
-    }
+    ok = ok && atomic_files_commit(files, job->output_count);
+    for (size_t i = 0; i < job->output_count; i++)
+        atomic_file_discard(&files[i]);
     free(files);
     return ok;
 }

@@ -15,6 +15,7 @@ static const char host_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<
 enum {
     MAGIC_SIZE = sizeof magic - 1,
     MAX_HEADER_SIZE = 65535,
+    WRITE_SIZE = 16 << 20,
     WRITTEN_HEADER_SIZE = 256 /* room for the longest shape, and a multiple of 64 as the format asks */
 };
 
@@ -296,6 +297,7 @@ void npy_write(FILE *file, const array_form *form, const void *elements)
     for (size_t axis = 0; axis < form->rank; axis++)
         used += fprintf(file, "%" PRId64 ",", form->shape[axis]);
     fprintf(file, "%-*s\n", text_size - used - 1, ")}");
-    if (count > 0)
-        fwrite(elements, size, count, file);
+    /* A signal's handler waits for a write to a file to end, so keep each one short. */
+    for (size_t done = 0; done < size * count && !ferror(file); done += WRITE_SIZE)
+        fwrite((const char *)elements + done, 1, MIN(WRITE_SIZE, size * count - done), file);
 }
