@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "os/system.h"
 
 #define SUFFIX ".gpucl"
@@ -24,20 +25,6 @@ enum { HASH_DIGITS = 16, NAME_SIZE = 32, ABANDONED_AFTER_SECONDS = 3600 };
 typedef struct entry_header {
     uint64_t magic, data_size, checksum;
 } entry_header;
-
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
-{
-    const unsigned char *bytes = data;
-
-    for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
-        uint64_t word = 0;
-
-        memcpy(&word, bytes + i, size - i < sizeof word ? size - i : sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 29;
-    }
-    return hash + size;
-}
 
 gpucl_status disk_cache_default_directory(char **out)
 {
@@ -71,7 +58,7 @@ static bool entry_path(const char *directory, const cache_key *key, char path[PA
     uint64_t hash = 0;
 
     for (size_t i = 0; i < part_count(key); i++)
-        hash = hash_bytes(hash, key->parts[i], strlen(key->parts[i]));
+        hash = hash_string(hash, key->parts[i]);
     return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SUFFIX, directory, hash) < PATH_MAX;
 }
 

@@ -19,7 +19,4 @@ gpucl_status disk_cache_default_directory(char **out);
 void *disk_cache_load(const char *directory, const cache_key *key, size_t *size);
 void disk_cache_store(const char *directory, const cache_key *key, const void *data, size_t size);
 
-/* Continues `hash` over more bytes. Any change to a single byte changes the result. */
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
-
 #endif

@@ -1,20 +1,46 @@
 /* The pipeline, and the one place that a failed translation unwinds to. */
 #include <string.h>
 
+#include "base/hash.h"
 #include "translate/translation.h"
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+typedef struct ir_hasher {
+    uint64_t hash;
+    uint32_t *ordinals; /* by id; ids themselves have gaps that depend on sizes */
+    uint32_t count;
+} ir_hasher;
+
+static void hash_value(ir_hasher *hasher, const ir_op *op)
 {
-    return (hash ^ value) * 0x100000001b3;
+    if (!hasher->ordinals[op->id])
+        hasher->ordinals[op->id] = ++hasher->count;
+    hasher->hash = hash_word(hasher->hash, hasher->ordinals[op->id]);
 }
 
+/* The values of sizes stay out of the hash, so that one tuning result serves nearby shapes. */
 static void hash_op(ir_op *op, void *context)
 {
-    uint64_t *hash = context;
+    ir_hasher *hasher = context;
 
-    *hash = mix(mix(mix(*hash, op->code), op->type), (uint64_t)op->integer);
+    hasher->hash = hash_word(hash_word(hash_word(hasher->hash, op->code), op->type), (uint64_t)op->integer);
+    if (op->code == IR_CONST)
+        hasher->hash = hash_bytes(hasher->hash, &op->number, sizeof op->number);
+    if (op->buffer)
+        hasher->hash = hash_word(hash_word(hasher->hash, op->buffer->space), op->buffer->index);
+    hash_value(hasher, op);
     for (size_t i = 0; i < op->arg_count; i++)
-        *hash = mix(*hash, op->args[i]->code);
+        hash_value(hasher, op->args[i]);
+    for (size_t i = 0; i < 2 && op->bodies[i]; i++)
+        for (size_t j = 0; j < op->result_count; j++)
+            hash_value(hasher, op->bodies[i]->yields[j]);
+}
+
+static uint64_t hash_function(const ir_function *function)
+{
+    ir_hasher hasher = {.ordinals = ARENA_ARRAY(function->arena, uint32_t, function->op_count)};
+
+    ir_walk(function->body, hash_op, &hasher);
+    return hasher.hash;
 }
 
 static bool has_checks(stage_list stages)
@@ -48,7 +74,7 @@ static plan *make_plan(arena *arena, const translate_request *request)
 
     ir_function *kernel = lower_kernel(&translation);
     translation_trace(&translation, "lowering", kernel);
-    ir_walk(kernel->body, hash_op, &result->ir_hash);
+    result->ir_hash = hash_function(kernel);
 
     stage_list stages = optimise_kernel(&translation, kernel);
     result->can_fail = has_checks(stages);

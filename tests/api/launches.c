@@ -70,6 +70,30 @@ Test(launches, a_refused_schedule_gives_way_to_the_next)
     gpucl_context_destroy(gpu);
 }
 
+static uint64_t tuning_hash(gpucl_context *gpu, int64_t width, const char *text)
+{
+    gpucl_plan *plan;
+
+    OK(gpucl_kernel_plan(line_kernel(gpu, width, text, "hashed.js", 1), NULL,
+                         GPUCL_ARGS(GPUCL_F32(NULL, width), GPUCL_F32(NULL, width)), &plan));
+    return plan_behind(plan)->ir_hash;
+}
+
+Test(launches, tuning_tells_kernels_apart_but_not_sizes)
+{
+    static const char *const texts[] = {
+        "function (a, b) { const x = this.thread.x, p = a[x], q = b[x]; return (p - q) * 0.5; }",
+        "function (a, b) { const x = this.thread.x, p = a[x], q = b[x]; return (p - q) * 0.25; }",
+        "function (a, b) { const x = this.thread.x, p = a[x], q = b[x]; return (q - p) * 0.5; }"};
+    gpucl_context *gpu = open_target(ON_C_LOOP, 0);
+    uint64_t first = tuning_hash(gpu, 1000, texts[0]);
+
+    cr_assert_eq(tuning_hash(gpu, 1100, texts[0]), first);
+    cr_assert_neq(tuning_hash(gpu, 1000, texts[1]), first);
+    cr_assert_neq(tuning_hash(gpu, 1000, texts[2]), first);
+    gpucl_context_destroy(gpu);
+}
+
 #ifdef HAS_OCLGRIND
 Test(launches, a_schedule_past_the_devices_limits_is_not_launched)
 {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "os/disk_cache.h"
 #include "os/system.h"
 
@@ -15,7 +16,7 @@ static const double margin = 0.97;
 
 static uint64_t hash_number(uint64_t hash, int64_t number)
 {
-    return hash_bytes(hash, &number, sizeof number);
+    return hash_word(hash, (uint64_t)number);
 }
 
 static uint64_t hash_size(uint64_t hash, int64_t size)

@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 enum { BUCKET_COUNT = 256, MAX_STEM = 32 };
 
 typedef struct stem {
@@ -48,13 +50,10 @@ static void make_stem(char *letters, const char *wish)
 const char *name_table_add(name_table *table, const char *wish)
 {
     stem wanted = {0};
-    unsigned hash = 0;
 
     make_stem(wanted.letters, wish ? wish : "t");
-    for (const char *c = wanted.letters; *c; c++)
-        hash = hash * 31 + (unsigned char)*c;
 
-    stem **link = &table->buckets[hash % BUCKET_COUNT];
+    stem **link = &table->buckets[hash_string(0, wanted.letters) % BUCKET_COUNT];
     while (*link && strcmp((*link)->letters, wanted.letters) != 0)
         link = &(*link)->next;
     if (!*link)

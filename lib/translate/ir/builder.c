@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 enum { FIRST_BUCKET_COUNT = 256 };
 
 static const ir_range any_value = {-INFINITY, INFINITY, true, true};
@@ -64,14 +66,12 @@ static uint64_t number_bits(double number)
 
 static ir_op **bucket_of(const ir_builder *builder, const ir_op *op)
 {
-    const uint64_t multiplier = 0x9e3779b97f4a7c15;
-    uint64_t bits = number_bits(op->number);
-    uint64_t hash = ((uint64_t)op->code << 8 | op->type) + (bits ^ bits >> 32) * multiplier;
+    uint64_t hash = hash_word(0, (uint64_t)op->code << 8 | op->type);
 
-    hash = (hash ^ (uint64_t)op->integer) * multiplier;
+    hash = hash_word(hash_word(hash, number_bits(op->number)), (uint64_t)op->integer);
     for (size_t i = 0; i < op->arg_count; i++)
-        hash = (hash ^ op->args[i]->id) * multiplier;
-    return &builder->buckets[(hash >> 32) & (builder->bucket_count - 1)];
+        hash = hash_word(hash, op->args[i]->id);
+    return &builder->buckets[hash & (builder->bucket_count - 1)];
 }
 
 static bool same_value(const ir_op *a, const ir_op *b)

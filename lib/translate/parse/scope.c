@@ -1,4 +1,5 @@
 /* Declarations, and the names that refer to them. */
+#include "base/hash.h"
 #include "translate/parse/parser.h"
 
 enum { FIRST_CAPACITY = 64 };
@@ -12,12 +13,7 @@ typedef struct declaration_table {
 static syntax_declaration **find_entry(const declaration_table *table, const syntax_scope *scope,
                                        const char *name)
 {
-    const uint64_t multiplier = 0x9e3779b97f4a7c15;
-    uint64_t hash = (uintptr_t)scope * multiplier;
-
-    for (const char *c = name; *c; c++)
-        hash = (hash ^ (hash >> 32) ^ (unsigned char)*c) * multiplier;
-    for (hash >>= 32;; hash++) {
+    for (uint64_t hash = hash_string((uintptr_t)scope, name);; hash++) {
         syntax_declaration **entry = &table->entries[hash & (table->capacity - 1)];
 
         if (!*entry || ((*entry)->scope == scope && strcmp((*entry)->name, name) == 0))
