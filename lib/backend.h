@@ -7,6 +7,7 @@
 
 #include <gpucl/gpucl.h>
 
+#include "os/float_environment.h"
 #include "translate/translate.h"
 
 enum {
@@ -108,6 +109,12 @@ typedef struct backend_ops {
     /* Waits for the profiled runs, and adds their times to their statistics. */
     void (*collect)(backend *backend);
 } backend_ops;
+
+static inline void report_to_host(gpucl_progress_callback *progress, double done, void *progress_data)
+{
+    progress(done, progress_data);
+    float_environment_reset();
+}
 
 gpucl_status c_loop_open(int core_limit, backend **out);
 

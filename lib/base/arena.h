@@ -1,7 +1,7 @@
 /* The memory of one translation, freed in one call, and the way out of one that fails.
  * Nothing in the translator checks an allocation: an exhausted arena unwinds to `escape`. */
-#ifndef GPUCL_ARENA_H
-#define GPUCL_ARENA_H
+#ifndef GPUCL_BASE_ARENA_H
+#define GPUCL_BASE_ARENA_H
 
 #include <setjmp.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* A circular list whose links live inside its items, each as a member called `link`. */
-#ifndef GPUCL_CHAIN_H
-#define GPUCL_CHAIN_H
+#ifndef GPUCL_BASE_CHAIN_H
+#define GPUCL_BASE_CHAIN_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* The types that an array's elements can have. */
-#ifndef GPUCL_ELEMENT_H
-#define GPUCL_ELEMENT_H
+#ifndef GPUCL_BASE_ELEMENT_H
+#define GPUCL_BASE_ELEMENT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* This thread's last error. The message is written where the cause is known; callers pass the status on. */
-#ifndef GPUCL_ERROR_H
-#define GPUCL_ERROR_H
+#ifndef GPUCL_BASE_ERROR_H
+#define GPUCL_BASE_ERROR_H
 
 #include <gpucl/gpucl.h>
 

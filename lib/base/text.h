@@ -1,6 +1,6 @@
 /* A growing string in an arena. */
-#ifndef GPUCL_TEXT_H
-#define GPUCL_TEXT_H
+#ifndef GPUCL_BASE_TEXT_H
+#define GPUCL_BASE_TEXT_H
 
 #include <stdarg.h>
 #include <stdbool.h>

@@ -1,23 +1,29 @@
 /* Finding the devices of all platforms, once for the process. */
 #include "cl/devices.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "os/system.h"
+#include "os/hardware.h"
+#include "os/process.h"
+#include "os/stack.h"
+#include "os/thread.h"
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, MAX_EXTENSIONS_SIZE = 16384 };
 enum { NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000 };
 
 /* POCL's first clGetDeviceIDs is not thread-safe: a second thread may be told that there is no device. */
-static pthread_once_t discovery = PTHREAD_ONCE_INIT;
+static os_once discovery = OS_ONCE_INIT;
+static atomic_bool is_discovered;
 static gpucl_device devices[MAX_DEVICES];
 static int device_count;
 static const char *load_failure;
 static char why_no_device[1024];
-static pid_t discovered_by; /* a child that is forked afterwards hangs in the driver */
+/* A child that is forked after a driver has started hangs in it. */
+static bool has_started_driver;
+static unsigned forks_at_start;
 
 /* A run of queries that remembers its first error. */
 typedef struct inquiry {
@@ -185,7 +191,7 @@ static void discover(void)
     cl_uint count = 0;
     signal_handlers handlers;
 
-    save_signal_handlers(&handlers);
+    driver_start_begin(&handlers);
     load_failure = pocl_cache && !*pocl_cache ? "POCL_CACHE_DIR is set but empty, which makes POCL abort"
                                               : opencl_load();
     snprintf(why_no_device, sizeof why_no_device, "%s",
@@ -194,14 +200,25 @@ static void discover(void)
         count = 0;
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
         add_devices_of(platforms[i]);
-    restore_signal_handlers(&handlers);
-    discovered_by = count ? getpid() : 0;
+    driver_start_end(&handlers);
+    has_started_driver = count > 0;
+    forks_at_start = fork_count();
+    is_discovered = true;
+}
+
+static gpucl_status discover_once(void *unused)
+{
+    (void)unused;
+    run_once(&discovery, discover);
+    return GPUCL_OK;
 }
 
 static const char *why_unusable(void)
 {
-    pthread_once(&discovery, discover);
-    if (discovered_by && discovered_by != getpid())
+    if (!is_discovered && call_with_large_stack(discover_once, NULL) != GPUCL_OK)
+        return "this thread's stack is too small to load OpenCL on, and no thread with a larger one can "
+               "start";
+    if (has_started_driver && forks_at_start != fork_count())
         return "OpenCL was started before fork(), and does not work in the child";
     return load_failure;
 }

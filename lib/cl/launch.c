@@ -4,7 +4,7 @@
 
 #include "cl/pace.h"
 #include "cl/program.h"
-#include "os/system.h"
+#include "os/clock.h"
 
 enum { MILESTONE_INTERVAL = 256 };
 
@@ -307,7 +307,7 @@ static gpucl_status finish_piece(opencl_queue *queue, run_progress *progress)
     progress->has_failed = record.claimed;
     if (status == GPUCL_OK && run->progress && progress->cost_done < progress->cost) {
         progress->has_reported = true;
-        run->progress(progress->cost_done / progress->cost, run->progress_data);
+        report_to_host(run->progress, progress->cost_done / progress->cost, run->progress_data);
     }
     return status;
 }
@@ -379,6 +379,6 @@ gpucl_status opencl_run(backend *backend, executable *executable, const run_argu
     if (status == GPUCL_OK && loaded->program && !loaded->program->first_run)
         loaded->program->first_run = arguments->tag;
     if (progress.has_reported)
-        arguments->progress(1, arguments->progress_data);
+        report_to_host(arguments->progress, 1, arguments->progress_data);
     return status;
 }

@@ -1,20 +1,22 @@
 #include "cl/loader.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "os/system.h"
+#include "os/dynamic_library.h"
+#include "os/float_environment.h"
+#include "os/process.h"
+#include "os/stack.h"
 
 struct opencl_functions cl;
 
 const char *opencl_load(void)
 {
     /* An OpenCL that the program has linked or preloaded comes first: it may share its objects with us. */
-    void *library = RTLD_DEFAULT;
+    dynamic_library *library = NULL;
 
-    if (!dlsym(library, "clGetPlatformIDs")) {
-        library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!dynamic_library_find(library, "clGetPlatformIDs")) {
+        library = dynamic_library_open("libOpenCL.so.1");
         if (!library)
             return "the OpenCL library, libOpenCL.so.1, is not installed";
     }
@@ -28,7 +30,7 @@ const char *opencl_load(void)
 #undef X
     };
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        void *address = dlsym(library, functions[i].name);
+        void *address = dynamic_library_find(library, functions[i].name);
 
         if (!address)
             return "the OpenCL library is older than OpenCL 1.2";
@@ -69,39 +71,30 @@ gpucl_status opencl_wait_status(cl_int error, const char *call)
                 error_name(error));
 }
 
-void save_signal_handlers(signal_handlers *saved)
+static bool is_drivers_library(const char *file)
 {
-    for (size_t i = 1; i < sizeof saved->actions / sizeof *saved->actions; i++)
-        sigaction((int)i, NULL, &saved->actions[i]);
-}
+    static const char *const drivers[] = {"pocl", "LLVM", "clang", "oclgrind", "intelocl"};
 
-/* Another of the host's threads may set a handler meanwhile, and that one must stay. */
-static bool is_drivers_handler(const struct sigaction *action)
-{
-    static const char *const culprits[] = {"pocl", "LLVM", "clang", "oclgrind"};
-    void *address;
-    Dl_info owner;
-
-    memcpy(&address, &action->sa_handler, sizeof address);
-    if (!dladdr(address, &owner) || !owner.dli_fname)
-        return false;
-
-    const char *slash = strrchr(owner.dli_fname, '/'), *file = slash ? slash + 1 : owner.dli_fname;
-    for (size_t i = 0; i < sizeof culprits / sizeof *culprits; i++)
-        if (strncmp(file, "lib", 3) == 0 && strstr(file, culprits[i]))
+    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
+        if (strncmp(file, "lib", 3) == 0 && strstr(file, drivers[i]))
             return true;
     return false;
 }
 
-void restore_signal_handlers(const signal_handlers *saved)
+/* POCL and LLVM install handlers for most signals when they start, and the host's are never called again.
+ * POCL's threads take the default stack, and both compile kernels and keep local arrays on it. */
+void driver_start_begin(signal_handlers *saved)
 {
-    for (size_t i = 1; i < sizeof saved->actions / sizeof *saved->actions; i++) {
-        struct sigaction now;
+    save_signal_handlers(saved);
+    default_stack_raise();
+    float_environment_enter();
+}
 
-        if (sigaction((int)i, NULL, &now) == 0 && now.sa_handler != saved->actions[i].sa_handler &&
-            is_drivers_handler(&now))
-            sigaction((int)i, &saved->actions[i], NULL);
-    }
+void driver_start_end(const signal_handlers *saved)
+{
+    float_environment_leave();
+    default_stack_restore();
+    restore_signal_handlers(saved, is_drivers_library);
 }
 
 void describe_pocl_cache(char *out, size_t size)

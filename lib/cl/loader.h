@@ -4,9 +4,8 @@
 
 #include <gpucl/opencl.h>
 
-#include <signal.h>
-
 #include "base/error.h"
+#include "os/signals.h"
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(X)                                                                                  \
@@ -37,14 +36,10 @@ gpucl_status opencl_status(cl_int error, const char *call);
 /* The same for a call that waits. If one fails, nothing more is known of the queue: the context is lost. */
 gpucl_status opencl_wait_status(cl_int error, const char *call);
 
-/* POCL and LLVM install handlers for most signals when they start, and the host's are never called again.
- * Any call that may start them goes between these two. */
-typedef struct signal_handlers {
-    struct sigaction actions[32];
-} signal_handlers;
-
-void save_signal_handlers(signal_handlers *saved);
-void restore_signal_handlers(const signal_handlers *saved);
+/* Any call that may start a driver, its threads or its compiler goes between these two. They keep the host's
+ * signal handlers, and give the driver's threads a large stack and the default floating-point environment. */
+void driver_start_begin(signal_handlers *saved);
+void driver_start_end(const signal_handlers *saved);
 
 /* A sentence that names POCL's cache directory, for the failures that POCL gives no cause for. */
 void describe_pocl_cache(char *out, size_t size);

@@ -1,6 +1,6 @@
 /* Buffers, copies and failure records. A device_memory is a cl_mem. */
 #include "cl/queue.h"
-#include "os/system.h"
+#include "os/hardware.h"
 
 static gpucl_status create_buffer(opencl_queue *queue, cl_mem_flags flags, size_t size, void *data,
                                   cl_mem *out)
@@ -64,9 +64,10 @@ gpucl_status opencl_write(backend *backend, device_memory *memory, size_t offset
                           size_t size)
 {
     opencl_queue *queue = (opencl_queue *)backend;
-    cl_int error = should_stage(queue, size) ? staged_write(queue, (cl_mem)memory, offset, data, size)
-                                             : cl.EnqueueWriteBuffer(queue->queue, (cl_mem)memory, CL_TRUE,
-                                                                     offset, size, data, 0, NULL, NULL);
+    cl_int error =
+        should_copy_pinned(queue, size)
+            ? pinned_write(queue, (cl_mem)memory, offset, data, size)
+            : cl.EnqueueWriteBuffer(queue->queue, (cl_mem)memory, CL_TRUE, offset, size, data, 0, NULL, NULL);
 
     return blocking_status(backend, error, "clEnqueueWriteBuffer");
 }
@@ -74,9 +75,10 @@ gpucl_status opencl_write(backend *backend, device_memory *memory, size_t offset
 gpucl_status opencl_read(backend *backend, device_memory *memory, size_t offset, void *out, size_t size)
 {
     opencl_queue *queue = (opencl_queue *)backend;
-    cl_int error = should_stage(queue, size) ? staged_read(queue, (cl_mem)memory, offset, out, size)
-                                             : cl.EnqueueReadBuffer(queue->queue, (cl_mem)memory, CL_TRUE,
-                                                                    offset, size, out, 0, NULL, NULL);
+    cl_int error =
+        should_copy_pinned(queue, size)
+            ? pinned_read(queue, (cl_mem)memory, offset, out, size)
+            : cl.EnqueueReadBuffer(queue->queue, (cl_mem)memory, CL_TRUE, offset, size, out, 0, NULL, NULL);
 
     return blocking_status(backend, error, "clEnqueueReadBuffer");
 }

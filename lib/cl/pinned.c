@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "cl/queue.h"
-#include "os/system.h"
+#include "os/hardware.h"
+#include "os/thread.h"
 
 #define CHUNK_BYTES (2 * MEBIBYTE)
 
@@ -30,7 +31,7 @@ typedef struct slot {
 typedef struct copier {
     transfer *transfer;
     slot slots[SLOTS];
-    pthread_t thread;
+    os_thread thread;
 } copier;
 
 static bool succeeded(transfer *transfer, cl_int error)
@@ -105,27 +106,27 @@ static cl_int run_transfer(opencl_queue *queue, transfer *transfer)
     for (size_t i = 0; i < MAX_COPIERS; i++) {
         copiers[i].transfer = transfer;
         for (size_t j = 0; j < SLOTS; j++)
-            copiers[i].slots[j].pinned = (char *)queue->staging.data + (i * SLOTS + j) * CHUNK_BYTES;
+            copiers[i].slots[j].pinned = (char *)queue->copy_slots.data + (i * SLOTS + j) * CHUNK_BYTES;
     }
     while (started < wanted && started < most_copiers() &&
-           start_quiet_thread(&copiers[started].thread, copy_chunks, &copiers[started]))
+           thread_start(&copiers[started].thread, copy_chunks, &copiers[started]))
         started++;
     copy_chunks(&copiers[0]);
     while (--started)
-        pthread_join(copiers[started].thread, NULL);
+        thread_join(&copiers[started].thread);
     return transfer->error;
 }
 
 /* A simulator gains nothing, and takes calls from one thread only. */
-bool should_stage(opencl_queue *queue, size_t size)
+bool should_copy_pinned(opencl_queue *queue, size_t size)
 {
     const gpucl_device *device = &queue->base.device;
 
     return size >= MIN_CHUNKS * CHUNK_BYTES && device->figures.kind == DEVICE_GPU && !device->is_also_cpu &&
-           pin_memory(queue, CHUNK_BYTES * MAX_COPIERS * SLOTS, &queue->staging) == CL_SUCCESS;
+           pin_memory(queue, CHUNK_BYTES * MAX_COPIERS * SLOTS, &queue->copy_slots) == CL_SUCCESS;
 }
 
-cl_int staged_write(opencl_queue *queue, cl_mem buffer, size_t offset, const void *data, size_t size)
+cl_int pinned_write(opencl_queue *queue, cl_mem buffer, size_t offset, const void *data, size_t size)
 {
     transfer transfer = {
         .queue = queue->queue, .buffer = buffer, .offset = offset, .size = size, .source = data};
@@ -133,7 +134,7 @@ cl_int staged_write(opencl_queue *queue, cl_mem buffer, size_t offset, const voi
     return run_transfer(queue, &transfer);
 }
 
-cl_int staged_read(opencl_queue *queue, cl_mem buffer, size_t offset, void *out, size_t size)
+cl_int pinned_read(opencl_queue *queue, cl_mem buffer, size_t offset, void *out, size_t size)
 {
     transfer transfer = {
         .queue = queue->queue, .buffer = buffer, .offset = offset, .size = size, .target = out};

@@ -17,9 +17,9 @@ static cl_int build(opencl_queue *queue, cl_program handle, const char *options)
 {
     signal_handlers handlers;
 
-    save_signal_handlers(&handlers);
+    driver_start_begin(&handlers);
     cl_int error = cl.BuildProgram(handle, 1, &queue->device, options, NULL, NULL);
-    restore_signal_handlers(&handlers);
+    driver_start_end(&handlers);
     return error;
 }
 

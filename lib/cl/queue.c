@@ -72,7 +72,7 @@ static void opencl_destroy(backend *backend)
 
     opencl_collect(backend);
     unpin_memory(queue, &queue->fetched_records);
-    unpin_memory(queue, &queue->staging);
+    unpin_memory(queue, &queue->copy_slots);
     cl.Finish(queue->queue);
     if (queue->milestone)
         cl.ReleaseEvent(queue->milestone);
@@ -176,9 +176,9 @@ gpucl_status opencl_open(const gpucl_device *device, int core_limit, bool profil
         device->kind == GPUCL_DEVICE_CPU && core_limit > 0 && core_limit < device->figures.compute_units;
     signal_handlers handlers;
 
-    save_signal_handlers(&handlers);
+    driver_start_begin(&handlers);
     gpucl_status status =
         is_limited ? open_some_cores(device, core_limit, profile, out) : open_queue(device, profile, out);
-    restore_signal_handlers(&handlers);
+    driver_start_end(&handlers);
     return status;
 }

@@ -27,7 +27,7 @@ typedef struct opencl_queue {
     size_t unsaved_count;
 
     cl_mem records[RECORD_COUNT]; /* each made when first needed */
-    pinned_memory fetched_records, staging;
+    pinned_memory fetched_records, copy_slots;
 
     unsigned launches_since_milestone;
     cl_event milestone; /* an earlier launch, waited for to keep the queue short */
@@ -64,10 +64,10 @@ void opencl_clear_record(backend *backend, int record);
 cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned);
 void unpin_memory(opencl_queue *queue, pinned_memory *pinned);
 
-/* staging.c */
-bool should_stage(opencl_queue *queue, size_t size);
-cl_int staged_write(opencl_queue *queue, cl_mem buffer, size_t offset, const void *data, size_t size);
-cl_int staged_read(opencl_queue *queue, cl_mem buffer, size_t offset, void *out, size_t size);
+/* pinned.c */
+bool should_copy_pinned(opencl_queue *queue, size_t size);
+cl_int pinned_write(opencl_queue *queue, cl_mem buffer, size_t offset, const void *data, size_t size);
+cl_int pinned_read(opencl_queue *queue, cl_mem buffer, size_t offset, void *out, size_t size);
 
 /* launch.c */
 gpucl_status opencl_load_plan(backend *backend, const translate_request *request, const plan *plan,

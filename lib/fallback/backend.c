@@ -3,11 +3,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "fallback/interpreter.h"
-#include "os/system.h"
+#include "os/clock.h"
+#include "os/hardware.h"
+#include "os/thread.h"
 
 enum { QUEUE_LENGTH = 256 };
 
@@ -41,13 +42,13 @@ typedef struct job {
 typedef struct c_loop {
     backend base;
     thread_pool *pool;
-    pthread_t thread;
+    os_thread thread;
     failure_record records[RECORD_COUNT];
     failure_record no_record; /* for runs that cannot fail */
     job jobs[QUEUE_LENGTH];
 
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t job_added, job_done;
+    os_mutex lock; /* guards the rest */
+    os_condition job_added, job_done;
     uint64_t added, done, awaited; /* counts of jobs; `awaited` is the least that a thread is waiting for */
     bool must_stop, has_failed;
 } c_loop;
@@ -58,7 +59,7 @@ static void report_progress(void *context, double done)
 
     running->has_reported = true;
     if (done < 1)
-        running->progress(done, running->progress_data);
+        report_to_host(running->progress, done, running->progress_data);
 }
 
 static bool do_run(c_loop *loop, job *job)
@@ -69,7 +70,7 @@ static bool do_run(c_loop *loop, job *job)
     if (job->seconds)
         *job->seconds += monotonic_seconds() - start;
     if (job->has_reported)
-        job->progress(1, job->progress_data);
+        report_to_host(job->progress, 1, job->progress_data);
     return had_memory;
 }
 
@@ -88,38 +89,38 @@ static void *work(void *argument)
 {
     c_loop *loop = argument;
 
-    pthread_mutex_lock(&loop->lock);
+    mutex_lock(&loop->lock);
     while (!loop->must_stop || loop->done < loop->added) {
         if (loop->done == loop->added) {
-            pthread_cond_wait(&loop->job_added, &loop->lock);
+            condition_wait(&loop->job_added, &loop->lock);
             continue;
         }
-        pthread_mutex_unlock(&loop->lock);
+        mutex_unlock(&loop->lock);
         bool had_memory = do_job(loop, &loop->jobs[loop->done % QUEUE_LENGTH]);
-        pthread_mutex_lock(&loop->lock);
+        mutex_lock(&loop->lock);
         loop->has_failed |= !had_memory;
         if (++loop->done >= loop->awaited) {
             loop->awaited = UINT64_MAX;
-            pthread_cond_broadcast(&loop->job_done);
+            condition_wake_all(&loop->job_done);
         }
     }
-    pthread_mutex_unlock(&loop->lock);
+    mutex_unlock(&loop->lock);
     return NULL;
 }
 
 /* Waits for the first `count` jobs, or for all that there are now. Returns false if any has failed. */
 static bool await_jobs(c_loop *loop, uint64_t count)
 {
-    pthread_mutex_lock(&loop->lock);
+    mutex_lock(&loop->lock);
     if (count > loop->added)
         count = loop->added;
     while (loop->done < count) {
         if (loop->awaited > count)
             loop->awaited = count;
-        pthread_cond_wait(&loop->job_done, &loop->lock);
+        condition_wait(&loop->job_done, &loop->lock);
     }
     bool has_failed = loop->has_failed;
-    pthread_mutex_unlock(&loop->lock);
+    mutex_unlock(&loop->lock);
     return !has_failed;
 }
 
@@ -139,9 +140,9 @@ static bool loop_has_passed(backend *backend, fence fence)
 {
     c_loop *loop = (c_loop *)backend;
 
-    pthread_mutex_lock(&loop->lock);
+    mutex_lock(&loop->lock);
     bool has_passed = loop->done >= fence.job;
-    pthread_mutex_unlock(&loop->lock);
+    mutex_unlock(&loop->lock);
     return has_passed;
 }
 
@@ -155,10 +156,10 @@ static job *next_job(c_loop *loop)
 
 static void add_job(c_loop *loop)
 {
-    pthread_mutex_lock(&loop->lock);
+    mutex_lock(&loop->lock);
     loop->added++;
-    pthread_mutex_unlock(&loop->lock);
-    pthread_cond_signal(&loop->job_added);
+    mutex_unlock(&loop->lock);
+    condition_wake_one(&loop->job_added);
 }
 
 static gpucl_status add_memory_job(backend *backend, job_kind kind, void *to, const void *from, size_t size)
@@ -375,9 +376,9 @@ static void free_loop(c_loop *loop)
         free(loop->jobs[i].lists);
     if (loop->pool)
         thread_pool_destroy(loop->pool);
-    pthread_cond_destroy(&loop->job_added);
-    pthread_cond_destroy(&loop->job_done);
-    pthread_mutex_destroy(&loop->lock);
+    condition_destroy(&loop->job_added);
+    condition_destroy(&loop->job_done);
+    mutex_destroy(&loop->lock);
     free(loop);
 }
 
@@ -385,11 +386,11 @@ static void loop_destroy(backend *backend)
 {
     c_loop *loop = (c_loop *)backend;
 
-    pthread_mutex_lock(&loop->lock);
+    mutex_lock(&loop->lock);
     loop->must_stop = true;
-    pthread_cond_signal(&loop->job_added);
-    pthread_mutex_unlock(&loop->lock);
-    pthread_join(loop->thread, NULL);
+    condition_wake_one(&loop->job_added);
+    mutex_unlock(&loop->lock);
+    thread_join(&loop->thread);
     free_loop(loop);
 }
 
@@ -421,7 +422,7 @@ static const backend_ops loop_ops = {
 
 static gpucl_device describe_host(int thread_count)
 {
-    int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    int64_t memory = host_memory_bytes();
 
     return (gpucl_device){.index = -1,
                           .kind = GPUCL_DEVICE_C_LOOP,
@@ -446,11 +447,11 @@ gpucl_status c_loop_open(int core_limit, backend **out)
 
     if (!loop)
         return FAIL_NO_MEMORY();
-    pthread_mutex_init(&loop->lock, NULL);
-    pthread_cond_init(&loop->job_added, NULL);
-    pthread_cond_init(&loop->job_done, NULL);
+    mutex_init(&loop->lock);
+    condition_init(&loop->job_added);
+    condition_init(&loop->job_done);
     loop->pool = thread_pool_create(core_limit < usable_core_count() ? core_limit : 0);
-    if (!loop->pool || !start_quiet_thread(&loop->thread, work, loop)) {
+    if (!loop->pool || !thread_start(&loop->thread, work, loop)) {
         free_loop(loop);
         return FAIL(GPUCL_ERROR_MEMORY, "there is no memory for the C loop's threads");
     }

@@ -1,6 +1,6 @@
 /* One thread's registers, and how it runs a tile. */
-#ifndef GPUCL_MACHINE_H
-#define GPUCL_MACHINE_H
+#ifndef GPUCL_FALLBACK_MACHINE_H
+#define GPUCL_FALLBACK_MACHINE_H
 
 #include <stdatomic.h>
 

@@ -1,5 +1,4 @@
 /* Runs the stages in turn, with the threads taking each one's tasks from a counter. */
-#include <fenv.h>
 #include <stdlib.h>
 
 #include "fallback/machine.h"
@@ -56,15 +55,11 @@ static void take_tasks(job *job, machine *m, int worker)
     }
 }
 
-/* The host may have asked for traps, which a dead lane would spring, or for another rounding. */
 static void work(void *context, int worker)
 {
     job *job = context;
     machine m = {job->code, job->arguments, .is_stopped = &job->is_stopped};
-    fenv_t environment;
 
-    fegetenv(&environment);
-    fesetenv(FE_DFL_ENV);
     if (machine_open(&m)) {
         take_tasks(job, &m, worker);
     } else {
@@ -72,7 +67,6 @@ static void work(void *context, int worker)
         atomic_store(&job->is_stopped, true);
     }
     machine_close(&m);
-    fesetenv(&environment);
 }
 
 static int at_most(int count, int64_t limit)

@@ -1,7 +1,7 @@
 /* The running totals of reduced outputs. A set of them is an array of bytecode.total_count, zeroed at first.
  */
-#ifndef GPUCL_TOTALS_H
-#define GPUCL_TOTALS_H
+#ifndef GPUCL_FALLBACK_TOTALS_H
+#define GPUCL_FALLBACK_TOTALS_H
 
 #include "fallback/bytecode.h"
 

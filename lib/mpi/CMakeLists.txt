@@ -4,12 +4,13 @@ if(NOT MPI_C_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(gpucl_mpi_objects OBJECT ${sources})
-target_include_directories(gpucl_mpi_objects PRIVATE ${PROJECT_SOURCE_DIR}/include)
+# The core library exports only its public API, so this one has its own copy of what it needs from os/.
+add_library(gpucl_mpi_objects OBJECT ${sources} ../os/float_environment.c ../os/hardware.c)
+target_include_directories(gpucl_mpi_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpucl_mpi_objects PRIVATE MPI::MPI_C)
 
 gpucl_add_libraries(gpucl_mpi gpucl_mpi_objects)
-target_link_libraries(gpucl_mpi_shared PUBLIC gpucl::gpucl MPI::MPI_C)
+target_link_libraries(gpucl_mpi_shared PUBLIC gpucl::gpucl MPI::MPI_C PRIVATE m)
 target_link_libraries(gpucl_mpi_static INTERFACE gpucl::static MPI::MPI_C)
 set_target_properties(gpucl_mpi_shared PROPERTIES EXPORT_NAME mpi INSTALL_RPATH $ORIGIN)
 set_target_properties(gpucl_mpi_static PROPERTIES EXPORT_NAME mpi_static)

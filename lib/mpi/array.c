@@ -73,7 +73,7 @@ void gpucl_mpi_array_release(gpucl_mpi_array *array)
 
     steps_forget(array->cluster, array);
     gpucl_array_release(array->storage);
-    free(array->staging);
+    free(array->host_copy);
     free(array->held);
     free(array);
 }

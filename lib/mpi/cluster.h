@@ -46,7 +46,7 @@ struct gpucl_mpi_array {
     /* The device has room for `window`: the slab, and every row that a kernel here has wanted. */
     row_range window;
     gpucl_array *storage;
-    char *staging;     /* the window on the host, once rows travel. Only those are ever touched */
+    char *host_copy;   /* the window on the host, once rows travel. Only those are ever touched */
     row_range *held;   /* for each rank, rows that it has received since they last changed */
     bool is_unsettled; /* a kernel has written it since the ranks last settled */
     failure spoilt;

@@ -1,10 +1,11 @@
 /* Contexts, and how the ranks come to agree that one of them has failed. */
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cluster.h"
+#include "os/float_environment.h"
+#include "os/hardware.h"
 
 gpucl_status refuse(gpucl_status status, const char *format, ...)
 {
@@ -100,17 +101,16 @@ gpucl_status gpucl_mpi_context_wait(gpucl_mpi_context *cluster)
 /* Each core that this rank may run on is divided among the node's ranks that may too. */
 static int share_of_cores(MPI_Comm node)
 {
-    int sharers[CPU_SETSIZE];
-    cpu_set_t mine;
+    int sharers[MAX_CORES];
+    bool is_mine[MAX_CORES];
     double share = 0;
 
-    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
-        CPU_ZERO(&mine);
-    for (size_t core = 0; core < CPU_SETSIZE; core++)
-        sharers[core] = CPU_ISSET(core, &mine) != 0;
-    MPI_Allreduce(MPI_IN_PLACE, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
-    for (size_t core = 0; core < CPU_SETSIZE; core++)
-        share += CPU_ISSET(core, &mine) ? 1.0 / sharers[core] : 0;
+    mark_usable_cores(is_mine);
+    for (size_t core = 0; core < MAX_CORES; core++)
+        sharers[core] = is_mine[core];
+    MPI_Allreduce(MPI_IN_PLACE, sharers, MAX_CORES, MPI_INT, MPI_SUM, node);
+    for (size_t core = 0; core < MAX_CORES; core++)
+        share += is_mine[core] ? 1.0 / sharers[core] : 0;
     return share < 1 ? 1 : (int)(share + 1e-6);
 }
 
@@ -182,7 +182,9 @@ gpucl_status gpucl_mpi_context_create_with(MPI_Comm communicator, gpucl_mode mod
     made.counts = calloc((size_t)made.rank_count, sizeof *made.counts);
     made.starts = calloc((size_t)made.rank_count, sizeof *made.starts);
     gpucl_mpi_context *place = malloc(sizeof *place);
+    float_environment_enter();
     status = open_device(made.communicator, mode, device, core_limit, flags, &made.local);
+    float_environment_leave();
     if (status == GPUCL_OK)
         status = place && made.counts && made.starts ? totals_open(&made) : out_of_memory();
 

@@ -1,4 +1,5 @@
 /* Runs one step: the halos set out, the interior runs, the halos land, the edges run. */
+#include "os/float_environment.h"
 #include "step.h"
 
 /* How this rank's part of a run went. */
@@ -172,6 +173,9 @@ gpucl_status gpucl_mpi_kernel_enqueue(gpucl_kernel *kernel, const gpucl_value *a
     if (status != GPUCL_OK)
         return status;
 
+    float_environment_enter();
     step *step = step_find(&call);
-    return step ? finish_run(step, run_parts(step, &call)) : run_new_step(&call);
+    status = step ? finish_run(step, run_parts(step, &call)) : run_new_step(&call);
+    float_environment_leave();
+    return status;
 }

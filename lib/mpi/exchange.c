@@ -4,7 +4,7 @@
 
 static char *staged(const gpucl_mpi_array *array, row_range rows)
 {
-    return array->staging +
+    return array->host_copy +
            (size_t)rows_distance(array->window.first, rows.first, array->length) * array->row_size;
 }
 

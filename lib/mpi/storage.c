@@ -89,18 +89,19 @@ static gpucl_status move_to_window(gpucl_mpi_array *array, row_range window)
     gpucl_mpi_array wider = *array;
 
     wider.window = window;
-    wider.staging = NULL;
+    wider.host_copy = NULL;
     gpucl_status status = array_allocate(&wider);
     if (status == GPUCL_OK)
         status = copy_window(array, &wider);
-    /* Steps that were agreed on earlier count on the staging, so it is replaced only if the rest has worked.
+    /* Steps that were agreed on earlier count on the host copy, so it is replaced only if the rest has
+     * worked.
      */
-    if (status == GPUCL_OK && !(wider.staging = malloc((size_t)window.count * array->row_size + 1)))
+    if (status == GPUCL_OK && !(wider.host_copy = malloc((size_t)window.count * array->row_size + 1)))
         status = out_of_memory();
 
     gpucl_mpi_array *loser = status == GPUCL_OK ? array : &wider;
     gpucl_array_release(loser->storage);
-    free(loser->staging);
+    free(loser->host_copy);
     if (status == GPUCL_OK)
         *array = wider;
     return status;
@@ -110,9 +111,9 @@ gpucl_status array_widen(gpucl_mpi_array *array, row_range rows)
 {
     if (!rows_contain(array->window, rows, array->length))
         return move_to_window(array, rows_cover(array->window, rows, array->length));
-    if (!array->staging)
-        array->staging = malloc((size_t)array->window.count * array->row_size + 1);
-    return array->staging ? GPUCL_OK : out_of_memory();
+    if (!array->host_copy)
+        array->host_copy = malloc((size_t)array->window.count * array->row_size + 1);
+    return array->host_copy ? GPUCL_OK : out_of_memory();
 }
 
 void array_forget_copies(gpucl_mpi_array *array)

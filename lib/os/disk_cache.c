@@ -15,7 +15,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "os/system.h"
+#include "os/process.h"
 
 #define SUFFIX ".gpucl"
 #define MAGIC UINT64_C(0x31306c63757067) /* "gpucl01" */

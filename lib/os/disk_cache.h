@@ -1,7 +1,7 @@
 /* Built programs and tuning results, kept between processes. Any number of processes may share a directory.
  * The cache only saves time, so a fault in it is never an error: it is a miss. */
-#ifndef GPUCL_DISK_CACHE_H
-#define GPUCL_DISK_CACHE_H
+#ifndef GPUCL_OS_DISK_CACHE_H
+#define GPUCL_OS_DISK_CACHE_H
 
 #include <gpucl/gpucl.h>
 

@@ -1,11 +1,16 @@
-/* The threads of the C loop. */
-#ifndef GPUCL_THREAD_POOL_H
-#define GPUCL_THREAD_POOL_H
+/* Threads that share one job at a time with their caller. */
+#ifndef GPUCL_OS_THREAD_POOL_H
+#define GPUCL_OS_THREAD_POOL_H
 
-#include "fallback/interpreter.h"
+typedef struct thread_pool thread_pool;
 
-/* Calls `work` on this thread as worker 0, and on those of the next `worker_count` - 1 that wake before it
- * returns. So each call must go on until no work is left. Returns when all have. */
+/* The count includes the caller; 0 means one for each usable core. NULL if there is no memory. */
+thread_pool *thread_pool_create(int thread_count);
+int thread_pool_size(const thread_pool *pool);
+void thread_pool_destroy(thread_pool *pool);
+
+/* Calls `work` on this thread as worker 0, and on up to `worker_count` - 1 of the pool's threads. A thread
+ * that wakes late takes no part, so each call must go on until no work is left. Returns when all have. */
 void thread_pool_run(thread_pool *pool, int worker_count, void (*work)(void *context, int worker),
                      void *context);
 

@@ -5,22 +5,10 @@
 #include <string.h>
 
 #include "os/disk_cache.h"
-#include "os/system.h"
+#include "os/process.h"
 #include "runtime/array/array.h"
 #include "runtime/future.h"
 #include "runtime/kernel/kernel.h"
-
-static unsigned fork_count;
-
-static void count_fork(void)
-{
-    fork_count++;
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, count_fork);
-}
 
 const char *gpucl_version(void)
 {
@@ -29,7 +17,6 @@ const char *gpucl_version(void)
 
 gpucl_status context_adopt(backend *backend, gpucl_context **out)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int forced_candidate = environment_index("GPUCL_SCHEDULE");
     gpucl_context *context = calloc(1, sizeof *context);
     gpucl_status status =
@@ -43,11 +30,10 @@ gpucl_status context_adopt(backend *backend, gpucl_context **out)
         free(context);
         return status;
     }
-    pthread_once(&once, watch_forks);
-    pthread_mutex_init(&context->lock, NULL);
-    pthread_cond_init(&context->notifier.wake, NULL);
+    mutex_init(&context->lock);
+    condition_init(&context->notifier.wake);
     context->backend = context->pool.backend = backend;
-    context->fork_count = fork_count;
+    context->fork_count = fork_count();
     context->forced_candidate = forced_candidate;
     chain_init(&context->kernels);
     chain_init(&context->arrays);
@@ -77,24 +63,24 @@ void gpucl_context_destroy(gpucl_context *context)
     free(backend->cache_directory);
     backend->ops->destroy(backend);
     library_destroy(&context->library);
-    pthread_cond_destroy(&context->notifier.wake);
-    pthread_mutex_destroy(&context->lock);
+    condition_destroy(&context->notifier.wake);
+    mutex_destroy(&context->lock);
     free(context);
 }
 
 bool context_is_orphan(const gpucl_context *context)
 {
-    return context->fork_count != fork_count;
+    return context->fork_count != fork_count();
 }
 
 void context_lock(gpucl_context *context)
 {
-    pthread_mutex_lock(&context->lock);
+    mutex_lock(&context->lock);
 }
 
 void context_unlock(gpucl_context *context)
 {
-    pthread_mutex_unlock(&context->lock);
+    mutex_unlock(&context->lock);
 }
 
 gpucl_status context_enter(gpucl_context *context)

@@ -1,10 +1,9 @@
 /* A context: one back end, and the one lock that guards it and everything that the context has made. */
-#ifndef GPUCL_CONTEXT_H
-#define GPUCL_CONTEXT_H
-
-#include <pthread.h>
+#ifndef GPUCL_RUNTIME_CONTEXT_H
+#define GPUCL_RUNTIME_CONTEXT_H
 
 #include "base/error.h"
+#include "os/thread.h"
 #include "runtime/failures.h"
 #include "runtime/kernel/library.h"
 #include "runtime/pool.h"
@@ -13,13 +12,13 @@ enum { TUNING_MEMORY = 64 };
 
 /* The thread that calls futures' callbacks, started for the first of them. */
 typedef struct notifier {
-    pthread_t thread;
-    pthread_cond_t wake;
+    os_thread thread;
+    os_condition wake;
     bool is_running, must_stop;
 } notifier;
 
 struct gpucl_context {
-    pthread_mutex_t lock;
+    os_mutex lock;
     backend *backend;
     unsigned fork_count; /* of this process when it made the context */
     char fallback_reason[1024];

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "os/system.h"
+#include "os/process.h"
 #include "runtime/context.h"
 
 enum { MAX_CHOICES = 64, KNOWN_FLAGS = GPUCL_REQUIRE_OPENCL | GPUCL_DEVICE_IN_TURN | GPUCL_PROFILE };

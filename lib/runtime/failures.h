@@ -3,8 +3,8 @@
  * A run that can fail is given one of a few failure records. Each array's memory, and each future, has a
  * history: for every record not yet read, the latest run on it that went into the contents. When a record
  * turns out to hold a failure, every history that has that run, or a later one on the record, is spoilt. */
-#ifndef GPUCL_HISTORY_H
-#define GPUCL_HISTORY_H
+#ifndef GPUCL_RUNTIME_FAILURES_H
+#define GPUCL_RUNTIME_FAILURES_H
 
 #include "backend.h"
 #include "base/chain.h"

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "os/system.h"
+#include "os/thread.h"
 #include "runtime/array/layout.h"
 
 gpucl_status future_create(gpucl_context *context, gpucl_future **out)
@@ -144,7 +144,7 @@ static void *notify(void *argument)
         } else if (context->notifier.must_stop) {
             break;
         } else {
-            pthread_cond_wait(&context->notifier.wake, &context->lock);
+            condition_wait(&context->notifier.wake, &context->lock);
         }
     }
     context_unlock(context);
@@ -163,7 +163,7 @@ gpucl_status gpucl_future_then(gpucl_future *future, gpucl_future_callback *call
     notifier *notifier = &context->notifier;
     if (future->callback)
         return context_leave(context, FAIL(GPUCL_ERROR_ARGUMENT, "the future has a callback already"));
-    if (!notifier->is_running && !start_quiet_thread(&notifier->thread, notify, context))
+    if (!notifier->is_running && !thread_start(&notifier->thread, notify, context))
         return context_leave(context,
                              FAIL(GPUCL_ERROR_MEMORY, "there is no memory for the callbacks' thread"));
     notifier->is_running = true;
@@ -171,7 +171,7 @@ gpucl_status gpucl_future_then(gpucl_future *future, gpucl_future_callback *call
     future->callback_data = user_data;
     future->awaits_notifier = true;
     future->references++;
-    pthread_cond_signal(&notifier->wake);
+    condition_wake_one(&notifier->wake);
     return context_leave(context, GPUCL_OK);
 }
 
@@ -198,10 +198,10 @@ void futures_destroy(gpucl_context *context)
     context_lock(context);
     notifier->must_stop = true;
     bool is_running = notifier->is_running;
-    pthread_cond_signal(&notifier->wake);
+    condition_wake_one(&notifier->wake);
     context_unlock(context);
     if (is_running)
-        pthread_join(notifier->thread, NULL);
+        thread_join(&notifier->thread);
     CHAIN_EACH (node, &context->futures) {
         gpucl_future *future = CHAIN_ITEM(node, gpucl_future);
 

@@ -1,5 +1,5 @@
-#ifndef GPUCL_FUTURE_H
-#define GPUCL_FUTURE_H
+#ifndef GPUCL_RUNTIME_FUTURE_H
+#define GPUCL_RUNTIME_FUTURE_H
 
 #include <stdatomic.h>
 

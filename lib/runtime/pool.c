@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "os/system.h"
+#include "os/hardware.h"
 
 /* Idle blocks never raise the memory held by more than this above the most that was ever in use. */
 #define SPARE_BYTES (32 * MEBIBYTE)

@@ -1,6 +1,6 @@
 /* Device memory, kept for reuse: a kernel runs several times faster into pages that are mapped already. */
-#ifndef GPUCL_POOL_H
-#define GPUCL_POOL_H
+#ifndef GPUCL_RUNTIME_POOL_H
+#define GPUCL_RUNTIME_POOL_H
 
 #include "backend.h"
 

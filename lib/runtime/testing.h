@@ -1,6 +1,6 @@
 /* Hooks for tests and benchmarks, which link the library's objects. None is exported. */
-#ifndef GPUCL_TESTING_H
-#define GPUCL_TESTING_H
+#ifndef GPUCL_RUNTIME_TESTING_H
+#define GPUCL_RUNTIME_TESTING_H
 
 #include <gpucl/gpucl.h>
 

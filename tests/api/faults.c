@@ -159,7 +159,7 @@ Test(faults, opencl_calls_for_a_gpu_with_no_cache)
     fail_each_call(&opencl_calls, ON_POCL_AS_GPU, one_run);
 }
 
-Test(faults, opencl_calls_in_staged_copies)
+Test(faults, opencl_calls_in_pinned_copies)
 {
     fail_each_call(&opencl_calls, ON_POCL_AS_GPU, large_copies);
 }

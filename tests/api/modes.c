@@ -1,7 +1,7 @@
 /* Which device each mode opens. */
 #include "api/harness.h"
 #include "api/shims.h"
-#include "os/system.h"
+#include "os/thread.h"
 
 static void check_runs(gpucl_context *context)
 {
@@ -137,7 +137,7 @@ Test(modes, contexts_share_out_two_devices_and_run_at_once)
 {
     enum { COUNT = 3 };
     gpucl_context *contexts[COUNT];
-    pthread_t threads[COUNT];
+    os_thread threads[COUNT];
     gpucl_array *result;
 
     use_vendors("pocl");
@@ -146,10 +146,10 @@ Test(modes, contexts_share_out_two_devices_and_run_at_once)
         OK(gpucl_context_create_with(GPUCL_MODE_CPU, i, 0, GPUCL_DEVICE_IN_TURN | GPUCL_REQUIRE_OPENCL,
                                      &contexts[i]));
         cr_assert_eq(gpucl_device_index(gpucl_context_device(contexts[i])), i % 2);
-        cr_assert(start_quiet_thread(&threads[i], run_in_turn, contexts[i]));
+        cr_assert(thread_start(&threads[i], run_in_turn, contexts[i]));
     }
     for (int i = 0; i < COUNT; i++)
-        pthread_join(threads[i], NULL);
+        thread_join(&threads[i]);
 
     gpucl_kernel *copy = line_kernel(contexts[0], 1, GPUCL_JS(function(a) { return a[0]; }));
     FAILS(gpucl_kernel_run(copy, GPUCL_ARGS(GPUCL_ARRAY(FLOATS(contexts[1], 1))), GPUCL_OUTS(&result)),

@@ -1,6 +1,6 @@
 /* Arrays, and the memory that an array shares with its views. The context's lock is held throughout. */
-#ifndef GPUCL_ARRAY_H
-#define GPUCL_ARRAY_H
+#ifndef GPUCL_RUNTIME_ARRAY_ARRAY_H
+#define GPUCL_RUNTIME_ARRAY_ARRAY_H
 
 #include "runtime/array/layout.h"
 #include "runtime/context.h"

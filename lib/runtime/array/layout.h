@@ -1,6 +1,6 @@
 /* Arithmetic on shapes and strides. */
-#ifndef GPUCL_LAYOUT_H
-#define GPUCL_LAYOUT_H
+#ifndef GPUCL_RUNTIME_ARRAY_LAYOUT_H
+#define GPUCL_RUNTIME_ARRAY_LAYOUT_H
 
 #include <gpucl/gpucl.h>
 

@@ -1,5 +1,5 @@
-#ifndef GPUCL_VALUE_H
-#define GPUCL_VALUE_H
+#ifndef GPUCL_RUNTIME_ARRAY_VALUE_H
+#define GPUCL_RUNTIME_ARRAY_VALUE_H
 
 #include "runtime/array/layout.h"
 

@@ -1,6 +1,6 @@
 /* A kernel: its source and settings, and the variants that have been translated from them. */
-#ifndef GPUCL_KERNEL_H
-#define GPUCL_KERNEL_H
+#ifndef GPUCL_RUNTIME_KERNEL_KERNEL_H
+#define GPUCL_RUNTIME_KERNEL_KERNEL_H
 
 #include "runtime/run/call.h"
 

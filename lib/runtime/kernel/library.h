@@ -1,6 +1,6 @@
 /* The helpers and native functions of a kernel or a context, and its other copied text. */
-#ifndef GPUCL_LIBRARY_H
-#define GPUCL_LIBRARY_H
+#ifndef GPUCL_RUNTIME_KERNEL_LIBRARY_H
+#define GPUCL_RUNTIME_KERNEL_LIBRARY_H
 
 #include <gpucl/gpucl.h>
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/system.h"
+#include "os/clock.h"
+#include "os/hardware.h"
 #include "runtime/array/value.h"
 
 enum { MIN_VARIANTS = 8, MAX_VARIANTS = 128 };

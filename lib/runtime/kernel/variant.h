@@ -1,8 +1,8 @@
 /* A variant is a kernel translated for one request. Each kernel keeps those that it used last.
  *
  * These functions need the context's lock, and take the request that call_describe() left in the kernel. */
-#ifndef GPUCL_VARIANT_H
-#define GPUCL_VARIANT_H
+#ifndef GPUCL_RUNTIME_KERNEL_VARIANT_H
+#define GPUCL_RUNTIME_KERNEL_VARIANT_H
 
 #include "runtime/kernel/kernel.h"
 

@@ -1,7 +1,7 @@
 /* One call of a kernel: its arguments and outputs, described for the translator and bound for the device.
  * Each kernel keeps one call's lists and fills them in again, so that a call allocates nothing. */
-#ifndef GPUCL_CALL_H
-#define GPUCL_CALL_H
+#ifndef GPUCL_RUNTIME_RUN_CALL_H
+#define GPUCL_RUNTIME_RUN_CALL_H
 
 #include "runtime/array/array.h"
 

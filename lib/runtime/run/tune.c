@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "os/clock.h"
 #include "os/disk_cache.h"
-#include "os/system.h"
 
 enum { MAX_TRIALS = 12, MIN_TIMINGS = 2, MAX_TIMINGS = 20 };
 static const double seconds_per_trial = 0.1;

@@ -1,6 +1,6 @@
 /* Choosing a schedule by timing the candidates, for kernels that ask for it. */
-#ifndef GPUCL_TUNE_H
-#define GPUCL_TUNE_H
+#ifndef GPUCL_RUNTIME_RUN_TUNE_H
+#define GPUCL_RUNTIME_RUN_TUNE_H
 
 #include "runtime/kernel/variant.h"
 

@@ -1,0 +1,108 @@
+#include "os/stack.h"
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "os/thread.h"
+
+enum { LARGE_STACK_BYTES = THREAD_STACK_BYTES / 4 * 3 };
+
+typedef struct stack_span {
+    uintptr_t low, end;
+} stack_span;
+
+/* An empty span if the system does not say. */
+static stack_span find_own_stack(void)
+{
+    pthread_attr_t attributes;
+    void *low = NULL;
+    size_t size = 0;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &low, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return (stack_span){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+/* A coroutine runs outside its thread's stack, on one of unknown size. */
+static bool has_large_stack(void)
+{
+    static _Thread_local stack_span own; /* kept, because finding it may read a file in /proc */
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+
+    if (!own.end)
+        own = find_own_stack();
+    return here < own.end && here >= own.low + LARGE_STACK_BYTES;
+}
+
+typedef struct moved_call {
+    gpucl_status (*body)(void *);
+    void *argument;
+    gpucl_status status;
+    char message[MESSAGE_SIZE];
+} moved_call;
+
+static void *make_call(void *argument)
+{
+    moved_call *call = argument;
+
+    call->status = call->body(call->argument);
+    snprintf(call->message, sizeof call->message, "%s", gpucl_last_error());
+    return NULL;
+}
+
+static gpucl_status call_on_new_thread(gpucl_status (*body)(void *), void *argument)
+{
+    moved_call call = {.body = body, .argument = argument};
+    os_thread thread;
+
+    if (!thread_start(&thread, make_call, &call))
+        return FAIL(
+            GPUCL_ERROR_MEMORY,
+            "this thread's stack is too small to compile on, and no thread with a larger one can start");
+    thread_join(&thread);
+    return call.status == GPUCL_OK ? GPUCL_OK : FAIL(call.status, "%s", call.message);
+}
+
+/* Staying on the caller's thread is quicker, and cannot deadlock on a lock that the caller holds, such as the
+ * dynamic loader's in a constructor. */
+gpucl_status call_with_large_stack(gpucl_status (*body)(void *), void *argument)
+{
+    return has_large_stack() ? body(argument) : call_on_new_thread(body, argument);
+}
+
+/* Returns the size that it replaces, or 0 if it changes nothing. */
+static size_t set_default_stack(size_t size, bool may_shrink)
+{
+    pthread_attr_t attributes;
+    size_t before = 0;
+
+    if (pthread_getattr_default_np(&attributes) != 0)
+        return 0;
+    pthread_attr_getstacksize(&attributes, &before);
+    bool has_changed = (may_shrink || before < size) && pthread_attr_setstacksize(&attributes, size) == 0 &&
+                       pthread_setattr_default_np(&attributes) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_changed ? before : 0;
+}
+
+static os_mutex default_lock = OS_MUTEX_INIT;
+static unsigned raise_count;
+static size_t hosts_default;
+
+void default_stack_raise(void)
+{
+    mutex_lock(&default_lock);
+    if (raise_count++ == 0)
+        hosts_default = set_default_stack(THREAD_STACK_BYTES, false);
+    mutex_unlock(&default_lock);
+}
+
+void default_stack_restore(void)
+{
+    mutex_lock(&default_lock);
+    if (--raise_count == 0 && hosts_default)
+        set_default_stack(hosts_default, true);
+    mutex_unlock(&default_lock);
+}
