@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "translate/emit/printer.h"
+#include "translate/emit/math.h"
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
 
@@ -135,7 +135,7 @@ static const char *wrapping_conversion(printer *printer, const ir_op *op)
     const ir_op *from = op->args[0];
 
     if (ir_is_float(from->type))
-        return call(printer, math_library_function(printer->program->math, op), op);
+        return call(printer, math_function_name(printer, op), op);
     if (from->type == IR_I64 && op->type == IR_I32)
         return FORMAT("as_%s(%s)", type_of(printer, op),
                       cast(printer, "uint", op->lanes, operand(printer, from)));
@@ -181,10 +181,10 @@ static const char *packing(printer *printer, const ir_op *op)
 
 static const char *shuffle(printer *printer, const ir_op *op)
 {
+    const char *macro = untyped_template(printer, "shuffle");
     text out = {.arena = printer->arena};
 
-    program_require(printer->program, "shuffle", "");
-    text_add(&out, "gpucl_shuffle(%s, u%s, %s", type_of(printer, op),
+    text_add(&out, "%s(%s, u%s, %s", macro, type_of(printer, op),
              vector_name(printer, is_64_bit(op->type) ? "long" : "int", op->lanes), list_of(printer, op));
     for (int lane = 0; lane < op->lanes; lane++)
         text_add(&out, ", %d", op->picks[lane]);
@@ -201,9 +201,9 @@ static const char *integer_division(printer *printer, const ir_op *op)
     if (op->lanes == 1 || op->type != IR_I32 || is_literal ||
         !printer->program->translation->request->device.has_fp64)
         return infix(printer, op, operators[op->code]);
-    program_require(printer->program, "divide", FORMAT("%d", op->lanes));
-    return call(printer, FORMAT("gpucl_%s%d", op->code == IR_INT_DIV ? "quotient" : "remainder", op->lanes),
-                op);
+    template_key key = {
+        .name = op->code == IR_INT_DIV ? "quotient" : "remainder", .type = IR_I32, .lanes = op->lanes};
+    return call(printer, template_require(printer->program->templates, key), op);
 }
 
 static const char *multiply_add(printer *printer, const ir_op *op)
@@ -216,7 +216,7 @@ static const char *multiply_add(printer *printer, const ir_op *op)
 
 static const char *random_draw(printer *printer, const ir_op *op)
 {
-    const char *function = math_library_function(printer->program->math, op), *list = list_of(printer, op);
+    const char *function = math_function_name(printer, op), *list = list_of(printer, op);
     const char *seed = run_parameter_name(printer, PARAMETER_SEED);
 
     return FORMAT("%s(%s, %s, %s)", function, list, seed, run_parameter_name(printer, PARAMETER_RUN));
@@ -231,19 +231,12 @@ static const char *native_call(printer *printer, const ir_op *op)
 /* With a buffer, the step is emulated through it. */
 static const char *matrix_step(printer *printer, const ir_op *op)
 {
-    const char *scalar = type_name(printer, op->type, 1), *list = list_of(printer, op);
+    template_key key = {.name = "matrix_step", .type = op->type};
+    const char *function = template_require(printer->program->templates, key), *list = list_of(printer, op);
 
-    if (op->buffer) {
-        program_require(printer->program, "matrix_emulated", scalar);
-        return FORMAT("gpucl_matrix_step(%s, %s)", list, buffer_name(printer, op->buffer));
-    }
-    bool is_older = printer->program->translation->request->device.matrix_units == MATRIX_UNITS_SM80;
-    program_require(printer->program,
-                    op->type == IR_F32 ? "matrix_tf32"
-                    : is_older         ? "matrix_sm80"
-                                       : "matrix_sm90",
-                    "");
-    return FORMAT("gpucl_matrix_step(%s)", list);
+    if (op->buffer)
+        return FORMAT("%s(%s, %s)", function, list, buffer_name(printer, op->buffer));
+    return FORMAT("%s(%s)", function, list);
 }
 
 static const char *integer_function(printer *printer, const ir_op *op)
@@ -287,7 +280,7 @@ const char *definition(printer *printer, const ir_op *op)
         return FORMAT("%s.s%x%s", operand(printer, op->args[0]), (unsigned)op->integer,
                       op->type == IR_BOOL ? " != 0" : "");
     case IR_SHUFFLE: return shuffle(printer, op);
-    case IR_ANY: program_require(printer->program, "any", ""); return call(printer, "gpucl_any", op);
+    case IR_ANY: return call(printer, untyped_template(printer, "any"), op);
     case IR_MATRIX_STEP: return matrix_step(printer, op);
     default: break;
     }
@@ -299,5 +292,5 @@ const char *definition(printer *printer, const ir_op *op)
         return unsigned_arithmetic(printer, op);
     if (ir_is_integer(op->type))
         return integer_function(printer, op);
-    return call(printer, op->code == IR_ABS ? "fabs" : math_library_function(printer->program->math, op), op);
+    return call(printer, op->code == IR_ABS ? "fabs" : math_function_name(printer, op), op);
 }

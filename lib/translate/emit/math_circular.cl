@@ -1,4 +1,4 @@
-/* Sines, cosines, tangents and angles for CPUs. These are templates: see math.c.
+/* Sines, cosines, tangents and angles for CPUs. These are templates: see templates.h.
  *
  * POCL's are slow, and its vector ones go wrong in small lanes beside a huge one. Each polynomial is a
  * minimax fit in z = r^2 over the reduced range. */
@@ -71,7 +71,7 @@ INLINE REAL gpucl_sin(REAL x)
     UINT flip = (quarters << PICK(30, 62)) ^ as_UINT(x);
     REAL result = gpucl_flip_sign((quarters & 1) == 0 ? sine : cosine, flip);
     if (gpucl_rarely(gpucl_is_huge_angle(x)))
-        result = gpucl_is_huge_angle(x) ? EACH(sin(x.LANE)) : result;
+        result = gpucl_is_huge_angle(x) ? gpucl_slow_unary<sin>(x) : result;
     return result;
 }
 
@@ -88,7 +88,7 @@ INLINE REAL gpucl_cos(REAL x)
     REAL r = gpucl_circle_reduce(x, &quarters), sine = gpucl_sin_series(r), cosine = gpucl_cos_series(r);
     REAL result = gpucl_flip_sign((quarters & 1) == 0 ? cosine : sine, (quarters + 1) << PICK(30, 62));
     if (gpucl_rarely(gpucl_is_huge_angle(x)))
-        result = gpucl_is_huge_angle(x) ? EACH(cos(x.LANE)) : result;
+        result = gpucl_is_huge_angle(x) ? gpucl_slow_unary<cos>(x) : result;
     return result;
 }
 
@@ -106,7 +106,7 @@ INLINE REAL gpucl_tan(REAL x)
     INT is_even = (quarters & 1) == 0;
     REAL result = gpucl_flip_sign((is_even ? sine : cosine) / (is_even ? cosine : -sine), as_UINT(x));
     if (gpucl_rarely(gpucl_is_huge_angle(x)))
-        result = gpucl_is_huge_angle(x) ? EACH(tan(x.LANE)) : result;
+        result = gpucl_is_huge_angle(x) ? gpucl_slow_unary<tan>(x) : result;
     return result;
 }
 
@@ -144,7 +144,7 @@ INLINE REAL gpucl_atan2(REAL y, REAL x)
     INT is_extreme = near + far > PICK(FLT_MAX, DBL_MAX);
     result = copysign(near + far == 0 ? eighths * PICK(0.7853982f, 0.7853981633974483) : result, y);
     if (gpucl_rarely(is_extreme))
-        result = is_extreme ? EACH(atan2(y.LANE, x.LANE)) : result;
+        result = is_extreme ? gpucl_slow_binary<atan2>(y, x) : result;
     return result;
 }
 
@@ -160,6 +160,6 @@ INLINE REAL gpucl_hypot(REAL a, REAL b)
     REAL sum = fma(a, a, b * b), result = sqrt(sum);
     INT is_extreme = !(sum < INFINITY) | ((sum < PICK(0x1p-100f, 0x1p-960)) & (fabs(a) + fabs(b) > 0));
     if (gpucl_rarely(is_extreme))
-        result = is_extreme ? EACH(hypot(a.LANE, b.LANE)) : result;
+        result = is_extreme ? gpucl_slow_binary<hypot>(a, b) : result;
     return result;
 }

@@ -1,4 +1,4 @@
-/* Exponentials, logarithms and powers for CPUs, whose built-ins are slow. These are templates: see math.c.
+/* Exponentials, logarithms and powers for CPUs, whose built-ins are slow. These are templates: see templates.h.
  *
  * Every polynomial is a minimax fit, weighted for the relative error of the final result. Adding
  * 1.5 * 2^23 (2^52 in double) rounds a number to a whole one, and leaves that in the sum's low bits. */
@@ -86,7 +86,7 @@ INLINE REAL gpucl_expm1(REAL x)
 {
     REAL result = copysign(gpucl_growth(-50 > x ? (REAL)(-50) : x), x);
     if (gpucl_rarely(gpucl_is_huge_power(x)))
-        result = gpucl_is_huge_power(x) ? EACH(expm1(x.LANE)) : result;
+        result = gpucl_is_huge_power(x) ? gpucl_slow_unary<expm1>(x) : result;
     return result;
 }
 
@@ -95,7 +95,7 @@ INLINE REAL gpucl_sinh(REAL x)
 {
     REAL growth = gpucl_growth(fabs(x)), result = copysign(0.5f * (growth + growth / (growth + 1)), x);
     if (gpucl_rarely(gpucl_is_huge_power(fabs(x))))
-        result = gpucl_is_huge_power(fabs(x)) ? EACH(sinh(x.LANE)) : result;
+        result = gpucl_is_huge_power(fabs(x)) ? gpucl_slow_unary<sinh>(x) : result;
     return result;
 }
 
@@ -104,7 +104,7 @@ INLINE REAL gpucl_cosh(REAL x)
 {
     REAL power = gpucl_exp(fabs(x)), result = 0.5f * (power + 1 / power);
     if (gpucl_rarely(gpucl_is_huge_power(fabs(x))))
-        result = gpucl_is_huge_power(fabs(x)) ? EACH(cosh(x.LANE)) : result;
+        result = gpucl_is_huge_power(fabs(x)) ? gpucl_slow_unary<cosh>(x) : result;
     return result;
 }
 

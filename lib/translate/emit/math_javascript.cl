@@ -1,16 +1,4 @@
-/* JavaScript's edge cases, where OpenCL's built-ins have others. These are templates: see math.c. */
-
-//: unary_by_lane
-INLINE REAL gpucl_NAME(REAL x)
-{
-    return EACH(NAME(x.LANE));
-}
-
-//: binary_by_lane
-INLINE REAL gpucl_NAME(REAL a, REAL b)
-{
-    return EACH(NAME(a.LANE, b.LANE));
-}
+/* JavaScript's edge cases, where OpenCL's built-ins have others. These are templates: see templates.h. */
 
 //: rarely vector
 /* Whether the condition holds in some lane. POCL's any() takes the lanes out one by one. */
@@ -29,9 +17,8 @@ INLINE bool gpucl_rarely(INT condition)
     return __builtin_expect(condition != 0, 0);
 }
 
-/* Any CPU with a fused multiply-add rounds in one instruction, where POCL's built-ins take a dozen. */
-
 //: floor cpu fma
+/* Any CPU with a fused multiply-add rounds in one instruction, where POCL's built-ins take a dozen. */
 INLINE REAL gpucl_floor(REAL x)
 {
 #if !defined(__SPIR__) && __has_builtin(__builtin_elementwise_floor)
@@ -182,7 +169,7 @@ INLINE REAL gpucl_fmod(REAL a, REAL b)
     REAL dividend = fabs(a), divisor = fabs(b), quotient = gpucl_trunc(dividend / divisor);
     REAL rest = fma(-quotient, divisor, dividend);
     if (gpucl_rarely((quotient >= PICK(0x1p23f, 0x1p52)) | (divisor == INFINITY)))
-        return EACH(fmod(a.LANE, b.LANE));
+        return gpucl_slow_binary<fmod>(a, b);
     return copysign(rest < 0 ? rest + divisor : rest, a);
 }
 

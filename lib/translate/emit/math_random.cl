@@ -1,4 +1,4 @@
-/* Math.random. These are templates: see math.c.
+/* Math.random. These are templates: see templates.h.
  *
  * Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) with the seed as its key, and the cell, half the draw
  * and the run as its counter. An even draw takes the first two words, and an odd one the last two. */

@@ -68,8 +68,7 @@ static const char *gather(printer *printer, const ir_op *op)
 /* The start of a call of one of the prelude's macros for unaligned vectors. */
 static const char *open_access(printer *printer, const char *macro, const ir_op *op, int lanes)
 {
-    program_require(printer->program, "vector_access", "");
-    return FORMAT("%s(%s, %s, %d, %s", macro, address_space(op->buffer),
+    return FORMAT("%s(%s, %s, %d, %s", untyped_template(printer, macro), address_space(op->buffer),
                   element_opencl_name(op->buffer->element), lanes, address(printer, op));
 }
 
@@ -86,7 +85,7 @@ const char *memory_read(printer *printer, const ir_op *op)
     else if (op->integer == IR_ACCESS_ALIGNED)
         element = aligned_vector(printer, op, op->lanes);
     else
-        element = FORMAT("%s)", open_access(printer, "gpucl_load", op, op->lanes));
+        element = FORMAT("%s)", open_access(printer, "load", op, op->lanes));
     return from_element(printer, op->buffer, op->lanes, element);
 }
 
@@ -99,10 +98,9 @@ static const char *store(printer *printer, const ir_op *op)
         return FORMAT("%s = %s;", one_element(printer, op), value);
     if (op->integer == IR_ACCESS_ALIGNED)
         return FORMAT("%s = %s;", aligned_vector(printer, op, lanes), value);
-    return FORMAT(
-        "%s, %s);",
-        open_access(printer, op->integer == IR_ACCESS_STREAMED ? "gpucl_stream" : "gpucl_store", op, lanes),
-        value);
+    return FORMAT("%s, %s);",
+                  open_access(printer, op->integer == IR_ACCESS_STREAMED ? "stream" : "store", op, lanes),
+                  value);
 }
 
 static const char *scatter(printer *printer, const ir_op *op)
@@ -119,31 +117,28 @@ static const char *scatter(printer *printer, const ir_op *op)
 
 static const char *accumulate(printer *printer, const ir_op *op)
 {
-    static const char *const names[] = {[IR_ACCUMULATE_ADD] = "add",
-                                        [IR_ACCUMULATE_ADD_PAIR] = "add_pair",
-                                        [IR_ACCUMULATE_MIN] = "min",
-                                        [IR_ACCUMULATE_MAX] = "max"};
-    const char *space = op->buffer->space == IR_SPACE_SHARED ? "local" : "global";
-    const char *type = type_name(printer, op->buffer->type, 1), *target = address(printer, op);
+    static const char *const names[] = {[IR_ACCUMULATE_ADD] = "atomic_add",
+                                        [IR_ACCUMULATE_ADD_PAIR] = "atomic_add_pair",
+                                        [IR_ACCUMULATE_MIN] = "atomic_min",
+                                        [IR_ACCUMULATE_MAX] = "atomic_max"};
+    template_key key = {.name = names[op->integer],
+                        .space = op->buffer->space == IR_SPACE_SHARED ? "local" : "global",
+                        .type = op->buffer->type};
+    const char *target = address(printer, op);
 
-    if (op->buffer->type == IR_I32)
-        return FORMAT("atomic_add(%s, %s);", target, value_of(printer, op->args[1]));
-    program_require(printer->program, "atomics", "");
-    program_require(printer->program, FORMAT("atomic_%s", type), space);
-    return FORMAT("gpucl_%s_%s_%s(%s, %s);", space, names[op->integer], type, target,
-                  value_of(printer, op->args[1]));
+    const char *function = key.type == IR_I32 ? key.name : template_require(printer->program->templates, key);
+    return FORMAT("%s(%s, %s);", function, target, value_of(printer, op->args[1]));
 }
 
-static const char *copy_step(printer *printer, const ir_op *op)
+/* A copy of 16 bytes bypasses the first-level cache, since local memory is about to hold them. Smaller copies
+ * cannot. */
+static const char *start_copy(printer *printer, const ir_op *op)
 {
-    bool is_emulated = printer->program->translation->request->device.matrix_units == MATRIX_UNITS_EMULATED;
+    int bytes = (int)((size_t)op->integer * element_size(op->buffer->element));
+    template_key key = {.name = "copy", .type = IR_I32, .lanes = bytes / 4};
+    const char *macro = template_require(printer->program->templates, key), *target = address(printer, op);
 
-    program_require(printer->program, is_emulated ? "copies_emulated" : "copies", "");
-    if (op->code != IR_COPY)
-        return op->code == IR_END_COPIES ? "gpucl_end_copies();"
-                                         : FORMAT("gpucl_await_copies(%d);", (int)op->integer);
-    const char *target = address(printer, op);
-    return FORMAT("gpucl_copy%zu(%s, %s);", (size_t)op->integer * element_size(op->buffer->element), target,
+    return FORMAT("%s(\"%s\", \"%d\", %s, %s);", macro, bytes == 16 ? "cg" : "ca", bytes, target,
                   value_of(printer, op->args[1]));
 }
 
@@ -152,12 +147,11 @@ const char *memory_statement(printer *printer, const ir_op *op)
     switch (op->code) {
     case IR_STORE: return store(printer, op);
     case IR_SCATTER: return scatter(printer, op);
-    case IR_COPY:
-    case IR_END_COPIES:
-    case IR_AWAIT_COPIES: return copy_step(printer, op);
+    case IR_COPY: return start_copy(printer, op);
+    case IR_END_COPIES: return FORMAT("%s();", untyped_template(printer, "end_copies"));
+    case IR_AWAIT_COPIES:
+        return FORMAT("%s(%d);", untyped_template(printer, "await_copies"), (int)op->integer);
     case IR_ACCUMULATE: return accumulate(printer, op);
-    default:
-        program_require(printer->program, "prefetch", "");
-        return FORMAT("gpucl_prefetch(%s);", address(printer, op));
+    default: return FORMAT("%s(%s);", untyped_template(printer, "prefetch"), address(printer, op));
     }
 }

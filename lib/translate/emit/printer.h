@@ -2,8 +2,8 @@
 #ifndef GPUCL_EMIT_PRINTER_H
 #define GPUCL_EMIT_PRINTER_H
 
-#include "translate/emit/math.h"
 #include "translate/emit/names.h"
+#include "translate/emit/templates.h"
 #include "translate/translation.h"
 
 typedef struct program program;
@@ -11,8 +11,7 @@ typedef struct program program;
 struct program {
     translation *translation;
     text prelude, kernels;
-    math_library *math;
-    LIST(const char *) sections; /* of prelude.cl, already added */
+    template_library *templates;
     bool *has_native;
     name_table *table_names;
 };
@@ -29,6 +28,7 @@ typedef struct printer {
     name_table *names;
     const char **spelling; /* by id: the variable that holds the value, once there is one */
     bool *is_inlined;      /* by id: printed where it is used */
+    bool *is_out_of_line;  /* by id: a call of a Math function that the compiler must not inline */
     text signature, declarations, body;
     LIST(plan_parameter) parameters;
     size_t packed_count;
@@ -37,8 +37,12 @@ typedef struct printer {
     bool has_quit_target;
 } printer;
 
-/* Adds a section of prelude.cl, once. In one with a `$`, that stands for `type`. */
-void program_require(program *program, const char *section, const char *type);
+/* The name of a template that serves every type, after adding it to the program. */
+static inline const char *untyped_template(const printer *printer, const char *name)
+{
+    return template_require(printer->program->templates, (template_key){.name = name});
+}
+
 void program_require_native(program *program, size_t index);
 
 /* Adds a kernel, and sets the name and parameters of `launch`, whose group size is already set. */

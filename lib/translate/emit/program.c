@@ -1,9 +1,5 @@
 /* A program's text: the definitions that its kernels need, then the kernels. */
-#include <string.h>
-
 #include "translate/emit/printer.h"
-
-extern const char prelude_cl[];
 
 static program *program_create(translation *translation)
 {
@@ -18,30 +14,8 @@ static program *program_create(translation *translation)
     if (request->device.has_fp64)
         text_add(&result->prelude, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
     text_add(&result->prelude, "#pragma OPENCL FP_CONTRACT OFF\n");
-    result->math = math_library_create(&result->prelude, &request->device, request->math);
+    result->templates = template_library_create(&result->prelude, request);
     return result;
-}
-
-void program_require(program *program, const char *section, const char *type)
-{
-    arena *arena = program->translation->arena;
-    const char *key = arena_format(arena, "%s %s", section, type);
-
-    for (size_t i = 0; i < program->sections.count; i++)
-        if (strcmp(program->sections.items[i], key) == 0)
-            return;
-    LIST_PUSH(arena, program->sections, key);
-
-    const char *heading = arena_format(arena, "// section %s\n", section);
-    const char *next = strstr(prelude_cl, heading) + strlen(heading);
-    const char *end = strstr(next, "\n// section ");
-    if (!end)
-        end = next + strlen(next);
-
-    text_add(&program->prelude, "\n");
-    for (const char *hole; (hole = memchr(next, '$', (size_t)(end - next))); next = hole + 1)
-        text_add(&program->prelude, "%.*s%s", (int)(hole - next), next, type);
-    text_add(&program->prelude, "%.*s", (int)(end - next), next);
 }
 
 /* One native function may call any that was added before it. */

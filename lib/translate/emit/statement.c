@@ -2,7 +2,7 @@
  * variable. A loop's carried values and its results share variables. */
 #include <inttypes.h>
 
-#include "translate/emit/printer.h"
+#include "translate/emit/math.h"
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
 
@@ -188,7 +188,6 @@ static void print_failure(printer *printer, const ir_op *op)
     const char *record = run_parameter_name(printer, PARAMETER_FAILURE);
     text out = {.arena = printer->arena};
 
-    program_require(printer->program, "fail", "");
     text_add(&out, "%s(%s)",
              type == IR_F32   ? "as_int"
              : type == IR_F64 ? "as_long"
@@ -196,7 +195,7 @@ static void print_failure(printer *printer, const ir_op *op)
              value_of(printer, op->args[0]));
     for (size_t i = 1; i < op->arg_count; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
-    line(printer, "gpucl_fail(%s, %s, %" PRId64 ", %d, %s);", record,
+    line(printer, "%s(%s, %s, %" PRId64 ", %d, %s);", untyped_template(printer, "fail"), record,
          run_parameter_name(printer, PARAMETER_TAG), op->integer, (int)kind, out.bytes);
     line(printer, "%s", quit(printer));
 }
@@ -237,6 +236,7 @@ void program_add_kernel(program *program, const ir_function *function, const cha
                       .names = name_table_create(arena),
                       .spelling = ARENA_ARRAY(arena, const char *, function->op_count),
                       .is_inlined = ARENA_ARRAY(arena, bool, function->op_count),
+                      .is_out_of_line = ARENA_ARRAY(arena, bool, function->op_count),
                       .signature = {.arena = arena},
                       .declarations = {.arena = arena},
                       .body = {.arena = arena},
@@ -245,6 +245,7 @@ void program_add_kernel(program *program, const ir_function *function, const cha
 
     ir_walk(function->body, count_uses, uses);
     choose_inlined(&kernel, uses, function->body);
+    choose_out_of_line(&kernel, function);
     run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
     print_block(&kernel, function->body);
     text_add(&program->kernels, "\ntypedef struct { long at[%zu]; } %s_integers;\n", kernel.packed_count,

@@ -13,6 +13,12 @@ bool ir_is_approximate(ir_code code)
     }
 }
 
+bool ir_is_costly(ir_code code)
+{
+    return (ir_is_approximate(code) && code != IR_RSQRT) || code == IR_REM || code == IR_RANDOM ||
+           code == IR_NATIVE;
+}
+
 static bool give_integer(ir_type type, uint64_t bits, ir_value *result)
 {
     int64_t integer = type == IR_I32 ? (int32_t)(uint32_t)bits : (int64_t)bits;
