@@ -49,6 +49,7 @@ function(gpucl_add_libraries name objects)
 endfunction()
 
 # Adds a test to ctest. It cannot pass by falling back to the C loop, and a leak fails it.
+# A name that ends in .long is a long sweep, which scripts/test runs only with --all.
 function(gpucl_add_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set(environment
@@ -60,6 +61,10 @@ function(gpucl_add_test name)
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
         TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:allocator_may_return_null=1)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 2400)
+    if(name MATCHES "\\.long$")
+        # The cost starts it early, so that no core is left idle at the end.
+        set_tests_properties(${name} PROPERTIES LABELS long COST 1000)
+    endif()
 endfunction()
 
 # Sets GPUCL_PYTHON to a Python that has NumPy, which the first on the path often lacks.

@@ -36,8 +36,11 @@ if(TARGET gpucl_mpi_static AND PNG_FOUND)
         add_executable(sample_${name} ${name}.c)
         target_link_libraries(sample_${name} PRIVATE gpucl::mpi_static PNG::PNG)
         set_target_properties(sample_${name} PROPERTIES OUTPUT_NAME ${name})
-        gpucl_add_mpi_test(sample.${name} 3 $<TARGET_FILE:sample_${name}>)
+        gpucl_add_mpi_test(sample.${name}.fallback 3
+            ${CMAKE_COMMAND} -E env GPUCL_MODE=fallback $<TARGET_FILE:sample_${name}>)
     endforeach()
+    gpucl_add_mpi_test(sample.heat_mpi 3 $<TARGET_FILE:sample_heat_mpi>)
+    gpucl_add_mpi_test(sample.cg_mpi.long 3 $<TARGET_FILE:sample_cg_mpi>)
 endif()
 
 # A sanitizer's runtime cannot be shared with the libraries and languages below.

@@ -32,13 +32,21 @@ else()
 endif()
 
 # Makes the target test_AREA from the C files of tests/AREA/, and the test AREA that runs it.
+# The cases that match a pattern after LONG, such as suite/*_on_pocl, are run by the test AREA.long instead.
 function(gpucl_add_criterion_test area)
+    cmake_parse_arguments(PARSE_ARGV 1 cases "" "" LONG)
     file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${area}/*.c)
     add_executable(test_${area} ${sources})
     target_link_libraries(test_${area} PRIVATE test_support)
     set_target_properties(test_${area} PROPERTIES
         OUTPUT_NAME ${area} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    gpucl_add_test(${area} test_${area})
+    if(cases_LONG)
+        list(JOIN cases_LONG "|" patterns)
+        gpucl_add_test(${area} test_${area} --filter "!(${patterns})")
+        gpucl_add_test(${area}.long test_${area} --filter "@(${patterns})")
+    else()
+        gpucl_add_test(${area} test_${area})
+    endif()
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c */CMakeLists.txt)

@@ -2,7 +2,7 @@ if(NOT TARGET gpucl)
     return()
 endif()
 
-gpucl_add_criterion_test(command)
+gpucl_add_criterion_test(command LONG files/large_* options/tuning_* pictures/*_megapixels)
 target_link_libraries(test_command PRIVATE PNG::PNG)
 add_dependencies(test_command gpucl)
 

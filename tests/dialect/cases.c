@@ -268,7 +268,7 @@ static void split_case(test_case *test, char *text)
     test->source = text;
 }
 
-int run_cases(gpucl_context *context, const char *path)
+int run_cases(gpucl_context *context, const char *path, int stride)
 {
     FILE *file = fopen(path, "r");
     char *text = NULL;
@@ -284,7 +284,8 @@ int run_cases(gpucl_context *context, const char *path)
         if (end)
             *end++ = '\0';
         split_case(&test, start);
-        check(&test);
+        if (count % stride == 0)
+            check(&test);
     }
     free(text);
     return count;

@@ -20,7 +20,7 @@
 
 #include <gpucl/gpucl.h>
 
-/* Runs each case of a file, and makes an assertion of each. Returns how many there were. */
-int run_cases(gpucl_context *context, const char *path);
+/* Runs a file's first case and every `stride`th after it. Returns how many cases the file has. */
+int run_cases(gpucl_context *context, const char *path, int stride);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "cases.h"
 
-static void run_files(gpucl_mode mode)
+static void run_files(gpucl_mode mode, int stride)
 {
     gpucl_context *context;
     gpucl_status status =
@@ -16,22 +16,28 @@ static void run_files(gpucl_mode mode)
     cr_assert_eq(status, GPUCL_OK, "%s", gpucl_last_error());
     cr_assert_eq(glob(GPUCL_SOURCE_DIR "/tests/dialect/*.js", 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++)
-        cr_expect_gt(run_cases(context, files.gl_pathv[i]), 0, "%s has no case", files.gl_pathv[i]);
+        cr_expect_gt(run_cases(context, files.gl_pathv[i], stride), 0, "%s has no case", files.gl_pathv[i]);
     globfree(&files);
     gpucl_context_destroy(context);
 }
 
 Test(dialect, in_the_c_loop)
 {
-    run_files(GPUCL_MODE_FALLBACK);
+    run_files(GPUCL_MODE_FALLBACK, 1);
+}
+
+/* Each case is a program for the driver to compile, so the short run takes only some. */
+Test(dialect, some_on_an_opencl_cpu)
+{
+    run_files(GPUCL_MODE_CPU, 5);
 }
 
 Test(dialect, on_an_opencl_cpu)
 {
-    run_files(GPUCL_MODE_CPU);
+    run_files(GPUCL_MODE_CPU, 1);
 }
 
 Test(dialect, on_a_gpu)
 {
-    run_files(GPUCL_MODE_GPU);
+    run_files(GPUCL_MODE_GPU, 1);
 }

@@ -1,4 +1,4 @@
-gpucl_add_criterion_test(math)
+gpucl_add_criterion_test(math LONG accuracy/opencl_* accuracy/cpu_without_fma strict/*)
 
 add_executable(math_report report/main.c sweep.c)
 target_include_directories(math_report PRIVATE ..)

@@ -13,7 +13,7 @@ set_target_properties(test_mpi_ranks PROPERTIES
 foreach(count 1 2 3 4)
     gpucl_add_mpi_test(mpi.fallback.${count} ${count} $<TARGET_FILE:test_mpi_ranks> fallback)
 endforeach()
-gpucl_add_mpi_test(mpi.cpu.3 3 $<TARGET_FILE:test_mpi_ranks> cpu brief)
+gpucl_add_mpi_test(mpi.cpu.3.long 3 $<TARGET_FILE:test_mpi_ranks> cpu brief)
 
 if(TARGET gpucl-mpi)
     set(run $<TARGET_FILE:gpucl-mpi> run ${CMAKE_CURRENT_SOURCE_DIR}/next.js [10,20,30,40] --output 4 --mode fallback)

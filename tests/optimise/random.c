@@ -1,5 +1,5 @@
 /* Random kernels give the same results after the passes as before, and every value stays in its range.
- * GPUCL_OPTIMISE_SEEDS=FIRST,COUNT runs other seeds. */
+ * GPUCL_PASSES_SEEDS=FIRST,COUNT runs other seeds. */
 #include <criterion/criterion.h>
 #include <math.h>
 #include <stdio.h>
@@ -208,7 +208,7 @@ static int try_seed(uint64_t seed, bool prints)
 
 Test(random, kernels_keep_their_meaning_and_their_ranges)
 {
-    char *seeds = getenv("GPUCL_OPTIMISE_SEEDS");
+    char *seeds = getenv("GPUCL_PASSES_SEEDS");
     uint64_t first = seeds ? strtoull(seeds, &seeds, 10) : 0,
              count = seeds ? strtoull(seeds + 1, NULL, 10) : SEED_COUNT;
     uint64_t compared = 0;

@@ -6,11 +6,13 @@ set_target_properties(test_schedules PROPERTIES
 
 find_program(GPUCL_OCLGRIND oclgrind)
 foreach(role cpu gpu)
-    gpucl_add_test(schedules_${role} test_schedules ${role})
+    gpucl_add_test(schedules_${role} test_schedules ${role} brief)
+    gpucl_add_test(schedules_${role}.long test_schedules ${role})
     if(NOT GPUCL_OCLGRIND)
         gpucl_skip("the ${role} schedules' race tests" Oclgrind)
     elseif(NOT GPUCL_SANITIZE) # Oclgrind is preloaded, which a sanitizer's runtime must be too.
-        gpucl_add_test(schedules_${role}_races
-            ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:test_schedules> ${role})
+        set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:test_schedules> ${role})
+        gpucl_add_test(schedules_${role}_races ${under_oclgrind} brief)
+        gpucl_add_test(schedules_${role}_races.long ${under_oclgrind})
     endif()
 endforeach()

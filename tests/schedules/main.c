@@ -1,10 +1,11 @@
 /* Forces each example's schedules and compares their outputs with the plain schedule's, byte for byte.
  * It needs no Criterion, so that it also runs on a bare GPU node.
  *
- *   schedules cpu|gpu|native [all] [NAME]
+ *   schedules cpu|gpu|native [brief|all] [NAME]
  *
  * `cpu` and `gpu` give the device the figures of a small one of that kind. Without `all`, a schedule that an
- * earlier example has passed is tried again only if it is the first choice. */
+ * earlier example has passed is tried again only if it is the first choice. `brief` takes only the
+ * first example of each kind, and only the schedule that it was written for. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@ typedef struct trial {
 
 typedef struct tally {
     const char *role;
-    bool tries_all;
+    bool is_brief, tries_all;
     char *seen[MAX_SEEN];
     size_t seen_count;
     int passed, failed;
@@ -178,11 +179,26 @@ static void compare(tally *tally, const trial *trial, const gpucl_plan *plan, in
     free(got.bytes);
 }
 
+static const char *wanted_words(const tally *tally, const example *example)
+{
+    return strcmp(tally->role, "cpu") == 0   ? example->on_cpu
+           : strcmp(tally->role, "gpu") == 0 ? example->on_gpu
+                                             : NULL;
+}
+
+/* The kinds are those with bins, those with another reduction, and one for each wanted description. */
+static bool is_first_of_its_kind(tally *tally, const example *example)
+{
+    const char *kind = example->bins        ? "bins"
+                       : example->reduction ? "reduction"
+                                            : wanted_words(tally, example);
+
+    return kind && is_new(tally, kind);
+}
+
 static void check_example(tally *tally, gpucl_context *context, const example *example)
 {
-    const char *wanted = strcmp(tally->role, "cpu") == 0   ? example->on_cpu
-                         : strcmp(tally->role, "gpu") == 0 ? example->on_gpu
-                                                           : NULL;
+    const char *wanted = wanted_words(tally, example);
     trial trial = set_up(context, example);
     gpucl_plan *plan = plan_of(&trial, INT32_MAX);
     int last = (int)plan_behind(plan)->candidate_count - 1;
@@ -194,7 +210,10 @@ static void check_example(tally *tally, gpucl_context *context, const example *e
     for (int candidate = 0; candidate < last; candidate++) {
         plan = plan_of(&trial, candidate);
         bool is_wanted = wanted && strstr(gpucl_plan_schedule(plan), wanted);
-        if (is_new(tally, gpucl_plan_schedule(plan)) || is_wanted || candidate == 0 || tally->tries_all)
+        bool is_tried = tally->is_brief
+                            ? is_wanted || (candidate == 0 && !wanted)
+                            : is_new(tally, gpucl_plan_schedule(plan)) || is_wanted || candidate == 0;
+        if (is_tried || tally->tries_all)
             compare(tally, &trial, plan, candidate, &plain);
         wanted = is_wanted ? NULL : wanted;
         gpucl_plan_release(plan);
@@ -225,8 +244,10 @@ static void disguise(device_figures *device, const char *role)
 int main(int argc, char **argv)
 {
     tally tally = {.role = argc > 1 ? argv[1] : "native",
+                   .is_brief = argc > 2 && strcmp(argv[2], "brief") == 0,
                    .tries_all = argc > 2 && strcmp(argv[2], "all") == 0};
-    const char *only = argc > 2 + tally.tries_all ? argv[2 + tally.tries_all] : "";
+    int name_index = tally.is_brief || tally.tries_all ? 3 : 2;
+    const char *only = argc > name_index ? argv[name_index] : "";
     gpucl_context *context;
 
     need(gpucl_context_create_with(GPUCL_MODE_AUTO, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context) ==
@@ -235,7 +256,9 @@ int main(int argc, char **argv)
     const char *device = gpucl_device_name(gpucl_context_device(context));
     printf("on %s\n", device);
     for (size_t i = 0; i < example_count; i++) {
-        if (strstr(examples[i].name, only) && !(examples[i].is_large && strstr(device, "Oclgrind")))
+        if (!strstr(examples[i].name, only) || (examples[i].is_large && strstr(device, "Oclgrind")))
+            continue;
+        if (!tally.is_brief || is_first_of_its_kind(&tally, &examples[i]))
             check_example(&tally, context, &examples[i]);
         (void)fflush(stdout);
     }

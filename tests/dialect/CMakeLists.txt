@@ -1,0 +1,1 @@
+gpucl_add_criterion_test(dialect LONG dialect/on_an_opencl_cpu dialect/on_a_gpu)
