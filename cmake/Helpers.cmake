@@ -60,6 +60,11 @@ function(gpucl_add_test name)
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0
         UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
         TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:allocator_may_return_null=1)
+    # A forced schedule never gives way to the next, so a generated program that does not build fails the test.
+    # The tests of giving way and of tuning need the choice, and check GPUCL_BUILD_FAILURES instead.
+    if(NOT name MATCHES "^api")
+        list(APPEND environment GPUCL_SCHEDULE=0)
+    endif()
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 2400)
     if(name MATCHES "\\.long$")
         # The cost starts it early, so that no core is left idle at the end.

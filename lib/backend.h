@@ -11,8 +11,8 @@
 #include "translate/translate.h"
 
 enum {
-    RECORD_COUNT = 64, /* failure records; one bit each in a uint64_t */
-    STATISTIC_COUNT = GPUCL_PEAK_MEMORY_BYTES + 1
+    RECORD_COUNT = 512, /* failure records; at most so many runs that can fail are queued */
+    STATISTIC_COUNT = GPUCL_BUILD_FAILURES + 1
 };
 
 struct gpucl_device {
@@ -46,8 +46,7 @@ typedef struct run_arguments {
     const double *numbers; /* of scalars, by the same index */
     const binding *outputs;
     device_memory *const *scratch;
-    int record;  /* which failure record; -1 if the plan cannot fail */
-    int64_t tag; /* rises from run to run */
+    int record; /* which failure record; -1 if the plan cannot fail */
     uint64_t seed;
     uint32_t run;
     gpucl_progress_callback *progress;
@@ -86,15 +85,18 @@ typedef struct backend_ops {
     gpucl_status (*read_later)(backend *backend, device_memory *memory, size_t offset, void *out,
                                size_t size);
 
-    /* From load() and run(), GPUCL_ERROR_INTERNAL means that the device refuses this schedule. The plan
-     * must outlive the executable. */
+    /* From load(), warm_up() and run(), GPUCL_ERROR_INTERNAL means that the device refuses this schedule. The
+     * plan must outlive the executable. */
     gpucl_status (*load)(backend *backend, const translate_request *request, const plan *plan,
                          double *statistics, executable **out);
+    /* Does any compiling that the first run would otherwise do. It does not wait for the queue. */
+    gpucl_status (*warm_up)(backend *backend, executable *executable, bool reports_progress);
     void (*unload)(backend *backend, executable *executable);
     gpucl_status (*run)(backend *backend, executable *executable, const run_arguments *arguments);
 
-    /* A record starts clear. `*out` holds its contents once the queue has passed this point. */
-    gpucl_status (*fetch_record)(backend *backend, int record, const failure_record **out);
+    /* Records start clear. `*all` is the host's copy of all of them. Those asked for are up to date there
+     * once the queue has passed this point. */
+    gpucl_status (*fetch_records)(backend *backend, int first, int count, const failure_record **all);
     /* No queued run may be using it. */
     void (*clear_record)(backend *backend, int record);
 
@@ -104,12 +106,11 @@ typedef struct backend_ops {
     bool (*has_passed)(backend *backend, fence fence);
     void (*release_fence)(backend *backend, fence fence);
 
-    /* Says that the runs up to this tag are done. */
-    void (*runs_done)(backend *backend, int64_t tag);
     /* Waits for the profiled runs, and adds their times to their statistics. */
     void (*collect)(backend *backend);
 } backend_ops;
 
+/* The callback may change the floating-point environment. */
 static inline void report_to_host(gpucl_progress_callback *progress, double done, void *progress_data)
 {
     progress(done, progress_data);

@@ -475,11 +475,14 @@ typedef enum gpucl_statistic {
     GPUCL_BYTES_DOWNLOADED = 6, /* copied to the host; of a context only */
     GPUCL_TRANSLATIONS = 7,
     GPUCL_TRANSLATE_SECONDS = 8,
-    GPUCL_PROGRAMS_BUILT = 9,   /* from source */
-    GPUCL_PROGRAMS_LOADED = 10, /* from the cache on disk */
-    GPUCL_BUILD_SECONDS = 11,
-    GPUCL_MEMORY_BYTES = 12,     /* of the device, held now; of a context only */
-    GPUCL_PEAK_MEMORY_BYTES = 13 /* of a context only */
+    GPUCL_PROGRAMS_BUILT = 9,     /* from source */
+    GPUCL_PROGRAMS_LOADED = 10,   /* from the cache on disk */
+    GPUCL_BUILD_SECONDS = 11,     /* all compiling and loading, in a first run too */
+    GPUCL_MEMORY_BYTES = 12,      /* of the device, held now; of a context only */
+    GPUCL_PEAK_MEMORY_BYTES = 13, /* of a context only */
+    /* Generated programs that the driver would not build. Each is a bug in gpucl or the driver, unless a
+     * native function is at fault. The run may still succeed, with a slower schedule. */
+    GPUCL_BUILD_FAILURES = 14
 } gpucl_statistic;
 
 /* Totals since creation; 0 for one that does not apply. */
@@ -498,6 +501,8 @@ GPUCL_API double gpucl_context_statistic(gpucl_context *context, gpucl_statistic
 /* A list and its length, as two arguments of a call. */
 #ifdef __cplusplus
 #include <array>
+#include <initializer_list>
+#include <type_traits>
 
 template <typename T, typename... Items> std::array<T, sizeof...(Items)> gpucl_list(Items... items)
 {
@@ -505,8 +510,14 @@ template <typename T, typename... Items> std::array<T, sizeof...(Items)> gpucl_l
 }
 #define GPUCL_LIST(T, ...)                                                                                   \
     gpucl_list<T>(__VA_ARGS__).data(), std::tuple_size<decltype(gpucl_list<T>(__VA_ARGS__))>::value
+/* NULL would reach gpucl_list() as an integer. */
+typedef gpucl_array **gpucl_places[];
+#define GPUCL_PLACES(...)                                                                                    \
+    std::initializer_list<gpucl_array **>{__VA_ARGS__}.begin(),                                              \
+        sizeof(gpucl_places{__VA_ARGS__}) / sizeof(void *)
 #else
 #define GPUCL_LIST(T, ...) (T[]){__VA_ARGS__}, sizeof((T[]){__VA_ARGS__}) / sizeof(T)
+#define GPUCL_PLACES(...) GPUCL_LIST(gpucl_array **, __VA_ARGS__)
 #endif
 
 #define GPUCL_EXTENT(...) GPUCL_LIST(int64_t, __VA_ARGS__) /* x, y, z */
@@ -514,15 +525,48 @@ template <typename T, typename... Items> std::array<T, sizeof...(Items)> gpucl_l
 #define GPUCL_SCALAR NULL, 0                               /* the shape of rank 0 */
 #define GPUCL_ARGS(...) GPUCL_LIST(gpucl_value, __VA_ARGS__)
 #define GPUCL_NO_ARGS NULL, 0
-#define GPUCL_OUTS(...) GPUCL_LIST(gpucl_array **, __VA_ARGS__) /* for a run: &result, ... */
-#define GPUCL_INTO(...) GPUCL_LIST(gpucl_array *, __VA_ARGS__)  /* for an enqueue: result, ... */
+#define GPUCL_OUTS(...) GPUCL_PLACES(__VA_ARGS__)              /* for a run: &result, ... */
+#define GPUCL_INTO(...) GPUCL_LIST(gpucl_array *, __VA_ARGS__) /* for an enqueue: result, ... */
+
+/* Makes the compiler warn if `data` points to numbers of another size or kind than T. It is not evaluated.
+ * Pointers to void, char and structs may hold anything. T's `code` is its size, plus 10 for a float. */
+#if defined(__cplusplus) && defined(__GNUC__)
+template <typename T, typename Data, typename Held = typename std::remove_all_extents<Data>::type>
+__attribute__((deprecated("incompatible pointer type for this macro's elements")))
+typename std::enable_if<std::is_arithmetic<Held>::value && !std::is_same<Held, char>::value &&
+                            (sizeof(Held) != sizeof(T) ||
+                             std::is_integral<Held>::value != std::is_integral<T>::value),
+                        int>::type
+gpucl_check_elements(const Data *);
+template <typename T> int gpucl_check_elements(...);
+#define GPUCL_CHECK_ELEMENTS(T, code, data) (void)sizeof(gpucl_check_elements<T>(data))
+#elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
+/* clang-format off */
+#define GPUCL_POINTERS_TO(T, code) T *: code, const T *: code, T (*)[]: code, const T (*)[]: code
+#define GPUCL_POINTERS_TO_INTEGER(T, size) GPUCL_POINTERS_TO(signed T, size), GPUCL_POINTERS_TO(unsigned T, size)
+#define GPUCL_ELEMENT_CODE(data, otherwise)                                                                  \
+    _Generic((data), GPUCL_POINTERS_TO(float, 14), GPUCL_POINTERS_TO(double, 18),                            \
+             GPUCL_POINTERS_TO_INTEGER(char, 1), GPUCL_POINTERS_TO_INTEGER(short, 2),                        \
+             GPUCL_POINTERS_TO_INTEGER(int, 4), GPUCL_POINTERS_TO_INTEGER(long, sizeof(long)),               \
+             default: otherwise)
+#define GPUCL_CHECK_ELEMENTS(T, code, data)                                                                  \
+    (void)sizeof(_Generic((char (*)[GPUCL_ELEMENT_CODE(data, code)])0,                                       \
+                          char (*)[code]: (int (*)(const void *))0, default: (int (*)(const T *))0)(data))
+/* clang-format on */
+#else
+#define GPUCL_CHECK_ELEMENTS(T, code, data) (void)0
+#endif
 
 /* Arguments: an array on the device, or a host pointer and its shape. */
 #define GPUCL_ARRAY(array) gpucl_device_array(array)
 #define GPUCL_HOST(type, data, ...) gpucl_host_array(type, data, GPUCL_SHAPE(__VA_ARGS__), NULL)
-#define GPUCL_F32(data, ...) GPUCL_HOST(GPUCL_FLOAT32, data, __VA_ARGS__)
-#define GPUCL_F64(data, ...) GPUCL_HOST(GPUCL_FLOAT64, data, __VA_ARGS__)
-#define GPUCL_I32(data, ...) GPUCL_HOST(GPUCL_INT32, data, __VA_ARGS__)
-#define GPUCL_U8(data, ...) GPUCL_HOST(GPUCL_UINT8, data, __VA_ARGS__)
+#define GPUCL_F32(data, ...)                                                                                 \
+    (GPUCL_CHECK_ELEMENTS(float, 14, data), GPUCL_HOST(GPUCL_FLOAT32, data, __VA_ARGS__))
+#define GPUCL_F64(data, ...)                                                                                 \
+    (GPUCL_CHECK_ELEMENTS(double, 18, data), GPUCL_HOST(GPUCL_FLOAT64, data, __VA_ARGS__))
+#define GPUCL_I32(data, ...)                                                                                 \
+    (GPUCL_CHECK_ELEMENTS(int32_t, 4, data), GPUCL_HOST(GPUCL_INT32, data, __VA_ARGS__))
+#define GPUCL_U8(data, ...)                                                                                  \
+    (GPUCL_CHECK_ELEMENTS(uint8_t, 1, data), GPUCL_HOST(GPUCL_UINT8, data, __VA_ARGS__))
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static _Thread_local char last_error[MESSAGE_SIZE];
@@ -39,21 +38,4 @@ void set_null_message(const char *what)
         set_message("%s%s%s", what, link, earlier);
     else
         set_message("%s is NULL", what);
-}
-
-gpucl_status translator_status(arena_failure failure, char *message)
-{
-    static const gpucl_status statuses[] = {[ARENA_NO_MEMORY] = GPUCL_ERROR_MEMORY,
-                                            [ARENA_BAD_KERNEL] = GPUCL_ERROR_KERNEL,
-                                            [ARENA_BAD_ARGUMENT] = GPUCL_ERROR_ARGUMENT,
-                                            [ARENA_UNSUPPORTED] = GPUCL_ERROR_UNSUPPORTED,
-                                            [ARENA_INTERNAL] = GPUCL_ERROR_INTERNAL};
-
-    if (failure == ARENA_OK)
-        return GPUCL_OK;
-    if (!message)
-        return FAIL_NO_MEMORY();
-    set_message("%s", message);
-    free(message);
-    return statuses[failure];
 }

@@ -4,8 +4,6 @@
 
 #include <gpucl/gpucl.h>
 
-#include "base/arena.h"
-
 enum { MESSAGE_SIZE = 8192 };
 
 /* gpucl_last_error() may be one of the arguments. */
@@ -16,8 +14,5 @@ void set_null_message(const char *what);
 #define FAIL(status, ...) (set_message(__VA_ARGS__), (gpucl_status)(status))
 #define FAIL_NULL(what) (set_null_message(what), (gpucl_status)GPUCL_ERROR_ARGUMENT)
 #define FAIL_NO_MEMORY() FAIL(GPUCL_ERROR_MEMORY, "out of host memory")
-
-/* The status for what the translator returned. Frees `message`. */
-gpucl_status translator_status(arena_failure failure, char *message);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cl/pace.h"
-#include "cl/program.h"
+#include "cl/warm_up.h"
 #include "os/clock.h"
 
 enum { MILESTONE_INTERVAL = 256 };
@@ -109,6 +109,32 @@ gpucl_status opencl_load_plan(backend *backend, const translate_request *request
     return status;
 }
 
+/* A launch that is made in pieces may have pieces of any size up to the largest. */
+static gpucl_status warm_up_pieces(opencl_queue *queue, built_program *program, const loaded_launch *launch,
+                                   bool reports_progress)
+{
+    const plan_launch *planned = launch->planned;
+    int64_t all = planned->group_count, most = max_work_items / planned->group_size;
+    bool has_pieces =
+        all > most || (reports_progress && pace_next_piece(&launch->pace, &queue->base, planned, 0, 0) < all);
+    gpucl_status status = warm_up_launch(queue, program, planned, all < most ? all : most);
+
+    return status == GPUCL_OK && has_pieces ? warm_up_launch(queue, program, planned, 1) : status;
+}
+
+gpucl_status opencl_warm_up(backend *backend, executable *executable, bool reports_progress)
+{
+    opencl_queue *queue = (opencl_queue *)backend;
+    loaded_plan *loaded = (loaded_plan *)executable;
+    gpucl_status status = GPUCL_OK;
+
+    for (size_t i = 0; status == GPUCL_OK && i < loaded->launch_count; i++)
+        status = warm_up_pieces(queue, loaded->program, &loaded->launches[i], reports_progress);
+    if (status == GPUCL_OK && loaded->program)
+        program_save(queue, loaded->program);
+    return status;
+}
+
 void opencl_unload(backend *backend, executable *executable)
 {
     loaded_plan *loaded = (loaded_plan *)executable;
@@ -166,8 +192,10 @@ static argument argument_for(const opencl_queue *queue, const plan_parameter *pa
     case PARAMETER_OUTPUT: return buffer_argument(run->outputs[parameter->index].memory);
     case PARAMETER_OUTPUT_OFFSET: return long_argument(run->outputs[parameter->index].offset);
     case PARAMETER_SCRATCH: return buffer_argument(run->scratch[parameter->index]);
-    case PARAMETER_FAILURE: return buffer_argument(run->record >= 0 ? queue->records[run->record] : NULL);
-    case PARAMETER_TAG: return long_argument(run->record >= 0 ? run->tag : 0);
+    case PARAMETER_FAILURE: return buffer_argument(run->record >= 0 ? queue->records : NULL);
+    case PARAMETER_FAILURE_OFFSET:
+        return long_argument(
+            run->record >= 0 ? run->record * (int64_t)(sizeof(failure_record) / sizeof(cl_int)) : 0);
     case PARAMETER_SCALAR: return number_argument(parameter->type, run->numbers[parameter->index]);
     case PARAMETER_SIZE: return number_argument(parameter->type, parameter->value);
     case PARAMETER_SEED: return long_argument((int64_t)run->seed);
@@ -177,7 +205,7 @@ static argument argument_for(const opencl_queue *queue, const plan_parameter *pa
     return long_argument(first_group);
 }
 
-/* Only those that have changed. */
+/* Sets only the arguments that have changed since the last launch. */
 static gpucl_status set_arguments(opencl_queue *queue, loaded_launch *launch, const run_arguments *run,
                                   int64_t first_group)
 {
@@ -238,7 +266,7 @@ void opencl_collect(backend *backend)
     collect_oldest(queue, queue->timed_count);
 }
 
-/* Waits for the milestone before this one, so that the queue is never empty and never long. */
+/* Every few hundred launches, waits for the one that many back. That bounds the queue without draining it. */
 static gpucl_status pass_milestone(opencl_queue *queue, cl_event event)
 {
     cl_event previous = queue->milestone;
@@ -266,12 +294,8 @@ static gpucl_status launch_groups(opencl_queue *queue, loaded_launch *launch, co
         return status;
     cl_int error = cl.EnqueueNDRangeKernel(queue->queue, launch->kernel, 1, NULL, &global, &local, 0, NULL,
                                            needs_event ? &event : NULL);
-    if (error == CL_OUT_OF_RESOURCES || error == CL_INVALID_WORK_GROUP_SIZE ||
-        error == CL_INVALID_WORK_ITEM_SIZE)
-        return FAIL(GPUCL_ERROR_INTERNAL, "%s refuses to launch gpucl's schedule, with OpenCL error %d",
-                    queue->base.device.name, error);
     if (error != CL_SUCCESS)
-        return opencl_status(error, "clEnqueueNDRangeKernel");
+        return opencl_launch_status(error, queue->base.device.name);
 
     run->statistics[GPUCL_LAUNCHES]++;
     if (!queue->base.is_profiling)
@@ -301,8 +325,8 @@ static gpucl_status finish_piece(opencl_queue *queue, run_progress *progress)
     failure_record record = {0};
     gpucl_status status = run->record < 0
                               ? opencl_finish(&queue->base)
-                              : opencl_read(&queue->base, (device_memory *)queue->records[run->record], 0,
-                                            &record, sizeof record);
+                              : opencl_read(&queue->base, (device_memory *)queue->records,
+                                            (size_t)run->record * sizeof record, &record, sizeof record);
 
     progress->has_failed = record.claimed;
     if (status == GPUCL_OK && run->progress && progress->cost_done < progress->cost) {
@@ -370,14 +394,12 @@ gpucl_status opencl_run(backend *backend, executable *executable, const run_argu
     opencl_queue *queue = (opencl_queue *)backend;
     loaded_plan *loaded = (loaded_plan *)executable;
     run_progress progress = {.run = arguments};
-    gpucl_status status = arguments->record >= 0 ? opencl_need_record(queue, arguments->record) : GPUCL_OK;
+    gpucl_status status = arguments->record >= 0 ? opencl_ready_records(queue) : GPUCL_OK;
 
     for (size_t i = 0; i < loaded->launch_count; i++)
         progress.cost += launch_cost(loaded->launches[i].planned, loaded->launches[i].planned->group_count);
     for (size_t i = 0; status == GPUCL_OK && i < loaded->launch_count && !progress.has_failed; i++)
         status = launch_all_groups(queue, &loaded->launches[i], &progress);
-    if (status == GPUCL_OK && loaded->program && !loaded->program->first_run)
-        loaded->program->first_run = arguments->tag;
     if (progress.has_reported)
         report_to_host(arguments->progress, 1, arguments->progress_data);
     return status;

@@ -63,6 +63,15 @@ gpucl_status opencl_status(cl_int error, const char *call)
                                                                                        : GPUCL_ERROR_DRIVER;
 }
 
+gpucl_status opencl_launch_status(cl_int error, const char *device_name)
+{
+    if (error == CL_OUT_OF_RESOURCES || error == CL_INVALID_WORK_GROUP_SIZE ||
+        error == CL_INVALID_WORK_ITEM_SIZE)
+        return FAIL(GPUCL_ERROR_INTERNAL, "%s refuses to launch gpucl's schedule, with OpenCL error %d",
+                    device_name, error);
+    return opencl_status(error, "clEnqueueNDRangeKernel");
+}
+
 gpucl_status opencl_wait_status(cl_int error, const char *call)
 {
     if (error == CL_SUCCESS)

@@ -33,6 +33,9 @@ const char *opencl_load(void);
 /* The status for what `call` returned, with a message if it failed. */
 gpucl_status opencl_status(cl_int error, const char *call);
 
+/* The same for a launch. GPUCL_ERROR_INTERNAL means that the device refuses this schedule. */
+gpucl_status opencl_launch_status(cl_int error, const char *device_name);
+
 /* The same for a call that waits. If one fails, nothing more is known of the queue: the context is lost. */
 gpucl_status opencl_wait_status(cl_int error, const char *call);
 

@@ -1,4 +1,4 @@
-/* Buffers, copies and failure records. A device_memory is a cl_mem. */
+/* Buffers and copies. A device_memory is a cl_mem. */
 #include "cl/queue.h"
 #include "os/hardware.h"
 
@@ -151,40 +151,4 @@ void unpin_memory(opencl_queue *queue, pinned_memory *pinned)
     cl.EnqueueUnmapMemObject(queue->queue, pinned->buffer, pinned->data, 0, NULL, NULL);
     opencl_release(&queue->base, (device_memory *)pinned->buffer);
     *pinned = (pinned_memory){0};
-}
-
-gpucl_status opencl_need_record(opencl_queue *queue, int record)
-{
-    failure_record clear = {0};
-
-    if (queue->records[record])
-        return GPUCL_OK;
-    return create_buffer(queue, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof clear, &clear,
-                         &queue->records[record]);
-}
-
-/* NVIDIA's driver blocks in a read to memory that is not pinned. */
-gpucl_status opencl_fetch_record(backend *backend, int record, const failure_record **out)
-{
-    opencl_queue *queue = (opencl_queue *)backend;
-    gpucl_status status = opencl_need_record(queue, record);
-
-    if (status == GPUCL_OK)
-        status = opencl_status(pin_memory(queue, RECORD_COUNT * sizeof **out, &queue->fetched_records),
-                               "pinning host memory");
-    if (status != GPUCL_OK)
-        return status;
-
-    failure_record *copy = (failure_record *)queue->fetched_records.data + record;
-    *out = copy;
-    return opencl_read_later(backend, (device_memory *)queue->records[record], 0, copy, sizeof *copy);
-}
-
-void opencl_clear_record(backend *backend, int record)
-{
-    opencl_queue *queue = (opencl_queue *)backend;
-
-    if (queue->records[record])
-        opencl_release(backend, (device_memory *)queue->records[record]);
-    queue->records[record] = NULL;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/disk_cache.h"
+#include "os/process.h"
 
 enum { MAX_IDLE_PROGRAMS = 64, MAX_LOG_SHOWN = 4000 };
 
@@ -44,16 +45,24 @@ static cl_program load_saved(opencl_queue *queue, const built_program *program)
     return NULL;
 }
 
-static void save(opencl_queue *queue, built_program *program)
+/* Asking POCL for a binary makes it compile every kernel a second time, for groups of any size. That is worth
+ * it only when POCL's own cache is off. */
+static bool is_worth_saving(const backend *backend)
+{
+    return backend->cache_directory &&
+           (!is_pocl(&backend->device) || environment_index("POCL_KERNEL_CACHE") == 0);
+}
+
+void program_save(opencl_queue *queue, built_program *program)
 {
     cache_key key = key_of(&queue->base.device, program);
     size_t size = 0;
 
+    if (!program->is_unsaved || !is_worth_saving(&queue->base))
+        return;
     program->is_unsaved = false;
-    queue->unsaved_count--;
     /* With room for one size, this fails in a shared cl_context of several devices, and nothing is saved. */
-    if (!queue->base.cache_directory ||
-        cl.GetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS)
+    if (cl.GetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS)
         return;
 
     unsigned char *binary = size ? malloc(size) : NULL;
@@ -61,22 +70,6 @@ static void save(opencl_queue *queue, built_program *program)
         cl.GetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
         disk_cache_store(queue->base.cache_directory, &key, binary, size);
     free(binary);
-}
-
-/* POCL compiles again at the first launch, and a binary has that work only if it is fetched afterwards. */
-void programs_save(backend *backend, int64_t done_tag)
-{
-    opencl_queue *queue = (opencl_queue *)backend;
-
-    if (queue->unsaved_count == 0)
-        return;
-    CHAIN_EACH (node, &queue->programs) {
-        built_program *program = CHAIN_ITEM(node, built_program);
-
-        if (program->is_unsaved &&
-            (program->first_run ? program->first_run <= done_tag : !is_pocl(&backend->device)))
-            save(queue, program);
-    }
 }
 
 static void set_log_message(opencl_queue *queue, cl_program handle)
@@ -178,11 +171,13 @@ static gpucl_status obtain_handle(opencl_queue *queue, const translate_request *
         return GPUCL_OK;
     }
     gpucl_status status = compile(queue, &source, 1, program->options, &program->handle);
+    if (status == GPUCL_ERROR_KERNEL)
+        status = explain_failed_build(queue, request, plan);
+    statistics[GPUCL_BUILD_FAILURES] += status == GPUCL_ERROR_INTERNAL;
     if (status != GPUCL_OK)
-        return status == GPUCL_ERROR_KERNEL ? explain_failed_build(queue, request, plan) : status;
+        return status;
     statistics[GPUCL_PROGRAMS_BUILT]++;
     program->is_unsaved = true;
-    queue->unsaved_count++;
     return GPUCL_OK;
 }
 
@@ -225,11 +220,11 @@ gpucl_status program_acquire(opencl_queue *queue, const translate_request *reque
     return GPUCL_OK;
 }
 
-static void program_destroy(opencl_queue *queue, built_program *program)
+static void program_destroy(built_program *program)
 {
-    queue->unsaved_count -= program->is_unsaved;
     chain_remove(&program->link);
     cl.ReleaseProgram(program->handle);
+    free(program->warm_versions);
     free(program);
 }
 
@@ -243,12 +238,12 @@ void program_release(opencl_queue *queue, built_program *program)
         built_program *each = CHAIN_ITEM(node, built_program);
 
         if (each->users == 0 && ++idle_count > MAX_IDLE_PROGRAMS)
-            program_destroy(queue, each);
+            program_destroy(each);
     }
 }
 
 void programs_destroy(opencl_queue *queue)
 {
     CHAIN_EACH (node, &queue->programs)
-        program_destroy(queue, CHAIN_ITEM(node, built_program));
+        program_destroy(CHAIN_ITEM(node, built_program));
 }

@@ -9,7 +9,8 @@ typedef struct built_program {
     int users;
     cl_program handle;
     bool is_unsaved;
-    int64_t first_run; /* its tag, or 0 */
+    uint64_t *warm_versions; /* what warm_up_launch() has had compiled */
+    size_t warm_count;
     const char *options;
     char source[];
 } built_program;
@@ -19,8 +20,8 @@ gpucl_status program_acquire(opencl_queue *queue, const translate_request *reque
                              double *statistics, built_program **out);
 void program_release(opencl_queue *queue, built_program *program);
 
-/* Puts the programs whose first run is done in the cache on disk. */
-void programs_save(backend *backend, int64_t done_tag);
+/* Puts a newly built program in the cache on disk. Warm it up first, so that the binary has that work too. */
+void program_save(opencl_queue *queue, built_program *program);
 void programs_destroy(opencl_queue *queue);
 
 #endif

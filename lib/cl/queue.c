@@ -76,8 +76,8 @@ static void opencl_destroy(backend *backend)
     cl.Finish(queue->queue);
     if (queue->milestone)
         cl.ReleaseEvent(queue->milestone);
-    for (int i = 0; i < RECORD_COUNT; i++)
-        opencl_clear_record(backend, i);
+    if (queue->records)
+        cl.ReleaseMemObject(queue->records);
     programs_destroy(queue);
     cl.ReleaseCommandQueue(queue->queue);
     cl.ReleaseContext(queue->context);
@@ -99,16 +99,16 @@ static const backend_ops opencl_ops = {
     .zero = opencl_zero,
     .read_later = opencl_read_later,
     .load = opencl_load_plan,
+    .warm_up = opencl_warm_up,
     .unload = opencl_unload,
     .run = opencl_run,
-    .fetch_record = opencl_fetch_record,
+    .fetch_records = opencl_fetch_records,
     .clear_record = opencl_clear_record,
     .finish = opencl_finish,
     .place_fence = opencl_place_fence,
     .wait_fence = opencl_wait_fence,
     .has_passed = opencl_has_passed,
     .release_fence = opencl_release_fence,
-    .runs_done = programs_save,
     .collect = opencl_collect,
 };
 

@@ -24,9 +24,9 @@ typedef struct opencl_queue {
     uint64_t release_count;
 
     chain programs; /* the latest used first */
-    size_t unsaved_count;
 
-    cl_mem records[RECORD_COUNT]; /* each made when first needed */
+    cl_mem records;                                        /* made when first needed */
+    bool is_record_stale[RECORD_COUNT], has_stale_records; /* they still hold a failure that has been read */
     pinned_memory fetched_records, copy_slots;
 
     unsigned launches_since_milestone;
@@ -58,11 +58,13 @@ gpucl_status opencl_unmap(backend *backend, device_memory *memory, void *data);
 gpucl_status opencl_zero(backend *backend, device_memory *memory, size_t size);
 gpucl_status opencl_read_later(backend *backend, device_memory *memory, size_t offset, void *out,
                                size_t size);
-gpucl_status opencl_need_record(opencl_queue *queue, int record);
-gpucl_status opencl_fetch_record(backend *backend, int record, const failure_record **out);
-void opencl_clear_record(backend *backend, int record);
 cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned);
 void unpin_memory(opencl_queue *queue, pinned_memory *pinned);
+
+/* records.c */
+gpucl_status opencl_ready_records(opencl_queue *queue);
+gpucl_status opencl_fetch_records(backend *backend, int first, int count, const failure_record **all);
+void opencl_clear_record(backend *backend, int record);
 
 /* pinned.c */
 bool should_copy_pinned(opencl_queue *queue, size_t size);
@@ -72,6 +74,7 @@ cl_int pinned_read(opencl_queue *queue, cl_mem buffer, size_t offset, void *out,
 /* launch.c */
 gpucl_status opencl_load_plan(backend *backend, const translate_request *request, const plan *plan,
                               double *statistics, executable **out);
+gpucl_status opencl_warm_up(backend *backend, executable *executable, bool reports_progress);
 void opencl_unload(backend *backend, executable *executable);
 gpucl_status opencl_run(backend *backend, executable *executable, const run_arguments *arguments);
 void opencl_collect(backend *backend);

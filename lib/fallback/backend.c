@@ -279,6 +279,12 @@ static gpucl_status loop_load(backend *backend, const translate_request *request
     return GPUCL_OK;
 }
 
+static gpucl_status loop_warm_up(backend *backend, executable *executable, bool reports_progress)
+{
+    (void)backend, (void)executable, (void)reports_progress;
+    return GPUCL_OK;
+}
+
 static void loop_unload(backend *backend, executable *executable)
 {
     loop_program *program = (loop_program *)executable;
@@ -335,7 +341,6 @@ static gpucl_status loop_run(backend *backend, executable *executable, const run
     job->arguments.seed = arguments->seed;
     job->arguments.run = arguments->run;
     job->arguments.failure = arguments->record >= 0 ? &loop->records[arguments->record] : &loop->no_record;
-    job->arguments.tag = arguments->tag;
     job->arguments.progress = arguments->progress ? report_progress : NULL;
     job->arguments.progress_context = job;
     job->progress = arguments->progress;
@@ -348,20 +353,16 @@ static gpucl_status loop_run(backend *backend, executable *executable, const run
     return GPUCL_OK;
 }
 
-static gpucl_status loop_fetch_record(backend *backend, int record, const failure_record **out)
+static gpucl_status loop_fetch_records(backend *backend, int first, int count, const failure_record **all)
 {
-    *out = &((c_loop *)backend)->records[record];
+    (void)first, (void)count;
+    *all = ((c_loop *)backend)->records;
     return GPUCL_OK;
 }
 
 static void loop_clear_record(backend *backend, int record)
 {
     ((c_loop *)backend)->records[record] = (failure_record){0};
-}
-
-static void loop_runs_done(backend *backend, int64_t tag)
-{
-    (void)backend, (void)tag;
 }
 
 static void loop_collect(backend *backend)
@@ -407,16 +408,16 @@ static const backend_ops loop_ops = {
     .zero = loop_zero,
     .read_later = loop_read_later,
     .load = loop_load,
+    .warm_up = loop_warm_up,
     .unload = loop_unload,
     .run = loop_run,
-    .fetch_record = loop_fetch_record,
+    .fetch_records = loop_fetch_records,
     .clear_record = loop_clear_record,
     .finish = loop_finish,
     .place_fence = loop_place_fence,
     .wait_fence = loop_wait_fence,
     .has_passed = loop_has_passed,
     .release_fence = loop_release_fence,
-    .runs_done = loop_runs_done,
     .collect = loop_collect,
 };
 

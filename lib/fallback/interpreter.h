@@ -19,7 +19,6 @@ typedef struct bytecode_arguments {
     uint64_t seed;
     uint32_t run;
     failure_record *failure;
-    int64_t tag;
     /* If set, called now and then on the calling thread with the share that is done. */
     void (*progress)(void *context, double done);
     void *progress_context;

@@ -113,7 +113,7 @@ static void reduce(const machine *m, const instruction *op)
 static void record_failure(const machine *m, const instruction *op, ptrdiff_t row, ptrdiff_t lane)
 {
     const tiling *tiling = &m->routine->tiling;
-    failure_record record = {.claimed = 1, .site = (int32_t)op->integer, .tag = m->arguments->tag};
+    failure_record record = {.claimed = 1, .site = (int32_t)op->integer};
     ir_type type = m->routine->registers.items[op->operands.args[1]].type;
     scalar value = {.i64 = 0};
 

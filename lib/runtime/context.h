@@ -1,4 +1,5 @@
-/* A context: one back end, and the one lock that guards it and everything that the context has made. */
+/* A context: one back end, and the one lock that guards it and everything that the context has made.
+ * This is the bottom of the runtime. It knows of kernels, arrays, plans and futures only as lists. */
 #ifndef GPUCL_RUNTIME_CONTEXT_H
 #define GPUCL_RUNTIME_CONTEXT_H
 
@@ -28,11 +29,13 @@ struct gpucl_context {
     chain kernels, arrays, plans, futures;
     library library;
     memory_pool pool;
-    ledger ledger;
+    failures failures;
     notifier notifier;
+    void *call_lists; /* memory that each call uses in turn, so that it allocates nothing */
+    size_t call_lists_size;
     uint64_t last_revision;
     int forced_candidate;               /* GPUCL_SCHEDULE, or -1 */
-    double statistics[STATISTIC_COUNT]; /* what no living kernel accounts for */
+    double statistics[STATISTIC_COUNT]; /* of copies, and of kernels that have been released */
 
     struct tuning_result {
         uint64_t key;
@@ -41,9 +44,8 @@ struct gpucl_context {
     size_t tuned_count; /* it wraps round */
 };
 
-/* Takes over `backend`, even on failure. */
-gpucl_status context_adopt(backend *backend, gpucl_context **out);
-
+/* A thread that holds the lock has the default floating-point environment, and gets its own back when it
+ * unlocks. Whatever calculates or calls the driver without the lock must switch for itself. */
 void context_lock(gpucl_context *context);
 void context_unlock(gpucl_context *context);
 
@@ -52,6 +54,10 @@ gpucl_status context_enter(gpucl_context *context);
 
 /* Unlocks it, remembers if `status` says that the device is lost, and returns `status`. */
 gpucl_status context_leave(gpucl_context *context, gpucl_status status);
+
+/* Waits for the queue, with the lock let go, and finds out whether the runs in `history` failed. NULL means
+ * all runs. The failures are recorded, not returned. */
+gpucl_status context_await(gpucl_context *context, const history *history);
 
 /* Whether fork() has left it without its threads. */
 bool context_is_orphan(const gpucl_context *context);

@@ -2,15 +2,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "os/float_environment.h"
 #include "os/process.h"
-#include "runtime/context.h"
+#include "runtime/lifetime.h"
 
 enum { MAX_CHOICES = 64, KNOWN_FLAGS = GPUCL_REQUIRE_OPENCL | GPUCL_DEVICE_IN_TURN | GPUCL_PROFILE };
 
-typedef struct wish {
+typedef struct options {
     gpucl_mode mode;
     int index, turn, core_limit, flags;
-} wish;
+} options;
 
 int gpucl_device_count(void)
 {
@@ -89,19 +90,19 @@ gpucl_status gpucl_mode_from_name(const char *name, gpucl_mode *mode)
     return FAIL(GPUCL_ERROR_ARGUMENT, "unknown mode '%s': the modes are auto, gpu, cpu and fallback", name);
 }
 
-static gpucl_status apply_environment(wish *wish)
+static gpucl_status apply_environment(options *options)
 {
     const char *required = environment_text("GPUCL_REQUIRE_OPENCL"), *mode = environment_text("GPUCL_MODE");
 
     if (required && strcmp(required, "0") != 0)
-        wish->flags |= GPUCL_REQUIRE_OPENCL;
-    if (wish->mode != GPUCL_MODE_AUTO || wish->index != GPUCL_ANY_DEVICE)
+        options->flags |= GPUCL_REQUIRE_OPENCL;
+    if (options->mode != GPUCL_MODE_AUTO || options->index != GPUCL_ANY_DEVICE)
         return GPUCL_OK;
-    if (mode && gpucl_mode_from_name(mode, &wish->mode) != GPUCL_OK)
+    if (mode && gpucl_mode_from_name(mode, &options->mode) != GPUCL_OK)
         return FAIL(GPUCL_ERROR_ARGUMENT, "GPUCL_MODE: %s", gpucl_last_error());
-    if (wish->mode != GPUCL_MODE_FALLBACK)
-        wish->index = environment_index("GPUCL_DEVICE");
-    if (wish->index < GPUCL_ANY_DEVICE)
+    if (options->mode != GPUCL_MODE_FALLBACK)
+        options->index = environment_index("GPUCL_DEVICE");
+    if (options->index < GPUCL_ANY_DEVICE)
         return FAIL(GPUCL_ERROR_ARGUMENT, "GPUCL_DEVICE must be a device's index, not '%s'",
                     environment_text("GPUCL_DEVICE"));
     return GPUCL_OK;
@@ -143,14 +144,14 @@ static int rank_devices(gpucl_mode mode, const gpucl_device *ranked[MAX_CHOICES]
     return count;
 }
 
-static gpucl_status open_device(const gpucl_device *device, const wish *wish, backend **out)
+static gpucl_status open_device(const gpucl_device *device, const options *options, backend **out)
 {
-    gpucl_status status = opencl_open(device, wish->core_limit, wish->flags & GPUCL_PROFILE, out);
+    gpucl_status status = opencl_open(device, options->core_limit, options->flags & GPUCL_PROFILE, out);
 
     return status == GPUCL_OK ? status : FAIL(status, "cannot open %s: %s", device->name, gpucl_last_error());
 }
 
-static gpucl_status fail_for_want_of(gpucl_mode mode)
+static gpucl_status fail_without_device(gpucl_mode mode)
 {
     const char *why_none;
     int count;
@@ -162,67 +163,68 @@ static gpucl_status fail_for_want_of(gpucl_mode mode)
                 devices[0].name, count > 1 ? " and other devices of the wrong kind" : "");
 }
 
-static gpucl_status open_by_index(const wish *wish, backend **out)
+static gpucl_status open_by_index(const options *options, backend **out)
 {
-    const gpucl_device *device = gpucl_device_at(wish->index);
+    const gpucl_device *device = gpucl_device_at(options->index);
 
     if (gpucl_device_count() == 0)
-        return fail_for_want_of(wish->mode);
+        return fail_without_device(options->mode);
     if (!device)
-        return FAIL(GPUCL_ERROR_NO_DEVICE, "there is no device %d: the last is device %d", wish->index,
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "there is no device %d: the last is device %d", options->index,
                     gpucl_device_count() - 1);
-    if (!suits(device, wish->mode))
-        return FAIL(GPUCL_ERROR_NO_DEVICE, "device %d, %s, is no %s", wish->index, device->name,
-                    wanted_device(wish->mode));
-    return open_device(device, wish, out);
+    if (!suits(device, options->mode))
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "device %d, %s, is no %s", options->index, device->name,
+                    wanted_device(options->mode));
+    return open_device(device, options, out);
 }
 
-static gpucl_status open_best(const wish *wish, backend **out)
+static gpucl_status open_best(const options *options, backend **out)
 {
     const gpucl_device *ranked[MAX_CHOICES];
-    int count = rank_devices(wish->mode, ranked), peers = 1;
+    int count = rank_devices(options->mode, ranked), peers = 1;
 
     if (count == 0)
-        return fail_for_want_of(wish->mode);
+        return fail_without_device(options->mode);
     while (peers < count && ranked[peers]->kind == ranked[0]->kind)
         peers++;
 
     gpucl_status status = GPUCL_ERROR_NO_DEVICE;
     for (int i = 0; i < count && status != GPUCL_OK; i++)
-        status = open_device(ranked[i < peers ? (i + wish->turn % peers) % peers : i], wish, out);
+        status = open_device(ranked[i < peers ? (i + options->turn % peers) % peers : i], options, out);
     return status;
 }
 
-static gpucl_status open_c_loop(const wish *wish, const char *reason, gpucl_context **context)
+static gpucl_status open_c_loop(const options *options, const char *reason, gpucl_context **context)
 {
     backend *backend;
-    gpucl_status status = c_loop_open(wish->core_limit, &backend);
+    gpucl_status status = c_loop_open(options->core_limit, &backend);
 
     if (status != GPUCL_OK)
         return status;
-    backend->is_profiling = wish->flags & GPUCL_PROFILE;
+    backend->is_profiling = options->flags & GPUCL_PROFILE;
     status = context_adopt(backend, context);
     if (status == GPUCL_OK)
         snprintf((*context)->fallback_reason, sizeof(*context)->fallback_reason, "%s", reason);
     return status;
 }
 
-static gpucl_status open_context(const wish *wish, gpucl_context **context)
+static gpucl_status open_context(const options *options, gpucl_context **context)
 {
     backend *backend;
 
-    if (wish->mode == GPUCL_MODE_FALLBACK)
-        return open_c_loop(wish, "", context);
+    if (options->mode == GPUCL_MODE_FALLBACK)
+        return open_c_loop(options, "", context);
 
-    gpucl_status status = wish->index >= 0 ? open_by_index(wish, &backend) : open_best(wish, &backend);
+    gpucl_status status =
+        options->index >= 0 ? open_by_index(options, &backend) : open_best(options, &backend);
     if (status == GPUCL_OK)
         return context_adopt(backend, context);
-    if (wish->index >= 0 || wish->mode == GPUCL_MODE_GPU)
+    if (options->index >= 0 || options->mode == GPUCL_MODE_GPU)
         return status;
-    if (wish->flags & GPUCL_REQUIRE_OPENCL)
+    if (options->flags & GPUCL_REQUIRE_OPENCL)
         return FAIL(status, "%s; and GPUCL_REQUIRE_OPENCL forbids the C loop", gpucl_last_error());
 
-    status = open_c_loop(wish, gpucl_last_error(), context);
+    status = open_c_loop(options, gpucl_last_error(), context);
     if (status == GPUCL_OK)
         set_message("%s", "");
     return status;
@@ -232,8 +234,8 @@ gpucl_status gpucl_context_create_with(gpucl_mode mode, int device, int core_lim
                                        gpucl_context **context)
 {
     bool in_turn = flags & GPUCL_DEVICE_IN_TURN;
-    wish wish = {mode, in_turn ? GPUCL_ANY_DEVICE : device, in_turn && device > 0 ? device : 0, core_limit,
-                 flags};
+    options options = {mode, in_turn ? GPUCL_ANY_DEVICE : device, in_turn && device > 0 ? device : 0,
+                       core_limit, flags};
 
     if (!context)
         return FAIL_NULL("the place for the context");
@@ -245,11 +247,16 @@ gpucl_status gpucl_context_create_with(gpucl_mode mode, int device, int core_lim
                     core_limit < 0 ? "core limit" : "device's index");
     if (flags & ~KNOWN_FLAGS)
         return FAIL(GPUCL_ERROR_ARGUMENT, "unknown flags %#x", (unsigned)(flags & ~KNOWN_FLAGS));
-    if (mode == GPUCL_MODE_FALLBACK && wish.index != GPUCL_ANY_DEVICE)
+    if (mode == GPUCL_MODE_FALLBACK && options.index != GPUCL_ANY_DEVICE)
         return FAIL(GPUCL_ERROR_ARGUMENT, "the mode fallback runs the C loop, so it takes no device");
 
-    gpucl_status status = apply_environment(&wish);
-    return status == GPUCL_OK ? open_context(&wish, context) : status;
+    gpucl_status status = apply_environment(&options);
+    if (status != GPUCL_OK)
+        return status;
+    float_environment_enter();
+    status = open_context(&options, context);
+    float_environment_leave();
+    return status;
 }
 
 gpucl_status gpucl_context_create(gpucl_mode mode, gpucl_context **context)

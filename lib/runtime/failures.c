@@ -1,81 +1,106 @@
 #include "runtime/failures.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/context.h"
-#include "runtime/kernel/variant.h"
+#include "base/error.h"
 
-#define EACH_RECORD(record, mask)                                                                            \
-    for (uint64_t left = (mask), record; left && ((record) = (uint64_t)__builtin_ctzll(left), true);         \
-         left &= left - 1)
-
-static uint64_t bit(uint64_t record)
+static void tickets_add_block(ticket_set *set, struct ticket_block block)
 {
-    return (uint64_t)1 << record;
+    struct ticket_block *kept = &set->blocks[block.number % OPEN_BLOCKS];
+
+    if (kept->number == block.number)
+        kept->members |= block.members;
+    else if (kept->number < block.number)
+        *kept = block;
+}
+
+static struct ticket_block block_of(int64_t ticket)
+{
+    return (struct ticket_block){ticket / TICKETS_IN_BLOCK, (uint64_t)1 << ticket % TICKETS_IN_BLOCK};
+}
+
+static bool tickets_include(const ticket_set *set, int64_t ticket)
+{
+    struct ticket_block sought = block_of(ticket), kept = set->blocks[sought.number % OPEN_BLOCKS];
+
+    return kept.number == sought.number && (kept.members & sought.members);
 }
 
 /* Stands in for a fault that there was no memory for. Its references are not counted. */
-static fault wordless = {0, GPUCL_ERROR_MEMORY, 0, "a run failed, and there was no host memory to say why"};
+static fault undescribed = {0, GPUCL_ERROR_MEMORY, 0,
+                            "a run failed, and there was no host memory to say why"};
 
-static fault *fault_create(gpucl_status status, int64_t tag, const char *message)
+static fault *fault_create(gpucl_status status, int64_t ticket, const char *message, const char *note)
 {
-    size_t size = message ? strlen(message) + 1 : 0;
+    size_t size = message ? strlen(message) + strlen(note) + 1 : 0;
     fault *made = message ? malloc(sizeof *made + size) : NULL;
 
     if (!made)
-        return &wordless;
-    *made = (fault){1, status, tag, memcpy(made + 1, message, size)};
+        return &undescribed;
+    snprintf((char *)(made + 1), size, "%s%s", message, note);
+    *made = (fault){1, status, ticket, (char *)(made + 1)};
     return made;
 }
 
 static void fault_release(fault *fault)
 {
-    if (fault && fault != &wordless && --fault->references == 0)
+    if (fault && fault != &undescribed && --fault->references == 0)
         free(fault);
 }
 
 /* The earliest failure is the cause of those that follow from it. */
 static void keep_earliest(history *history, fault *found)
 {
-    if (!found || (history->fault && history->fault->tag <= found->tag))
+    if (!found || (history->fault && history->fault->ticket <= found->ticket))
         return;
-    if (found != &wordless)
+    if (found != &undescribed)
         found->references++;
     fault_release(history->fault);
     history->fault = found;
 }
 
-void ledger_init(ledger *ledger)
+void failures_init(failures *failures, backend *backend)
 {
-    chain_init(&ledger->histories);
+    failures->backend = backend;
+    chain_init(&failures->histories);
 }
 
-static void drop_unreported(ledger *ledger)
+static void drop_unreported(failures *failures)
 {
-    while (ledger->unreported_count)
-        fault_release(ledger->unreported[--ledger->unreported_count]);
+    while (failures->unreported_count)
+        fault_release(failures->unreported[--failures->unreported_count]);
 }
 
-void ledger_destroy(gpucl_context *context)
+static void drop_checkpoint(failures *failures)
 {
-    drop_unreported(&context->ledger);
-    EACH_RECORD (record, context->ledger.used)
-        variant_release(context, context->ledger.records[record].variant);
+    if (failures->has_checkpoint)
+        failures->backend->ops->release_fence(failures->backend, failures->checkpoint);
+    failures->has_checkpoint = false;
 }
 
-void history_begin(gpucl_context *context, history *history)
+void failures_destroy(failures *failures)
 {
-    history->fault = NULL;
-    history->records = 0;
-    chain_append(&context->ledger.histories, &history->link);
+    drop_unreported(failures);
+    drop_checkpoint(failures);
+    for (int64_t ticket = failures->settled; ticket < failures->issued; ticket++)
+        variant_release(failures->backend, failures->runs[ticket % RECORD_COUNT].variant);
+}
+
+void history_begin(failures *failures, history *history)
+{
+    *history = (struct history){0};
+    chain_append(&failures->histories, &history->link);
 }
 
 void history_clear(history *history)
 {
     fault_release(history->fault);
     history->fault = NULL;
-    history->records = 0;
+    if (history->runs.end)
+        history->runs = (ticket_set){0};
 }
 
 void history_end(history *history)
@@ -84,41 +109,50 @@ void history_end(history *history)
     chain_remove(&history->link);
 }
 
-void history_add_run(history *history, int record, int64_t tag)
+bool history_is_unsettled(const failures *failures, const history *history)
 {
-    if (!(history->records & bit((uint64_t)record)) || history->latest[record] < tag)
-        history->latest[record] = tag;
-    history->records |= bit((uint64_t)record);
+    return history->runs.end > failures->settled;
 }
 
-/* An entry left from an earlier use of a record does no harm: its tag is below all of the present use's. */
-void history_merge(const gpucl_context *context, history *into, const history *from)
+void history_merge(const failures *failures, history *into, const history *from)
 {
-    EACH_RECORD (record, from->records & context->ledger.used)
-        history_add_run(into, (int)record, from->latest[record]);
     keep_earliest(into, from->fault);
+    if (!history_is_unsettled(failures, from))
+        return;
+    for (size_t i = 0; i < OPEN_BLOCKS; i++)
+        tickets_add_block(&into->runs, from->runs.blocks[i]);
+    if (into->runs.end < from->runs.end)
+        into->runs.end = from->runs.end;
 }
 
-void history_spoil(gpucl_context *context, history *history, gpucl_status status)
+void history_spoil(const failures *failures, history *history, gpucl_status status)
 {
-    fault *made = fault_create(status, context->ledger.last_tag, gpucl_last_error());
+    fault *made = fault_create(status, failures->issued, gpucl_last_error(), "");
 
     keep_earliest(history, made);
     fault_release(made);
 }
 
-gpucl_status history_report(gpucl_context *context, const history *history)
+bool history_is_known_spoilt(const failures *failures, const history *history)
 {
-    ledger *ledger = &context->ledger;
+    const fault *found = history->fault;
+
+    return found && (found->status != GPUCL_ERROR_RUN || found->ticket < failures->awaited);
+}
+
+gpucl_status history_report(failures *failures, const history *history)
+{
     fault *found = history->fault;
 
     if (!found)
         return GPUCL_OK;
+    failures->awaited = failures->settled;
 
     gpucl_status status = FAIL(found->status, "%s", found->message);
-    for (size_t i = 0; i < ledger->unreported_count; i++) {
-        if (ledger->unreported[i] == found) {
-            ledger->unreported[i] = ledger->unreported[--ledger->unreported_count];
+    for (size_t i = 0; i < failures->unreported_count; i++) {
+        if (failures->unreported[i] == found) {
+            memmove(&failures->unreported[i], &failures->unreported[i + 1],
+                    (--failures->unreported_count - i) * sizeof found);
             fault_release(found);
             break;
         }
@@ -126,117 +160,128 @@ gpucl_status history_report(gpucl_context *context, const history *history)
     return status;
 }
 
-gpucl_status ledger_report_enqueued(ledger *ledger)
+gpucl_status failures_report_enqueued(failures *failures)
 {
-    const fault *first = NULL;
-
-    for (size_t i = 0; i < ledger->unreported_count; i++)
-        if (!first || ledger->unreported[i]->tag < first->tag)
-            first = ledger->unreported[i];
+    const fault *first = failures->unreported_count ? failures->unreported[0] : NULL;
     gpucl_status status = first ? FAIL(first->status, "%s", first->message) : GPUCL_OK;
-    drop_unreported(ledger);
+
+    drop_unreported(failures);
     return status;
 }
 
-static void spread_failure(gpucl_context *context, uint64_t record)
+static fault *describe_failure(const watched_run *run, int64_t ticket, const failure_record *record)
 {
-    ledger *ledger = &context->ledger;
-    const record_use *use = &ledger->records[record];
-    int64_t tag = use->contents->tag;
-    char *message = variant_describe_failure(use->variant, use->contents, use->is_enqueued);
-    fault *found = fault_create(GPUCL_ERROR_RUN, tag, message);
+    char *message = plan_describe_failure(run->variant->plan, record), note[1024] = "";
 
+    if (run->is_enqueued)
+        snprintf(note, sizeof note,
+                 "\nin an enqueued run of the kernel at %s: its run %" PRIu64 ", counting from 0",
+                 run->variant->kernel_name, run->number);
+
+    fault *made = fault_create(GPUCL_ERROR_RUN, ticket, message, note);
     free(message);
-    CHAIN_EACH (node, &ledger->histories) {
-        history *each = CHAIN_ITEM(node, history);
+    return made;
+}
 
-        if ((each->records & bit(record)) && each->latest[record] >= tag)
-            keep_earliest(each, found);
+static void spoil_dependents(failures *failures, int64_t ticket)
+{
+    const watched_run *run = &failures->runs[ticket % RECORD_COUNT];
+    fault *found = describe_failure(run, ticket, &failures->records[ticket % RECORD_COUNT]);
+
+    CHAIN_EACH (node, &failures->histories)
+        if (tickets_include(&CHAIN_ITEM(node, history)->runs, ticket))
+            keep_earliest(CHAIN_ITEM(node, history), found);
+    for (int64_t later = ticket + 1; later < failures->issued; later++) {
+        watched_run *each = &failures->runs[later % RECORD_COUNT];
+
+        each->has_spoilt_input |= tickets_include(&each->causes, ticket);
     }
-    if (use->is_enqueued && ledger->unreported_count < RECORD_COUNT)
-        ledger->unreported[ledger->unreported_count++] = found;
+    if (run->is_enqueued && failures->unreported_count < MAX_UNREPORTED)
+        failures->unreported[failures->unreported_count++] = found;
     else
         fault_release(found);
-    context->backend->ops->clear_record(context->backend, (int)record);
 }
 
-void ledger_settle(gpucl_context *context, int64_t tag)
+/* A run that fails on a spoilt input is not reported: all that it spoils is spoilt by the cause already. */
+static void settle(failures *failures, int64_t count)
 {
-    ledger *ledger = &context->ledger;
+    for (; failures->settled < count; failures->settled++) {
+        int record = (int)(failures->settled % RECORD_COUNT);
 
-    EACH_RECORD (record, ledger->fetched) {
-        const record_use *use = &ledger->records[record];
-
-        if (use->fetched_at > tag)
-            continue;
-        if (use->contents->claimed)
-            spread_failure(context, record);
-        variant_release(context, use->variant);
-        ledger->used &= ~bit(record);
-        ledger->fetched &= ~bit(record);
+        if (failures->records[record].claimed) {
+            if (!failures->runs[record].has_spoilt_input)
+                spoil_dependents(failures, failures->settled);
+            failures->backend->ops->clear_record(failures->backend, record);
+        }
+        variant_release(failures->backend, failures->runs[record].variant);
     }
-    context->backend->ops->runs_done(context->backend, tag);
 }
 
-gpucl_status ledger_fetch(gpucl_context *context, uint64_t records)
+void failures_settle(failures *failures, int64_t count)
 {
-    ledger *ledger = &context->ledger;
+    settle(failures, count);
+    failures->awaited = failures->settled;
+}
 
-    EACH_RECORD (record, records & ledger->used & ~ledger->fetched) {
-        record_use *use = &ledger->records[record];
-        gpucl_status status =
-            context->backend->ops->fetch_record(context->backend, (int)record, &use->contents);
+gpucl_status failures_fetch(failures *failures)
+{
+    backend *backend = failures->backend;
 
+    while (failures->fetched < failures->issued) {
+        int first = (int)(failures->fetched % RECORD_COUNT),
+            count = (int)(failures->issued - failures->fetched);
+
+        if (count > RECORD_COUNT - first)
+            count = RECORD_COUNT - first;
+        gpucl_status status = backend->ops->fetch_records(backend, first, count, &failures->records);
         if (status != GPUCL_OK)
             return status;
-        if (use->is_enqueued)
-            use->variant->enqueue_record = -1;
-        use->fetched_at = ++ledger->last_tag;
-        ledger->fetched |= bit(record);
+        failures->fetched += count;
     }
     return GPUCL_OK;
 }
 
-/* It waits even if the fetch fails, because callers may go on to free what the queue is using. */
-static gpucl_status wait_and_settle(gpucl_context *context, uint64_t records, bool let_go)
+/* Frees half of the ring at a time. The other half's runs are still queued, so the device is never idle. */
+static gpucl_status make_room(failures *failures)
 {
-    gpucl_status fetched = ledger_fetch(context, records);
-    int64_t tag = context->ledger.last_tag;
+    backend *backend = failures->backend;
+    bool is_ahead = failures->checkpoint_count > failures->settled;
 
-    if (let_go)
-        context_unlock(context);
-    gpucl_status finished = context->backend->ops->finish(context->backend);
-    if (let_go)
-        context_lock(context);
-    if (finished != GPUCL_OK)
-        return finished;
-    ledger_settle(context, tag);
-    return fetched;
-}
-
-gpucl_status ledger_wait(gpucl_context *context, uint64_t records)
-{
-    return wait_and_settle(context, records, true);
-}
-
-gpucl_status ledger_take_record(gpucl_context *context, variant *variant, bool is_enqueued, int *out)
-{
-    ledger *ledger = &context->ledger;
-
-    if (is_enqueued && variant->enqueue_record >= 0) {
-        *out = variant->enqueue_record;
+    if (failures->issued - (is_ahead ? failures->checkpoint_count : failures->settled) < RECORD_COUNT / 2)
         return GPUCL_OK;
+
+    gpucl_status status = is_ahead ? backend->ops->wait_fence(backend, failures->checkpoint) : GPUCL_OK;
+    if (status != GPUCL_OK)
+        return status;
+    settle(failures, failures->checkpoint_count);
+    drop_checkpoint(failures);
+
+    status = failures_fetch(failures);
+    if (status == GPUCL_OK)
+        status = backend->ops->place_fence(backend, &failures->checkpoint);
+    if (status == GPUCL_OK) {
+        failures->has_checkpoint = true;
+        failures->checkpoint_count = failures->fetched;
     }
-    if (ledger->used == UINT64_MAX) {
-        gpucl_status status = wait_and_settle(context, UINT64_MAX, false);
-        if (status != GPUCL_OK)
-            return status;
+    return status;
+}
+
+gpucl_status failures_watch(failures *failures, watched_run run, history *history, int *record)
+{
+    gpucl_status status = make_room(failures);
+
+    if (status != GPUCL_OK)
+        return status;
+
+    int64_t ticket = failures->issued++;
+    if (history) {
+        run.causes = history->runs;
+        run.has_spoilt_input = history->fault != NULL;
+        tickets_add_block(&history->runs, block_of(ticket));
+        history->runs.end = ticket + 1;
     }
-    *out = __builtin_ctzll(~ledger->used);
-    ledger->used |= bit((uint64_t)*out);
-    ledger->records[*out] = (record_use){.variant = variant, .is_enqueued = is_enqueued};
-    variant->references++;
-    if (is_enqueued)
-        variant->enqueue_record = *out;
+    run.variant->references++;
+    *record = (int)(ticket % RECORD_COUNT);
+    failures->runs[*record] = run;
     return GPUCL_OK;
 }

@@ -1,73 +1,106 @@
 /* Which failures spoil which results, without a wait or an allocation for each run.
  *
- * A run that can fail is given one of a few failure records. Each array's memory, and each future, has a
- * history: for every record not yet read, the latest run on it that went into the contents. When a record
- * turns out to hold a failure, every history that has that run, or a later one on the record, is spoilt. */
+ * Each run that can fail gets a ticket, which is the next whole number, and with it a failure record of its
+ * own from a ring. Records are read back in batches, and a ticket is settled once its record has been looked
+ * at. Each array's memory, and each future, has a history: the unsettled runs that went into its contents.
+ * When a record holds a failure, every history that has that run is spoilt.
+ *
+ * These functions need the context's lock. */
 #ifndef GPUCL_RUNTIME_FAILURES_H
 #define GPUCL_RUNTIME_FAILURES_H
 
-#include "backend.h"
-#include "base/chain.h"
+#include "runtime/variant.h"
 
-struct variant;
+enum {
+    TICKETS_IN_BLOCK = 64,
+    OPEN_BLOCKS = RECORD_COUNT / TICKETS_IN_BLOCK + 1, /* the most that unsettled tickets can span */
+    MAX_UNREPORTED = 64
+};
+
+/* A set of tickets, which may forget settled ones. Block b is kept at index b modulo OPEN_BLOCKS. */
+typedef struct ticket_set {
+    int64_t end; /* one past the latest */
+    struct ticket_block {
+        int64_t number;
+        uint64_t members;
+    } blocks[OPEN_BLOCKS];
+} ticket_set;
 
 /* A failure, shared by all that it has spoilt. */
 typedef struct fault {
     int references;
     gpucl_status status;
-    int64_t tag;
+    int64_t ticket; /* of the run that failed; for another kind of failure, the next to be given out */
     const char *message;
 } fault;
 
 typedef struct history {
     chain link;
     fault *fault;
-    uint64_t records;             /* a bit for each valid entry of `latest` */
-    int64_t latest[RECORD_COUNT]; /* tags */
+    ticket_set runs;
 } history;
 
-typedef struct record_use {
-    struct variant *variant;
-    bool is_enqueued;               /* shared by the variant's enqueued runs, and owned by no future */
-    const failure_record *contents; /* set once it is fetched */
-    int64_t fetched_at;             /* a tag */
-} record_use;
+/* A run that can fail. */
+typedef struct watched_run {
+    variant *variant;
+    bool is_enqueued;  /* so no call or future is waiting to report it */
+    uint64_t number;   /* among its kernel's runs */
+    ticket_set causes; /* the runs that went into its inputs */
+    bool has_spoilt_input;
+} watched_run;
 
-typedef struct ledger {
-    int64_t last_tag;
+typedef struct failures {
+    backend *backend;
     chain histories;
-    uint64_t used, fetched; /* a bit for each record */
-    record_use records[RECORD_COUNT];
-    fault *unreported[RECORD_COUNT]; /* of enqueued runs */
+
+    /* Counts of tickets. Each is at most the one before it. */
+    int64_t issued, fetched, settled;
+    int64_t awaited; /* those that the caller has waited for */
+
+    watched_run runs[RECORD_COUNT];
+    const failure_record *records; /* the host's copy of the ring */
+
+    /* Once `checkpoint` has passed, the records of the first `checkpoint_count` tickets have arrived. */
+    bool has_checkpoint;
+    fence checkpoint;
+    int64_t checkpoint_count;
+
+    fault *unreported[MAX_UNREPORTED]; /* of enqueued runs, the earliest first */
     size_t unreported_count;
-} ledger;
+} failures;
 
-void ledger_init(ledger *ledger);
-void ledger_destroy(gpucl_context *context);
+void failures_init(failures *failures, backend *backend);
+void failures_destroy(failures *failures);
 
-void history_begin(gpucl_context *context, history *history);
+void history_begin(failures *failures, history *history);
 void history_end(history *history);
 void history_clear(history *history);
-void history_add_run(history *history, int record, int64_t tag);
-void history_merge(const gpucl_context *context, history *into, const history *from);
+void history_merge(const failures *failures, history *into, const history *from);
 
 /* Spoils it with the failure that this thread has just had. */
-void history_spoil(gpucl_context *context, history *history, gpucl_status status);
+void history_spoil(const failures *failures, history *history, gpucl_status status);
 
-/* Gives the failure that has spoilt it, if one is known. */
-gpucl_status history_report(gpucl_context *context, const history *history);
-gpucl_status ledger_report_enqueued(ledger *ledger);
+/* Whether a run that went into it may yet turn out to have failed. */
+bool history_is_unsettled(const failures *failures, const history *history);
 
-/* Blocks only if every record is in use. */
-gpucl_status ledger_take_record(gpucl_context *context, struct variant *variant, bool is_enqueued, int *out);
+/* Whether it is spoilt by a failure that the caller has had the chance to learn of. One that was found while
+ * making room for more runs is kept for the next wait or read. */
+bool history_is_known_spoilt(const failures *failures, const history *history);
 
-/* Queues the reading of these records. Later runs will use others. */
-gpucl_status ledger_fetch(gpucl_context *context, uint64_t records);
+/* Gives the failure that has spoilt it, if one has been found. */
+gpucl_status history_report(failures *failures, const history *history);
 
-/* To be called when the queue has passed the point at which `last_tag` had this value. */
-void ledger_settle(gpucl_context *context, int64_t tag);
+/* Gives the first failure of an enqueued run that has not been reported, and forgets the others. */
+gpucl_status failures_report_enqueued(failures *failures);
 
-/* Fetches, waits for the queue and settles. The context's lock is let go during the wait. */
-gpucl_status ledger_wait(gpucl_context *context, uint64_t records);
+/* Gives a run its record, and adds it to `history`, which holds its inputs' or is NULL. Of `run`, the caller
+ * sets the first three members. Blocks only if hundreds of runs are unfinished. */
+gpucl_status failures_watch(failures *failures, watched_run run, history *history, int *record);
+
+/* Queues the reading of all the records in use. */
+gpucl_status failures_fetch(failures *failures);
+
+/* To be called when a wait has seen the queue pass the point at which `fetched` was `count`. */
+void failures_settle(failures *failures, int64_t count);
 
 #endif

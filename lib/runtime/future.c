@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "os/float_environment.h"
 #include "os/thread.h"
 #include "runtime/array/layout.h"
 
@@ -16,7 +17,7 @@ gpucl_status future_create(gpucl_context *context, gpucl_future **out)
     future->context = context;
     future->references = 1;
     atomic_init(&future->is_done, false);
-    history_begin(context, &future->history);
+    history_begin(&context->failures, &future->history);
     *out = future;
     return GPUCL_OK;
 }
@@ -37,7 +38,8 @@ gpucl_status future_start(gpucl_future *future, gpucl_status status, gpucl_futur
         future_free(future);
         return status;
     }
-    status = ledger_fetch(context, future->history.records);
+    if (history_is_unsettled(&context->failures, &future->history))
+        status = failures_fetch(&context->failures);
     if (status == GPUCL_OK)
         status = backend->ops->place_fence(backend, &future->fence);
     if (status != GPUCL_OK) {
@@ -46,7 +48,7 @@ gpucl_status future_start(gpucl_future *future, gpucl_status status, gpucl_futur
         future_free(future);
         return finished == GPUCL_OK ? status : finished;
     }
-    future->tag = context->ledger.last_tag;
+    future->fetched = context->failures.fetched;
     chain_append(&context->futures, &future->link);
     *out = future;
     return GPUCL_OK;
@@ -73,20 +75,22 @@ static gpucl_status complete_and_lock(gpucl_future *future)
     gpucl_context *context = future->context;
     backend *backend = context->backend;
     pending_gather *gather = &future->gather;
+
+    float_environment_enter();
     gpucl_status status = future->is_done ? GPUCL_OK : backend->ops->wait_fence(backend, future->fence);
+    float_environment_leave();
 
     context_lock(context);
     if (future->is_done)
         return GPUCL_OK;
     if (status == GPUCL_OK)
-        ledger_settle(context, future->tag);
+        failures_settle(&context->failures, future->fetched);
     else
-        history_spoil(context, &future->history, status);
+        history_spoil(&context->failures, &future->history, status);
     if (gather->span && !future->history.fault)
         layout_gather(&gather->layout, gather->span + gather->first, gather->out);
     free(gather->span);
     gather->span = NULL;
-    future->history.records = 0;
     future->is_done = true;
     return status;
 }
@@ -98,7 +102,7 @@ gpucl_status gpucl_future_wait(gpucl_future *future)
     if (context_is_orphan(future->context))
         return context_enter(future->context);
     complete_and_lock(future);
-    return context_leave(future->context, history_report(future->context, &future->history));
+    return context_leave(future->context, history_report(&future->context->failures, &future->history));
 }
 
 bool gpucl_future_poll(gpucl_future *future)
@@ -107,7 +111,10 @@ bool gpucl_future_poll(gpucl_future *future)
         return true;
 
     backend *backend = future->context->backend;
-    if (!backend->ops->has_passed(backend, future->fence))
+    float_environment_enter();
+    bool has_passed = backend->ops->has_passed(backend, future->fence);
+    float_environment_leave();
+    if (!has_passed)
         return false;
     context_leave(future->context, complete_and_lock(future));
     return true;
@@ -139,6 +146,7 @@ static void *notify(void *argument)
             context_unlock(context);
             gpucl_status status = gpucl_future_wait(future);
             future->callback(future, status, future->callback_data);
+            float_environment_reset();
             context_lock(context);
             future_unreference(future);
         } else if (context->notifier.must_stop) {

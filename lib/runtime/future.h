@@ -18,7 +18,7 @@ struct gpucl_future {
     gpucl_context *context;
     int references;
     fence fence;
-    int64_t tag; /* the context's last when the fence was placed */
+    int64_t fetched; /* how many failure records have arrived once the fence has passed */
     history history;
     pending_gather gather;
     atomic_bool is_done;

@@ -1,6 +1,8 @@
 /* <gpucl/opencl.h>: queues and buffers shared with other OpenCL code. */
 #include "cl/queue.h"
+#include "os/float_environment.h"
 #include "runtime/array/array.h"
+#include "runtime/lifetime.h"
 
 static gpucl_status adopt_queue(cl_command_queue queue, backend **out)
 {
@@ -34,10 +36,14 @@ gpucl_status gpucl_context_from_queue(cl_command_queue queue, gpucl_context **co
     if (!queue || !context)
         return FAIL_NULL(queue ? "the place for the context" : "the queue");
 
+    float_environment_enter();
     gpucl_status status = opencl_require();
     if (status == GPUCL_OK)
         status = adopt_queue(queue, &backend);
-    return status == GPUCL_OK ? context_adopt(backend, context) : status;
+    if (status == GPUCL_OK)
+        status = context_adopt(backend, context);
+    float_environment_leave();
+    return status;
 }
 
 static gpucl_status enter_opencl(gpucl_context *context)

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "os/hardware.h"
 
-/* Idle blocks never raise the memory held by more than this above the most that was ever in use. */
+/* The pool holds at most this much more than the most that was ever in use at once. */
 #define SPARE_BYTES (32 * MEBIBYTE)
 
 enum { SMALLEST_BLOCK = 8, OVERSIZE_DIVISOR = 32 };
@@ -44,17 +44,31 @@ gpucl_status check_buffer_size(const gpucl_device *device, size_t size)
                 device->name, mebibytes((size_t)device->largest_buffer));
 }
 
+gpucl_status pool_check_room(const memory_pool *pool, const int64_t *sizes, size_t count)
+{
+    const gpucl_device *device = &pool->backend->device;
+    size_t capacity = (size_t)device->memory_bytes, total = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        gpucl_status status = check_buffer_size(device, (size_t)sizes[i]);
+        if (status != GPUCL_OK)
+            return status;
+        total += (size_t)sizes[i];
+    }
+    if (total && pool->used_bytes + total > capacity)
+        return FAIL(GPUCL_ERROR_MEMORY, "out of memory on %s: %.0f MiB more, with %.0f of %.0f MiB in use",
+                    device->name, mebibytes(total), mebibytes(pool->used_bytes), mebibytes(capacity));
+    return GPUCL_OK;
+}
+
 static gpucl_status allocate_block(memory_pool *pool, size_t size, memory_block *out)
 {
     backend *backend = pool->backend;
     size_t capacity = (size_t)backend->device.memory_bytes, needed = pool->used_bytes + size;
-    gpucl_status status = check_buffer_size(&backend->device, size);
+    gpucl_status status = pool_check_room(pool, &(int64_t){(int64_t)size}, 1);
 
     if (status != GPUCL_OK)
         return status;
-    if (needed > capacity)
-        return FAIL(GPUCL_ERROR_MEMORY, "out of memory on %s: %.0f MiB more, with %.0f of %.0f MiB in use",
-                    backend->device.name, mebibytes(size), mebibytes(pool->used_bytes), mebibytes(capacity));
 
     size_t allowed = (needed > pool->most_used_bytes ? needed : pool->most_used_bytes) + SPARE_BYTES;
     while (needed + pool->idle_bytes > (allowed < capacity ? allowed : capacity))
@@ -69,7 +83,8 @@ static gpucl_status allocate_block(memory_pool *pool, size_t size, memory_block 
     return status;
 }
 
-/* The latest is the likeliest to be in a cache still, and to be a kernel's argument already. */
+/* Prefers the block that was freed last. It may still be in a cache, and still be set as a kernel's argument.
+ */
 static bool reuse_block(memory_pool *pool, size_t size, memory_block *out)
 {
     for (size_t i = pool->idle_count; i-- > 0;) {

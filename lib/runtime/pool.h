@@ -26,6 +26,9 @@ void pool_put(memory_pool *pool, memory_block block);
 void pool_discard(memory_pool *pool, memory_block block);
 void pool_trim(memory_pool *pool);
 
+/* Refuses blocks of these sizes if the device is too small for them and those in use. */
+gpucl_status pool_check_room(const memory_pool *pool, const int64_t *sizes, size_t count);
+
 /* Refuses a buffer that the device could never address. */
 gpucl_status check_buffer_size(const gpucl_device *device, size_t size);
 

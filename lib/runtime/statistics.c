@@ -30,7 +30,7 @@ double gpucl_context_statistic(gpucl_context *context, gpucl_statistic statistic
     context->statistics[GPUCL_MEMORY_BYTES] = (double)(pool->used_bytes + pool->idle_bytes);
     context->statistics[GPUCL_PEAK_MEMORY_BYTES] = (double)pool->most_held_bytes;
 
-    double total = context->statistics[statistic];
+    volatile double total = context->statistics[statistic]; /* so that the sum is done before the unlock */
     CHAIN_EACH (node, &context->kernels)
         total += CHAIN_ITEM(node, gpucl_kernel)->statistics[statistic];
     context_unlock(context);

@@ -1,6 +1,7 @@
 #include "runtime/testing.h"
 
 #include "runtime/kernel/kernel.h"
+#include "runtime/run/plan.h"
 
 void testing_force_candidate(gpucl_kernel *kernel, int candidate)
 {
@@ -13,10 +14,15 @@ void testing_force_candidate(gpucl_kernel *kernel, int candidate)
 void testing_trace_ir(gpucl_kernel *kernel, bool verify, bool print)
 {
     context_lock(kernel->context);
-    kernel->request.verify_ir = verify;
-    kernel->request.print_ir = print;
+    kernel->settings.verify_ir = verify;
+    kernel->settings.print_ir = print;
     kernel_forget_variants(kernel);
     context_unlock(kernel->context);
+}
+
+const plan *plan_behind(const gpucl_plan *plan)
+{
+    return plan->variant->plan;
 }
 
 device_figures *testing_device_figures(gpucl_context *context)

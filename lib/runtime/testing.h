@@ -15,7 +15,7 @@ void testing_trace_ir(gpucl_kernel *kernel, bool verify, bool print);
 const plan *plan_behind(const gpucl_plan *plan);
 
 /* What the translator is told of the device; change it before the first kernel runs. With the kind
- * DEVICE_GPU, POCL runs a GPU's schedules, and gets its uploads, staged copies and split launches too. */
+ * DEVICE_GPU, POCL runs a GPU's schedules, and gets its uploads, pinned copies and split launches too. */
 device_figures *testing_device_figures(gpucl_context *context);
 
 /* Launches expected to take longer than this are made in pieces. */

@@ -43,25 +43,24 @@ typedef struct failure_record {
     int32_t site;       /* in plan.sites */
     int32_t value_kind; /* a failure_value */
     int32_t unused;
-    int64_t tag; /* PARAMETER_TAG of the launch that failed */
     int64_t value;
     int64_t cell[AXIS_COUNT];
 } failure_record;
 
 /* One thing that an OpenCL kernel is given. */
 typedef enum parameter_kind {
-    PARAMETER_INPUT,         /* the buffer of input `index` */
-    PARAMETER_INPUT_OFFSET,  /* long: where in that buffer its first element is, in elements */
-    PARAMETER_OUTPUT,        /* the buffer of output `index` */
-    PARAMETER_OUTPUT_OFFSET, /* long */
-    PARAMETER_SCRATCH,       /* scratch buffer `index`; it need keep nothing between runs */
-    PARAMETER_FAILURE,       /* a buffer that holds a failure_record */
-    PARAMETER_TAG,           /* long: any number by which the caller knows this run */
-    PARAMETER_SCALAR,        /* the number of input `index`, as `type` (F32, F64, I32 or I64) */
-    PARAMETER_SIZE,          /* `value`, as `type` */
-    PARAMETER_SEED,          /* long: the key of Math.random */
-    PARAMETER_RUN,           /* int: how many runs came before this one since the seed was set */
-    PARAMETER_FIRST_GROUP    /* long: see plan_launch */
+    PARAMETER_INPUT,          /* the buffer of input `index` */
+    PARAMETER_INPUT_OFFSET,   /* long: where in that buffer its first element is, in elements */
+    PARAMETER_OUTPUT,         /* the buffer of output `index` */
+    PARAMETER_OUTPUT_OFFSET,  /* long */
+    PARAMETER_SCRATCH,        /* scratch buffer `index`; it need keep nothing between runs */
+    PARAMETER_FAILURE,        /* a buffer of failure_records */
+    PARAMETER_FAILURE_OFFSET, /* long: where in that buffer this run's record is, in ints */
+    PARAMETER_SCALAR,         /* the number of input `index`, as `type` (F32, F64, I32 or I64) */
+    PARAMETER_SIZE,           /* `value`, as `type` */
+    PARAMETER_SEED,           /* long: the key of Math.random */
+    PARAMETER_RUN,            /* int: how many runs came before this one since the seed was set */
+    PARAMETER_FIRST_GROUP     /* long: see plan_launch */
 } parameter_kind;
 
 typedef struct plan_parameter {
@@ -76,7 +75,8 @@ typedef struct plan_parameter {
 } plan_parameter;
 
 /* A one-dimensional launch of `group_count` groups. It may be made in pieces of consecutive groups, each
- * with no global offset and with PARAMETER_FIRST_GROUP set to the piece's first. */
+ * with no global offset and with PARAMETER_FIRST_GROUP set to the piece's first. On a DEVICE_CPU, a negative
+ * one makes the kernel return at once, which lets the runtime have it compiled without running it. */
 typedef struct plan_launch {
     const char *kernel_name;
     int64_t group_count; /* at least 1 */

@@ -15,6 +15,7 @@ static void use_scratch_cache(void)
 {
     folder = scratch_folder();
     setenv("GPUCL_CACHE_DIR", folder, 1);
+    setenv("POCL_KERNEL_CACHE", "0", 1); /* or POCL's programs are left to its own cache */
 }
 
 TestSuite(cache, .init = use_scratch_cache);
@@ -86,6 +87,31 @@ Test(cache, a_damaged_program_is_built_again)
         cr_assert_not(run_is_cached(five, 5));
     }
     cr_assert(run_is_cached(five, 5));
+}
+
+Test(cache, pocl_compiles_a_program_once)
+{
+    unsetenv("POCL_KERNEL_CACHE");
+    setenv("POCL_CACHE_DIR", in_folder("pocl"), 1);
+    run_is_cached(five, 5);
+    cr_assert_eq(count_files("pocl/*/*/*/*/*.so", NULL), 1);
+}
+
+Test(cache, a_build_leaves_nothing_for_pocl_to_compile)
+{
+    unsetenv("POCL_KERNEL_CACHE");
+    setenv("POCL_CACHE_DIR", in_folder("pocl"), 1);
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+    gpucl_kernel *kernel = line_kernel(gpu, 100000, GPUCL_JS(function() { return this.thread.x & 1; }));
+    gpucl_array *total;
+
+    OK(gpucl_kernel_set_reduction(kernel, NULL, GPUCL_REDUCE_SUM));
+    OK(gpucl_kernel_build(kernel, GPUCL_NO_ARGS));
+    size_t compiled = count_files("pocl/*/*/*/*/*.so", NULL);
+    OK(gpucl_kernel_run(kernel, GPUCL_NO_ARGS, GPUCL_OUTS(&total)));
+    HOLDS(total, 50000);
+    cr_assert(compiled > 0 && count_files("pocl/*/*/*/*/*.so", NULL) == compiled);
+    gpucl_context_destroy(gpu);
 }
 
 Test(cache, another_programs_entry_is_not_used)

@@ -28,6 +28,7 @@ void run_on(target target, void (*body)(gpucl_context *))
     gpucl_context *context = open_target(target, 0);
 
     body(context);
+    cr_assert_eq(gpucl_context_statistic(context, GPUCL_BUILD_FAILURES), 0);
     gpucl_context_destroy(context);
 }
 

@@ -2,6 +2,7 @@
 #include "api/harness.h"
 #include "api/shims.h"
 #include "cl/pace.h"
+#include "runtime/context.h"
 
 enum { SIDE = 67 };
 
@@ -67,6 +68,40 @@ Test(launches, a_refused_schedule_gives_way_to_the_next)
     FAILS(gpucl_kernel_run(product->kernel, product->arguments, 2, GPUCL_OUTS(NULL)), GPUCL_ERROR_INTERNAL,
           "refuses");
     check_product(product);
+    gpucl_context_destroy(gpu);
+}
+
+Test(launches, a_program_that_does_not_build_is_counted)
+{
+    shim_opencl();
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+    product *product = make_product(gpu);
+
+    OK(gpucl_context_set_cache(gpu, NULL));
+    builds_to_refuse = 1;
+    check_product(product);
+    cr_assert_eq(count_of(product->kernel, GPUCL_BUILD_FAILURES), 1);
+    cr_assert_eq(gpucl_context_statistic(gpu, GPUCL_BUILD_FAILURES), 1);
+    gpucl_context_destroy(gpu);
+}
+
+Test(launches, a_schedule_that_gets_no_scratch_gives_way)
+{
+    enum { COUNT = 1 << 20 };
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+    gpucl_kernel *kernel = line_kernel(gpu, 1, GPUCL_JS(function(n) {
+        let sum = 0;
+        for (let i = 0; i < n; i++) sum += i & 1;
+        return sum;
+    }));
+    gpucl_array *total = FLOATS(gpu, 0);
+    gpucl_plan *plan;
+
+    OK(gpucl_kernel_plan(kernel, NULL, GPUCL_ARGS(gpucl_whole(COUNT)), &plan));
+    cr_assert_gt(plan_behind(plan)->scratch_count, 0);
+    gpu->backend->device.memory_bytes = (int64_t)gpucl_context_statistic(gpu, GPUCL_MEMORY_BYTES);
+    OK(gpucl_kernel_enqueue(kernel, GPUCL_ARGS(gpucl_whole(COUNT)), GPUCL_INTO(total)));
+    HOLDS(total, COUNT >> 1);
     gpucl_context_destroy(gpu);
 }
 

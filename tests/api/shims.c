@@ -8,7 +8,7 @@
 
 tripwire host_calls, opencl_calls;
 bool hide_opencl_library;
-int launches_to_refuse;
+int launches_to_refuse, builds_to_refuse;
 
 void tripwire_set(tripwire *wire, long failing_call)
 {
@@ -188,12 +188,21 @@ static cl_int launch_or_refuse(cl_command_queue queue, cl_kernel kernel, cl_uint
     return CL_OUT_OF_RESOURCES;
 }
 
+static cl_int build_or_refuse(cl_program program, cl_uint count, const cl_device_id *devices,
+                              const char *options, void (*notify)(cl_program, void *), void *data)
+{
+    if (builds_to_refuse == 0)
+        return shim_BuildProgram(program, count, devices, options, notify, data);
+    builds_to_refuse--;
+    return CL_BUILD_PROGRAM_FAILURE;
+}
+
 void shim_opencl(void)
 {
     gpucl_device_count(); /* loads OpenCL */
     driver = cl;
     cl.EnqueueNDRangeKernel = launch_or_refuse;
-    cl.BuildProgram = shim_BuildProgram;
+    cl.BuildProgram = build_or_refuse;
     cl.CreateBuffer = shim_CreateBuffer;
     cl.CreateCommandQueue = shim_CreateCommandQueue;
     cl.CreateContext = shim_CreateContext;

@@ -17,6 +17,9 @@ extern bool hide_opencl_library;
 /* This many launches will be refused for want of resources. */
 extern int launches_to_refuse;
 
+/* This many programs will fail to build. */
+extern int builds_to_refuse;
+
 void shim_opencl(void);
 
 void tripwire_set(tripwire *wire, long failing_call);

@@ -78,6 +78,26 @@ TestEach(stepping, a_failure_spoils_what_depends_on_it_and_nothing_else)
     HOLDS(failed, 20, 10);
 }
 
+TestEach(stepping, a_failure_names_its_run_and_spares_later_runs_of_the_kernel)
+{
+    enum { RUNS = 1500, FAILING = 700 };
+    gpucl_kernel *gather = gather_kernel(gpu);
+    gpucl_value table = GPUCL_ARRAY(FLOATS(gpu, 10, 20));
+    gpucl_array *good = FLOATS(gpu, 1, 0), *bad = FLOATS(gpu, 0, 7), *results[RUNS];
+    float out[2];
+
+    for (int i = 0; i < RUNS; i++)
+        results[i] = FLOATS(gpu, 0, 0);
+    for (int i = 0; i < RUNS; i++)
+        OK(gpucl_kernel_enqueue(gather, GPUCL_ARGS(table, GPUCL_ARRAY(i == FAILING ? bad : good)),
+                                GPUCL_INTO(results[i])));
+    FAILS(gpucl_context_wait(gpu), GPUCL_ERROR_RUN, "its run 700,");
+    FAILS(gpucl_array_read(results[FAILING], out, sizeof out), GPUCL_ERROR_RUN, "subscript 7");
+    for (int i = 0; i < RUNS; i++)
+        if (i != FAILING)
+            HOLDS(results[i], 20, 10);
+}
+
 TestEach(stepping, each_of_many_failing_kernels_is_found_even_after_its_release)
 {
     enum { COUNT = 100 };

@@ -138,7 +138,8 @@ static outcome run(const trial *trial, const gpucl_plan *plan, int candidate)
     if (result.status == GPUCL_OK)
         result.status = gpucl_context_wait(gpucl_kernel_context(trial->kernel));
     if (result.status != GPUCL_OK)
-        (void)snprintf(result.message, sizeof result.message, "%s", gpucl_last_error());
+        (void)snprintf(result.message, sizeof result.message, "%.*s", (int)strcspn(gpucl_last_error(), "\n"),
+                       gpucl_last_error());
 
     for (size_t i = 0; i < count; i++) {
         size_t size = result.status == GPUCL_OK ? gpucl_array_size(outputs[i]) : 0;

@@ -34,7 +34,7 @@ static gpucl_status array_over_new(gpucl_context *context, memory_block block, s
     *made = (storage){.block = block, .size = size, .alignment = layout->alignment};
     gpucl_status status = array_over(context, made, offset, layout, out);
     if (status == GPUCL_OK)
-        history_begin(context, &made->history);
+        history_begin(&context->failures, &made->history);
     else
         free(made);
     return status;
@@ -93,6 +93,24 @@ gpucl_status array_share(const gpucl_array *array, int64_t offset, const array_l
                       layout, out);
 }
 
+gpucl_status upload_packed(backend *backend, device_memory *memory, const array_layout *layout,
+                           const void *first)
+{
+    size_t size = layout_bytes(layout);
+    void *packed;
+
+    if (size == 0)
+        return GPUCL_OK;
+    if (layout_is_row_major(layout))
+        return backend->ops->write(backend, memory, 0, first, size);
+
+    gpucl_status status = backend->ops->map(backend, memory, 0, size, true, &packed);
+    if (status != GPUCL_OK)
+        return status;
+    layout_gather(layout, first, packed);
+    return backend->ops->unmap(backend, memory, packed);
+}
+
 gpucl_status array_from_host(gpucl_context *context, const gpucl_value *host_array, gpucl_array **out)
 {
     array_layout layout;
@@ -144,7 +162,7 @@ void array_destroy(gpucl_array *array)
                                   : GPUCL_OK;
 
         if (status != GPUCL_OK)
-            history_spoil(array->context, &storage->history, status);
+            history_spoil(&array->context->failures, &storage->history, status);
         if (status != GPUCL_OK && storage->owner == STORAGE_POOLED)
             storage->owner = STORAGE_EXPORTED;
         storage->mapped_by = NULL;

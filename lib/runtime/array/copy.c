@@ -20,24 +20,6 @@ static byte_span span_of(const gpucl_array *array)
                        layout_range_bytes(&array->layout), (size_t)-low * size};
 }
 
-gpucl_status upload_packed(backend *backend, device_memory *memory, const array_layout *layout,
-                           const void *first)
-{
-    size_t size = layout_bytes(layout);
-    void *packed;
-
-    if (size == 0)
-        return GPUCL_OK;
-    if (layout_is_row_major(layout))
-        return backend->ops->write(backend, memory, 0, first, size);
-
-    gpucl_status status = backend->ops->map(backend, memory, 0, size, true, &packed);
-    if (status != GPUCL_OK)
-        return status;
-    layout_gather(layout, first, packed);
-    return backend->ops->unmap(backend, memory, packed);
-}
-
 static gpucl_status enter_to_copy(const gpucl_array *array, const void *data, size_t size)
 {
     if (!array)
@@ -83,7 +65,7 @@ gpucl_status gpucl_array_write(gpucl_array *array, const void *data, size_t size
         array_replaced(array);
         context->statistics[GPUCL_BYTES_UPLOADED] += (double)size;
     } else {
-        history_spoil(context, &array->storage->history, status);
+        history_spoil(&context->failures, &array->storage->history, status);
     }
     return context_leave(context, status);
 }
@@ -95,10 +77,10 @@ static gpucl_status check_unspoilt(const gpucl_array *array)
     const history *history = &array->storage->history;
     gpucl_status status = GPUCL_OK;
 
-    if (history->records & context->ledger.used)
-        status = ledger_wait(context, history->records);
+    if (history_is_unsettled(&context->failures, history))
+        status = context_await(context, history);
     if (status == GPUCL_OK)
-        status = history_report(context, history);
+        status = history_report(&context->failures, history);
     return status == GPUCL_OK ? array_prepare(array, false) : status;
 }
 
@@ -132,7 +114,7 @@ gpucl_status gpucl_array_read(const gpucl_array *array, void *out, size_t size)
     if (status == GPUCL_OK)
         status = read_elements(array, out);
     if (status == GPUCL_OK) {
-        ledger_settle(context, context->ledger.last_tag);
+        failures_settle(&context->failures, context->failures.fetched);
         context->statistics[GPUCL_BYTES_DOWNLOADED] += (double)size;
     }
     return context_leave(context, status);
@@ -144,7 +126,7 @@ static gpucl_status start_read(const gpucl_array *array, void *out, gpucl_future
     backend *backend = array->context->backend;
     byte_span span = span_of(array);
 
-    history_merge(array->context, &future->history, &array->storage->history);
+    history_merge(&array->context->failures, &future->history, &array->storage->history);
     if (span.size == 0)
         return GPUCL_OK;
     if (!layout_is_row_major(&array->layout)) {

@@ -1,55 +1,32 @@
-/* Element types, and the values that arguments and constants are. */
+/* The values that arguments and constants are. */
 #include "runtime/array/value.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "os/float_environment.h"
 
 _Static_assert(GPUCL_MAX_RANK == MAX_RANK, "the API and the translator agree on ranks");
-_Static_assert((int)GPUCL_FLOAT32 == (int)ELEMENT_F32 && (int)GPUCL_INT64 == (int)ELEMENT_I64,
-               "gpucl_type lists the element types in their order");
 _Static_assert(sizeof(void *) != 8 || sizeof(gpucl_value) == 176, "callers allocate a gpucl_value");
-
-static bool is_type(gpucl_type type)
-{
-    return (unsigned)type <= GPUCL_INT64;
-}
-
-size_t gpucl_type_size(gpucl_type type)
-{
-    return is_type(type) ? element_size((element_type)type) : 0;
-}
-
-const char *gpucl_type_name(gpucl_type type)
-{
-    return is_type(type) ? element_name((element_type)type) : NULL;
-}
-
-gpucl_status gpucl_type_from_name(const char *name, gpucl_type *type)
-{
-    if (!name || !type)
-        return FAIL_NULL(name ? "the place for the type" : "the name");
-    for (gpucl_type each = GPUCL_FLOAT32; is_type(each); each++) {
-        if (strcmp(name, gpucl_type_name(each)) == 0) {
-            *type = each;
-            return GPUCL_OK;
-        }
-    }
-    return FAIL(GPUCL_ERROR_ARGUMENT,
-                "unknown type '%s': the types are float32, float64, bool, int8, uint8, int16, uint16, int32, "
-                "uint32 and int64",
-                name);
-}
 
 gpucl_value gpucl_number(double number)
 {
     return (gpucl_value){.kind = GPUCL_VALUE_NUMBER, .number = number};
 }
 
+/* A number past 2^53 is rounded. The volatiles keep the conversion between the two calls. */
+static double round_to_double(volatile int64_t number)
+{
+    float_environment_enter();
+    volatile double rounded = (double)number;
+    float_environment_leave();
+    return rounded;
+}
+
 gpucl_value gpucl_whole(int64_t number)
 {
-    return (gpucl_value){.kind = GPUCL_VALUE_WHOLE, .number = (double)number};
+    return (gpucl_value){.kind = GPUCL_VALUE_WHOLE, .number = round_to_double(number)};
 }
 
 gpucl_value gpucl_boolean(bool truth)

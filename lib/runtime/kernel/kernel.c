@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "runtime/array/value.h"
-#include "runtime/kernel/variant.h"
+#include "runtime/kernel/input.h"
 
 static gpucl_status kernel_init(gpucl_kernel *kernel, source_text source)
 {
@@ -69,7 +69,7 @@ void kernel_forget_variants(gpucl_kernel *kernel)
 {
     kernel_revise(kernel);
     CHAIN_EACH (node, &kernel->variants)
-        variant_drop(kernel, CHAIN_ITEM(node, variant));
+        variant_drop(kernel->context->backend, CHAIN_ITEM(node, variant));
     library_destroy(&kernel->visible);
 }
 
@@ -83,11 +83,11 @@ void kernel_destroy(gpucl_kernel *kernel)
     kernel_forget_variants(kernel);
     for (size_t i = 0; i < kernel->constant_count; i++)
         array_destroy(kernel->constants[i].array);
-    call_destroy(&kernel->call);
+    free(kernel->miss_counts);
     library_destroy(&kernel->library);
     chain_remove(&kernel->link);
     free(kernel->constants);
-    free(kernel->aliases);
+    free(kernel->settings.aliases);
     free(kernel->maps);
     free(kernel);
 }
@@ -111,6 +111,16 @@ gpucl_status kernel_enter(const gpucl_kernel *kernel)
 gpucl_status kernel_leave(const gpucl_kernel *kernel, gpucl_status status)
 {
     return context_leave(kernel->context, status);
+}
+
+size_t kernel_output_count(const gpucl_kernel *kernel)
+{
+    return kernel->map_count - (kernel->bins_map != 0);
+}
+
+const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index)
+{
+    return &kernel->maps[index + (kernel->bins_map && index >= kernel->bins_map)];
 }
 
 const char *gpucl_kernel_name(const gpucl_kernel *kernel)
@@ -139,7 +149,7 @@ gpucl_status gpucl_kernel_set_entry(gpucl_kernel *kernel, const char *function)
     const char *copy = function ? library_keep(&kernel->library, function) : NULL;
     if (function && !copy)
         return kernel_leave(kernel, FAIL_NO_MEMORY());
-    kernel->request.kernel_name = copy;
+    kernel->settings.entry = copy;
     return leave_changed(kernel, GPUCL_OK);
 }
 
@@ -167,22 +177,22 @@ gpucl_status gpucl_kernel_add_native(gpucl_kernel *kernel, const char *function,
 
 static gpucl_status add_alias(gpucl_kernel *kernel, const char *alias, const char *function)
 {
-    size_t count = kernel->request.alias_count;
+    size_t count = kernel->settings.alias_count;
 
     if (!alias || !function)
         return FAIL_NULL(alias ? "the function's name" : "the alias");
     for (size_t i = 0; i < count; i++)
-        if (strcmp(kernel->aliases[i].name, alias) == 0)
+        if (strcmp(kernel->settings.aliases[i].name, alias) == 0)
             return FAIL(GPUCL_ERROR_ARGUMENT, "'%s' is an alias of '%s' already", alias,
-                        kernel->aliases[i].function);
+                        kernel->settings.aliases[i].function);
 
     function_alias copy = {library_keep(&kernel->library, alias), library_keep(&kernel->library, function)};
     function_alias *aliases =
-        copy.name && copy.function ? realloc(kernel->aliases, (count + 1) * sizeof *aliases) : NULL;
+        copy.name && copy.function ? realloc(kernel->settings.aliases, (count + 1) * sizeof *aliases) : NULL;
     if (!aliases)
         return FAIL_NO_MEMORY();
-    aliases[kernel->request.alias_count++] = copy;
-    kernel->request.aliases = kernel->aliases = aliases;
+    aliases[kernel->settings.alias_count++] = copy;
+    kernel->settings.aliases = aliases;
     return GPUCL_OK;
 }
 
@@ -261,4 +271,62 @@ gpucl_status gpucl_kernel_set_constant(gpucl_kernel *kernel, const char *name, g
     gpucl_status status = kernel_enter(kernel);
 
     return status == GPUCL_OK ? kernel_leave(kernel, set_constant(kernel, name, value)) : status;
+}
+
+size_t gpucl_context_kernel_count(gpucl_context *context)
+{
+    size_t count = 0;
+
+    if (!context)
+        return 0;
+    context_lock(context);
+    CHAIN_EACH (node, &context->kernels)
+        count++;
+    context_unlock(context);
+    return count;
+}
+
+gpucl_kernel *gpucl_context_kernel_at(gpucl_context *context, size_t index)
+{
+    gpucl_kernel *found = NULL;
+    size_t position = 0;
+
+    if (!context)
+        return NULL;
+    context_lock(context);
+    CHAIN_EACH (node, &context->kernels)
+        if (position++ == index)
+            found = CHAIN_ITEM(node, gpucl_kernel);
+    context_unlock(context);
+    return found;
+}
+
+static gpucl_status leave_with_new_library(gpucl_context *context, gpucl_status status)
+{
+    if (status == GPUCL_OK)
+        CHAIN_EACH (node, &context->kernels)
+            kernel_forget_variants(CHAIN_ITEM(node, gpucl_kernel));
+    return context_leave(context, status);
+}
+
+gpucl_status gpucl_context_add_helpers(gpucl_context *context, const char *text, const char *name,
+                                       int first_line)
+{
+    gpucl_status status = context_enter(context);
+
+    if (status != GPUCL_OK)
+        return status;
+    status = library_add_helpers(&context->library, (source_text){name, text, first_line});
+    return leave_with_new_library(context, status);
+}
+
+gpucl_status gpucl_context_add_native(gpucl_context *context, const char *function, const char *source,
+                                      gpucl_type result, const gpucl_type *parameters, size_t parameter_count)
+{
+    gpucl_status status = context_enter(context);
+
+    if (status != GPUCL_OK)
+        return status;
+    status = library_add_native(&context->library, function, source, result, parameters, parameter_count);
+    return leave_with_new_library(context, status);
 }

@@ -2,7 +2,7 @@
 #ifndef GPUCL_RUNTIME_KERNEL_KERNEL_H
 #define GPUCL_RUNTIME_KERNEL_KERNEL_H
 
-#include "runtime/run/call.h"
+#include "runtime/array/array.h"
 
 typedef struct kernel_constant {
     const char *name;
@@ -10,6 +10,24 @@ typedef struct kernel_constant {
     gpucl_array *array; /* owned; what `value` refers to, if it is an array */
     bool has_changed;
 } kernel_constant;
+
+/* The settings that each call copies into its translate_request. */
+typedef struct kernel_settings {
+    const char *entry; /* or NULL */
+    function_alias *aliases;
+    size_t alias_count;
+    const char *bins_function; /* or NULL */
+    int64_t bin_count;
+    int axis_count; /* 0 until the output is set */
+    int64_t extent[AXIS_COUNT];
+    precision precision;
+    math_setting math;
+    bounds_setting bounds;
+    bool graphical;
+    bool has_max_iterations;
+    int64_t max_iterations;
+    bool verify_ir, print_ir;
+} kernel_settings;
 
 struct gpucl_kernel {
     chain link;
@@ -19,9 +37,7 @@ struct gpucl_kernel {
     library library;
     library visible; /* its own functions and the context's; empty until needed */
 
-    /* Holds the settings, and between call_describe() and the end of a call, all the rest. */
-    translate_request request;
-    function_alias *aliases;
+    kernel_settings settings;
     kernel_constant *constants;
     size_t constant_count;
     kernel_output *maps; /* the result, then every sub-kernel, the bins included */
@@ -30,14 +46,16 @@ struct gpucl_kernel {
 
     uint64_t revision;
     uint64_t seed;
-    uint32_t next_run;
+    uint32_t next_run; /* since the seed was set */
+    uint64_t runs_before_seed;
     bool is_tuning;
     int forced_candidate; /* or -1 */
     gpucl_progress_callback *progress;
     void *progress_data;
 
-    call call;
-    chain variants; /* the latest used first */
+    chain variants;   /* the latest used first */
+    int *miss_counts; /* for each input, the translations that changes of its number have caused */
+    size_t miss_counts_size;
     double statistics[STATISTIC_COUNT];
 };
 
@@ -48,15 +66,13 @@ gpucl_status kernel_leave(const gpucl_kernel *kernel, gpucl_status status);
 /* The rest need the context's lock. */
 void kernel_destroy(gpucl_kernel *kernel);
 
-/* For a change to anything that variants are told apart by. */
+/* Call this after changing something that variants are matched on, such as the extent. They stay valid. */
 void kernel_revise(gpucl_kernel *kernel);
 
-/* For a change to anything that variants are not told apart by. */
+/* Call this after any other change that affects translation. */
 void kernel_forget_variants(gpucl_kernel *kernel);
 
 size_t kernel_output_count(const gpucl_kernel *kernel);
 const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index);
-
-void plans_destroy(gpucl_context *context);
 
 #endif

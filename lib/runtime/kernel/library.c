@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "translate/translate.h"
+#include "runtime/translator.h"
 
 enum { MAX_NATIVE_PARAMETERS = 64 };
 
@@ -49,17 +49,15 @@ const char *library_keep(library *library, const char *text)
 
 gpucl_status library_keep_source(library *library, source_text source, source_text *out)
 {
-    char *message;
-
     if (!source.text)
         return FAIL_NULL("the source");
     if (!source.name)
         source.name = "kernel";
     if (source.first_line < 1)
         source.first_line = 1;
-    arena_failure failure = translate_check_syntax(&source, &message);
-    if (failure != ARENA_OK)
-        return translator_status(failure, message);
+    gpucl_status status = translator_check_syntax(source);
+    if (status != GPUCL_OK)
+        return status;
 
     *out = (source_text){library_keep(library, source.name), library_keep(library, source.text),
                          source.first_line};

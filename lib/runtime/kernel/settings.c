@@ -51,12 +51,12 @@ gpucl_status gpucl_kernel_set_output(gpucl_kernel *kernel, const int64_t *extent
         status = kernel_enter(kernel);
     if (status != GPUCL_OK)
         return status;
-    if (kernel->request.axis_count != (int)axis_count ||
-        memcmp(kernel->request.extent, extent, axis_count * sizeof *extent) != 0)
+    if (kernel->settings.axis_count != (int)axis_count ||
+        memcmp(kernel->settings.extent, extent, axis_count * sizeof *extent) != 0)
         kernel_revise(kernel);
-    kernel->request.axis_count = (int)axis_count;
+    kernel->settings.axis_count = (int)axis_count;
     for (size_t i = 0; i < AXIS_COUNT; i++)
-        kernel->request.extent[i] = i < axis_count ? extent[i] : 1;
+        kernel->settings.extent[i] = i < axis_count ? extent[i] : 1;
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -65,9 +65,9 @@ size_t gpucl_kernel_extent(const gpucl_kernel *kernel, int64_t extent[3])
     if (!kernel)
         return 0;
     context_lock(kernel->context);
-    size_t axis_count = (size_t)kernel->request.axis_count;
+    size_t axis_count = (size_t)kernel->settings.axis_count;
     for (size_t i = 0; extent && i < AXIS_COUNT; i++)
-        extent[i] = i < axis_count ? kernel->request.extent[i] : 1;
+        extent[i] = i < axis_count ? kernel->settings.extent[i] : 1;
     context_unlock(kernel->context);
     return axis_count;
 }
@@ -78,7 +78,7 @@ gpucl_status gpucl_kernel_set_precision(gpucl_kernel *kernel, gpucl_precision pr
 
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->request.precision, (enum precision)precision);
+    CHANGE(kernel, kernel->settings.precision, (enum precision)precision);
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -88,7 +88,7 @@ gpucl_status gpucl_kernel_set_math(gpucl_kernel *kernel, gpucl_math math)
 
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->request.math, (math_setting)math);
+    CHANGE(kernel, kernel->settings.math, (math_setting)math);
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -98,7 +98,7 @@ gpucl_status gpucl_kernel_set_bounds(gpucl_kernel *kernel, gpucl_bounds bounds)
 
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->request.bounds, (bounds_setting)bounds);
+    CHANGE(kernel, kernel->settings.bounds, (bounds_setting)bounds);
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -108,19 +108,19 @@ gpucl_status gpucl_kernel_set_graphical(gpucl_kernel *kernel, bool graphical)
 
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->request.graphical, graphical);
+    CHANGE(kernel, kernel->settings.graphical, graphical);
     return kernel_leave(kernel, GPUCL_OK);
 }
 
-gpucl_status gpucl_kernel_set_max_iterations(gpucl_kernel *kernel, int64_t passes)
+gpucl_status gpucl_kernel_set_max_iterations(gpucl_kernel *kernel, int64_t iterations)
 {
-    if (passes < -1)
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the maximum number of iterations is %" PRId64, passes);
+    if (iterations < -1)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the maximum number of iterations is %" PRId64, iterations);
     gpucl_status status = kernel_enter(kernel);
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->request.has_max_iterations, passes >= 0);
-    CHANGE(kernel, kernel->request.max_iterations, passes >= 0 ? passes : 0);
+    CHANGE(kernel, kernel->settings.has_max_iterations, iterations >= 0);
+    CHANGE(kernel, kernel->settings.max_iterations, iterations >= 0 ? iterations : 0);
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -131,6 +131,7 @@ gpucl_status gpucl_kernel_set_seed(gpucl_kernel *kernel, uint64_t seed)
     if (status != GPUCL_OK)
         return status;
     kernel->seed = seed;
+    kernel->runs_before_seed += kernel->next_run;
     kernel->next_run = 0;
     return kernel_leave(kernel, GPUCL_OK);
 }
@@ -151,7 +152,7 @@ gpucl_status gpucl_kernel_set_ir_listing(gpucl_kernel *kernel, bool keep)
 
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->request.print_ir, keep);
+    CHANGE(kernel, kernel->settings.print_ir, keep);
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -263,19 +264,9 @@ gpucl_status gpucl_kernel_set_bins(gpucl_kernel *kernel, const char *key, int64_
         return kernel_leave(kernel,
                             FAIL(GPUCL_ERROR_ARGUMENT, "the bins must be a sub-kernel, not the result"));
     CHANGE(kernel, kernel->bins_map, (size_t)(map - kernel->maps));
-    CHANGE(kernel, kernel->request.bin_count, key ? count : 0);
-    kernel->request.bins_function = map->function;
+    CHANGE(kernel, kernel->settings.bin_count, key ? count : 0);
+    kernel->settings.bins_function = map->function;
     return kernel_leave(kernel, GPUCL_OK);
-}
-
-size_t kernel_output_count(const gpucl_kernel *kernel)
-{
-    return kernel->map_count - (kernel->bins_map != 0);
-}
-
-const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index)
-{
-    return &kernel->maps[index + (kernel->bins_map && index >= kernel->bins_map)];
 }
 
 size_t gpucl_kernel_output_count(const gpucl_kernel *kernel)

@@ -1,17 +1,16 @@
-/* Getting a call's inputs to the device. A CPU reads host arrays where they are; a GPU gets copies. */
-#include <string.h>
+#include "runtime/run/bind.h"
 
-#include "runtime/kernel/kernel.h"
+#include <string.h>
 
 static bool is_host_array(const call *call, size_t index)
 {
     return call->inputs[index].kind == INPUT_ARRAY && !call->sources[index].array;
 }
 
-static bool is_borrowed(const gpucl_kernel *kernel, size_t index)
+static bool is_borrowed(const call *call, size_t index)
 {
-    return kernel->request.device.kind != DEVICE_GPU && is_host_array(&kernel->call, index) &&
-           kernel->call.sources[index].host_low != kernel->call.sources[index].host_end;
+    return call->request.device.kind != DEVICE_GPU && is_host_array(call, index) &&
+           call->sources[index].host_low != call->sources[index].host_end;
 }
 
 /* Copying the gaps as well is faster than packing, unless they are most of the span. */
@@ -36,12 +35,12 @@ static bool can_share(const input_source *a, const input_source *b)
 }
 
 /* Two buffers over the same host memory are undefined, so inputs that overlap share the first one's. */
-static void join_overlapping(gpucl_kernel *kernel, size_t index)
+static void join_overlapping(call *call, size_t index)
 {
-    input_source *sources = kernel->call.sources;
+    input_source *sources = call->sources;
 
     for (size_t i = 0; i < index; i++) {
-        if (!is_borrowed(kernel, i) || sources[i].lender != i || sources[index].lender == i ||
+        if (!is_borrowed(call, i) || sources[i].lender != i || sources[index].lender == i ||
             !can_share(&sources[i], &sources[sources[index].lender]))
             continue;
 
@@ -56,41 +55,38 @@ static void join_overlapping(gpucl_kernel *kernel, size_t index)
     }
 }
 
-static void place_host_array(gpucl_kernel *kernel, size_t index)
+static void place_host_array(call *call, size_t index)
 {
-    call *call = &kernel->call;
     const input_source *source = &call->sources[index];
     array_layout *layout = &call->inputs[index].layout;
     uintptr_t base = (uintptr_t)call->sources[source->lender].host_low;
     uintptr_t offset = (uintptr_t)-layout_range(&source->host_layout).low * element_size(layout->element);
 
-    if (is_borrowed(kernel, index)) {
+    if (is_borrowed(call, index)) {
         offset = (uintptr_t)source->host - base;
-    } else if (kernel->request.device.kind == DEVICE_GPU && is_worth_packing(&source->host_layout)) {
+    } else if (call->request.device.kind == DEVICE_GPU && is_worth_packing(&source->host_layout)) {
         array_layout packed = source->host_layout;
 
         layout_make_row_major(&packed);
         memcpy(layout->strides, packed.strides, sizeof packed.strides);
         offset = 0;
     }
-    layout->alignment = alignment_of_bytes(is_borrowed(kernel, index) ? base | offset : offset);
+    layout->alignment = alignment_of_bytes(is_borrowed(call, index) ? base | offset : offset);
     call->input_bindings[index].offset = (int64_t)(offset / element_size(layout->element));
 }
 
-void call_place_host_arrays(gpucl_kernel *kernel)
+void call_place_host_arrays(call *call)
 {
-    call *call = &kernel->call;
-
-    for (size_t i = 0; i < kernel->request.input_count; i++) {
+    for (size_t i = 0; i < call->request.input_count; i++) {
         call->sources[i].lender = i;
         if (is_host_array(call, i))
             find_span(&call->sources[i]);
-        if (is_borrowed(kernel, i))
-            join_overlapping(kernel, i);
+        if (is_borrowed(call, i))
+            join_overlapping(call, i);
     }
-    for (size_t i = 0; i < kernel->request.input_count; i++)
+    for (size_t i = 0; i < call->request.input_count; i++)
         if (is_host_array(call, i))
-            place_host_array(kernel, i);
+            place_host_array(call, i);
 }
 
 static gpucl_status borrow_input(backend *backend, input_source *source)
@@ -102,59 +98,57 @@ static gpucl_status borrow_input(backend *backend, input_source *source)
                               : status;
 }
 
-static gpucl_status upload_input(gpucl_kernel *kernel, input_source *source)
+static gpucl_status upload_input(call *call, input_source *source)
 {
-    backend *backend = kernel->context->backend;
+    backend *backend = call->kernel->context->backend;
     const array_layout *layout = &source->host_layout;
     size_t size = is_worth_packing(layout) ? layout_bytes(layout) : layout_range_bytes(layout);
-    gpucl_status status = pool_take(&kernel->context->pool, size, &source->held);
+    gpucl_status status = pool_take(&call->kernel->context->pool, size, &source->held);
 
     if (status != GPUCL_OK || size == 0)
         return status;
-    kernel->statistics[GPUCL_BYTES_UPLOADED] += (double)size;
+    call->kernel->statistics[GPUCL_BYTES_UPLOADED] += (double)size;
     return is_worth_packing(layout)
                ? upload_packed(backend, source->held.memory, layout, source->host)
                : backend->ops->write(backend, source->held.memory, 0, source->host_low, size);
 }
 
-static gpucl_status bind_input(gpucl_kernel *kernel, size_t index, history *history)
+static gpucl_status bind_input(call *call, size_t index, history *history)
 {
-    call *call = &kernel->call;
     input_source *source = &call->sources[index];
     const gpucl_array *array = source->array;
     gpucl_status status = GPUCL_OK;
 
     if (array) {
         call->input_bindings[index].memory = array->storage->block.memory;
-        history_merge(kernel->context, history, &array->storage->history);
+        history_merge(&call->kernel->context->failures, history, &array->storage->history);
         return array_prepare(array, false);
     }
     if (source->lender == index)
-        status = is_borrowed(kernel, index) ? borrow_input(kernel->context->backend, source)
-                                            : upload_input(kernel, source);
+        status = is_borrowed(call, index) ? borrow_input(call->kernel->context->backend, source)
+                                          : upload_input(call, source);
     call->input_bindings[index].memory = call->sources[source->lender].held.memory;
     return status;
 }
 
-gpucl_status call_bind_inputs(gpucl_kernel *kernel, history *history)
+gpucl_status call_bind_inputs(call *call, history *history)
 {
-    for (size_t i = 0; i < kernel->request.input_count; i++) {
-        gpucl_status status =
-            kernel->call.inputs[i].kind == INPUT_ARRAY ? bind_input(kernel, i, history) : GPUCL_OK;
+    for (size_t i = 0; i < call->request.input_count; i++) {
+        gpucl_status status = call->inputs[i].kind == INPUT_ARRAY ? bind_input(call, i, history) : GPUCL_OK;
         if (status != GPUCL_OK)
             return status;
     }
     return GPUCL_OK;
 }
 
-void call_unbind_inputs(gpucl_kernel *kernel)
+void call_unbind_inputs(call *call)
 {
-    gpucl_context *context = kernel->context;
+    gpucl_context *context = call->kernel->context;
 
-    for (size_t i = 0; kernel->call.has_host_arrays && i < kernel->request.input_count; i++) {
-        memory_block held = kernel->call.sources[i].held;
+    for (size_t i = 0; call->has_host_arrays && i < call->request.input_count; i++) {
+        memory_block held = call->sources[i].held;
 
-        if (held.memory && is_borrowed(kernel, i))
+        if (held.memory && is_borrowed(call, i))
             context->backend->ops->give_back(context->backend, held.memory);
         else if (held.memory)
             pool_put(&context->pool, held);

@@ -2,149 +2,70 @@
 #include "runtime/run/call.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "runtime/array/value.h"
-#include "runtime/kernel/kernel.h"
+#include "runtime/kernel/input.h"
 
 enum { MAX_ARGUMENTS = 4096, MISSES_BEFORE_LOOSE = 3 };
 
-static void free_inputs(call *call)
+static bool reserve(void **memory, size_t *size, size_t wanted)
 {
-    free(call->inputs);
-    free(call->sources);
-    free(call->input_bindings);
-    free(call->numbers);
-    free(call->miss_counts);
-}
-
-static void free_outputs(call *call)
-{
-    free(call->outputs);
-    free(call->output_arrays);
-    free(call->output_bindings);
-}
-
-void call_destroy(call *call)
-{
-    free_inputs(call);
-    free_outputs(call);
-}
-
-static bool reserve_inputs(call *call, size_t count)
-{
-    if (count <= call->input_capacity)
+    if (wanted <= *size)
         return true;
-    free_inputs(call);
-    call->inputs = calloc(count, sizeof *call->inputs);
-    call->sources = calloc(count, sizeof *call->sources);
-    call->input_bindings = calloc(count, sizeof *call->input_bindings);
-    call->numbers = calloc(count, sizeof *call->numbers);
-    call->miss_counts = calloc(count, sizeof *call->miss_counts);
+    free(*memory);
+    *memory = calloc(1, wanted);
+    *size = *memory ? wanted : 0;
+    return *memory != NULL;
+}
+
+static void *take_list(char **cursor, size_t count, size_t item_size)
+{
+    *cursor += count * item_size;
+    return *cursor - count * item_size;
+}
+
+/* The lists that need most alignment come first. */
+static bool make_lists(call *call)
+{
+    gpucl_kernel *kernel = call->kernel;
+    gpucl_context *context = kernel->context;
+    size_t inputs = call->request.input_count, outputs = call->request.output_count;
+    size_t input_size = sizeof(kernel_input) + sizeof(input_source) + sizeof(binding) + sizeof(double);
+    size_t output_size = sizeof(kernel_output) + sizeof(binding) + sizeof(gpucl_array *);
+    void *miss_counts = kernel->miss_counts;
     bool has_room =
-        call->inputs && call->sources && call->input_bindings && call->numbers && call->miss_counts;
-    call->input_capacity = has_room ? count : 0;
-    return has_room;
+        reserve(&miss_counts, &kernel->miss_counts_size, inputs * sizeof *kernel->miss_counts) &&
+        reserve(&context->call_lists, &context->call_lists_size, inputs * input_size + outputs * output_size);
+
+    kernel->miss_counts = miss_counts;
+    if (!has_room)
+        return false;
+
+    char *cursor = context->call_lists;
+    call->request.inputs = call->inputs = take_list(&cursor, inputs, sizeof(kernel_input));
+    call->sources = take_list(&cursor, inputs, sizeof(input_source));
+    call->input_bindings = take_list(&cursor, inputs, sizeof(binding));
+    call->numbers = take_list(&cursor, inputs, sizeof(double));
+    call->request.outputs = call->outputs = take_list(&cursor, outputs, sizeof(kernel_output));
+    call->output_bindings = take_list(&cursor, outputs, sizeof(binding));
+    call->output_arrays = take_list(&cursor, outputs, sizeof(gpucl_array *));
+    return true;
 }
 
-static bool reserve_outputs(call *call, size_t count)
+static gpucl_status describe_input(call *call, size_t index, const gpucl_value *value, bool needs_data)
 {
-    if (count <= call->output_capacity)
-        return true;
-    free_outputs(call);
-    call->outputs = calloc(count, sizeof *call->outputs);
-    call->output_arrays = calloc(count, sizeof *call->output_arrays);
-    call->output_bindings = calloc(count, sizeof *call->output_bindings);
-    bool has_room = call->outputs && call->output_arrays && call->output_bindings;
-    call->output_capacity = has_room ? count : 0;
-    return has_room;
-}
-
-static gpucl_status check_array(const gpucl_context *context, const gpucl_array *array)
-{
-    if (!array)
-        return FAIL_NULL("the array");
-    if (array->context != context)
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the array belongs to another context");
-    return GPUCL_OK;
-}
-
-static gpucl_status describe_window(const gpucl_value *value, kernel_input *input)
-{
-    array_layout whole;
-    int64_t length = value->length;
-
-    if (input->layout.rank == 0)
-        return FAIL(GPUCL_ERROR_ARGUMENT, "an array of rank 0 has no rows to be a window of");
-    if (length < 0 || (length == 0 && input->layout.shape[0] > 0))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the window is of an array of %" PRId64 " rows", length);
-    input->is_window = true;
-    input->window_first = length ? value->first_row % length : 0;
-    if (input->window_first < 0)
-        input->window_first += length;
-    input->window_rows = input->layout.shape[0];
-    input->layout.shape[0] = length;
-    return layout_from_caller((gpucl_type)input->layout.element, input->layout.shape,
-                              (size_t)input->layout.rank, input->layout.strides, &whole);
-}
-
-static gpucl_status describe_array(const gpucl_context *context, const gpucl_value *value, bool needs_data,
-                                   kernel_input *input)
-{
-    const gpucl_array *array = value->data;
-    gpucl_status status = value->kind == GPUCL_VALUE_ARRAY
-                              ? check_array(context, array)
-                              : host_array_layout(value, needs_data, &input->layout);
-
-    if (status != GPUCL_OK)
-        return status;
-    if (value->kind == GPUCL_VALUE_ARRAY)
-        input->layout = array->layout;
-    input->kind = INPUT_ARRAY;
-    input->is_image = value->flags & VALUE_IS_IMAGE;
-    if (input->is_image && (input->layout.rank != 3 || input->layout.shape[2] != 4))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "an image must have the shape (height, width, 4)");
-    return value->flags & VALUE_IS_WINDOW ? describe_window(value, input) : GPUCL_OK;
-}
-
-gpucl_status describe_value(const gpucl_context *context, const gpucl_value *value, bool needs_data,
-                            kernel_input *out)
-{
-    *out = (kernel_input){.number = value->number};
-    switch (value->kind) {
-    case GPUCL_VALUE_ARRAY:
-    case GPUCL_VALUE_HOST_ARRAY: return describe_array(context, value, needs_data, out);
-    case GPUCL_VALUE_NUMBER: out->kind = INPUT_REAL; break;
-    case GPUCL_VALUE_WHOLE:
-        if (!isfinite(value->number) || value->number != trunc(value->number))
-            return FAIL(GPUCL_ERROR_ARGUMENT, "the value is marked as whole, and is not");
-        out->kind = INPUT_WHOLE;
-        break;
-    case GPUCL_VALUE_BOOLEAN:
-        out->kind = INPUT_BOOLEAN;
-        out->number = value->number != 0;
-        break;
-    default: return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not a kind of value", (int)value->kind);
-    }
-    return value->flags ? FAIL(GPUCL_ERROR_ARGUMENT, "only an array can be an image or a window") : GPUCL_OK;
-}
-
-static gpucl_status describe_input(gpucl_kernel *kernel, size_t index, const gpucl_value *value,
-                                   bool needs_data)
-{
-    call *call = &kernel->call;
     kernel_input *input = &call->inputs[index];
     input_source *source = &call->sources[index];
-    gpucl_status status = describe_value(kernel->context, value, needs_data, input);
+    gpucl_status status = describe_value(call->kernel->context, value, needs_data, input);
 
     if (status != GPUCL_OK)
         return status;
-    input->use = call->miss_counts[index] < MISSES_BEFORE_LOOSE ? SCALAR_EXACT : SCALAR_LOOSE;
+    input->use = call->kernel->miss_counts[index] < MISSES_BEFORE_LOOSE ? SCALAR_EXACT : SCALAR_LOOSE;
     call->numbers[index] = input->number;
     source->array = value->kind == GPUCL_VALUE_ARRAY ? value->data : NULL;
     source->held.memory = NULL;
-    call->input_bindings[index].offset = source->array ? source->array->offset : 0;
+    call->input_bindings[index] = (binding){NULL, source->array ? source->array->offset : 0};
     if (value->kind == GPUCL_VALUE_HOST_ARRAY) {
         call->has_host_arrays = true;
         source->host = value->data;
@@ -155,42 +76,39 @@ static gpucl_status describe_input(gpucl_kernel *kernel, size_t index, const gpu
     return GPUCL_OK;
 }
 
-/* A plan for a wide interval of a whole number may read more rows than a window was cut to hold. */
-static void keep_rows_exact(gpucl_kernel *kernel, const call_request *request)
+/* A window holds just the rows that these numbers need. A plan for a wider range of them might read more. */
+static void keep_rows_exact(call *call, const call_request *request)
 {
-    kernel_input *inputs = kernel->call.inputs;
+    kernel_input *inputs = call->inputs;
     bool counts_rows = request->box;
 
-    for (size_t i = 0; i < kernel->request.input_count; i++)
+    for (size_t i = 0; i < call->request.input_count; i++)
         counts_rows |= inputs[i].is_window;
-    for (size_t i = 0; counts_rows && i < kernel->request.input_count; i++)
+    for (size_t i = 0; counts_rows && i < call->request.input_count; i++)
         if (inputs[i].use == SCALAR_LOOSE)
             inputs[i].use = SCALAR_EXACT;
 }
 
-static gpucl_status describe_inputs(gpucl_kernel *kernel, const call_request *request)
+static gpucl_status describe_inputs(call *call, const call_request *request)
 {
     size_t index = 0;
 
-    kernel->call.has_host_arrays = false;
     for (; index < request->argument_count; index++) {
-        gpucl_status status = describe_input(kernel, index, &request->arguments[index], request->needs_data);
+        gpucl_status status = describe_input(call, index, &request->arguments[index], request->needs_data);
         if (status != GPUCL_OK)
             return FAIL(status, "argument %zu: %s", index + 1, gpucl_last_error());
     }
-    for (size_t i = 0; i < kernel->constant_count; i++, index++) {
-        const kernel_constant *constant = &kernel->constants[i];
-        gpucl_status status = describe_input(kernel, index, &constant->value, true);
+    for (size_t i = 0; i < call->kernel->constant_count; i++, index++) {
+        const kernel_constant *constant = &call->kernel->constants[i];
+        gpucl_status status = describe_input(call, index, &constant->value, true);
 
         if (status != GPUCL_OK)
             return status;
-        kernel->call.inputs[index].constant_name = constant->name;
+        call->inputs[index].constant_name = constant->name;
         if (!constant->has_changed)
-            kernel->call.inputs[index].use = SCALAR_LITERAL;
+            call->inputs[index].use = SCALAR_LITERAL;
     }
-    keep_rows_exact(kernel, request);
-    if (kernel->call.has_host_arrays)
-        call_place_host_arrays(kernel);
+    keep_rows_exact(call, request);
     return GPUCL_OK;
 }
 
@@ -243,12 +161,12 @@ static bool is_same_at_each_cell(const translate_request *request, const kernel_
     return offset == written->offset;
 }
 
-/* The translator is told of just the rows that the box overwrites, so that both arrays start together. */
-static void mark_overwritten(gpucl_kernel *kernel, size_t input_index, size_t output_index)
+/* Narrows the input to the rows that the box overwrites, so that it starts where the output does. */
+static void mark_overwritten(call *call, size_t input_index, size_t output_index)
 {
-    kernel_input *input = &kernel->call.inputs[input_index];
-    const gpucl_array *written = kernel->call.output_arrays[output_index];
-    int64_t first_row = kernel->request.box.first[kernel->request.axis_count - 1];
+    kernel_input *input = &call->inputs[input_index];
+    const gpucl_array *written = call->output_arrays[output_index];
+    int64_t first_row = call->request.box.first[call->request.axis_count - 1];
 
     input->is_overwritten = true;
     input->overwritten_by = output_index;
@@ -258,12 +176,11 @@ static void mark_overwritten(gpucl_kernel *kernel, size_t input_index, size_t ou
     input->window_first = first_row;
     input->window_rows = written->layout.shape[0];
     input->layout.alignment = written->layout.alignment;
-    kernel->call.input_bindings[input_index].offset = written->offset;
+    call->input_bindings[input_index].offset = written->offset;
 }
 
-static gpucl_status check_overlaps(gpucl_kernel *kernel, size_t index)
+static gpucl_status check_overlaps(call *call, size_t index)
 {
-    call *call = &kernel->call;
     const gpucl_array *array = call->output_arrays[index];
 
     if (array->may_repeat)
@@ -271,7 +188,7 @@ static gpucl_status check_overlaps(gpucl_kernel *kernel, size_t index)
     for (size_t i = 0; i < index; i++)
         if (arrays_may_overlap(array, call->output_arrays[i]))
             return FAIL(GPUCL_ERROR_ARGUMENT, "it overlaps output '%s'", call->outputs[i].key);
-    for (size_t i = 0; i < kernel->request.input_count; i++) {
+    for (size_t i = 0; i < call->request.input_count; i++) {
         kernel_input *input = &call->inputs[i];
         const gpucl_array *read = call->sources[i].array;
 
@@ -280,10 +197,10 @@ static gpucl_status check_overlaps(gpucl_kernel *kernel, size_t index)
         if (input->constant_name)
             return FAIL(GPUCL_ERROR_ARGUMENT, "it overlaps the constant '%s'", input->constant_name);
         if (input->is_overwritten || call->outputs[index].reduce != REDUCE_NONE ||
-            !is_same_at_each_cell(&kernel->request, input, read, array))
+            !is_same_at_each_cell(&call->request, input, read, array))
             return FAIL(GPUCL_ERROR_ARGUMENT, "it overlaps argument %zu, and is not the same cell for cell",
                         i + 1);
-        mark_overwritten(kernel, i, index);
+        mark_overwritten(call, i, index);
     }
     return GPUCL_OK;
 }
@@ -294,11 +211,11 @@ static bool can_widen_for_box(const kernel_output *output, element_type held)
            (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX);
 }
 
-static gpucl_status describe_output_array(gpucl_kernel *kernel, size_t index, bool is_box)
+static gpucl_status describe_output_array(call *call, size_t index, bool is_box)
 {
-    kernel_output *output = &kernel->call.outputs[index];
-    const gpucl_array *array = kernel->call.output_arrays[index];
-    gpucl_status status = check_array(kernel->context, array);
+    kernel_output *output = &call->outputs[index];
+    const gpucl_array *array = call->output_arrays[index];
+    gpucl_status status = check_array(call->kernel->context, array);
 
     if (status != GPUCL_OK)
         return status;
@@ -310,44 +227,72 @@ static gpucl_status describe_output_array(gpucl_kernel *kernel, size_t index, bo
                     element_name(output->type), element_name(array->layout.element));
     output->has_type = output->has_layout = true;
     output->layout = array->layout;
-    return check_overlaps(kernel, index);
+    return check_overlaps(call, index);
 }
 
-static gpucl_status describe_outputs(gpucl_kernel *kernel, const call_request *request)
+static gpucl_status describe_outputs(call *call, const call_request *request)
 {
     gpucl_array *const *into = request->into;
-    call *call = &kernel->call;
 
-    for (size_t i = 0; i < kernel->request.output_count; i++) {
-        call->outputs[i] = *kernel_output_at(kernel, i);
+    for (size_t i = 0; i < call->request.output_count; i++) {
+        call->outputs[i] = *kernel_output_at(call->kernel, i);
         call->output_arrays[i] = into ? into[i] : NULL;
 
-        gpucl_status status = into ? describe_output_array(kernel, i, request->box) : GPUCL_OK;
+        gpucl_status status = into ? describe_output_array(call, i, request->box) : GPUCL_OK;
         if (status != GPUCL_OK)
             return FAIL(status, "output '%s': %s", call->outputs[i].key, gpucl_last_error());
     }
     return GPUCL_OK;
 }
 
-gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request)
+static translate_request request_from_settings(const gpucl_kernel *kernel)
 {
-    translate_request *described = &kernel->request;
+    const kernel_settings *settings = &kernel->settings;
+    translate_request request = {.sources = kernel->visible.sources,
+                                 .source_count = kernel->visible.source_count,
+                                 .kernel_name = settings->entry,
+                                 .aliases = settings->aliases,
+                                 .alias_count = settings->alias_count,
+                                 .natives = kernel->visible.natives,
+                                 .native_count = kernel->visible.native_count,
+                                 .output_count = kernel_output_count(kernel),
+                                 .bins_function = settings->bins_function,
+                                 .bin_count = settings->bin_count,
+                                 .axis_count = settings->axis_count,
+                                 .precision = settings->precision,
+                                 .math = settings->math,
+                                 .bounds = settings->bounds,
+                                 .graphical = settings->graphical,
+                                 .has_max_iterations = settings->has_max_iterations,
+                                 .max_iterations = settings->max_iterations,
+                                 .device = kernel->context->backend->device.figures,
+                                 .verify_ir = settings->verify_ir,
+                                 .print_ir = settings->print_ir};
 
+    memcpy(request.extent, settings->extent, sizeof request.extent);
+    return request;
+}
+
+gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request, call *call)
+{
     if (request->argument_count && !request->arguments)
         return FAIL_NULL("the list of arguments");
     if (request->argument_count > MAX_ARGUMENTS)
         return FAIL(GPUCL_ERROR_ARGUMENT, "a kernel takes at most %d arguments", MAX_ARGUMENTS);
-    described->input_count = request->argument_count + kernel->constant_count;
-    described->output_count = kernel_output_count(kernel);
-    if (!reserve_inputs(&kernel->call, described->input_count) ||
-        !reserve_outputs(&kernel->call, described->output_count))
-        return FAIL_NO_MEMORY();
-    described->inputs = kernel->call.inputs;
-    described->outputs = kernel->call.outputs;
-    described->device = kernel->context->backend->device.figures;
+    gpucl_status status =
+        kernel->visible.sources
+            ? GPUCL_OK
+            : library_combine(kernel->source, &kernel->library, &kernel->context->library, &kernel->visible);
+    if (status != GPUCL_OK)
+        return status;
 
-    gpucl_status status = describe_box(described, request->box);
+    call->kernel = kernel;
+    call->variant = NULL;
+    call->has_host_arrays = false;
+    call->request = request_from_settings(kernel);
+    call->request.input_count = request->argument_count + kernel->constant_count;
+    status = make_lists(call) ? describe_box(&call->request, request->box) : FAIL_NO_MEMORY();
     if (status == GPUCL_OK)
-        status = describe_inputs(kernel, request);
-    return status == GPUCL_OK ? describe_outputs(kernel, request) : status;
+        status = describe_inputs(call, request);
+    return status == GPUCL_OK ? describe_outputs(call, request) : status;
 }

@@ -1,9 +1,9 @@
 /* One call of a kernel: its arguments and outputs, described for the translator and bound for the device.
- * Each kernel keeps one call's lists and fills them in again, so that a call allocates nothing. */
+ * Its lists are in the context's memory, so a call is valid only until the context's lock is let go. */
 #ifndef GPUCL_RUNTIME_RUN_CALL_H
 #define GPUCL_RUNTIME_RUN_CALL_H
 
-#include "runtime/array/array.h"
+#include "runtime/kernel/kernel.h"
 
 /* Where an input's elements come from. */
 typedef struct input_source {
@@ -16,12 +16,14 @@ typedef struct input_source {
 } input_source;
 
 typedef struct call {
-    size_t input_capacity, output_capacity;
+    gpucl_kernel *kernel;
+    translate_request request;
+    variant *variant; /* that serves it, once one is selected */
+
     kernel_input *inputs;
     input_source *sources;
     binding *input_bindings;
     double *numbers;
-    int *miss_counts; /* translations that each number has caused */
     bool has_host_arrays;
 
     kernel_output *outputs;
@@ -37,20 +39,7 @@ typedef struct call_request {
     gpucl_array *const *into; /* the caller's outputs, one for each of the kernel's; or NULL */
 } call_request;
 
-void call_destroy(call *call);
-
-gpucl_status describe_value(const gpucl_context *context, const gpucl_value *value, bool needs_data,
-                            kernel_input *out);
-
-/* Checks the call, and completes the kernel's translate_request. */
-gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request);
-
-/* Chooses how the host arrays will reach the device, and sets their layouts to match. */
-void call_place_host_arrays(gpucl_kernel *kernel);
-
-/* Fills in the memory of `input_bindings`, and adds the inputs' histories to `history`. Whether or not it
- * succeeds, call_unbind_inputs() must follow. */
-gpucl_status call_bind_inputs(gpucl_kernel *kernel, history *history);
-void call_unbind_inputs(gpucl_kernel *kernel);
+/* Checks the call, and builds its translate_request. */
+gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request, call *call);
 
 #endif

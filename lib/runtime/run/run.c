@@ -1,10 +1,10 @@
 /* The three ways to run a kernel. They differ in who makes the outputs, and who waits. */
 #include "runtime/future.h"
+#include "runtime/run/bind.h"
 #include "runtime/run/tune.h"
 
 typedef struct submission {
-    gpucl_kernel *kernel;
-    variant *variant;
+    call *call;
     uint32_t run;
     bool is_enqueued;
     history *history; /* gets all that the outputs depend on */
@@ -20,22 +20,17 @@ static gpucl_status check_outputs(const gpucl_kernel *kernel, const void *output
 }
 
 /* Checks the call, and finds the variant that serves it. */
-static gpucl_status prepare(submission *submission, const call_request *request, const void *outputs,
-                            size_t output_count)
+static gpucl_status prepare(gpucl_kernel *kernel, const call_request *request, const void *outputs,
+                            size_t output_count, call *call)
 {
-    gpucl_kernel *kernel = submission->kernel;
     gpucl_status status = check_outputs(kernel, outputs, output_count);
 
-    if (status == GPUCL_OK)
-        status = call_describe(kernel, request);
-    return status == GPUCL_OK ? variant_find(kernel, &submission->variant) : status;
+    return status == GPUCL_OK ? select_variant(kernel, request, call) : status;
 }
 
-static gpucl_status bind_outputs(gpucl_kernel *kernel)
+static gpucl_status bind_outputs(call *call)
 {
-    call *call = &kernel->call;
-
-    for (size_t i = 0; i < kernel->request.output_count; i++) {
+    for (size_t i = 0; i < call->request.output_count; i++) {
         const gpucl_array *array = call->output_arrays[i];
         gpucl_status status = array_prepare(array, true);
 
@@ -48,11 +43,12 @@ static gpucl_status bind_outputs(gpucl_kernel *kernel)
 
 static gpucl_status launch_variant(submission *submission)
 {
-    gpucl_kernel *kernel = submission->kernel;
+    call *call = submission->call;
+    gpucl_kernel *kernel = call->kernel;
     gpucl_context *context = kernel->context;
-    run_arguments arguments = {.inputs = kernel->call.input_bindings,
-                               .numbers = kernel->call.numbers,
-                               .outputs = kernel->call.output_bindings,
+    run_arguments arguments = {.inputs = call->input_bindings,
+                               .numbers = call->numbers,
+                               .outputs = call->output_bindings,
                                .record = -1,
                                .seed = kernel->seed,
                                .run = submission->run,
@@ -60,99 +56,104 @@ static gpucl_status launch_variant(submission *submission)
                                .progress_data = kernel->progress_data,
                                .statistics = kernel->statistics};
 
-    if (submission->variant->plan->can_fail) {
+    if (call->variant->plan->can_fail) {
+        watched_run watched = {.variant = call->variant,
+                               .is_enqueued = submission->is_enqueued,
+                               .number = kernel->runs_before_seed + submission->run};
         gpucl_status status =
-            ledger_take_record(context, submission->variant, submission->is_enqueued, &arguments.record);
+            failures_watch(&context->failures, watched, submission->history, &arguments.record);
+
         if (status != GPUCL_OK)
             return status;
     }
-    arguments.tag = ++context->ledger.last_tag;
-    if (arguments.record >= 0)
-        history_add_run(submission->history, arguments.record, arguments.tag);
-    return variant_run(context, submission->variant, &arguments);
+    return variant_run(&context->pool, call->variant, &arguments);
 }
 
-static bool is_in_place(const gpucl_kernel *kernel)
+static bool is_in_place(const call *call)
 {
-    for (size_t i = 0; i < kernel->request.input_count; i++)
-        if (kernel->request.inputs[i].is_overwritten)
+    for (size_t i = 0; i < call->request.input_count; i++)
+        if (call->request.inputs[i].is_overwritten)
             return true;
     return false;
 }
 
-/* A device may refuse a schedule as late as its first launch. */
+/* A schedule may be refused, or get no memory, as late as its launch. The run then starts again with another,
+ * unless it may have overwritten its own input. */
 static gpucl_status launch_some_variant(submission *submission)
 {
-    gpucl_kernel *kernel = submission->kernel;
-    double launches = kernel->statistics[GPUCL_LAUNCHES];
+    call *call = submission->call;
+    const double *statistics = call->kernel->statistics, launches = statistics[GPUCL_LAUNCHES];
 
     for (;;) {
-        gpucl_status status = variant_load_or_replace(kernel, &submission->variant);
+        gpucl_status status = load_or_give_way(call);
         if (status != GPUCL_OK)
             return status;
 
         status = launch_variant(submission);
-        if (!variant_can_give_way(kernel, submission->variant, status) ||
-            (kernel->statistics[GPUCL_LAUNCHES] > launches && is_in_place(kernel)))
+        if (status == GPUCL_OK || (statistics[GPUCL_LAUNCHES] > launches && is_in_place(call)))
             return status;
-        status = variant_replace(kernel, &submission->variant, submission->variant->candidate + 1);
+        status = give_way(call, status);
         if (status != GPUCL_OK)
             return status;
     }
 }
 
-static void pass_history_on(const submission *submission, bool is_complete)
+static void spread_history(const submission *submission, bool is_complete)
 {
-    gpucl_kernel *kernel = submission->kernel;
+    call *call = submission->call;
+    gpucl_kernel *kernel = call->kernel;
 
-    for (size_t i = 0; i < kernel->request.output_count; i++) {
-        const gpucl_array *array = kernel->call.output_arrays[i];
+    for (size_t i = 0; i < call->request.output_count; i++) {
+        const gpucl_array *array = call->output_arrays[i];
 
         if (is_complete)
             array_replaced(array);
-        history_merge(kernel->context, &array->storage->history, submission->history);
+        history_merge(&kernel->context->failures, &array->storage->history, submission->history);
     }
 }
 
 static gpucl_status launch_and_account(submission *submission)
 {
-    gpucl_kernel *kernel = submission->kernel;
+    call *call = submission->call;
+    gpucl_kernel *kernel = call->kernel;
     backend *backend = kernel->context->backend;
     double *statistics = kernel->statistics, launches = statistics[GPUCL_LAUNCHES];
-    gpucl_status status = tune_variant(kernel, &submission->variant, true);
+    gpucl_status status = tune_variant(call, TUNE_MEASURE);
 
     if (status == GPUCL_OK)
         status = launch_some_variant(submission);
     if (status == GPUCL_OK) {
         statistics[GPUCL_RUNS]++;
-        statistics[GPUCL_BYTES_READ] += submission->variant->bytes_read;
-        statistics[GPUCL_BYTES_WRITTEN] += submission->variant->bytes_written;
-        pass_history_on(submission, true);
+        statistics[GPUCL_BYTES_READ] += call->variant->bytes_read;
+        statistics[GPUCL_BYTES_WRITTEN] += call->variant->bytes_written;
+        spread_history(submission, true);
     } else if (statistics[GPUCL_LAUNCHES] > launches) {
-        /* The outputs are half written, and the caller will think its host arrays free. */
-        history_spoil(kernel->context, submission->history, status);
-        pass_history_on(submission, false);
+        /* The outputs are half written. Wait too, since after a failure the caller may free its host arrays.
+         */
+        history_spoil(&kernel->context->failures, submission->history, status);
+        spread_history(submission, false);
         if (backend->ops->finish(backend) != GPUCL_OK)
             status = GPUCL_ERROR_LOST;
     }
     return status;
 }
 
-/* Queues the run that call_describe() has described, into the call's `output_arrays`. */
+/* Queues the run that prepare() has described, into the call's `output_arrays`. */
 static gpucl_status submit(submission *submission)
 {
-    gpucl_kernel *kernel = submission->kernel;
-    gpucl_status status = call_bind_inputs(kernel, submission->history);
+    call *call = submission->call;
+    gpucl_kernel *kernel = call->kernel;
+    gpucl_status status = call_bind_inputs(call, submission->history);
 
     if (status == GPUCL_OK)
-        status = bind_outputs(kernel);
-    if (status == GPUCL_OK && submission->history->fault) {
-        pass_history_on(submission, false);
-        status = history_report(kernel->context, submission->history);
+        status = bind_outputs(call);
+    if (status == GPUCL_OK && history_is_known_spoilt(&kernel->context->failures, submission->history)) {
+        spread_history(submission, false);
+        status = history_report(&kernel->context->failures, submission->history);
     }
     if (status == GPUCL_OK)
         status = launch_and_account(submission);
-    call_unbind_inputs(kernel);
+    call_unbind_inputs(call);
     return status;
 }
 
@@ -160,12 +161,13 @@ static gpucl_status enqueue(gpucl_kernel *kernel, const call_request *request, s
                             uint32_t run)
 {
     history history;
-    submission submission = {.kernel = kernel, .run = run, .is_enqueued = true, .history = &history};
-    gpucl_status status = prepare(&submission, request, request->into, output_count);
+    call call;
+    submission submission = {.call = &call, .run = run, .is_enqueued = true, .history = &history};
+    gpucl_status status = prepare(kernel, request, request->into, output_count, &call);
 
     if (status != GPUCL_OK)
         return status;
-    history_begin(kernel->context, &history);
+    history_begin(&kernel->context->failures, &history);
     status = submit(&submission);
     history_end(&history);
     return status;
@@ -225,15 +227,16 @@ static void take_outputs_back(gpucl_array **const *places, size_t count)
 static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request, gpucl_array **const *places,
                               size_t count, history *history)
 {
-    submission submission = {.kernel = kernel, .run = kernel->next_run, .history = history};
-    gpucl_status status = prepare(&submission, request, places, count);
+    call call;
+    submission submission = {.call = &call, .run = kernel->next_run, .history = history};
+    gpucl_status status = prepare(kernel, request, places, count, &call);
 
     if (status != GPUCL_OK)
         return status;
 
-    gpucl_array **arrays = kernel->call.output_arrays;
+    gpucl_array **arrays = call.output_arrays;
     for (size_t i = 0; i < count && status == GPUCL_OK; i++)
-        status = array_allocate(kernel->context, &submission.variant->plan->outputs[i].layout, &arrays[i]);
+        status = array_allocate(kernel->context, &call.variant->plan->outputs[i].layout, &arrays[i]);
     if (status == GPUCL_OK)
         status = submit(&submission);
     kernel->next_run += status == GPUCL_OK;
@@ -260,12 +263,12 @@ gpucl_status gpucl_kernel_run(gpucl_kernel *kernel, const gpucl_value *arguments
         return status;
 
     gpucl_context *context = kernel->context;
-    history_begin(context, &history);
+    history_begin(&context->failures, &history);
     status = start_run(kernel, &request, outputs, output_count, &history);
     if (status == GPUCL_OK) {
-        status = ledger_wait(context, history.records);
+        status = context_await(context, &history);
         if (status == GPUCL_OK)
-            status = history_report(context, &history);
+            status = history_report(&context->failures, &history);
         if (status != GPUCL_OK)
             take_outputs_back(outputs, output_count);
     }

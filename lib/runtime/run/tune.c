@@ -11,7 +11,7 @@
 
 enum { MAX_TRIALS = 12, MIN_TIMINGS = 2, MAX_TIMINGS = 20 };
 static const double seconds_per_trial = 0.1;
-/* A later candidate must win by more than the noise, because the earlier is the better guess. */
+/* Candidates come best first, so a later one must win by more than the noise in the timings. */
 static const double margin = 0.97;
 
 static uint64_t hash_number(uint64_t hash, int64_t number)
@@ -120,28 +120,27 @@ static void put_stand_ins(gpucl_context *context, stand_ins *outputs)
     free(outputs->bindings);
 }
 
-/* The least time of several runs. The first only warms up: POCL compiles again at a first launch. */
-static gpucl_status time_variant(gpucl_kernel *kernel, variant *trial, const binding *outputs, double *least)
+/* The least time of several runs. The first is not timed, as it touches memory for the first time. */
+static gpucl_status time_variant(const call *call, variant *trial, const binding *outputs, double *least)
 {
-    gpucl_context *context = kernel->context;
+    gpucl_context *context = call->kernel->context;
     backend *backend = context->backend;
     double unaccounted[STATISTIC_COUNT] = {0}, spent = 0;
-    run_arguments arguments = {.inputs = kernel->call.input_bindings,
-                               .numbers = kernel->call.numbers,
+    run_arguments arguments = {.inputs = call->input_bindings,
+                               .numbers = call->numbers,
                                .outputs = outputs,
                                .record = -1,
                                .statistics = unaccounted};
-    gpucl_status status = variant_load(kernel, trial);
+    gpucl_status status = GPUCL_OK;
 
     /* No history has these runs, so if they fail they spoil nothing. */
-    if (status == GPUCL_OK && trial->plan->can_fail)
-        status = ledger_take_record(context, trial, false, &arguments.record);
+    if (trial->plan->can_fail)
+        status = failures_watch(&context->failures, (watched_run){.variant = trial}, NULL, &arguments.record);
     for (int i = 0; status == GPUCL_OK && i <= MAX_TIMINGS && (i <= MIN_TIMINGS || spent < seconds_per_trial);
          i++) {
         double start = monotonic_seconds();
 
-        arguments.tag = ++context->ledger.last_tag;
-        status = variant_run(context, trial, &arguments);
+        status = variant_run(&context->pool, trial, &arguments);
         if (backend->ops->finish(backend) != GPUCL_OK)
             status = GPUCL_ERROR_LOST;
 
@@ -155,20 +154,25 @@ static gpucl_status time_variant(gpucl_kernel *kernel, variant *trial, const bin
     return status;
 }
 
-static gpucl_status find_fastest(gpucl_kernel *kernel, size_t count, const binding *outputs, size_t *fastest)
+/* Builds each candidate, and times it if there are `outputs`. One that the device refuses, or that gets no
+ * memory, is passed over. */
+static gpucl_status try_candidates(call *call, const binding *outputs, size_t *fastest)
 {
+    size_t count = call->variant->plan->candidate_count;
     double best = INFINITY;
 
     for (size_t candidate = 0; candidate < count && candidate < MAX_TRIALS; candidate++) {
         double seconds = INFINITY;
         variant *trial;
-        gpucl_status status = variant_translate(kernel, candidate, &trial);
+        gpucl_status status = translate_candidate(call, candidate, &trial);
 
         if (status != GPUCL_OK)
             return status;
-        status = time_variant(kernel, trial, outputs, &seconds);
-        variant_release(kernel->context, trial);
-        if (status != GPUCL_OK && status != GPUCL_ERROR_INTERNAL)
+        status = load_variant(call, trial);
+        if (status == GPUCL_OK && outputs)
+            status = time_variant(call, trial, outputs, &seconds);
+        variant_release(call->kernel->context->backend, trial);
+        if (status != GPUCL_OK && status != GPUCL_ERROR_INTERNAL && status != GPUCL_ERROR_MEMORY)
             return status;
         if (status == GPUCL_OK && seconds < best * margin) {
             best = seconds;
@@ -178,38 +182,38 @@ static gpucl_status find_fastest(gpucl_kernel *kernel, size_t count, const bindi
     return GPUCL_OK;
 }
 
-static gpucl_status measure(gpucl_kernel *kernel, const variant *variant, size_t *fastest)
+static gpucl_status measure(call *call, uint64_t key, size_t *fastest)
 {
+    gpucl_context *context = call->kernel->context;
     stand_ins outputs = {0};
-    gpucl_status status = take_stand_ins(kernel->context, variant, &outputs);
+    gpucl_status status = take_stand_ins(context, call->variant, &outputs);
 
     if (status == GPUCL_OK)
-        status = find_fastest(kernel, variant->plan->candidate_count, outputs.bindings, fastest);
-    put_stand_ins(kernel->context, &outputs);
-    return status;
+        status = try_candidates(call, outputs.bindings, fastest);
+    if (status == GPUCL_OK)
+        remember(context, key, *fastest);
+    put_stand_ins(context, &outputs);
+    /* The run itself may fit where the trials do not. */
+    return status == GPUCL_ERROR_MEMORY ? GPUCL_OK : status;
 }
 
-gpucl_status tune_variant(gpucl_kernel *kernel, variant **chosen, bool may_measure)
+gpucl_status tune_variant(call *call, tuning_effort effort)
 {
-    const plan *plan = (*chosen)->plan;
+    const gpucl_kernel *kernel = call->kernel;
+    size_t count = call->variant->plan->candidate_count, fastest = call->variant->candidate;
     gpucl_status status = GPUCL_OK;
-    size_t fastest = 0;
 
-    if (!kernel->is_tuning || (*chosen)->is_tuned || kernel->forced_candidate >= 0 ||
-        plan->candidate_count < 2)
+    if (!kernel->is_tuning || call->variant->is_tuned || kernel->forced_candidate >= 0 || count < 2)
         return GPUCL_OK;
 
-    uint64_t key = problem_key(&kernel->request, plan);
+    uint64_t key = problem_key(&call->request, call->variant->plan);
     if (!recall(kernel->context, key, &fastest)) {
-        if (!may_measure)
-            return GPUCL_OK;
-        status = measure(kernel, *chosen, &fastest);
-        if (status != GPUCL_OK)
-            return status;
-        remember(kernel->context, key, fastest);
+        if (effort != TUNE_MEASURE)
+            return effort == TUNE_BUILD ? try_candidates(call, NULL, &fastest) : GPUCL_OK;
+        status = measure(call, key, &fastest);
     }
-    if (fastest != (*chosen)->candidate && fastest < plan->candidate_count)
-        status = variant_replace(kernel, chosen, fastest);
-    (*chosen)->is_tuned = status == GPUCL_OK;
+    if (status == GPUCL_OK && fastest != call->variant->candidate && fastest < count)
+        status = switch_to_candidate(call, fastest);
+    call->variant->is_tuned = status == GPUCL_OK;
     return status;
 }

@@ -2,10 +2,16 @@
 #ifndef GPUCL_RUNTIME_RUN_TUNE_H
 #define GPUCL_RUNTIME_RUN_TUNE_H
 
-#include "runtime/kernel/variant.h"
+#include "runtime/run/select.h"
 
-/* Replaces `*chosen` with the fastest candidate, if that is known or `may_measure`. To measure, the call's
- * inputs must be bound; its outputs are not touched. */
-gpucl_status tune_variant(gpucl_kernel *kernel, variant **chosen, bool may_measure);
+/* What to do when the fastest schedule is not known yet. */
+typedef enum tuning_effort {
+    TUNE_NOTHING,
+    TUNE_BUILD,  /* build the candidates, so that a later measurement compiles nothing */
+    TUNE_MEASURE /* the call's inputs must be bound; its outputs are not touched */
+} tuning_effort;
+
+/* Replaces the call's variant with the fastest candidate, if that is known or gets measured. */
+gpucl_status tune_variant(call *call, tuning_effort effort);
 
 #endif

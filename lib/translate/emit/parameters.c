@@ -44,7 +44,7 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
         const char *declared, *name;
         element_type type;
     } known[] = {[PARAMETER_FAILURE] = {.declared = "volatile __global int *", .name = "failure"},
-                 [PARAMETER_TAG] = {"long", "tag", ELEMENT_I64},
+                 [PARAMETER_FAILURE_OFFSET] = {"long", "failure_offset", ELEMENT_I64},
                  [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
                  [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64}};

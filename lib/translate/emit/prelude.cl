@@ -2,18 +2,17 @@
 
 //: fail
 /* Records the run's first failure. The layout is failure_record's. */
-void gpucl_fail(volatile __global int *record, long tag, int site, int kind, long value, long x, long y, long z)
+void gpucl_fail(volatile __global int *record, int site, int kind, long value, long x, long y, long z)
 {
     if (atomic_cmpxchg(record, 0, 1) != 0)
         return;
     volatile __global long *details = (volatile __global long *)(record + 4);
     record[1] = site;
     record[2] = kind;
-    details[0] = tag;
-    details[1] = value;
-    details[2] = x;
-    details[3] = y;
-    details[4] = z;
+    details[0] = value;
+    details[1] = x;
+    details[2] = y;
+    details[3] = z;
 }
 
 //: unaligned

@@ -179,13 +179,21 @@ static const char *quit(const printer *printer)
     return printer->has_quit_target ? "goto quit;" : "return;";
 }
 
+static const char *failure_record_address(printer *printer)
+{
+    const char *records = run_parameter_name(printer, PARAMETER_FAILURE);
+
+    return arena_format(printer->arena, "%s + %s", records,
+                        run_parameter_name(printer, PARAMETER_FAILURE_OFFSET));
+}
+
 static void print_failure(printer *printer, const ir_op *op)
 {
     ir_type type = op->args[0]->type;
     failure_value kind = type == IR_F32   ? FAILURE_F32_BITS
                          : type == IR_F64 ? FAILURE_F64_BITS
                                           : FAILURE_INTEGER;
-    const char *record = run_parameter_name(printer, PARAMETER_FAILURE);
+    const char *record = failure_record_address(printer);
     text out = {.arena = printer->arena};
 
     text_add(&out, "%s(%s)",
@@ -195,8 +203,8 @@ static void print_failure(printer *printer, const ir_op *op)
              value_of(printer, op->args[0]));
     for (size_t i = 1; i < op->arg_count; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
-    line(printer, "%s(%s, %s, %" PRId64 ", %d, %s);", untyped_template(printer, "fail"), record,
-         run_parameter_name(printer, PARAMETER_TAG), op->integer, (int)kind, out.bytes);
+    line(printer, "%s(%s, %" PRId64 ", %d, %s);", untyped_template(printer, "fail"), record, op->integer,
+         (int)kind, out.bytes);
     line(printer, "%s", quit(printer));
 }
 
@@ -209,7 +217,7 @@ static void print_op(printer *printer, const ir_op *op)
     case IR_BREAK: print_break(printer, op); break;
     case IR_FAIL: print_failure(printer, op); break;
     case IR_QUIT_IF_FAILED:
-        line(printer, "if (*%s) %s", run_parameter_name(printer, PARAMETER_FAILURE), quit(printer));
+        line(printer, "if (*(%s)) %s", failure_record_address(printer), quit(printer));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;
@@ -246,7 +254,9 @@ void program_add_kernel(program *program, const ir_function *function, const cha
     ir_walk(function->body, count_uses, uses);
     choose_inlined(&kernel, uses, function->body);
     choose_out_of_line(&kernel, function);
-    run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
+    const char *first_group = run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
+    if (program->translation->request->device.kind == DEVICE_CPU)
+        text_add(&kernel.declarations, "    if (%s < 0) return;\n", first_group);
     print_block(&kernel, function->body);
     text_add(&program->kernels, "\ntypedef struct { long at[%zu]; } %s_integers;\n", kernel.packed_count,
              name);

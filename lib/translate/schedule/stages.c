@@ -81,6 +81,7 @@ static void add_stage(scheduler *scheduler, const summarised_stage *stage, const
 scheduled_program schedule_stages(translation *translation, stage_list stages)
 {
     scheduler scheduler = {translation, .description = {.arena = translation->arena}};
+    size_t scratch_of_stages = translation->scratch.count;
     stage_list sliced = split_long_loops(translation, stages);
     summarised_stage *summarised = ARENA_ARRAY(translation->arena, summarised_stage, sliced.count);
     size_t candidate = translation->request->candidate, most = 0;
@@ -90,6 +91,8 @@ scheduled_program schedule_stages(translation *translation, stage_list stages)
         most = summarised[i].candidates.count > most ? summarised[i].candidates.count : most;
     }
     bool is_plain = candidate >= most;
+    if (is_plain)
+        translation->scratch.count = scratch_of_stages;
     size_t count = is_plain ? stages.count : sliced.count;
     for (size_t i = 0; i < count; i++) {
         summarised_stage next = is_plain ? summarise_stage(translation, &stages.items[i]) : summarised[i];

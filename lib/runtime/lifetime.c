@@ -1,0 +1,71 @@
+#include "runtime/lifetime.h"
+
+#include <stdlib.h>
+
+#include "os/disk_cache.h"
+#include "os/float_environment.h"
+#include "os/process.h"
+#include "runtime/array/array.h"
+#include "runtime/future.h"
+#include "runtime/kernel/kernel.h"
+#include "runtime/run/plan.h"
+
+const char *gpucl_version(void)
+{
+    return GPUCL_VERSION;
+}
+
+gpucl_status context_adopt(backend *backend, gpucl_context **out)
+{
+    int forced_candidate = environment_index("GPUCL_SCHEDULE");
+    gpucl_context *context = calloc(1, sizeof *context);
+    gpucl_status status =
+        context ? disk_cache_default_directory(&backend->cache_directory) : FAIL_NO_MEMORY();
+
+    if (status == GPUCL_OK && forced_candidate < -1)
+        status = FAIL(GPUCL_ERROR_ARGUMENT, "GPUCL_SCHEDULE must be a whole number of 0 or more");
+    if (status != GPUCL_OK) {
+        free(backend->cache_directory);
+        backend->ops->destroy(backend);
+        free(context);
+        return status;
+    }
+    mutex_init(&context->lock);
+    condition_init(&context->notifier.wake);
+    context->backend = context->pool.backend = backend;
+    context->fork_count = fork_count();
+    context->forced_candidate = forced_candidate;
+    chain_init(&context->kernels);
+    chain_init(&context->arrays);
+    chain_init(&context->plans);
+    chain_init(&context->futures);
+    failures_init(&context->failures, backend);
+    *out = context;
+    return GPUCL_OK;
+}
+
+void gpucl_context_destroy(gpucl_context *context)
+{
+    if (!context || context_is_orphan(context))
+        return;
+
+    backend *backend = context->backend;
+    float_environment_enter();
+    futures_destroy(context);
+    backend->ops->finish(backend);
+    plans_destroy(context);
+    CHAIN_EACH (node, &context->kernels)
+        kernel_destroy(CHAIN_ITEM(node, gpucl_kernel));
+    CHAIN_EACH (node, &context->arrays)
+        array_destroy(CHAIN_ITEM(node, gpucl_array));
+    failures_destroy(&context->failures);
+    free(context->call_lists);
+    pool_trim(&context->pool);
+    free(backend->cache_directory);
+    backend->ops->destroy(backend);
+    library_destroy(&context->library);
+    condition_destroy(&context->notifier.wake);
+    mutex_destroy(&context->lock);
+    free(context);
+    float_environment_leave();
+}

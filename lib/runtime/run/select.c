@@ -1,0 +1,214 @@
+#include "runtime/run/select.h"
+
+#include "os/clock.h"
+#include "os/hardware.h"
+#include "os/stack.h"
+#include "runtime/run/bind.h"
+#include "runtime/translator.h"
+
+enum { MIN_VARIANTS = 8, MAX_VARIANTS = 128 };
+#define MAX_VARIANT_BYTES (32 * MEBIBYTE)
+
+gpucl_status translate_candidate(call *call, size_t candidate, variant **out)
+{
+    gpucl_kernel *kernel = call->kernel;
+    double start = monotonic_seconds();
+    plan *plan;
+
+    call->request.candidate = candidate;
+    gpucl_status status = translator_make_plan(&call->request, &plan);
+    kernel->statistics[GPUCL_TRANSLATIONS]++;
+    kernel->statistics[GPUCL_TRANSLATE_SECONDS] += monotonic_seconds() - start;
+    if (status != GPUCL_OK)
+        return status;
+
+    *out = variant_create(&call->request, plan, kernel->name);
+    if (*out)
+        return GPUCL_OK;
+    plan_destroy(plan);
+    return FAIL_NO_MEMORY();
+}
+
+static void keep_variant(gpucl_kernel *kernel, variant *latest)
+{
+    size_t count = 0, bytes = 0;
+
+    chain_prepend(&kernel->variants, &latest->link);
+    CHAIN_EACH (node, &kernel->variants) {
+        variant *each = CHAIN_ITEM(node, variant);
+
+        bytes += each->plan->arena->total_size;
+        if (++count > MAX_VARIANTS || (count > MIN_VARIANTS && bytes > MAX_VARIANT_BYTES))
+            variant_drop(kernel->context->backend, each);
+    }
+}
+
+static void replace_variant(call *call, variant *other)
+{
+    other->is_tuned = call->variant->is_tuned;
+    variant_drop(call->kernel->context->backend, call->variant);
+    chain_prepend(&call->kernel->variants, &other->link);
+    call->variant = other;
+}
+
+gpucl_status switch_to_candidate(call *call, size_t candidate)
+{
+    variant *other;
+    gpucl_status status = translate_candidate(call, candidate, &other);
+
+    if (status == GPUCL_OK)
+        replace_variant(call, other);
+    return status;
+}
+
+static gpucl_status translate_and_keep(call *call)
+{
+    gpucl_kernel *kernel = call->kernel;
+    gpucl_status status = translate_candidate(call, 0, &call->variant);
+
+    if (status != GPUCL_OK)
+        return status;
+    keep_variant(kernel, call->variant);
+
+    size_t last = call->variant->plan->candidate_count - 1, forced = (size_t)kernel->forced_candidate;
+    if (kernel->forced_candidate <= 0 || last == 0)
+        return GPUCL_OK;
+    status = switch_to_candidate(call, forced < last ? forced : last);
+    if (status != GPUCL_OK)
+        variant_drop(kernel->context->backend, call->variant);
+    return status;
+}
+
+static bool serves_numbers(const variant *variant, const translate_request *request)
+{
+    for (size_t i = 0; i < request->input_count; i++)
+        if (!variant_serves_number(variant, request, i))
+            return false;
+    return true;
+}
+
+static gpucl_status find_variant(call *call)
+{
+    gpucl_kernel *kernel = call->kernel;
+    const translate_request *request = &call->request;
+    const variant *near_miss = NULL;
+
+    CHAIN_EACH (node, &kernel->variants) {
+        variant *each = CHAIN_ITEM(node, variant);
+
+        if (!variant_serves_shapes(each, request))
+            continue;
+        if (serves_numbers(each, request)) {
+            chain_remove(node);
+            chain_prepend(&kernel->variants, node);
+            call->variant = each;
+            return GPUCL_OK;
+        }
+        if (!near_miss)
+            near_miss = each;
+    }
+    for (size_t i = 0; near_miss && i < request->input_count; i++)
+        if (request->inputs[i].use == SCALAR_EXACT && !variant_serves_number(near_miss, request, i))
+            kernel->miss_counts[i]++;
+    return translate_and_keep(call);
+}
+
+gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, call *call)
+{
+    gpucl_status status = call_describe(kernel, request, call);
+
+    if (status != GPUCL_OK)
+        return status;
+    if (call->has_host_arrays)
+        call_place_host_arrays(call);
+    return find_variant(call);
+}
+
+typedef struct load_job {
+    const call *call;
+    variant *variant;
+} load_job;
+
+static gpucl_status load_and_warm_up(void *argument)
+{
+    const load_job *job = argument;
+    gpucl_kernel *kernel = job->call->kernel;
+    backend *backend = kernel->context->backend;
+    variant *variant = job->variant;
+    gpucl_status status = variant->executable
+                              ? GPUCL_OK
+                              : backend->ops->load(backend, &job->call->request, variant->plan,
+                                                   kernel->statistics, &variant->executable);
+
+    if (status == GPUCL_OK)
+        status = backend->ops->warm_up(backend, variant->executable, kernel->progress != NULL);
+    variant->is_ready |= status == GPUCL_OK;
+    variant->is_ready_for_progress |= status == GPUCL_OK && kernel->progress;
+    return status;
+}
+
+/* Scratch is checked first, so that no time goes on building a schedule that cannot run. */
+gpucl_status load_variant(call *call, variant *variant)
+{
+    gpucl_kernel *kernel = call->kernel;
+    const plan *plan = variant->plan;
+
+    if (kernel->progress ? variant->is_ready_for_progress : variant->is_ready)
+        return GPUCL_OK;
+    gpucl_status status = pool_check_room(&kernel->context->pool, plan->scratch_bytes, plan->scratch_count);
+    if (status != GPUCL_OK)
+        return status;
+
+    double start = monotonic_seconds();
+    status = call_with_large_stack(load_and_warm_up, &(load_job){call, variant});
+    kernel->statistics[GPUCL_BUILD_SECONDS] += monotonic_seconds() - start;
+    return status;
+}
+
+/* Leaves the last error alone if no later schedule needs less. */
+static gpucl_status switch_to_less_scratch(call *call)
+{
+    size_t bytes = variant_scratch_bytes(call->variant), count = call->variant->plan->candidate_count;
+
+    for (size_t candidate = call->variant->candidate + 1; bytes > 0 && candidate < count; candidate++) {
+        variant *other;
+        gpucl_status status = translate_candidate(call, candidate, &other);
+
+        if (status != GPUCL_OK)
+            return status;
+        if (variant_scratch_bytes(other) < bytes) {
+            replace_variant(call, other);
+            return GPUCL_OK;
+        }
+        variant_release(call->kernel->context->backend, other);
+    }
+    return GPUCL_ERROR_MEMORY;
+}
+
+/* A forced schedule never gives way, so that what is wrong with it is seen. */
+gpucl_status give_way(call *call, gpucl_status status)
+{
+    const variant *variant = call->variant;
+
+    if (call->kernel->forced_candidate >= 0)
+        return status;
+    if (status == GPUCL_ERROR_MEMORY)
+        return switch_to_less_scratch(call);
+    if (status == GPUCL_ERROR_INTERNAL && !variant->has_run &&
+        variant->candidate + 1 < variant->plan->candidate_count)
+        return switch_to_candidate(call, variant->candidate + 1);
+    return status;
+}
+
+gpucl_status load_or_give_way(call *call)
+{
+    for (;;) {
+        gpucl_status status = load_variant(call, call->variant);
+
+        if (status == GPUCL_OK)
+            return status;
+        status = give_way(call, status);
+        if (status != GPUCL_OK)
+            return status;
+    }
+}

@@ -1,0 +1,27 @@
+/* Which variant serves a call: one that the kernel has kept, a new translation, or another schedule when the
+ * device cannot run the first. These functions need the context's lock. */
+#ifndef GPUCL_RUNTIME_RUN_SELECT_H
+#define GPUCL_RUNTIME_RUN_SELECT_H
+
+#include "runtime/run/call.h"
+
+/* Fills in `call`, and finds or makes its variant. The kernel keeps that until its next call or change. */
+gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, call *call);
+
+/* Translates one schedule. The variant is in no list, and has one reference. */
+gpucl_status translate_candidate(call *call, size_t candidate, variant **out);
+
+/* Builds all that a run of `variant` needs. */
+gpucl_status load_variant(call *call, variant *variant);
+
+/* Loads the call's variant, or else replaces it with the best schedule that the device takes. */
+gpucl_status load_or_give_way(call *call);
+
+/* Makes another schedule the call's variant, in the kernel's list too. */
+gpucl_status switch_to_candidate(call *call, size_t candidate);
+
+/* Replaces the call's variant, which has met `status`, with a schedule that may do better. Returns `status`
+ * if there is none. */
+gpucl_status give_way(call *call, gpucl_status status);
+
+#endif

@@ -1,0 +1,12 @@
+/* Calls of the translator, on a stack that is large enough for it. */
+#ifndef GPUCL_RUNTIME_TRANSLATOR_H
+#define GPUCL_RUNTIME_TRANSLATOR_H
+
+#include <gpucl/gpucl.h>
+
+#include "translate/translate.h"
+
+gpucl_status translator_make_plan(const translate_request *request, plan **out);
+gpucl_status translator_check_syntax(source_text source);
+
+#endif

@@ -1,0 +1,150 @@
+#include "runtime/variant.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/array/value.h"
+
+static bool is_same_input(const kernel_input *a, const kernel_input *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    if (a->kind != INPUT_ARRAY)
+        return (a->use == SCALAR_LITERAL) == (b->use == SCALAR_LITERAL);
+    return layouts_equal(&a->layout, &b->layout) && a->is_image == b->is_image &&
+           a->is_window == b->is_window && a->window_first == b->window_first &&
+           a->window_rows == b->window_rows && a->is_overwritten == b->is_overwritten &&
+           a->overwritten_by == b->overwritten_by;
+}
+
+bool variant_serves_shapes(const variant *variant, const translate_request *request)
+{
+    if (variant->axis_count != request->axis_count || variant->input_count != request->input_count ||
+        memcmp(&variant->box, &request->box, sizeof request->box) != 0 ||
+        memcmp(variant->extent, request->extent, sizeof request->extent) != 0)
+        return false;
+    for (size_t i = 0; i < request->input_count; i++)
+        if (!is_same_input(&variant->inputs[i], &request->inputs[i]))
+            return false;
+    for (size_t i = 0; i < request->output_count; i++) {
+        const kernel_output *a = &variant->outputs[i], *b = &request->outputs[i];
+
+        if (a->has_layout != b->has_layout || (a->has_layout && !layouts_equal(&a->layout, &b->layout)))
+            return false;
+    }
+    return true;
+}
+
+bool variant_serves_number(const variant *variant, const translate_request *request, size_t index)
+{
+    const plan_input *assumed = &variant->plan->inputs[index];
+    double number = request->inputs[index].number;
+
+    if (request->inputs[index].kind == INPUT_ARRAY || assumed->takes_any_value ||
+        is_same_number(number, variant->inputs[index].number))
+        return true;
+    return assumed->low < assumed->high && assumed->low <= number && number <= assumed->high;
+}
+
+static double rows_read_bytes(const kernel_input *input, const plan_input *read)
+{
+    array_layout rows = input->layout;
+
+    if (input->kind != INPUT_ARRAY)
+        return 0;
+    rows.shape[0] = read->row_count;
+    return (double)layout_bytes(&rows);
+}
+
+static void count_bytes(variant *variant)
+{
+    for (size_t i = 0; i < variant->input_count; i++)
+        variant->bytes_read += rows_read_bytes(&variant->inputs[i], &variant->plan->inputs[i]);
+    for (size_t i = 0; i < variant->output_count; i++)
+        variant->bytes_written += (double)layout_bytes(&variant->plan->outputs[i].layout);
+}
+
+/* Returns the place for `size` bytes at `*cursor`, filled from `items` if there are any. */
+static void *carve(char **cursor, const void *items, size_t size)
+{
+    char *start = *cursor;
+
+    *cursor += size;
+    return items && size ? memcpy(start, items, size) : start;
+}
+
+variant *variant_create(const translate_request *request, plan *plan, const char *kernel_name)
+{
+    size_t input_bytes = request->input_count * sizeof *request->inputs;
+    size_t output_bytes = request->output_count * sizeof *request->outputs;
+    size_t block_bytes = plan->scratch_count * sizeof(memory_block);
+    size_t pointer_bytes = plan->scratch_count * sizeof(device_memory *);
+    size_t name_bytes = strlen(kernel_name) + 1;
+    variant *made =
+        malloc(sizeof *made + input_bytes + output_bytes + block_bytes + pointer_bytes + name_bytes);
+
+    if (!made)
+        return NULL;
+    *made = (variant){.references = 1,
+                      .plan = plan,
+                      .candidate = request->candidate,
+                      .axis_count = request->axis_count,
+                      .box = request->box,
+                      .input_count = request->input_count,
+                      .output_count = request->output_count};
+    char *cursor = (char *)(made + 1);
+    made->inputs = carve(&cursor, request->inputs, input_bytes);
+    made->outputs = carve(&cursor, request->outputs, output_bytes);
+    made->scratch = carve(&cursor, NULL, block_bytes);
+    made->scratch_memory = carve(&cursor, NULL, pointer_bytes);
+    made->kernel_name = carve(&cursor, kernel_name, name_bytes);
+    memcpy(made->extent, request->extent, sizeof made->extent);
+    count_bytes(made);
+    return made;
+}
+
+void variant_release(backend *backend, variant *variant)
+{
+    if (--variant->references)
+        return;
+    if (variant->executable)
+        backend->ops->unload(backend, variant->executable);
+    plan_destroy(variant->plan);
+    free(variant);
+}
+
+void variant_drop(backend *backend, variant *variant)
+{
+    chain_remove(&variant->link);
+    variant_release(backend, variant);
+}
+
+size_t variant_scratch_bytes(const variant *variant)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < variant->plan->scratch_count; i++)
+        total += (size_t)variant->plan->scratch_bytes[i];
+    return total;
+}
+
+gpucl_status variant_run(memory_pool *pool, variant *variant, run_arguments *arguments)
+{
+    const plan *plan = variant->plan;
+    gpucl_status status = GPUCL_OK;
+    size_t taken = 0;
+
+    for (; taken < plan->scratch_count; taken++) {
+        status = pool_take(pool, (size_t)plan->scratch_bytes[taken], &variant->scratch[taken]);
+        if (status != GPUCL_OK)
+            break;
+        variant->scratch_memory[taken] = variant->scratch[taken].memory;
+    }
+    arguments->scratch = variant->scratch_memory;
+    if (status == GPUCL_OK)
+        status = pool->backend->ops->run(pool->backend, variant->executable, arguments);
+    while (taken)
+        pool_put(pool, variant->scratch[--taken]);
+    variant->has_run |= status == GPUCL_OK;
+    return status;
+}
