@@ -96,7 +96,6 @@ static plan *make_plan(arena *arena, const translate_request *request)
     result->scratch_bytes = scratch_sizes(&translation);
     result->scratch_count = translation.scratch.count;
     result->sites = translation.sites.items;
-    result->site_count = translation.sites.count;
     result->ir_text = text_string(&translation.ir_text);
     return result;
 }

@@ -18,7 +18,6 @@ typedef struct plan_input {
 /* A stored output has the box's extents and then its trailing axes; a reduced one, its bins and those. */
 typedef struct plan_output {
     array_layout layout;
-    int trailing_rank;
 } plan_output;
 
 /* A place where a run can fail. */
@@ -95,7 +94,6 @@ typedef struct plan {
     const int64_t *scratch_bytes; /* each fully aligned */
     size_t scratch_count;
     const failure_site *sites;
-    size_t site_count;
     bool can_fail;    /* false if no check survived */
     uint64_t ir_hash; /* of the kernel as lowered: the same for all sizes and candidates */
     const char *ir_text;

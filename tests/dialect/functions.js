@@ -96,3 +96,9 @@ function () {
     const { gain, count, on, table } = this.constants;
     return [gain * this.thread.x, count % 10, on === true, table[this.thread.x][1], table.length];
 }
+
+// case: transpiled calls of imported functions
+// output: 2
+// expect: result [4, 6]
+function twice(v) { return 2 * v; }
+function () { const m = Math; return (0, _helpers.twice)(this.thread.x) + (0, m.sqrt)(9) + (0, Math.abs)(-1); }

@@ -296,3 +296,36 @@ function () { for (;;) block: { continue block; } }
 // output: 2
 // error: 'break' is not inside a loop
 function () { for (;;) (() => { break; })(); }
+
+// case: the return that differs is the one reported
+// output: 2
+// error: return 3;
+function () {
+    if (this.thread.x) return [1, 2];
+    return 3;
+}
+
+// case: a parameter's type
+// output: 1
+// error: TypeScript
+function (a: number) { return a; }
+
+// case: a result's type
+// output: 1
+// error: TypeScript
+function (): number { return 1; }
+
+// case: a variable's type
+// output: 1
+// error: TypeScript
+function () { let s: number = 0; return s; }
+
+// case: an arrow function's types
+// output: 1
+// error: TypeScript
+(a: number): number => a
+
+// case: a cast
+// output: 1
+// error: TypeScript
+function () { return this.thread.x as number; }

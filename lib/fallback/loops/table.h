@@ -32,23 +32,7 @@
     UNARY(log_##T, T, T, lane_log_##T(a))                                                                    \
     GUARDED(sin_##T, T, T, fabs##f(a) <= MAX_SHORT_ANGLE, lane_sine_##T(a, 0), sin##f(a))                    \
     GUARDED(cos_##T, T, T, fabs##f(a) <= MAX_SHORT_ANGLE, lane_sine_##T(a, 1), cos##f(a))                    \
-    UNARY(acos_##T, T, T, acos##f(a))                                                                        \
-    UNARY(acosh_##T, T, T, acosh##f(a))                                                                      \
-    UNARY(asin_##T, T, T, asin##f(a))                                                                        \
-    UNARY(asinh_##T, T, T, asinh##f(a))                                                                      \
-    UNARY(atan_##T, T, T, atan##f(a))                                                                        \
-    UNARY(atanh_##T, T, T, atanh##f(a))                                                                      \
     UNARY(cbrt_##T, T, T, cbrtl((long double)a)) /* libm's narrower ones miss exact cubes */                 \
-    UNARY(cosh_##T, T, T, cosh##f(a))                                                                        \
-    UNARY(expm1_##T, T, T, expm1##f(a))                                                                      \
-    UNARY(log10_##T, T, T, log10##f(a))                                                                      \
-    UNARY(log1p_##T, T, T, log1p##f(a))                                                                      \
-    UNARY(log2_##T, T, T, log2##f(a))                                                                        \
-    UNARY(sinh_##T, T, T, sinh##f(a))                                                                        \
-    UNARY(tan_##T, T, T, tan##f(a))                                                                          \
-    UNARY(tanh_##T, T, T, tanh##f(a))                                                                        \
-    BINARY(atan2_##T, T, T, atan2##f(a, b))                                                                  \
-    BINARY(hypot_##T, T, T, hypot##f(a, b))                                                                  \
     BINARY(pow_##T, T, T, fabs##f(a) == 1 && !isfinite(b) ? (T)NAN : (b == 0 ? 1 : pow##f(a, b)))            \
     RANDOM(random_##T, T)                                                                                    \
     UNARY(T##_to_bool, i32, T, fabs##f(a) > 0)                                                               \
@@ -94,6 +78,15 @@ COMMON_LOOPS(f64)
 COMMON_LOOPS(i32)
 COMMON_LOOPS(i64)
 
+/* The loops of each function in IR_MATH_FUNCTIONS. Those marked OWN are in FLOAT_LOOPS. */
+#define LIBM_LOOPS_1(name) UNARY(name##_f32, f32, f32, name##f(a)) UNARY(name##_f64, f64, f64, name(a))
+#define LIBM_LOOPS_2(name) BINARY(name##_f32, f32, f32, name##f(a, b)) BINARY(name##_f64, f64, f64, name(a, b))
+#define OWN_LOOPS_1(name)
+#define OWN_LOOPS_2(name)
+#define X(code, name, operand_count, cost, reference, loop) loop##_LOOPS_##operand_count(name)
+IR_MATH_FUNCTIONS(X)
+#undef X
+
 UNARY(not_bool, i32, i32, a ^ 1)
 BINARY(and_not_bool, i32, i32, a & ~b)
 UNARY(clz_i32, i32, u32, a ? __builtin_clz(a) : 32)
@@ -135,14 +128,9 @@ LOOP_SET = {
         [IR_SQRT] = {FLOATS(sqrt)},    [IR_RSQRT] = {FLOATS(rsqrt)},  [IR_SIGN] = {FLOATS(sign)},
         [IR_FLOOR] = {FLOATS(floor)},  [IR_CEIL] = {FLOATS(ceil)},    [IR_TRUNC] = {FLOATS(trunc)},
         [IR_ROUND] = {FLOATS(round)},  [IR_RANDOM] = {FLOATS(random)},
-        [IR_ACOS] = {FLOATS(acos)},    [IR_ACOSH] = {FLOATS(acosh)},  [IR_ASIN] = {FLOATS(asin)},
-        [IR_ASINH] = {FLOATS(asinh)},  [IR_ATAN] = {FLOATS(atan)},    [IR_ATAN2] = {FLOATS(atan2)},
-        [IR_ATANH] = {FLOATS(atanh)},  [IR_CBRT] = {FLOATS(cbrt)},    [IR_COS] = {FLOATS(cos)},
-        [IR_COSH] = {FLOATS(cosh)},    [IR_EXP] = {FLOATS(exp)},      [IR_EXPM1] = {FLOATS(expm1)},
-        [IR_HYPOT] = {FLOATS(hypot)},  [IR_LOG] = {FLOATS(log)},      [IR_LOG10] = {FLOATS(log10)},
-        [IR_LOG1P] = {FLOATS(log1p)},  [IR_LOG2] = {FLOATS(log2)},    [IR_POW] = {FLOATS(pow)},
-        [IR_SIN] = {FLOATS(sin)},      [IR_SINH] = {FLOATS(sinh)},    [IR_TAN] = {FLOATS(tan)},
-        [IR_TANH] = {FLOATS(tanh)},
+#define X(code, name, ...) [code] = {FLOATS(name)},
+        IR_MATH_FUNCTIONS(X)
+#undef X
 
         [IR_INT_DIV] = {INTEGERS(div)},      [IR_INT_REM] = {INTEGERS(rem)},
         [IR_AND] = {INTEGERS(and)},          [IR_OR] = {INTEGERS(or)},      [IR_XOR] = {INTEGERS(xor)},

@@ -4,19 +4,12 @@
 
 bool ir_is_approximate(ir_code code)
 {
-    switch (code) {
-#define X(code, name, operand_count, flags) case code:
-        IR_APPROXIMATE_OPS(X, 0)
-#undef X
-    case IR_RSQRT: return true;
-    default: return false;
-    }
+    return ir_codes[code].math_cost > 0 || code == IR_RSQRT;
 }
 
 bool ir_is_costly(ir_code code)
 {
-    return (ir_is_approximate(code) && code != IR_RSQRT) || code == IR_REM || code == IR_RANDOM ||
-           code == IR_NATIVE;
+    return ir_codes[code].math_cost > 0 || code == IR_REM || code == IR_RANDOM || code == IR_NATIVE;
 }
 
 static bool give_integer(ir_type type, uint64_t bits, ir_value *result)
@@ -47,7 +40,7 @@ static double round_half_up(double a)
     return copysign(a - below >= 0.5 ? below + 1 : below, a);
 }
 
-static double power(double a, double b)
+static double javascript_pow(double a, double b)
 {
     return isnan(b) || (fabs(a) == 1 && isinf(b)) ? NAN : pow(a, b);
 }
@@ -58,33 +51,12 @@ static double wrap(double a, double b)
     return rest < 0 ? rest + b : rest;
 }
 
+/* The arguments of a reference function in IR_MATH_FUNCTIONS, by its operand count. */
+#define OPERANDS_1 a
+#define OPERANDS_2 a, b
+
 static bool evaluate_number(const ir_op *op, const ir_value *operands, ir_value *result)
 {
-    static double (*const library[IR_CODE_COUNT])(double) = {[IR_ABS] = fabs,
-                                                             [IR_SQRT] = sqrt,
-                                                             [IR_FLOOR] = floor,
-                                                             [IR_CEIL] = ceil,
-                                                             [IR_TRUNC] = trunc,
-                                                             [IR_ACOS] = acos,
-                                                             [IR_ACOSH] = acosh,
-                                                             [IR_ASIN] = asin,
-                                                             [IR_ASINH] = asinh,
-                                                             [IR_ATAN] = atan,
-                                                             [IR_ATANH] = atanh,
-                                                             [IR_CBRT] = cbrt,
-                                                             [IR_COS] = cos,
-                                                             [IR_COSH] = cosh,
-                                                             [IR_EXP] = exp,
-                                                             [IR_EXPM1] = expm1,
-                                                             [IR_LOG] = log,
-                                                             [IR_LOG10] = log10,
-                                                             [IR_LOG1P] = log1p,
-                                                             [IR_LOG2] = log2,
-                                                             [IR_SIN] = sin,
-                                                             [IR_SINH] = sinh,
-                                                             [IR_TAN] = tan,
-                                                             [IR_TANH] = tanh,
-                                                             [IR_ROUND] = round_half_up};
     double a = operands[0].number, b = op->arg_count > 1 ? operands[1].number : 0, number;
 
     switch (op->code) {
@@ -101,18 +73,22 @@ static bool evaluate_number(const ir_op *op, const ir_value *operands, ir_value 
         break;
     case IR_RSQRT: number = 1 / sqrt(a); break;
     case IR_SIGN: number = a > 0 ? 1 : a < 0 ? -1 : a; break;
-    case IR_ATAN2: number = atan2(a, b); break;
-    case IR_HYPOT: number = hypot(a, b); break;
-    case IR_POW: number = power(a, b); break;
+    case IR_ABS: number = fabs(a); break;
+    case IR_SQRT: number = sqrt(a); break;
+    case IR_FLOOR: number = floor(a); break;
+    case IR_CEIL: number = ceil(a); break;
+    case IR_TRUNC: number = trunc(a); break;
+    case IR_ROUND: number = round_half_up(a); break;
     case IR_REM: number = fmod(a, b); break;
     case IR_FLOOR_DIV: number = floor(a / b); break;
     case IR_TRUNC_DIV: number = trunc(a / b); break;
     case IR_WRAP: number = wrap(a, b); break;
     case IR_UNSIGNED: number = (uint32_t)operands[0].integer; break;
-    default:
-        if (!library[op->code])
-            return false;
-        number = library[op->code](a);
+#define X(code, name, operand_count, cost, reference, loop)                                                  \
+    case code: number = reference(OPERANDS_##operand_count); break;
+        IR_MATH_FUNCTIONS(X)
+#undef X
+    default: return false;
     }
     return give_number(op->type, number, result);
 }

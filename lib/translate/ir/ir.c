@@ -1,10 +1,15 @@
 #include "translate/ir/ir.h"
 
+/* clang-format off */
 const ir_code_info ir_codes[IR_CODE_COUNT] = {
-#define X(code, name, operand_count, flags) [code] = {name, operand_count, flags},
+#define X(code, name, operand_count, flags) [code] = {name, operand_count, flags, 0},
     IR_OPS(X)
 #undef X
+#define X(code, name, operand_count, cost, ...) [code] = {#name, operand_count, IR_PURE | IR_MATH, cost},
+    IR_MATH_FUNCTIONS(X)
+#undef X
 };
+/* clang-format on */
 
 ir_type ir_register_type(element_type element)
 {

@@ -3,6 +3,8 @@
 #ifndef GPUCL_IR_OPS_H
 #define GPUCL_IR_OPS_H
 
+#include "translate/ir/math_functions.h"
+
 enum {
     IR_PURE = 1,     /* total and free of effects, so it may be computed anywhere, or not at all */
     IR_COMMUTES = 2, /* in its first two operands */
@@ -11,31 +13,7 @@ enum {
     IR_ANY_COUNT = -1
 };
 
-#define IR_APPROXIMATE_OPS(X, flags)                                                                         \
-    X(IR_ACOS, "acos", 1, flags)                                                                             \
-    X(IR_ACOSH, "acosh", 1, flags)                                                                           \
-    X(IR_ASIN, "asin", 1, flags)                                                                             \
-    X(IR_ASINH, "asinh", 1, flags)                                                                           \
-    X(IR_ATAN, "atan", 1, flags)                                                                             \
-    X(IR_ATAN2, "atan2", 2, flags)                                                                           \
-    X(IR_ATANH, "atanh", 1, flags)                                                                           \
-    X(IR_CBRT, "cbrt", 1, flags)                                                                             \
-    X(IR_COS, "cos", 1, flags)                                                                               \
-    X(IR_COSH, "cosh", 1, flags)                                                                             \
-    X(IR_EXP, "exp", 1, flags)                                                                               \
-    X(IR_EXPM1, "expm1", 1, flags)                                                                           \
-    X(IR_HYPOT, "hypot", 2, flags)                                                                           \
-    X(IR_LOG, "log", 1, flags)                                                                               \
-    X(IR_LOG10, "log10", 1, flags)                                                                           \
-    X(IR_LOG1P, "log1p", 1, flags)                                                                           \
-    X(IR_LOG2, "log2", 1, flags)                                                                             \
-    X(IR_POW, "pow", 2, flags)                                                                               \
-    X(IR_SIN, "sin", 1, flags)                                                                               \
-    X(IR_SINH, "sinh", 1, flags)                                                                             \
-    X(IR_TAN, "tan", 1, flags)                                                                               \
-    X(IR_TANH, "tanh", 1, flags)
-
-/* X(code, name, operand count, flags) */
+/* X(code, name, operand count, flags). The rows of IR_MATH_FUNCTIONS are operations too. */
 /* clang-format off */
 #define IR_OPS(X)                                                                                            \
     X(IR_CONST, "const", 0, IR_PURE)   /* `number`; for bool, i32 and i64 also `integer` */                  \
@@ -61,7 +39,6 @@ enum {
     X(IR_TRUNC, "trunc", 1, IR_PURE | IR_MATH)                                                               \
     X(IR_ROUND, "round", 1, IR_PURE | IR_MATH)                                                               \
     X(IR_SIGN, "sign", 1, IR_PURE | IR_MATH)                                                                 \
-    IR_APPROXIMATE_OPS(X, IR_PURE | IR_MATH)                                                                 \
     X(IR_REM, "rem", 2, IR_PURE) /* JavaScript's %, on floats and IR_WHOLE */                                \
     /* IR_WHOLE only; a zero divisor gives what it does in JavaScript. */                                    \
     X(IR_FLOOR_DIV, "floor_div", 2, IR_PURE)                                                                 \
@@ -167,17 +144,21 @@ typedef enum ir_accumulation {
     IR_ACCUMULATE_MAX
 } ir_accumulation;
 
+/* clang-format off */
 typedef enum ir_code {
-#define X(code, name, operand_count, flags) code,
+#define X(code, ...) code,
     IR_OPS(X)
+    IR_MATH_FUNCTIONS(X)
 #undef X
-        IR_CODE_COUNT
+    IR_CODE_COUNT
 } ir_code;
+/* clang-format on */
 
 typedef struct ir_code_info {
     const char *name;
     int operand_count;
     unsigned flags;
+    int math_cost; /* the cost in its row of IR_MATH_FUNCTIONS, or 0 if it has no row */
 } ir_code_info;
 
 extern const ir_code_info ir_codes[IR_CODE_COUNT];

@@ -95,13 +95,27 @@ static void bind_use(lowering *lowering, syntax_node *use)
     }
 }
 
+/* A module that nothing declares stands for the top level, so `module.name` becomes a use of `name`. */
+static syntax_node *resolve_import(const lowering *lowering, const syntax_program *program, syntax_node *use)
+{
+    syntax_node *member = use->import;
+
+    if (!member || use->declaration || find_top(lowering, use->name) || is_global(use->name))
+        return use;
+    member->kind = NODE_NAME;
+    member->left = NULL;
+    member->scope = use->scope;
+    member->declaration = scope_find(program, program->top.scope, member->name);
+    return member;
+}
+
 static void bind_uses(lowering *lowering, const syntax_program *program)
 {
     for (size_t i = 0; i < program->items.count; i++) {
         top_item *item = program->items.items[i];
 
         for (size_t j = 0; j < item->uses.count; j++) {
-            syntax_node *use = item->uses.items[j];
+            syntax_node *use = item->uses.items[j] = resolve_import(lowering, program, item->uses.items[j]);
             syntax_declaration *own = use->declaration;
 
             bind_use(lowering, use);

@@ -67,7 +67,7 @@ static void begin_round(lowering *lowering)
     lowering->booleans[true] = value_of_op(lowering, ir_bool(lowering->builder, true));
     lowering->node = &lowering->root;
     lowering->loop = NULL;
-    lowering->jumps.count = lowering->sites.count = lowering->steps = 0;
+    lowering->jumps.count = lowering->sites.count = lowering->returns.count = lowering->steps = 0;
     lowering->deferred_refusal = NULL;
     lowering->depth = 0;
     lowering->local_elements = 0;

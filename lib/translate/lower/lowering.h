@@ -106,6 +106,12 @@ typedef struct pending_site {
     const frame *frame;
 } pending_site;
 
+typedef struct return_site {
+    const syntax_function *function;
+    const token *at;
+    const value *value;
+} return_site;
+
 struct lowering {
     arena *arena;
     translation *translation;
@@ -139,6 +145,7 @@ struct lowering {
     slot_value_list trail;     /* every write, with the value before it */
     slot_value_list survivors; /* values that hold unless the last `if` jumped; any write clears them */
     LIST(pending_site) sites;
+    LIST(return_site) returns;
     const char *deferred_refusal;
     bool is_in_kernel; /* rather than among the top-level constants */
     int depth;

@@ -10,6 +10,7 @@ typedef struct trailing_shape {
 
 typedef struct output_writer {
     size_t index;
+    const token *returned_at; /* the `return` whose shape is being settled, if it is one alone */
     element_type element;
     bool is_reduced;
     trailing_shape shape;
@@ -64,12 +65,19 @@ const value *call_color(lowering *lowering, const syntax_node *call, value_list 
     return lowering->undefined;
 }
 
-_Noreturn static void refuse_shape(lowering *lowering, size_t index, const char *fault)
+static const syntax_function *function_of(const lowering *lowering, size_t index)
 {
-    const syntax_function *function = index ? lowering->sub_kernels[index] : lowering->kernel->function;
+    return index ? lowering->sub_kernels[index] : lowering->kernel->function;
+}
 
-    refuse_as(lowering, ARENA_BAD_KERNEL, function->token, "%s %s", index ? "this sub-kernel" : "the kernel",
-              fault);
+static void blame_a_return(lowering *lowering, size_t index);
+
+_Noreturn static void refuse_shape(lowering *lowering, const output_writer *writer, const char *fault)
+{
+    if (!writer->returned_at)
+        blame_a_return(lowering, writer->index);
+    refuse_as(lowering, ARENA_BAD_KERNEL, writer->returned_at ? writer->returned_at : function_of(lowering, writer->index)->token, "%s %s",
+              writer->index ? "this sub-kernel" : "the kernel", fault);
 }
 
 static void settle_axis(lowering *lowering, output_writer *writer, int axis, int64_t length)
@@ -78,11 +86,11 @@ static void settle_axis(lowering *lowering, output_writer *writer, int axis, int
     bool is_end = length < 0;
 
     if (axis == MAX_RANK && !is_end)
-        refuse_shape(lowering, writer->index, "returns arrays that are nested too deeply");
+        refuse_shape(lowering, writer, "returns arrays that are nested too deeply");
     if (is_end ? (shape->rank >= 0 && shape->rank != axis) || (axis < MAX_RANK && shape->lengths[axis] >= 0)
                : shape->rank == axis || (shape->lengths[axis] >= 0 && shape->lengths[axis] != length))
         refuse_shape(
-            lowering, writer->index,
+            lowering, writer,
             "returns values that differ in shape: each must be a number, or an array of the same lengths");
     if (is_end)
         shape->rank = axis;
@@ -106,7 +114,7 @@ static void settle_shape(lowering *lowering, output_writer *writer, int axis, co
     for (; source; source = source->next) {
         charge(lowering, 1);
         if (source->form > FORM_MEMORY)
-            refuse_shape(lowering, writer->index,
+            refuse_shape(lowering, writer,
                          "returns a function or an object, which an output cannot hold");
         if (!is_array_form(source->form) || is_flat_view(lowering, source)) {
             /* Array(n) holds a number until its rows are stored. */
@@ -127,15 +135,36 @@ static void settle_shape(lowering *lowering, output_writer *writer, int axis, co
     }
 }
 
-static trailing_shape shape_of(lowering *lowering, size_t index, const value *source)
+static output_writer begin_shape(const lowering *lowering, size_t index)
 {
     output_writer writer = {.index = index, .shape.rank = -1};
-    trailing_shape *shape = &writer.shape;
 
     for (int axis = 0; axis < MAX_RANK; axis++)
-        shape->lengths[axis] = -1;
+        writer.shape.lengths[axis] = -1;
     if (index == 0 && lowering->request->graphical)
-        shape->lengths[0] = 4;
+        writer.shape.lengths[0] = 4;
+    return writer;
+}
+
+/* The merged value has lost its places, so find the first `return` that disagrees with those before it. */
+static void blame_a_return(lowering *lowering, size_t index)
+{
+    output_writer writer = begin_shape(lowering, index);
+
+    for (size_t i = 0; i < lowering->returns.count; i++) {
+        const return_site *site = &lowering->returns.items[i];
+
+        writer.returned_at = site->at;
+        if (site->function == function_of(lowering, index))
+            settle_shape(lowering, &writer, 0, site->value, false);
+    }
+}
+
+static trailing_shape shape_of(lowering *lowering, size_t index, const value *source)
+{
+    output_writer writer = begin_shape(lowering, index);
+    trailing_shape *shape = &writer.shape;
+
     settle_shape(lowering, &writer, 0, source, false);
     for (shape->rank = 0; shape->rank < MAX_RANK && shape->lengths[shape->rank] >= 0;)
         shape->rank++;
@@ -212,7 +241,7 @@ static void publish_layout(lowering *lowering, const output_writer *writer)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' has the shape %s, but its array is %s",
                    output->key, format_shape(lowering, &layout), format_shape(lowering, &output->layout));
     lowering->translation->outputs[writer->index] =
-        (plan_output){output->has_layout ? output->layout : layout, writer->shape.rank};
+        (plan_output){output->has_layout ? output->layout : layout};
 }
 
 /* A number where an array is wanted stands for all its elements. */
@@ -305,7 +334,8 @@ static ir_op *find_bin(lowering *lowering, ir_op **counts)
         return whole_op(lowering, 0);
     const value *recorded = lowering->recorded[index].value;
     if (shape_of(lowering, index, recorded).rank)
-        refuse_shape(lowering, index, "picks the bin, so it must return a number");
+        refuse_as(lowering, ARENA_BAD_KERNEL, function_of(lowering, index)->token,
+                  "this sub-kernel picks the bin, so it must return a number");
     ir_op *bin = rounded(lowering, IR_TRUNC, for_each_case(lowering, recorded, number_to_write, NULL))->op;
     ir_op *fits =
         in_range(lowering, bin, size_value(lowering, lowering->request->bin_count, "bin_count")->op);

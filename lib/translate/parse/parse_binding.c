@@ -11,6 +11,15 @@ static syntax_node *bind_name(parser *parser, const token *name, const declarati
     return node;
 }
 
+/* Call it where TypeScript may have `: type`, `?: type` or `<T>`, and JavaScript may not. */
+static void refuse_annotation(const parser *parser)
+{
+    const token *next = parser->token;
+
+    if (token_is(next, ":") || token_is(next, "<") || (token_is(next, "?") && token_is(next + 1, ":")))
+        parser_refuse_typescript(parser);
+}
+
 /* default = ("=" assignment)? */
 static syntax_node *parse_default(parser *parser, syntax_node *target)
 {
@@ -93,6 +102,7 @@ syntax_node *parse_declarator(parser *parser, declaration_kind kind)
     syntax_node *node = parser_node(parser, NODE_DECLARATOR, parser->token);
 
     node->left = parse_pattern(parser, &kind);
+    refuse_annotation(parser);
     if (parser_accept(parser, "="))
         node->right = parse_assignment(parser);
     bool is_loop_variable = parser->token->kind == TOKEN_NAME && strcmp(parser->token->text, "of") == 0;
@@ -112,15 +122,18 @@ static void parse_parameters(parser *parser, syntax_function *function, bool is_
         LIST_PUSH(parser->arena, function->parameters, parse_pattern(parser, &kind));
         return;
     }
+    refuse_annotation(parser);
     parser_expect(parser, "(");
     while (!token_is(parser->token, ")")) {
         if (token_is(parser->token, "..."))
             parser_fail(parser, parser->token, "rest parameters are not supported: pass an array");
         LIST_PUSH(parser->arena, function->parameters, parse_default(parser, parse_pattern(parser, &kind)));
+        refuse_annotation(parser);
         if (!parser_accept(parser, ","))
             break;
     }
     parser_expect(parser, ")");
+    refuse_annotation(parser);
 }
 
 static void parse_body(parser *parser, syntax_function *function, bool is_arrow)

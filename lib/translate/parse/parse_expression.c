@@ -69,6 +69,8 @@ static syntax_node *parse_primary(parser *parser)
         return parse_new(parser);
     if (parser_accept(parser, "(")) {
         syntax_node *inner = parse_expression(parser);
+        if (token_is(parser->token, ":")) /* an arrow function with a result type */
+            parser_refuse_typescript(parser);
         parser_expect(parser, ")");
         return inner;
     }
@@ -80,6 +82,17 @@ static syntax_node *parse_primary(parser *parser)
     if (token_is(start, "{"))
         parser_fail(parser, start, "objects are not supported: use an array, or separate variables");
     parser_fail_expecting(parser, "an expression");
+}
+
+/* Transpilers spell the call of an imported function `(0, module.name)(...)`. */
+static void mark_import(const syntax_node *callee)
+{
+    if (callee->kind != NODE_SEQUENCE || callee->items.count != 2)
+        return;
+    syntax_node *member = callee->items.items[1];
+    if (callee->items.items[0]->kind == NODE_NUMBER && member->kind == NODE_MEMBER &&
+        member->left->kind == NODE_NAME)
+        member->left->import = member;
 }
 
 /* suffix = "." name | "[" expression "]" | "(" items ")" */
@@ -99,6 +112,7 @@ static syntax_node *parse_suffix(parser *parser, syntax_node *left)
         parser_expect(parser, "]");
     } else if (parser_accept(parser, "(")) {
         node = parser_node(parser, NODE_CALL, left->token);
+        mark_import(left);
         parse_items(parser, node, ")");
     } else {
         return NULL;

@@ -26,12 +26,19 @@ static bool is_foreign_keyword(const token *token)
     return false;
 }
 
+void parser_refuse_typescript(const parser *parser)
+{
+    parser_fail(parser, parser->token, "TypeScript is not supported: remove the types, as a kernel needs none");
+}
+
 void parser_fail_expecting(const parser *parser, const char *wanted)
 {
     const token *found = parser->token;
 
     if (found->kind == TOKEN_INVALID)
         parser_fail(parser, found, "%s", found->text);
+    if (found->kind == TOKEN_NAME && strcmp(found->text, "as") == 0)
+        parser_refuse_typescript(parser);
     if (found->kind == TOKEN_STRING)
         parser_fail(parser, found, "strings are not supported: a kernel has numbers, booleans and arrays");
     if (is_foreign_keyword(found))

@@ -37,6 +37,7 @@ static inline bool is_closed_before(const token *opening, const char *spelling)
 /* parser.c */
 _Noreturn void parser_fail(const parser *parser, const token *at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+_Noreturn void parser_refuse_typescript(const parser *parser);
 _Noreturn void parser_fail_expecting(const parser *parser, const char *wanted);
 bool parser_accept(parser *parser, const char *spelling);
 void parser_expect(parser *parser, const char *spelling);

@@ -91,6 +91,7 @@ struct syntax_node {
     size_t index; /* among its function's nodes */
     const char *name;
     syntax_node *test, *left, *right, *body;
+    syntax_node *import; /* of the name `m` in `(0, m.f)()`: the member `f` */
     node_list items;
     syntax_scope *scope;
     union {

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "translate/analysis/axes.h"
+#include "translate/ir/evaluate.h"
 
-enum { MATH_COST = 20, DIVISION_COST = 5, GUESSED_TRIPS = 64, MOST_BELIEVED_TRIPS = 1 << 16 };
+enum { CALL_COST = 20, DIVISION_COST = 5, GUESSED_TRIPS = 64, MOST_BELIEVED_TRIPS = 1 << 16 };
 
 typedef struct summariser {
     summary *summary;
@@ -131,23 +132,10 @@ static void add_buffer(summariser *summariser, const ir_buffer *buffer)
     summary->has_aliases |= buffer->is_aliased;
 }
 
-static bool is_costly_math(ir_code code)
-{
-    switch (code) {
-#define X(code, name, operand_count, flags) case code:
-        IR_APPROXIMATE_OPS(X, 0)
-#undef X
-    case IR_REM:
-    case IR_RANDOM:
-    case IR_NATIVE: return true;
-    default: return false;
-    }
-}
-
 static double cost_of(ir_code code)
 {
-    if (is_costly_math(code))
-        return MATH_COST;
+    if (ir_is_costly(code))
+        return ir_codes[code].math_cost ? ir_codes[code].math_cost : CALL_COST;
     bool divides =
         code == IR_DIV || code == IR_SQRT || code == IR_RSQRT || code == IR_INT_DIV || code == IR_INT_REM;
     return divides ? DIVISION_COST : ir_codes[code].operand_count != 0;

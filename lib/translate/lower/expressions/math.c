@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "translate/ir/evaluate.h"
 #include "translate/lower/lowering.h"
 #include "translate/parse/diagnostic.h"
 
@@ -12,21 +13,34 @@ typedef struct math_function {
     size_t least; /* arguments; missing ones are NaN */
     const value *(*apply)(lowering *lowering, const struct math_function *function, value_list numbers);
     ir_code code;
-    double (*known)(double);
 } math_function;
 
-static value *real_function(lowering *lowering, ir_code code, double known, const value *a, const value *b)
+/* What JavaScript gives for the known values of `a` and `b`. A function of one operand ignores `b`. */
+static double known_result(ir_code code, const value *a, const value *b)
+{
+    const ir_op op = {.code = code, .type = IR_F64, .arg_count = (size_t)ir_codes[code].operand_count};
+    const ir_value operands[] = {{.number = a->known}, {.number = b->known}};
+    ir_value result;
+
+    return ir_evaluate(&op, operands, &result) ? result.number : NAN;
+}
+
+static value *real_function(lowering *lowering, ir_code code, const value *a, const value *b)
 {
     ir_op *left = real_op(lowering, a);
-    return derive(lowering, ir_binary(lowering->builder, code, left, real_op(lowering, b)), known, a, b);
+    ir_op *op = ir_binary(lowering->builder, code, left, real_op(lowering, b));
+
+    return derive(lowering, op, known_result(code, a, b), a, b);
 }
 
 static const value *apply_real(lowering *lowering, const math_function *function, value_list numbers)
 {
     const value *x = numbers.items[0];
-    ir_op *op = ir_unary(lowering->builder, function->code, lowering->real, real_op(lowering, x));
 
-    return derive(lowering, op, function->known(x->known), x, x);
+    if (ir_codes[function->code].operand_count == 2)
+        return real_function(lowering, function->code, x, numbers.items[1]);
+    ir_op *op = ir_unary(lowering->builder, function->code, lowering->real, real_op(lowering, x));
+    return derive(lowering, op, known_result(function->code, x, x), x, x);
 }
 
 static const value *apply_rounding(lowering *lowering, const math_function *function, value_list numbers)
@@ -51,14 +65,10 @@ static const value *apply_abs(lowering *lowering, const math_function *function,
 
 const value *extreme(lowering *lowering, ir_code code, const value *a, const value *b)
 {
-    bool a_is_less = a->known < b->known || (a->known == b->known && signbit(a->known));
-    double known = isnan(a->known) || isnan(b->known) ? NAN
-                   : a_is_less == (code == IR_MIN)    ? a->known
-                                                      : b->known;
-
     if (!is_whole(a) || !is_whole(b))
-        return real_function(lowering, code, known, a, b);
-    value *result = derive(lowering, ir_binary(lowering->builder, code, a->op, b->op), known, a, b);
+        return real_function(lowering, code, a, b);
+    value *result =
+        derive(lowering, ir_binary(lowering->builder, code, a->op, b->op), known_result(code, a, b), a, b);
     result->was_real = a->was_real || b->was_real;
     return result;
 }
@@ -71,11 +81,6 @@ static const value *apply_extreme(lowering *lowering, const math_function *funct
     for (size_t i = 1; i < numbers.count; i++)
         result = extreme(lowering, function->code, result, numbers.items[i]);
     return result;
-}
-
-static double known_sign(double x)
-{
-    return x > 0 ? 1 : x < 0 ? -1 : x;
 }
 
 static const value *apply_sign(lowering *lowering, const math_function *function, value_list numbers)
@@ -92,15 +97,8 @@ static const value *apply_hypot(lowering *lowering, const math_function *functio
         return numbers.count ? absolute(lowering, numbers.items[0]) : value_constant(lowering, 0);
     const value *result = numbers.items[0];
     for (size_t i = 1; i < numbers.count; i++)
-        result = real_function(lowering, function->code, hypot(result->known, numbers.items[i]->known),
-                               result, numbers.items[i]);
+        result = real_function(lowering, function->code, result, numbers.items[i]);
     return result;
-}
-
-static const value *apply_atan2(lowering *lowering, const math_function *function, value_list numbers)
-{
-    const value *y = numbers.items[0], *x = numbers.items[1];
-    return real_function(lowering, function->code, atan2(y->known, x->known), y, x);
 }
 
 static const value *multiply_out(lowering *lowering, const value *base, int exponent)
@@ -116,7 +114,6 @@ const value *raise_to_power(lowering *lowering, const value *base, const value *
 {
     ir_builder *builder = lowering->builder;
     double n = exponent->known;
-    double known = fabs(base->known) == 1 && !isfinite(n) ? NAN : pow(base->known, n);
 
     if (base->certainty != CERTAINTY_CONSTANT && exponent->certainty == CERTAINTY_CONSTANT &&
         is_whole(exponent)) {
@@ -125,14 +122,15 @@ const value *raise_to_power(lowering *lowering, const value *base, const value *
         if (n == -1)
             return apply_arithmetic(lowering, OP_DIVIDE, value_constant(lowering, 1), base);
     }
-    const value *power = real_function(lowering, IR_POW, known, base, exponent);
+    const value *power = real_function(lowering, IR_POW, base, exponent);
     if (!is_whole(base) || !is_whole(exponent) || power->certainty == CERTAINTY_CONSTANT)
         return power;
 
     /* 10 ** k has no fraction, whatever the device's pow makes of it. */
     ir_op *is_fraction = ir_binary(builder, IR_LT, exponent->op, whole_op(lowering, 0));
     ir_op *nearest = ir_unary(builder, IR_ROUND, lowering->real, power->op);
-    return derive(lowering, select_op(lowering, is_fraction, power->op, nearest), known, base, exponent);
+    return derive(lowering, select_op(lowering, is_fraction, power->op, nearest),
+                  known_result(IR_POW, base, exponent), base, exponent);
 }
 
 static const value *apply_pow(lowering *lowering, const math_function *function, value_list numbers)
@@ -189,43 +187,29 @@ static const value *apply_random(lowering *lowering, const math_function *functi
                                                           .args = (ir_op *[]){cell->op, draws->op}}));
 }
 
+/* A name is looked up from the top, so hypot and pow override their rows in IR_MATH_FUNCTIONS. */
+/* clang-format off */
 static const math_function functions[] = {
-    {"abs", 1, apply_abs, IR_ABS, NULL},
-    {"acos", 1, apply_real, IR_ACOS, acos},
-    {"acosh", 1, apply_real, IR_ACOSH, acosh},
-    {"asin", 1, apply_real, IR_ASIN, asin},
-    {"asinh", 1, apply_real, IR_ASINH, asinh},
-    {"atan", 1, apply_real, IR_ATAN, atan},
-    {"atan2", 2, apply_atan2, IR_ATAN2, NULL},
-    {"atanh", 1, apply_real, IR_ATANH, atanh},
-    {"cbrt", 1, apply_real, IR_CBRT, cbrt},
-    {"ceil", 1, apply_rounding, IR_CEIL, NULL},
-    {"clz32", 1, apply_clz32, IR_CLZ, NULL},
-    {"cos", 1, apply_real, IR_COS, cos},
-    {"cosh", 1, apply_real, IR_COSH, cosh},
-    {"exp", 1, apply_real, IR_EXP, exp},
-    {"expm1", 1, apply_real, IR_EXPM1, expm1},
-    {"floor", 1, apply_rounding, IR_FLOOR, NULL},
-    {"fround", 1, apply_fround, IR_CONVERT, NULL},
-    {"hypot", 0, apply_hypot, IR_HYPOT, NULL},
-    {"imul", 2, apply_imul, IR_WRAPPING_MUL, NULL},
-    {"log", 1, apply_real, IR_LOG, log},
-    {"log10", 1, apply_real, IR_LOG10, log10},
-    {"log1p", 1, apply_real, IR_LOG1P, log1p},
-    {"log2", 1, apply_real, IR_LOG2, log2},
-    {"max", 0, apply_extreme, IR_MAX, NULL},
-    {"min", 0, apply_extreme, IR_MIN, NULL},
-    {"pow", 2, apply_pow, IR_POW, NULL},
-    {"random", 0, apply_random, IR_RANDOM, NULL},
-    {"round", 1, apply_rounding, IR_ROUND, NULL},
-    {"sign", 1, apply_sign, IR_SIGN, known_sign},
-    {"sin", 1, apply_real, IR_SIN, sin},
-    {"sinh", 1, apply_real, IR_SINH, sinh},
-    {"sqrt", 1, apply_real, IR_SQRT, sqrt},
-    {"tan", 1, apply_real, IR_TAN, tan},
-    {"tanh", 1, apply_real, IR_TANH, tanh},
-    {"trunc", 1, apply_rounding, IR_TRUNC, NULL},
+    {"abs", 1, apply_abs, IR_ABS},
+    {"ceil", 1, apply_rounding, IR_CEIL},
+    {"clz32", 1, apply_clz32, IR_CLZ},
+    {"floor", 1, apply_rounding, IR_FLOOR},
+    {"fround", 1, apply_fround, IR_CONVERT},
+    {"hypot", 0, apply_hypot, IR_HYPOT},
+    {"imul", 2, apply_imul, IR_WRAPPING_MUL},
+    {"max", 0, apply_extreme, IR_MAX},
+    {"min", 0, apply_extreme, IR_MIN},
+    {"pow", 2, apply_pow, IR_POW},
+    {"random", 0, apply_random, IR_RANDOM},
+    {"round", 1, apply_rounding, IR_ROUND},
+    {"sign", 1, apply_sign, IR_SIGN},
+    {"sqrt", 1, apply_real, IR_SQRT},
+    {"trunc", 1, apply_rounding, IR_TRUNC},
+#define X(code, name, operand_count, ...) {#name, operand_count, apply_real, code},
+    IR_MATH_FUNCTIONS(X)
+#undef X
 };
+/* clang-format on */
 
 static const struct {
     const char *name;

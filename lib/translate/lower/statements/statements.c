@@ -133,6 +133,8 @@ static void lower_statement(lowering *lowering, const syntax_node *node)
     case NODE_RETURN:
         slot_write(lowering, &lowering->frame->result,
                    node->left ? lower_expression(lowering, node->left) : lowering->undefined);
+        LIST_PUSH(lowering->arena, lowering->returns,
+                  (return_site){lowering->frame->function, node->token, lowering->frame->result.value});
         jump_take(lowering, NULL, NODE_RETURN);
         break;
     default: break;
