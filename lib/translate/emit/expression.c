@@ -253,9 +253,9 @@ const char *definition(printer *printer, const ir_op *op)
     case IR_SIZE:
     case IR_SCALAR: return parameter_name(printer, op);
     case IR_GROUP_ID:
-        return FORMAT("(%s)(%s + get_group_id(0))", type_of(printer, op),
+        return FORMAT("(%s)(%s + group)", type_of(printer, op),
                       run_parameter_name(printer, PARAMETER_FIRST_GROUP));
-    case IR_LOCAL_ID: return FORMAT("(%s)get_local_id(0)", type_of(printer, op));
+    case IR_LOCAL_ID: return FORMAT("(%s)item", type_of(printer, op));
     case IR_NEG: return FORMAT("-%s", operand(printer, op->args[0]));
     case IR_NOT: return FORMAT("%s%s", op->lanes > 1 ? "~" : "!", operand(printer, op->args[0]));
     case IR_LT:

@@ -19,6 +19,7 @@ static void add_parameter(printer *printer, plan_parameter parameter, const char
     } else {
         parameter.position = 1 + printer->parameters.count - printer->packed_count;
         text_add(&printer->signature, ",\n    %s %s", type, name);
+        text_add(&printer->arguments, ", %s", name);
     }
     LIST_PUSH(printer->arena, printer->parameters, parameter);
 }
@@ -100,16 +101,31 @@ static const char *declare_table(printer *printer, const ir_buffer *buffer)
     return name;
 }
 
+static void define_array(text *out, const char *space, const ir_buffer *buffer, const char *name)
+{
+    text_add(out, "    %s%s %s[%" PRId64 "] __attribute__((aligned(%d)));\n", space,
+             element_opencl_name(buffer->element), name, buffer->length ? buffer->length : 1,
+             buffer->alignment);
+}
+
+static void declare_local(printer *printer, const ir_buffer *buffer, const char *name)
+{
+    define_array(&printer->local_arrays, "__local ", buffer, name);
+    text_add(&printer->local_parameters, ",\n    __local %s *restrict %s",
+             element_opencl_name(buffer->element), name);
+    text_add(&printer->local_arguments, ", %s", name);
+}
+
 static const char *declare_buffer(printer *printer, const ir_buffer *buffer)
 {
     if (buffer->space == IR_SPACE_TABLE)
         return declare_table(printer, buffer);
 
     const char *name = name_table_add(printer->names, buffer->name);
-    if (buffer->space == IR_SPACE_PRIVATE || buffer->space == IR_SPACE_SHARED)
-        text_add(&printer->declarations, "    %s%s %s[%" PRId64 "] __attribute__((aligned(%d)));\n",
-                 buffer->space == IR_SPACE_SHARED ? "__local " : "", element_opencl_name(buffer->element),
-                 name, buffer->length ? buffer->length : 1, buffer->alignment);
+    if (buffer->space == IR_SPACE_PRIVATE)
+        define_array(&printer->declarations, "", buffer, name);
+    else if (buffer->space == IR_SPACE_SHARED)
+        declare_local(printer, buffer, name);
     else
         declare_global(printer, buffer, name);
     return name;

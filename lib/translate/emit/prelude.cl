@@ -1,8 +1,9 @@
 /* What generated kernels use, apart from Math. These are templates: see templates.h. */
 
-//: fail
+//: record
 /* Records the run's first failure. The layout is failure_record's. */
-void gpucl_fail(volatile __global int *record, int site, int kind, long value, long x, long y, long z)
+void gpucl_record(volatile __global int *record, int site, int kind, long value,
+                  long x, long y, long z)
 {
     if (atomic_cmpxchg(record, 0, 1) != 0)
         return;
@@ -13,6 +14,27 @@ void gpucl_fail(volatile __global int *record, int site, int kind, long value, l
     details[1] = x;
     details[2] = y;
     details[3] = z;
+}
+
+//: fail
+NOINLINE void gpucl_fail(volatile __global int *record, int site, int kind, TYPE value,
+                         long x, long y, long z)
+{
+    gpucl_record(record, site, kind, as_INT(value), x, y, z);
+}
+
+//: fail_lane
+/* The same, for the first lane that has failed. Lanes run along `axis`, if that is 0, 1 or 2. */
+NOINLINE void gpucl_fail_lane(volatile __global int *record, int site, int kind, TYPE values,
+                              long x, long y, long z, int_N failed, int axis)
+{
+    union { int_N all; int lanes[16]; } flags = {failed};
+    union { long_N all; long lanes[16]; } bits = {convert_long_N(as_INT(values))};
+    int lane = 0;
+    while (!flags.lanes[lane])
+        lane++;
+    gpucl_record(record, site, kind, bits.lanes[lane], x + (axis == 0) * lane, y + (axis == 1) * lane,
+                 z + (axis == 2) * lane);
 }
 
 //: unaligned

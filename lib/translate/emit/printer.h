@@ -26,10 +26,12 @@ typedef struct printer {
     program *program;
     arena *arena;
     name_table *names;
-    const char **spelling; /* by id: the variable that holds the value, once there is one */
-    bool *is_inlined;      /* by id: printed where it is used */
-    bool *is_out_of_line;  /* by id: a call of a Math function that the compiler must not inline */
-    text signature, declarations, body;
+    const char **spelling;     /* by id: the variable that holds the value, once there is one */
+    bool *is_inlined;          /* by id: printed where it is used */
+    bool *is_out_of_line;      /* by id: a call of a Math function that the compiler must not inline */
+    text signature, arguments; /* the parameters after the first: declared, and passed on */
+    text local_arrays, local_parameters, local_arguments; /* local memory: defined, declared, and passed on */
+    text declarations, body;
     LIST(plan_parameter) parameters;
     size_t packed_count;
     LIST(named_buffer) buffers;
@@ -47,6 +49,8 @@ void program_require_native(program *program, size_t index);
 
 /* Adds a kernel, and sets the name and parameters of `launch`, whose group size is already set. */
 void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch);
+
+void print_statements(printer *printer, const ir_function *function);
 
 const char *type_name(const printer *printer, ir_type type, int lanes);
 const char *vector_name(const printer *printer, const char *scalar, int lanes);

@@ -189,22 +189,20 @@ static const char *failure_record_address(printer *printer)
 
 static void print_failure(printer *printer, const ir_op *op)
 {
-    ir_type type = op->args[0]->type;
-    failure_value kind = type == IR_F32   ? FAILURE_F32_BITS
-                         : type == IR_F64 ? FAILURE_F64_BITS
-                                          : FAILURE_INTEGER;
-    const char *record = failure_record_address(printer);
+    const ir_op *value = op->args[0];
+    failure_value kind = value->type == IR_F32   ? FAILURE_F32_BITS
+                         : value->type == IR_F64 ? FAILURE_F64_BITS
+                                                 : FAILURE_INTEGER;
+    template_key key = {
+        .name = value->lanes > 1 ? "fail_lane" : "fail", .type = value->type, .lanes = value->lanes};
     text out = {.arena = printer->arena};
 
-    text_add(&out, "%s(%s)",
-             type == IR_F32   ? "as_int"
-             : type == IR_F64 ? "as_long"
-                              : "",
-             value_of(printer, op->args[0]));
-    for (size_t i = 1; i < op->arg_count; i++)
+    const char *function = template_require(printer->program->templates, key);
+    text_add(&out, "%s(%s, %" PRId64 ", %d", function, failure_record_address(printer), op->integer,
+             (int)kind);
+    for (size_t i = 0; i < op->arg_count; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
-    line(printer, "%s(%s, %" PRId64 ", %d, %s);", untyped_template(printer, "fail"), record, op->integer,
-         (int)kind, out.bytes);
+    line(printer, "%s);", out.bytes);
     line(printer, "%s", quit(printer));
 }
 
@@ -235,39 +233,11 @@ static void print_block(printer *printer, const ir_block *block)
         print_op(printer, block->ops.items[i]);
 }
 
-void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch)
+void print_statements(printer *printer, const ir_function *function)
 {
-    arena *arena = function->arena;
-    use_count *uses = ARENA_ARRAY(arena, use_count, function->op_count);
-    printer kernel = {.program = program,
-                      .arena = arena,
-                      .names = name_table_create(arena),
-                      .spelling = ARENA_ARRAY(arena, const char *, function->op_count),
-                      .is_inlined = ARENA_ARRAY(arena, bool, function->op_count),
-                      .is_out_of_line = ARENA_ARRAY(arena, bool, function->op_count),
-                      .signature = {.arena = arena},
-                      .declarations = {.arena = arena},
-                      .body = {.arena = arena},
-                      .depth = 1,
-                      .has_quit_target = ir_contains(function->body, IR_QUIT_TARGET)};
+    use_count *uses = ARENA_ARRAY(printer->arena, use_count, function->op_count);
 
     ir_walk(function->body, count_uses, uses);
-    choose_inlined(&kernel, uses, function->body);
-    choose_out_of_line(&kernel, function);
-    const char *first_group = run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
-    if (program->translation->request->device.kind == DEVICE_CPU)
-        text_add(&kernel.declarations, "    if (%s < 0) return;\n", first_group);
-    print_block(&kernel, function->body);
-    text_add(&program->kernels, "\ntypedef struct { long at[%zu]; } %s_integers;\n", kernel.packed_count,
-             name);
-    text_add(&program->kernels,
-             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(\n    %s_integers "
-             "integers%s)\n{\n%s%s}\n",
-             launch->group_size, name, name, text_string(&kernel.signature),
-             text_string(&kernel.declarations), text_string(&kernel.body));
-
-    launch->packed_count = kernel.packed_count;
-    launch->kernel_name = name;
-    launch->parameters = kernel.parameters.items;
-    launch->parameter_count = kernel.parameters.count;
+    choose_inlined(printer, uses, function->body);
+    print_block(printer, function->body);
 }

@@ -121,7 +121,8 @@ enum {
     X(IR_AWAIT_COPIES, "await_copies", 0, IR_EFFECT) /* all but the latest `integer` batches */              \
     X(IR_ACCUMULATE, "accumulate", 2, IR_EFFECT)    /* offset, value; `integer` is an ir_accumulation */     \
     X(IR_MATRIX_STEP, "matrix_step", IR_ANY_COUNT, IR_EFFECT) /* a warp's 16 x 8 x 8 multiply-add */         \
-    X(IR_FAIL, "fail", 4, IR_EFFECT)                /* value, x, y, z: claims the record and quits */        \
+    /* Value, x, y, z: claims the record and quits. With lanes, also which failed and their axis. */         \
+    X(IR_FAIL, "fail", IR_ANY_COUNT, IR_EFFECT)                                                              \
     X(IR_QUIT_IF_FAILED, "quit_if_failed", 0, IR_EFFECT)                                                     \
     X(IR_QUIT_TARGET, "quit_target", 0, IR_EFFECT)  /* where quitting goes, if not to the end */
 /* clang-format on */

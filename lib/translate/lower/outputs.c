@@ -76,8 +76,9 @@ _Noreturn static void refuse_shape(lowering *lowering, const output_writer *writ
 {
     if (!writer->returned_at)
         blame_a_return(lowering, writer->index);
-    refuse_as(lowering, ARENA_BAD_KERNEL, writer->returned_at ? writer->returned_at : function_of(lowering, writer->index)->token, "%s %s",
-              writer->index ? "this sub-kernel" : "the kernel", fault);
+    refuse_as(lowering, ARENA_BAD_KERNEL,
+              writer->returned_at ? writer->returned_at : function_of(lowering, writer->index)->token,
+              "%s %s", writer->index ? "this sub-kernel" : "the kernel", fault);
 }
 
 static void settle_axis(lowering *lowering, output_writer *writer, int axis, int64_t length)
@@ -114,8 +115,7 @@ static void settle_shape(lowering *lowering, output_writer *writer, int axis, co
     for (; source; source = source->next) {
         charge(lowering, 1);
         if (source->form > FORM_MEMORY)
-            refuse_shape(lowering, writer,
-                         "returns a function or an object, which an output cannot hold");
+            refuse_shape(lowering, writer, "returns a function or an object, which an output cannot hold");
         if (!is_array_form(source->form) || is_flat_view(lowering, source)) {
             /* Array(n) holds a number until its rows are stored. */
             if (!is_missing(source) && !(is_pattern && has_array))

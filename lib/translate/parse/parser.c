@@ -28,7 +28,8 @@ static bool is_foreign_keyword(const token *token)
 
 void parser_refuse_typescript(const parser *parser)
 {
-    parser_fail(parser, parser->token, "TypeScript is not supported: remove the types, as a kernel needs none");
+    parser_fail(parser, parser->token,
+                "TypeScript is not supported: remove the types, as a kernel needs none");
 }
 
 void parser_fail_expecting(const parser *parser, const char *wanted)

@@ -233,37 +233,23 @@ void widen_loop(widener *widener, ir_op *loop)
                      end_wide_loop(widener, built, values_for(widener, body->yields, body->carried, count)));
 }
 
-/* The lane to report is found at run time, through memory, to keep this rare path short in the text. */
-static void fail_at(widener *widener, const ir_op *check, ir_op *failed, ir_op *value, position at)
+static void fail_if(widener *widener, const ir_op *check, ir_op *failed, ir_op *value, position at)
 {
     ir_builder *builder = widener->builder;
-    ir_op *lane = NULL, *args[1 + AXIS_COUNT];
+    ir_op *when = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, failed));
+    ir_op *args[1 + AXIS_COUNT + 2] = {build_splat(builder, value, failed->lanes)};
+    size_t count = 1;
 
-    if (failed->lanes > 1) {
-        ir_buffer *flags = build_array(builder, IR_SPACE_PRIVATE, "failed", IR_BOOL, failed->lanes);
-        ir_buffer *values = build_array(builder, IR_SPACE_PRIVATE, "reported", value->type, failed->lanes);
-        ir_op *zero = ir_int(builder, IR_I32, 0);
-
-        ir_store(builder, flags, zero, failed);
-        ir_store(builder, values, zero, build_splat(builder, value, failed->lanes));
-        lane = build_repeat(builder, "lane", ir_int(builder, IR_I32, failed->lanes));
-        failed = ir_load(builder, flags, lane);
-        value = ir_load(builder, values, lane);
-    }
-    args[0] = value;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const dimension *cut = &widener->lattice.dimensions[axis];
-        ir_op *place = build_with(builder, IR_ADD, cut->origin, dimension_offset(cut, at.copy[axis]));
-        args[1 + axis] = lane && cut->lanes > 1
-                             ? build_add(builder, place, ir_convert(builder, place->type, lane))
-                             : place;
+        args[count++] = build_with(builder, IR_ADD, cut->origin, dimension_offset(cut, at.copy[axis]));
     }
-    ir_op *when = ir_begin_if(builder, failed);
-    ir_add(builder,
-           &(ir_op){.code = IR_FAIL, .integer = check->integer, .arg_count = 1 + AXIS_COUNT, .args = args});
+    if (failed->lanes > 1) {
+        args[count++] = failed;
+        args[count++] = ir_int(builder, IR_I32, lattice_lane_dimension(&widener->lattice));
+    }
+    ir_add(builder, &(ir_op){.code = IR_FAIL, .integer = check->integer, .arg_count = count, .args = args});
     build_end_when(builder, when);
-    if (lane)
-        build_end_repeat(builder, lane);
 }
 
 void widen_check(widener *widener, const ir_op *check)
@@ -271,16 +257,15 @@ void widen_check(widener *widener, const ir_op *check)
     const lattice *lattice = &widener->lattice;
     wide value = widened(widener, check->args[1]),
          violated = wide_not(lattice, widened(widener, check->args[0]));
-    ir_op *when = NULL;
-
-    if (violated.along)
-        violated = mask_and(lattice, violated, widener->live);
-    if (violated.along || widener->live.copies || value.along)
-        when = ir_begin_if(widener->builder, mask_any(lattice, violated));
     wide failed = wide_broadcast(lattice, mask_and(lattice, violated, widener->live), value.along);
+    /* One test serves all the copies, and a uniform one if the condition is uniform. */
+    ir_op *when = failed.count > 1 || failed.along != violated.along
+                      ? ir_begin_if(widener->builder, mask_any(lattice, violated.along ? failed : violated))
+                      : NULL;
+
     for (size_t i = 0; i < failed.count; i++) {
         position at = lattice_position(lattice, failed.along, i);
-        fail_at(widener, check, failed.copies[i], wide_at(lattice, value, at), at);
+        fail_if(widener, check, failed.copies[i], wide_at(lattice, value, at), at);
     }
     if (when)
         build_end_when(widener->builder, when);
