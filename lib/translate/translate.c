@@ -63,32 +63,67 @@ static const int64_t *scratch_sizes(const translation *translation)
     return bytes;
 }
 
+/* A short kernel's first run should take about a second, and a long one's grow with its length. */
+static double build_budget(const ir_function *kernel)
+{
+    return 0.6 + 3e-4 * kernel->op_count;
+}
+
+static stage_list make_stages(translation *made, arena *arena, const translate_request *request,
+                              bool is_generic, uint64_t *hash)
+{
+    *made = (translation){.arena = arena,
+                          .request = request,
+                          .is_generic = is_generic,
+                          .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
+                          .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
+                          .ir_text = {.arena = arena}};
+    ir_function *kernel = lower_kernel(made);
+
+    translation_trace(made, "lowering", kernel);
+    made->build_budget = build_budget(kernel);
+    if (hash)
+        *hash = hash_function(kernel);
+    return optimise_kernel(made, kernel);
+}
+
+/* A small run's best schedule is the one that needs no new build: the plain one, translated generically. */
+static scheduled_program schedule_program(translation *translation, stage_list *stages)
+{
+    const translate_request *request = translation->request;
+
+    if (!is_small_run(translation, *stages))
+        return schedule_stages(translation, *stages, request->candidate);
+
+    scheduled_program program =
+        schedule_stages(translation, *stages, request->candidate ? request->candidate - 1 : SIZE_MAX);
+    size_t count = program.candidate_count + 1;
+    if (request->candidate == 0) {
+        *stages = make_stages(translation, translation->arena, request, true, NULL);
+        program = schedule_stages(translation, *stages, SIZE_MAX);
+    }
+    program.candidate_count = count;
+    return program;
+}
+
 static plan *make_plan(arena *arena, const translate_request *request)
 {
     plan *result = ARENA_NEW(arena, plan);
-    translation translation = {.arena = arena,
-                               .request = request,
-                               .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
-                               .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
-                               .ir_text = {.arena = arena}};
+    translation translation;
+    stage_list stages = make_stages(&translation, arena, request, false, &result->ir_hash);
 
-    ir_function *kernel = lower_kernel(&translation);
-    translation_trace(&translation, "lowering", kernel);
-    result->ir_hash = hash_function(kernel);
-
-    stage_list stages = optimise_kernel(&translation, kernel);
-    result->can_fail = has_checks(stages);
     if (request->device.kind == DEVICE_C_LOOP) {
         result->stages = stages.items;
         result->stage_count = stages.count;
         result->candidate_count = 1;
     } else {
-        scheduled_program scheduled = schedule_stages(&translation, stages);
+        scheduled_program scheduled = schedule_program(&translation, &stages);
         result->schedule = scheduled.description;
         result->candidate_count = scheduled.candidate_count;
         emit_program(&translation, &scheduled, result);
     }
 
+    result->can_fail = has_checks(stages);
     result->arena = arena;
     result->is_double = translation.real == IR_F64;
     result->inputs = translation.inputs;

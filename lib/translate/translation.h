@@ -9,6 +9,8 @@
 typedef struct translation {
     arena *arena;
     const translate_request *request;
+    bool is_generic;          /* one program is to serve all small sizes, so none is written into its text */
+    double build_budget;      /* seconds that a driver may take over the program, by estimate */
     ir_type real;             /* IR_F32 or IR_F64; set by lowering */
     plan_input *inputs;       /* lowering sets the intervals, and the passes the rows */
     plan_output *outputs;     /* set by lowering */
@@ -54,8 +56,12 @@ ir_function *lower_kernel(translation *translation);
 /* Gives the stages that compute the request's box, in the order they must run. */
 stage_list optimise_kernel(translation *translation, ir_function *kernel);
 
-/* Deals each stage's cells to work-items, by the schedule that the request's `candidate` picks. */
-scheduled_program schedule_stages(translation *translation, stage_list stages);
+/* Deals each stage's cells to work-items, by schedule number `candidate`, best first. Any number past the
+ * last gives the plain one. */
+scheduled_program schedule_stages(translation *translation, stage_list stages, size_t candidate);
+
+/* Whether the stages are so little work that the launch costs more than any schedule could save. */
+bool is_small_run(translation *translation, stage_list stages);
 
 /* Prints the kernels as OpenCL C, and fills in the plan's source, options and launches. */
 void emit_program(translation *translation, const scheduled_program *scheduled, plan *plan);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "translate/emit/math.h"
+#include "translate/emit/outline.h"
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
 
@@ -57,7 +58,10 @@ const char *literal(const printer *printer, ir_type type, double number, int64_t
 
 const char *value_of(printer *printer, const ir_op *op)
 {
-    return printer->is_inlined[op->id] ? definition(printer, op) : printer->spelling[op->id];
+    if (printer->is_inlined[op->id])
+        return definition(printer, op);
+    outline_use_value(printer, op);
+    return printer->spelling[op->id];
 }
 
 /* Whether `expression` is a name, a number or one call. */

@@ -1,6 +1,6 @@
 /* Puts a function's statements inside an OpenCL kernel. */
 #include "translate/emit/math.h"
-#include "translate/emit/printer.h"
+#include "translate/emit/outline.h"
 
 static void print_head(const printer *printer, const char *name, int group_size)
 {
@@ -53,6 +53,8 @@ void program_add_kernel(program *program, const ir_function *function, const cha
     const char *first_group = run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
     if (is_cpu) /* see plan_launch */
         text_add(&kernel.declarations, "    if (%s < 0) return;\n", first_group);
+    if (is_cpu && launch->group_size == 1)
+        outline_prepare(&kernel, function);
     print_statements(&kernel, function);
     text_add(&program->kernels, "\ntypedef struct { long at[%zu]; } %s_integers;\n", kernel.packed_count,
              name);

@@ -3,16 +3,6 @@
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
 
-static const char *address_space(const ir_buffer *buffer)
-{
-    switch (buffer->space) {
-    case IR_SPACE_TABLE: return "__constant";
-    case IR_SPACE_PRIVATE: return "__private";
-    case IR_SPACE_SHARED: return "__local";
-    default: return "__global";
-    }
-}
-
 static const char *element_vector(const printer *printer, const ir_buffer *buffer, int lanes)
 {
     return vector_name(printer, element_opencl_name(buffer->element), lanes);

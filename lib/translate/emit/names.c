@@ -32,26 +32,26 @@ static bool is_lower(char c)
 }
 
 /* Drivers' macros may end in a number, as M_PI_2 does, but none starts in lower case without `cl_`. */
-static void make_stem(char *letters, const char *wish)
+static void make_stem(char *letters, const char *wanted_name)
 {
     size_t length = 0;
 
-    if (!is_lower(*wish))
+    if (!is_lower(*wanted_name))
         letters[length++] = 'v';
-    for (; *wish && length < MAX_STEM; wish++)
-        if (is_lower(*wish) || (*wish >= 'A' && *wish <= 'Z') || (*wish >= '0' && *wish <= '9') ||
-            *wish == '_')
-            letters[length++] = *wish;
+    for (; *wanted_name && length < MAX_STEM; wanted_name++)
+        if (is_lower(*wanted_name) || (*wanted_name >= 'A' && *wanted_name <= 'Z') ||
+            (*wanted_name >= '0' && *wanted_name <= '9') || *wanted_name == '_')
+            letters[length++] = *wanted_name;
     letters[length] = '\0';
     if (strncmp(letters, "cl_", 3) == 0 || strncmp(letters, "gpucl", 5) == 0)
         letters[0] = 'v';
 }
 
-const char *name_table_add(name_table *table, const char *wish)
+const char *name_table_add(name_table *table, const char *wanted_name)
 {
     stem wanted = {0};
 
-    make_stem(wanted.letters, wish ? wish : "t");
+    make_stem(wanted.letters, wanted_name ? wanted_name : "t");
 
     stem **link = &table->buckets[hash_string(0, wanted.letters) % BUCKET_COUNT];
     while (*link && strcmp((*link)->letters, wanted.letters) != 0)

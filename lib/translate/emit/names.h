@@ -8,7 +8,7 @@ typedef struct name_table name_table;
 
 name_table *name_table_create(arena *arena);
 
-/* As much of `wish` as is safe, and a number. The number keeps it from every keyword and built-in. */
-const char *name_table_add(name_table *table, const char *wish);
+/* As much of `wanted_name` as is safe, and a number. The number keeps it from every keyword and built-in. */
+const char *name_table_add(name_table *table, const char *wanted_name);
 
 #endif

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "translate/emit/printer.h"
+#include "translate/emit/outline.h"
 
 enum { TABLE_ROW = 8 };
 
@@ -36,6 +36,7 @@ const char *parameter_name(printer *printer, const ir_op *size_or_scalar)
         printer->spelling[op->id] = name_table_add(printer->names, op->name);
         add_parameter(printer, parameter, type_name(printer, op->type, 1), printer->spelling[op->id]);
     }
+    outline_use(printer, type_name(printer, op->type, 1), printer->spelling[op->id]);
     return printer->spelling[op->id];
 }
 
@@ -50,6 +51,7 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
                  [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64}};
 
+    outline_use(printer, known[kind].declared, known[kind].name);
     for (size_t i = 0; i < printer->parameters.count; i++)
         if (printer->parameters.items[i].kind == kind)
             return known[kind].name;
@@ -58,12 +60,27 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
     return known[kind].name;
 }
 
+const char *address_space(const ir_buffer *buffer)
+{
+    switch (buffer->space) {
+    case IR_SPACE_TABLE: return "__constant";
+    case IR_SPACE_PRIVATE: return "__private";
+    case IR_SPACE_SHARED: return "__local";
+    default: return "__global";
+    }
+}
+
+static const char *pointer_type(const printer *printer, const ir_buffer *buffer)
+{
+    return arena_format(printer->arena, "%s %s%s *%s", address_space(buffer),
+                        buffer->space == IR_SPACE_INPUT ? "const " : "", element_opencl_name(buffer->element),
+                        buffer->is_aliased ? "" : "restrict");
+}
+
 static void declare_global(printer *printer, const ir_buffer *buffer, const char *name)
 {
     bool is_input = buffer->space == IR_SPACE_INPUT;
-    const char *type =
-        arena_format(printer->arena, "__global %s%s *%s", is_input ? "const " : "",
-                     element_opencl_name(buffer->element), buffer->is_aliased ? "" : "restrict");
+    const char *type = pointer_type(printer, buffer);
 
     if (buffer->space == IR_SPACE_SCRATCH) {
         add_parameter(printer, (plan_parameter){.kind = PARAMETER_SCRATCH, .index = buffer->index}, type,
@@ -108,12 +125,14 @@ static void define_array(text *out, const char *space, const ir_buffer *buffer, 
              buffer->alignment);
 }
 
+/* If a compiler saw which array a function is given, it might name the array there. POCL makes a copy for each
+ * group only of what the kernel itself names, so the groups would race. A volatile pointer hides it. */
 static void declare_local(printer *printer, const ir_buffer *buffer, const char *name)
 {
     define_array(&printer->local_arrays, "__local ", buffer, name);
     text_add(&printer->local_parameters, ",\n    __local %s *restrict %s",
              element_opencl_name(buffer->element), name);
-    text_add(&printer->local_arguments, ", %s", name);
+    text_add(&printer->local_arguments, ", (__local %s *volatile){%s}", element_opencl_name(buffer->element), name);
 }
 
 static const char *declare_buffer(printer *printer, const ir_buffer *buffer)
@@ -131,7 +150,7 @@ static const char *declare_buffer(printer *printer, const ir_buffer *buffer)
     return name;
 }
 
-const char *buffer_name(printer *printer, const ir_buffer *buffer)
+static const char *find_or_declare(printer *printer, const ir_buffer *buffer)
 {
     for (size_t i = printer->buffers.count; i-- > 0;)
         if (printer->buffers.items[i].buffer == buffer)
@@ -140,4 +159,13 @@ const char *buffer_name(printer *printer, const ir_buffer *buffer)
     named_buffer named = {buffer, declare_buffer(printer, buffer)};
     LIST_PUSH(printer->arena, printer->buffers, named);
     return named.name;
+}
+
+const char *buffer_name(printer *printer, const ir_buffer *buffer)
+{
+    const char *name = find_or_declare(printer, buffer);
+
+    if (printer->piece && buffer->space != IR_SPACE_TABLE)
+        outline_use(printer, pointer_type(printer, buffer), name);
+    return name;
 }

@@ -7,6 +7,7 @@
 #include "translate/translation.h"
 
 typedef struct program program;
+typedef struct outliner outliner;
 
 struct program {
     translation *translation;
@@ -14,6 +15,7 @@ struct program {
     template_library *templates;
     bool *has_native;
     name_table *table_names;
+    int piece_count;
 };
 
 typedef struct named_buffer {
@@ -37,6 +39,8 @@ typedef struct printer {
     LIST(named_buffer) buffers;
     int depth, label_count;
     bool has_quit_target;
+    outliner *outliner;  /* or NULL; see outline.h */
+    struct piece *piece; /* being printed, or NULL */
 } printer;
 
 /* The name of a template that serves every type, after adding it to the program. */
@@ -51,9 +55,14 @@ void program_require_native(program *program, size_t index);
 void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch);
 
 void print_statements(printer *printer, const ir_function *function);
+void print_op(printer *printer, const ir_op *op);
+/* What a work-item does once it has failed. */
+const char *quit_statement(const printer *printer);
 
 const char *type_name(const printer *printer, ir_type type, int lanes);
 const char *vector_name(const printer *printer, const char *scalar, int lanes);
+
+const char *address_space(const ir_buffer *buffer);
 
 /* These declare what they name on first use. */
 const char *buffer_name(printer *printer, const ir_buffer *buffer);

@@ -2,7 +2,7 @@
  * variable. A loop's carried values and its results share variables. */
 #include <inttypes.h>
 
-#include "translate/emit/math.h"
+#include "translate/emit/outline.h"
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
 
@@ -84,8 +84,8 @@ __attribute__((format(printf, 2, 3))) static void line(printer *printer, const c
 
 static const char *declare(printer *printer, const ir_op *op, const char *value)
 {
-    const char *wish = op->name ? op->name : op->buffer ? op->buffer->name : NULL;
-    const char *name = name_table_add(printer->names, wish);
+    const char *wanted = op->name ? op->name : op->buffer ? op->buffer->name : NULL;
+    const char *name = name_table_add(printer->names, wanted);
 
     line(printer, "%s %s%s%s;", type_name(printer, op->type, op->lanes), name, value ? " = " : "",
          value ? value : "");
@@ -107,16 +107,30 @@ static void assign(printer *printer, ir_op *const *targets, ir_op *const *values
             line(printer, "%s = %s;", printer->spelling[targets[i]->id], spelled[i]);
 }
 
-static void print_block(printer *printer, const ir_block *block);
+static void print_yields(printer *printer, const ir_block *block)
+{
+    const ir_op *construct = block->owner;
+
+    if (construct)
+        assign(printer, ir_is_loop(construct) ? block->carried : construct->results, block->yields,
+               construct->result_count);
+}
+
+static void print_block(printer *printer, const ir_block *block)
+{
+    if (should_outline(printer, block)) {
+        print_outlined(printer, block, print_yields);
+        return;
+    }
+    for (size_t i = 0; i < block->ops.count; i++)
+        print_op(printer, block->ops.items[i]);
+    print_yields(printer, block);
+}
 
 static void print_body(printer *printer, const ir_op *construct, size_t index, int indent)
 {
-    const ir_block *body = construct->bodies[index];
-
     printer->depth += indent;
-    print_block(printer, body);
-    assign(printer, ir_is_loop(construct) ? body->carried : construct->results, body->yields,
-           construct->result_count);
+    print_block(printer, construct->bodies[index]);
     printer->depth -= indent;
 }
 
@@ -143,7 +157,7 @@ static void print_if(printer *printer, const ir_op *op)
     line(printer, "}");
 }
 
-/* A loop's `integer` is how many passes to unroll, or 0 to leave that to the compiler. */
+/* A loop's `integer` is how many iterations to unroll, or 0 to leave that to the compiler. */
 static void print_loop(printer *printer, const ir_op *loop)
 {
     const ir_block *body = loop->bodies[0];
@@ -152,7 +166,7 @@ static void print_loop(printer *printer, const ir_op *loop)
         printer->spelling[loop->results[i]->id] = printer->spelling[body->carried[i]->id] =
             declare(printer, body->carried[i], value_of(printer, loop->args[i]));
 
-    const char *counter = name_table_add(printer->names, body->counter->name ? body->counter->name : "pass");
+    const char *counter = name_table_add(printer->names, body->counter->name ? body->counter->name : "i");
     const char *test =
         loop->code == IR_FOR ? FORMAT(" %s < %s", counter, operand(printer, ir_control(loop))) : "";
     printer->spelling[body->counter->id] = counter;
@@ -174,9 +188,9 @@ static void print_break(printer *printer, const ir_op *op)
     line(printer, "}");
 }
 
-static const char *quit(const printer *printer)
+const char *quit_statement(const printer *printer)
 {
-    return printer->has_quit_target ? "goto quit;" : "return;";
+    return printer->piece ? "return true;" : printer->has_quit_target ? "goto quit;" : "return;";
 }
 
 static const char *failure_record_address(printer *printer)
@@ -203,10 +217,10 @@ static void print_failure(printer *printer, const ir_op *op)
     for (size_t i = 0; i < op->arg_count; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
     line(printer, "%s);", out.bytes);
-    line(printer, "%s", quit(printer));
+    line(printer, "%s", quit_statement(printer));
 }
 
-static void print_op(printer *printer, const ir_op *op)
+void print_op(printer *printer, const ir_op *op)
 {
     switch (op->code) {
     case IR_IF: print_if(printer, op); break;
@@ -215,7 +229,7 @@ static void print_op(printer *printer, const ir_op *op)
     case IR_BREAK: print_break(printer, op); break;
     case IR_FAIL: print_failure(printer, op); break;
     case IR_QUIT_IF_FAILED:
-        line(printer, "if (*(%s)) %s", failure_record_address(printer), quit(printer));
+        line(printer, "if (*(%s)) %s", failure_record_address(printer), quit_statement(printer));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;
@@ -225,12 +239,6 @@ static void print_op(printer *printer, const ir_op *op)
         else if (!printer->is_inlined[op->id])
             printer->spelling[op->id] = declare(printer, op, definition(printer, op));
     }
-}
-
-static void print_block(printer *printer, const ir_block *block)
-{
-    for (size_t i = 0; i < block->ops.count; i++)
-        print_op(printer, block->ops.items[i]);
 }
 
 void print_statements(printer *printer, const ir_function *function)

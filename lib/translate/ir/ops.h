@@ -17,7 +17,7 @@ enum {
 /* clang-format off */
 #define IR_OPS(X)                                                                                            \
     X(IR_CONST, "const", 0, IR_PURE)   /* `number`; for bool, i32 and i64 also `integer` */                  \
-    X(IR_SIZE, "size", 0, IR_PURE)     /* a whole `number` that analysis may use but the text must not */    \
+    X(IR_SIZE, "size", 0, IR_PURE)     /* a finite `number` that analysis may use but the text must not */   \
     X(IR_SCALAR, "scalar", 0, IR_PURE) /* input `integer`, anywhere in its plan_input interval; not bool */  \
     X(IR_THREAD, "thread", 0, IR_PURE) /* the cell's position on axis `integer` */                           \
                                                                                                              \

@@ -3,7 +3,7 @@
 
 #include "translate/lower/lowering.h"
 
-enum { BUCKET_RATIO = 16, CHANNEL_COUNT = 4 };
+enum { BUCKET_RATIO = 16, CHANNEL_COUNT = 4, MOST_HIDDEN_CONSTANTS = 32 };
 
 const char *input_name(lowering *lowering, size_t index)
 {
@@ -23,10 +23,24 @@ static const char *size_name(lowering *lowering, size_t index)
     return index < lowering->argument_count ? name : arena_format(lowering->arena, "constants_%s", name);
 }
 
+value *hide_constant(lowering *lowering, value *constant, const char *name)
+{
+    if (!lowering->translation->is_generic || !(fabs(constant->known) <= INT32_MAX) ||
+        (!name && lowering->hidden_count == MOST_HIDDEN_CONSTANTS))
+        return constant;
+    if (!name)
+        name = arena_format(lowering->arena, "derived%zu", lowering->hidden_count++);
+    constant->op = ir_add(
+        lowering->builder,
+        &(ir_op){.code = IR_SIZE, .type = constant->op->type, .name = name, .number = constant->op->number});
+    constant->is_size = true;
+    return constant;
+}
+
 const value *size_value(lowering *lowering, int64_t size, const char *name)
 {
     if (size <= LONGEST_WRITTEN_OUT)
-        return value_constant(lowering, (double)size);
+        return hide_constant(lowering, value_constant(lowering, (double)size), name);
     return value_of_op(lowering, ir_size(lowering->builder, IR_WHOLE, name, size));
 }
 

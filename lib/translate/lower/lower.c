@@ -70,6 +70,7 @@ static void begin_round(lowering *lowering)
     lowering->jumps.count = lowering->sites.count = lowering->returns.count = lowering->steps = 0;
     lowering->deferred_refusal = NULL;
     lowering->depth = 0;
+    lowering->hidden_count = 0;
     lowering->local_elements = 0;
     for (size_t i = 0; i < lowering->request->input_count; i++)
         lowering->translation->inputs[i] = (plan_input){.takes_any_value = true};

@@ -149,7 +149,7 @@ struct lowering {
     const char *deferred_refusal;
     bool is_in_kernel; /* rather than among the top-level constants */
     int depth;
-    size_t steps;
+    size_t steps, hidden_count;
     int64_t local_elements;
 };
 
@@ -289,6 +289,8 @@ const syntax_node *argument_node(const syntax_node *call, size_t position);
 /* inputs.c */
 const value *input_value(lowering *lowering, size_t index);
 const char *input_name(lowering *lowering, size_t index);
+/* In a generic translation, makes a constant a parameter of the program. It still folds as a constant. */
+value *hide_constant(lowering *lowering, value *constant, const char *name);
 const value *size_value(lowering *lowering, int64_t size, const char *name);
 const value *extent_value(lowering *lowering, int axis);
 const value *thread_value(lowering *lowering, int axis);

@@ -48,6 +48,7 @@ typedef struct value {
     value_form form;
     certainty certainty;
     bool was_real; /* a whole number that the dialect calls real, so its products have signed zeros */
+    bool is_size;  /* a constant that comes from a small size, and whose op is an IR_SIZE */
     bool is_pixel; /* an array with .r, .g, .b and .a */
     bool is_stale; /* it may refer to memory that an earlier pass of a loop allocated */
     ir_op *when;   /* NULL if there is no other alternative */

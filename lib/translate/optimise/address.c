@@ -15,6 +15,7 @@ typedef struct addresser {
     const array_layout *layout;
     const char *name;
     ir_type type;
+    bool is_generic;
 } addresser;
 
 static ir_buffer describe(ir_space space, size_t index, const char *name, const array_layout *layout)
@@ -67,17 +68,18 @@ kernel_buffers describe_buffers(translation *translation)
     return buffers;
 }
 
-static addresser addresser_of(ir_builder *builder, const ir_buffer *buffer, const array_layout *layout)
+static addresser addresser_of(const rewriter *rewriter, const ir_buffer *buffer, const array_layout *layout)
 {
     double elements = layout->rank ? (double)layout->shape[0] * (double)elements_per_row(layout, 1) : 1;
     bool is_small = buffer->length <= INT32_MAX && elements <= INT32_MAX;
 
-    return (addresser){builder, layout, buffer->name, is_small ? IR_I32 : IR_I64};
+    return (addresser){rewriter->builder, layout, buffer->name, is_small ? IR_I32 : IR_I64,
+                       rewriter->sweep->translation->is_generic};
 }
 
 static ir_op *size_of(const addresser *array, const char *what, int axis, int64_t value)
 {
-    if (value >= -LARGEST_LITERAL && value <= LARGEST_LITERAL)
+    if (!array->is_generic && value >= -LARGEST_LITERAL && value <= LARGEST_LITERAL)
         return ir_int(array->builder, array->type, value);
     return ir_size(array->builder, array->type,
                    arena_format(array->builder->arena->whole, "%s_%s%d", array->name, what, axis), value);
@@ -147,7 +149,7 @@ static ir_op *address_read(addressing *addressing, const ir_op *read)
     rewriter *rewriter = &addressing->rewriter;
     const kernel_input *input = &rewriter->sweep->translation->request->inputs[read->integer];
     ir_buffer *buffer = &addressing->buffers.inputs[read->integer];
-    addresser array = addresser_of(rewriter->builder, buffer, &input->layout);
+    addresser array = addresser_of(rewriter, buffer, &input->layout);
     ir_op *offset = ir_int(array.builder, array.type, 0);
     bool is_flat = read->arg_count < (size_t)input->layout.rank;
 
@@ -177,7 +179,7 @@ static void address_write(addressing *addressing, const ir_op *write)
     const translation *translation = rewriter->sweep->translation;
     const translate_request *request = translation->request;
     ir_buffer *buffer = &addressing->buffers.outputs[write->integer];
-    addresser array = addresser_of(rewriter->builder, buffer, &translation->outputs[write->integer].layout);
+    addresser array = addresser_of(rewriter, buffer, &translation->outputs[write->integer].layout);
     ir_op *offset = ir_int(array.builder, array.type, 0);
 
     for (int i = 0; i < request->axis_count; i++) {

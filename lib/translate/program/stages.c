@@ -24,7 +24,8 @@ static stage make_stage(sweep general, kernel_buffers buffers)
 {
     sweep interior = {general.translation, general.box, kept(&general)};
 
-    specialise_interior(&interior);
+    if (!general.translation->is_generic)
+        specialise_interior(&interior);
     stage stage = {.box = general.box, .inner = interior.box, .interior = finished(interior, buffers)};
     bool has_border = memcmp(&stage.inner, &stage.box, sizeof stage.box) != 0;
     stage.general = has_border ? finished(general, buffers) : stage.interior;

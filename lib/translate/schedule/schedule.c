@@ -8,7 +8,6 @@
 #include "translate/schedule/strategies.h"
 
 enum {
-    MAX_CANDIDATES = 11,
     MAX_GROUP_PRIVATE_BYTES = 512 << 10, /* POCL keeps a whole group's arrays on one thread's stack */
     MAX_WIDENED_SIZE = 12000             /* operations; build time grows faster than this */
 };
@@ -163,7 +162,7 @@ static bool are_alike(const schedule *a, const schedule *b)
 
 void schedule_offer(schedule_list *list, const summary *summary, schedule candidate)
 {
-    if (list->count == MAX_CANDIDATES || !is_legal(summary, &candidate))
+    if (!is_legal(summary, &candidate))
         return;
     for (size_t i = 0; i < list->count; i++)
         if (are_alike(&list->items[i], &candidate))

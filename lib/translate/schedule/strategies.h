@@ -14,11 +14,14 @@ bool take_split_loop(widener *widener, ir_op *loop);
 
 /* reuse/panels.c: packing, for a block of `tile_count` tiles, what the main loop reads along `axis`.
  * `place_tile` puts the lattice on one of them. */
+enum { SCRATCH_GROUPS_PER_UNIT = 4 };
 typedef void tile_placer(void *context, ir_op *tile);
 void panels_prepare(widener *widener, int64_t group_count);
 bool panels_are_in_scratch(const summary *summary, const schedule *schedule);
 void panels_pack(widener *widener, int axis, ir_op *tile_count, tile_placer *place_tile, void *context);
 void panels_select(widener *widener, ir_op *tile);
+/* At most how much scratch memory all the groups' panels take. */
+int64_t panel_scratch_bytes(const summary *summary, const schedule *schedule);
 /* The bytes of one tile's panels along the first axis. */
 int64_t panel_bytes(const summary *summary, const schedule *schedule);
 

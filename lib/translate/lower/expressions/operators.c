@@ -14,7 +14,7 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
         value *constant = value_constant(lowering, is_real ? known : known + 0.0);
 
         constant->was_real = is_real;
-        return constant;
+        return a->is_size || b->is_size ? hide_constant(lowering, constant, NULL) : constant;
     }
     value *result = value_of_op(lowering, op);
     if (certainty <= result->certainty)

@@ -9,6 +9,7 @@
 enum {
     BLOCKS_PER_UNIT = 8,     /* so that no core waits long for the last */
     PANEL_BYTES = 256 << 10, /* half of a second-level cache */
+    ANY_RUNS_SCRATCH_BYTES = 16 << 20,
     MAX_TRANSPOSED_LANES = 8,
     TRANSPOSED_BLOCK_CELLS = 512, /* a side; both arrays' lines and pages then stay at hand */
     LIGHT_COST = 40,              /* operations a cell, below which memory sets the pace */
@@ -171,7 +172,8 @@ static void offer_panels(schedule_list *list, const summary *summary, int copies
         columns, least(PANEL_BYTES / panel_bytes(summary, &panels), greatest(columns / wanted, 2)));
     int64_t row_blocks = divide_up(wanted, 2 * divide_up(columns, panels.block[first]));
     panels.block[second] = divide_up(tiles_along(summary, &panels, second), row_blocks);
-    schedule_offer(list, summary, panels);
+    if (panel_scratch_bytes(summary, &panels) <= greatest(summary->bytes_touched, ANY_RUNS_SCRATCH_BYTES))
+        schedule_offer(list, summary, panels);
 }
 
 /* A step that is one multiply-add needs no register beyond its operands. */
@@ -269,8 +271,9 @@ static void offer_vector_tiles(schedule_list *list, const summary *summary, int 
 
 void choose_for_cpu(schedule_list *list, const summary *summary)
 {
-    schedule scalar = schedule_start(SCHEDULE_TILES, summary,
-                                     "native functions or large local arrays rule out vector lanes");
+    schedule scalar = schedule_start(
+        SCHEDULE_TILES, summary,
+        "vector lanes are ruled out by native functions, large local arrays or the time to build them");
 
     if (summary->main_loop)
         offer_loop_schedules(list, summary, scalar.first, scalar.second);
@@ -280,6 +283,5 @@ void choose_for_cpu(schedule_list *list, const summary *summary)
     }
     offer_vector_tiles(list, summary, scalar.first, scalar.second);
     share_out_rows(summary, &scalar);
-    if (!list->count)
-        schedule_offer(list, summary, scalar);
+    schedule_offer(list, summary, scalar);
 }

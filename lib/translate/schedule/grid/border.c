@@ -53,7 +53,9 @@ void lay_out_border(launch_layout *layout, int64_t group_limit)
 
 static bool is_in_use(const launch_layout *layout, int axis)
 {
-    return layout->whole->extent[axis] > 1;
+    const translation *translation = layout->whole->translation;
+    return layout->whole->extent[axis] > 1 ||
+           (translation->is_generic && axis < translation->request->axis_count);
 }
 
 /* Finds the slab of `*number`, and leaves its number within that slab. */

@@ -85,10 +85,10 @@ static void build_both(const launch_layout *layout, ir_builder *builder, ir_op *
     ir_end_if(builder, construct, NULL);
 }
 
-ir_function *build_launch(const summary *whole, const summary *interior, const schedule *schedule,
-                          reducer *reducer, plan_launch *launch)
+ir_function *build_launch(arena *arena, const summary *whole, const summary *interior,
+                          const schedule *schedule, reducer *reducer, plan_launch *launch)
 {
-    ir_builder *builder = ir_builder_create(whole->translation->arena);
+    ir_builder *builder = ir_builder_create(arena);
     launch_layout layout = lay_out(whole, interior, schedule, reducer);
     ir_op *group = ir_leaf(builder, IR_GROUP_ID, IR_I64, 0);
 

@@ -20,8 +20,8 @@ typedef struct launch_layout {
     bool has_block_loop;
 } launch_layout;
 
-ir_function *build_launch(const summary *whole, const summary *interior, const schedule *schedule,
-                          reducer *reducer, plan_launch *launch);
+ir_function *build_launch(arena *arena, const summary *whole, const summary *interior,
+                          const schedule *schedule, reducer *reducer, plan_launch *launch);
 
 /* These set their part of the layout, within `group_limit` groups, and then build it. */
 void lay_out_border(launch_layout *layout, int64_t group_limit);

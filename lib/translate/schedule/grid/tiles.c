@@ -5,7 +5,7 @@
 #include "translate/schedule/grid/launch.h"
 #include "translate/schedule/strategies.h"
 
-enum { CPU_GROUPS_PER_UNIT = 64, SCRATCH_GROUPS_PER_UNIT = 4, GPU_PEEL_UNIT = 32 };
+enum { CPU_GROUPS_PER_UNIT = 64, GPU_PEEL_UNIT = 32 };
 
 typedef struct walk {
     const launch_layout *layout;

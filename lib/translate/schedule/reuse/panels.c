@@ -49,6 +49,13 @@ int64_t panel_bytes(const summary *summary, const schedule *schedule)
     return bytes_per_tile(summary, schedule, schedule->first);
 }
 
+int64_t panel_scratch_bytes(const summary *summary, const schedule *schedule)
+{
+    return (panel_bytes(summary, schedule) * schedule->block[schedule->first] +
+            bytes_per_tile(summary, schedule, schedule->second)) *
+           SCRATCH_GROUPS_PER_UNIT * summary->device->compute_units;
+}
+
 bool panels_are_in_scratch(const summary *summary, const schedule *schedule)
 {
     return summary->device->local_bytes < LOCAL_PANEL_BYTES + LOCAL_STRIP_BYTES ||
