@@ -73,7 +73,7 @@ def nbody(n: int) -> list[Case]:
 
 def distance(n: int, d: int) -> list[Case]:
     a, b = uniform(1, -1, 1, n, d), uniform(2, -1, 1, n, d)
-    turned = b.reshaped(d, n)
+    transposed = b.reshaped(d, n)
     k = np.arange(d)
 
     def cosine(x: Array, y: Array, z: Array) -> Array:
@@ -85,8 +85,8 @@ def distance(n: int, d: int) -> list[Case]:
                  "GFLOP/s", 2e-6, terms=d)
     return [
         plain, plain.spelt("euclid", formula=lambda x, y, z: np.linalg.norm(a[y, k] - b[x, k], axis=1)),
-        plain.spelt("minPlus", arguments=[a, turned], work=2 * n * n * d,
-                    formula=lambda x, y, z: (a[y, k] + turned[k, x]).min(1)),
+        plain.spelt("minPlus", arguments=[a, transposed], work=2 * n * n * d,
+                    formula=lambda x, y, z: (a[y, k] + transposed[k, x]).min(1)),
         plain.spelt("cosine", formula=cosine, work=2 * n * n * d)]
 
 

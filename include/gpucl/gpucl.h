@@ -301,9 +301,9 @@ GPUCL_API gpucl_status gpucl_kernel_set_bounds(gpucl_kernel *kernel, gpucl_bound
 /* A graphical kernel calls this.color(), and its result is uint8 of shape (y, x, 4). */
 GPUCL_API gpucl_status gpucl_kernel_set_graphical(gpucl_kernel *kernel, bool graphical);
 
-/* A loop fails the run after this many passes; 0 lifts the limit. By default, or with -1, only a loop that
- * cannot be proved finite is limited, to 2^24. */
-GPUCL_API gpucl_status gpucl_kernel_set_max_iterations(gpucl_kernel *kernel, int64_t passes);
+/* A loop fails the run after this many iterations; 0 lifts the limit. By default, or with -1, only a loop
+ * that cannot be proved finite is limited, to 2^24. */
+GPUCL_API gpucl_status gpucl_kernel_set_max_iterations(gpucl_kernel *kernel, int64_t iterations);
 
 /* Math.random() depends on the seed (0 by default) and on the number of runs since it was set. */
 GPUCL_API gpucl_status gpucl_kernel_set_seed(gpucl_kernel *kernel, uint64_t seed);

@@ -55,7 +55,7 @@ static bool stays_inside(const address *address, uint64_t start, uint64_t step, 
            start + (uint64_t)reach < address->length;
 }
 
-/* Points the register at the array itself, if the tile is a plain rectangle of it. */
+/* Points the register at the array itself, if the tile is a dense block of it. */
 static bool read_in_place(const machine *m, const instruction *load, char *array)
 {
     const address *address = load->address;
@@ -82,13 +82,13 @@ void machine_read(const machine *m, const instruction *load)
     if (read_in_place(m, load, array))
         return;
 
-    const register_info *home = &m->routine->registers.items[load->operands.result];
+    const register_info *storage = &m->routine->registers.items[load->operands.result];
     const element_loops *loops = &m->code->loops->element[address->element];
     ptrdiff_t lanes = m->lanes[load->shape];
 
-    m->views[load->operands.result] = (view){m->memory + home->offset, home->pitch};
+    m->views[load->operands.result] = (view){m->memory + storage->offset, storage->pitch};
     for (ptrdiff_t row = 0; row < m->rows[load->shape]; row++) {
-        char *to = m->memory + home->offset + row * home->pitch;
+        char *to = m->memory + storage->offset + row * storage->pitch;
         lane_offsets at = row_offsets(m, address, row);
 
         if (!address->index && stays_inside(address, at.start, at.step, lanes))

@@ -1,11 +1,11 @@
 /* The bytecode. A routine runs on a tile of cells: some rows of some lanes, lying along two of the output's
  * axes. A register holds no more than its value varies along, so what the rows share is computed once, and
- * the cost of dispatch is spread over hundreds of cells.
+ * the cost of dispatch is shared by hundreds of cells.
  *
  * Where cells disagree about a branch, both sides run, and a mask says which cells are live. Only effects
  * heed it: a dead cell computes garbage, and what it loads is kept inside the array. */
-#ifndef GPUCL_BYTECODE_H
-#define GPUCL_BYTECODE_H
+#ifndef GPUCL_FALLBACK_BYTECODE_H
+#define GPUCL_FALLBACK_BYTECODE_H
 
 #include "fallback/interpreter.h"
 #include "fallback/loops/loops.h"
@@ -79,9 +79,9 @@ typedef enum opcode {
     OP_LABEL,  /* only while compiling */
     OP_JUMP,
     OP_JUMP_IF_NONE, /* mask */
-    OP_JUMP_IF_DONE, /* counter, trips: unless more than `integer` passes remain */
+    OP_JUMP_IF_DONE, /* counter, trips: unless more than `integer` iterations remain */
     OP_REPEAT,       /* adds `integer`, or the lanes if that is 0, to the counter, and jumps back */
-    OP_SET_LANES     /* counter, trips: to as many of the remaining passes as fit, and at least 1 */
+    OP_SET_LANES     /* counter, trips: to as many of the remaining iterations as fit, and at least 1 */
 } opcode;
 
 typedef struct instruction {
@@ -98,7 +98,7 @@ typedef struct instruction {
 enum { NO_AXIS = -1 };
 
 typedef struct tiling {
-    /* With no axis across, the lanes take the passes of long sums instead. */
+    /* With no axis across, the lanes take the iterations of long sums instead. */
     int across, down;
     ptrdiff_t lanes, rows;
 } tiling;
@@ -115,7 +115,7 @@ typedef struct routine {
     int64_t task_count;
 } routine;
 
-/* The inner box and the frame around it, which may run at the same time. */
+/* The inner box and the border around it, which may run at the same time. */
 typedef struct bytecode_stage {
     LIST(routine *) routines;
     int64_t task_count;

@@ -94,7 +94,7 @@ static double real_result(const total *total, reduction reduce)
     return total->real;
 }
 
-/* An infinity is 0 as an integer, which is what an untouched total holds, and true as a bool. */
+/* The minimum or maximum of no cells is an infinity. It converts to the integer 0, and to the bool true. */
 static scalar result_of(const total *total, const bytecode_output *output)
 {
     switch (ir_register_type(output->layout.element)) {

@@ -2,7 +2,7 @@
  * messages are the rows themselves. */
 #include "step.h"
 
-static char *staged(const gpucl_mpi_array *array, row_range rows)
+static char *host_copy(const gpucl_mpi_array *array, row_range rows)
 {
     return array->host_copy +
            (size_t)rows_distance(array->window.first, rows.first, array->length) * array->row_size;
@@ -37,7 +37,7 @@ static void stage_outgoing(const step *step, size_t argument)
             if (rows_contain(latest, rows.spans[i], array->length))
                 continue;
             latest = rows.spans[i];
-            cluster_note(cluster, array_read_rows(array, latest, staged(array, latest)));
+            cluster_note(cluster, array_read_rows(array, latest, host_copy(array, latest)));
         }
     }
 }
@@ -50,7 +50,7 @@ static void post(step *step, const gpucl_mpi_array *array, row_spans rows, int p
     for (int i = 0; i < rows.count; i++) {
         MPI_Datatype row = array_row_type(array);
         MPI_Request *request = &step->requests[step->request_count++];
-        char *data = staged(array, rows.spans[i]);
+        char *data = host_copy(array, rows.spans[i]);
         int count = (int)rows.spans[i].count;
         int code = sends ? MPI_Isend(data, count, row, peer, 0, cluster->communicator, request)
                          : MPI_Irecv(data, count, row, peer, 0, cluster->communicator, request);
@@ -102,7 +102,7 @@ void exchange_finish(step *step)
 
         row_spans rows = lacking(step, i, cluster->rank);
         for (int j = 0; j < rows.count; j++)
-            cluster_note(cluster, array_write_rows(array, rows.spans[j], staged(array, rows.spans[j])));
+            cluster_note(cluster, array_write_rows(array, rows.spans[j], host_copy(array, rows.spans[j])));
         for (int rank = 0; rank < cluster->rank_count; rank++)
             remember(array, rank, *step_need(step, rank, i));
     }

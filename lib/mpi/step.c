@@ -142,10 +142,10 @@ static bool halo_widths(const step *step, int64_t *before, int64_t *after)
         row_range both = rows_cover(array->slab, need, array->length);
         if (both.count == array->length || array->slab.count == 0)
             return false;
-        int64_t lead = rows_distance(both.first, array->slab.first, array->length);
-        int64_t trail = both.count - lead - array->slab.count;
-        *before = lead > *before ? lead : *before;
-        *after = trail > *after ? trail : *after;
+        int64_t rows_before = rows_distance(both.first, array->slab.first, array->length);
+        int64_t rows_after = both.count - rows_before - array->slab.count;
+        *before = rows_before > *before ? rows_before : *before;
+        *after = rows_after > *after ? rows_after : *after;
     }
     return true;
 }

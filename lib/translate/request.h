@@ -1,6 +1,6 @@
 /* All that a translation depends on: source, settings, the arguments' types and shapes, and the device. */
-#ifndef GPUCL_REQUEST_H
-#define GPUCL_REQUEST_H
+#ifndef GPUCL_TRANSLATE_REQUEST_H
+#define GPUCL_TRANSLATE_REQUEST_H
 
 #include <stdint.h>
 

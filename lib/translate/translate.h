@@ -1,6 +1,6 @@
 /* The translator: a request in, a plan out. It is pure: no device, no file and no global. */
-#ifndef GPUCL_TRANSLATE_H
-#define GPUCL_TRANSLATE_H
+#ifndef GPUCL_TRANSLATE_TRANSLATE_H
+#define GPUCL_TRANSLATE_TRANSLATE_H
 
 #include "base/arena.h"
 #include "translate/request.h"

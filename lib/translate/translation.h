@@ -1,6 +1,6 @@
 /* The state that the steps of one translation share, and their entry points in order. */
-#ifndef GPUCL_TRANSLATION_H
-#define GPUCL_TRANSLATION_H
+#ifndef GPUCL_TRANSLATE_TRANSLATION_H
+#define GPUCL_TRANSLATE_TRANSLATION_H
 
 #include "base/text.h"
 #include "translate/ir/ir.h"

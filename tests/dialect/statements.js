@@ -164,7 +164,7 @@ function (m) {
     return [a, others[1], others.length, b, c, d, x, y, width, abs(-PI) > 3];
 }
 
-// case: a set maximum allows that many passes
+// case: a set maximum allows that many iterations
 // output: 1
 // max-iterations: 6
 // expect: result [36]

@@ -30,7 +30,7 @@ static outcome define(reference *run, const ir_op *op, ir_value value)
     return is_in_range ? GOES_ON : blame(run, op);
 }
 
-static outcome pass_slots(reference *run, ir_op *const *to, ir_op *const *from, size_t count)
+static outcome iteration_slots(reference *run, ir_op *const *to, ir_op *const *from, size_t count)
 {
     ir_value values[MOST_SLOTS];
 
@@ -97,16 +97,16 @@ static outcome run_loop(reference *run, const ir_op *loop)
     double trips = loop->code == IR_FOR ? operand(run, loop, loop->arg_count - 1) : INFINITY;
     ir_op *const *values = loop->args;
 
-    for (int64_t pass = 0; (double)pass < trips; pass++) {
-        if (pass_slots(run, body->carried, values, loop->result_count) == STOPS ||
-            define(run, body->counter, value_of_number((double)pass)) == STOPS)
+    for (int64_t iteration = 0; (double)iteration < trips; iteration++) {
+        if (iteration_slots(run, body->carried, values, loop->result_count) == STOPS ||
+            define(run, body->counter, value_of_number((double)iteration)) == STOPS)
             return STOPS;
         outcome outcome = run_block(run, body);
         if (outcome != GOES_ON)
             return outcome == BREAKS ? GOES_ON : STOPS;
         values = body->yields;
     }
-    return pass_slots(run, loop->results, values, loop->result_count);
+    return iteration_slots(run, loop->results, values, loop->result_count);
 }
 
 /* An integer that overflows is one that nothing goes on to use, so it may be anything in its range. */
@@ -147,15 +147,16 @@ static outcome run_op(reference *run, const ir_op *op)
         return run->failed_site < 0 ? GOES_ON : STOPS;
     case IR_IF:
         taken = op->bodies[operand(run, op, 0) == 0];
-        return run_block(run, taken) == STOPS ? STOPS
-                                              : pass_slots(run, op->results, taken->yields, op->result_count);
+        return run_block(run, taken) == STOPS
+                   ? STOPS
+                   : iteration_slots(run, op->results, taken->yields, op->result_count);
     case IR_LOOP:
     case IR_FOR: return run_loop(run, op);
     case IR_BREAK:
         if (operand(run, op, op->arg_count - 1) == 0)
             return GOES_ON;
-        return pass_slots(run, op->block->owner->results, op->args, op->arg_count - 1) == STOPS ? STOPS
-                                                                                                : BREAKS;
+        return iteration_slots(run, op->block->owner->results, op->args, op->arg_count - 1) == STOPS ? STOPS
+                                                                                                     : BREAKS;
     default: return run_calculation(run, op);
     }
 }

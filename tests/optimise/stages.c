@@ -93,7 +93,7 @@ Test(interior, edge_handling_folds_away_inside_a_frame)
     static const struct {
         const char *body;
         bounds_setting bounds;
-        int frame;
+        int border;
     } cases[] = {
         {"return a[y - 1][x] + a[y + 1][x] + a[y][x - 1] + a[y][x + 1];", BOUNDS_CLAMP, 1},
         {"return a[y - 2][x - 2] + a[y + 2][x + 2];", BOUNDS_WRAP, 2},
@@ -122,8 +122,8 @@ Test(interior, edge_handling_folds_away_inside_a_frame)
         EXPECT_NONE(stage->interior, cases[i].body, IR_CHECK, IR_IF, IR_SELECT, IR_MIN, IR_MAX, IR_AND,
                     IR_INT_REM, IR_FOR, IR_LOOP);
         for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-            cr_expect_eq(stage->inner.first[axis], cases[i].frame, "%s", cases[i].body);
-            cr_expect_eq(stage->inner.end[axis], stage->box.end[axis] - cases[i].frame, "%s", cases[i].body);
+            cr_expect_eq(stage->inner.first[axis], cases[i].border, "%s", cases[i].body);
+            cr_expect_eq(stage->inner.end[axis], stage->box.end[axis] - cases[i].border, "%s", cases[i].body);
         }
         example_destroy(made);
     }

@@ -9,7 +9,7 @@
 export const FAILS = Symbol("fails");
 export const UNDECIDED = Symbol("undecided");
 
-const MOST_PASSES = 3e6;
+const MOST_ITERATIONS = 3e6;
 
 /**
  * Whether sums and products of such values are exact in any order.
@@ -53,7 +53,7 @@ export class Cell {
         this.constants = constants;
         this.output = { x, y, z };
         this.thread = { x: 0, y: 0, z: 0 };
-        this.passCount = 0;
+        this.iterationCount = 0;
         /** What each helper last returned. @type {Record<string, number | undefined>} */
         this.returned = {};
     }
@@ -77,11 +77,11 @@ export class Cell {
         return value;
     }
 
-    /** @param {number} passes of one loop, since it was entered */
-    pass(passes) {
+    /** @param {number} iterations of one loop, since it was entered */
+    iteration(iterations) {
         const { maxIterations } = this.settings;
-        if (++this.passCount > MOST_PASSES) throw new RangeError("the kernel runs for too long");
-        if (maxIterations > 0 && passes > maxIterations) throw FAILS;
+        if (++this.iterationCount > MOST_ITERATIONS) throw new RangeError("the kernel runs for too long");
+        if (maxIterations > 0 && iterations > maxIterations) throw FAILS;
     }
 
     /** @param {string} name @param {(...values: unknown[]) => number} helper */

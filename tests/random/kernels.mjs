@@ -35,8 +35,8 @@ import {
 } from "./statements.mjs";
 import { asReal, binary, block, list, print, statement, tree, whole } from "./tree.mjs";
 
-/** Loop passes over all cells: as many as node evaluates in a few milliseconds. */
-const PASSES = { general: 4000, numeric: 100000 };
+/** Loop iterations over all cells: as many as node evaluates in a few milliseconds. */
+const ITERATIONS = { general: 4000, numeric: 100000 };
 
 /** @param {Dice} dice @param {boolean} isNumeric @returns {number[]} */
 function anyExtent(dice, isNumeric) {
@@ -167,13 +167,13 @@ function topScope(dice) {
         low: 0,
         high: extent - 1,
     }));
-    const passes = Math.min(5000, PASSES[isNumeric ? "numeric" : "general"] / product(settings.extent));
+    const iterations = Math.min(5000, ITERATIONS[isNumeric ? "numeric" : "general"] / product(settings.extent));
     const nothing = { variables: [], lists: [], views: [], helpers: [], jumps: [] };
     return {
         dice,
         draft,
         axes,
-        passes,
+        iterations,
         seesArguments: false,
         result: (scope) => summary(scope, type),
         ...nothing,

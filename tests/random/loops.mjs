@@ -66,7 +66,7 @@ function countedHeader(outer, most) {
         [odd, () => ({ first, head: "do", tail: ` while (++${i} < @1);` })],
         [2 * odd + 0.5, () => ({ head: `for (${first} ${i} < @1 && @2; ${step})` })],
     ]);
-    const scope = inner(outer, { passes: outer.passes / Math.max(1, high - low) });
+    const scope = inner(outer, { iterations: outer.iterations / Math.max(1, high - low) });
     scope.axes.push({ name: i, low, high: Math.max(low, high - 1) });
     return {
         ...form,
@@ -80,10 +80,10 @@ function countedHeader(outer, most) {
 function valueHeader(outer) {
     const name = newName(outer, "v");
     const rows = [...outer.lists, ...visibleViews(outer)].filter(
-        ({ shape }) => shape.length === 1 && shape[0] <= outer.passes,
+        ({ shape }) => shape.length === 1 && shape[0] <= outer.iterations,
     );
     const row = rows.length > 0 && outer.dice.chance(0.8) ? recent(outer, rows) : undefined;
-    const scope = inner(outer, { passes: outer.passes / (row?.shape[0] ?? 4) });
+    const scope = inner(outer, { iterations: outer.iterations / (row?.shape[0] ?? 4) });
     scope.variables.push({ name, type: row?.type ?? "real", isMutable: false });
     const head = row
         ? `for (const ${name} of ${row.name})`
@@ -96,7 +96,7 @@ function assemble({ first, head, last, tail = "", parts, name }, body, label = "
     const start = `${first ? `${first}\n` : ""}${label && `${label}: `}${head}`;
     const inside = last ? `{\n#0\n${last}\n}` : "#0";
     return statement(`${start} ${inside}${tail}`, [block(body), ...parts], {
-        checked: `{ let passes = 0; ${start} { $.pass(++passes); ${inside} }${tail} }`,
+        checked: `{ let iterations = 0; ${start} { $.iteration(++iterations); ${inside} }${tail} }`,
         declares: [name, label],
         level: levelOf("-"),
     });
@@ -105,7 +105,7 @@ function assemble({ first, head, last, tail = "", parts, name }, body, label = "
 /** @param {Scope} outer @param {number} depth */
 export function anyLoop(outer, depth) {
     const { dice } = outer;
-    const most = dice.between(1, Math.max(1, Math.min(dice.pick([4, 9, 20]), Math.floor(outer.passes))));
+    const most = dice.between(1, Math.max(1, Math.min(dice.pick([4, 9, 20]), Math.floor(outer.iterations))));
     const header = dice.chance(0.85) ? countedHeader(outer, most) : valueHeader(outer);
     const label = dice.chance(0.3) ? newName(outer, "l") : "";
     const own = header.last ? ["break"] : ["break", "continue"];
@@ -162,7 +162,7 @@ function newTotal(outer) {
 export function accumulation(outer) {
     const { dice } = outer;
     const totals = times(dice.pick([1, 1, 1, 2, 3]), () => newTotal(outer));
-    const affordable = Math.max(2, Math.floor(outer.passes));
+    const affordable = Math.max(2, Math.floor(outer.iterations));
     const isNest = dice.chance(0.3);
     const most = () => (isNest ? dice.between(2, 4) : dice.between(Math.ceil(affordable / 3), affordable));
     // A loop that ignores an axis can be run once for all the cells along it.

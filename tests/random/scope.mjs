@@ -37,7 +37,7 @@
  * @property {string[]} jumps the `break` and `continue` statements that are legal here
  * @property {(scope: Scope) => Tree} result makes what the enclosing function returns
  * @property {boolean} seesArguments
- * @property {number} passes how many more passes of loops each visit to this place can afford
+ * @property {number} iterations how many more iterations of loops each visit to this place can afford
  */
 
 /** @param {Scope} scope @param {string} letter */

@@ -204,7 +204,7 @@ export function declareHelper(outer, depth) {
     const scope = inner(outer, {
         jumps: [],
         result,
-        passes: Math.min(outer.passes, 6),
+        iterations: Math.min(outer.iterations, 6),
         helpers: outer.helpers.slice(-1),
     });
     const parameters = times(dice.between(0, 3), () => addParameter(scope));

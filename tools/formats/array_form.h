@@ -1,6 +1,6 @@
 /* What the file formats know of an array: the type of its elements, and its shape. */
-#ifndef GPUCL_TOOLS_ARRAY_FORM_H
-#define GPUCL_TOOLS_ARRAY_FORM_H
+#ifndef GPUCL_TOOLS_FORMATS_ARRAY_FORM_H
+#define GPUCL_TOOLS_FORMATS_ARRAY_FORM_H
 
 #include <gpucl/gpucl.h>
 

@@ -1,7 +1,7 @@
 /* Arrays as text. Every number reads back as the same value, and the non-finite are spelt as in JavaScript.
  */
-#ifndef GPUCL_TOOLS_LISTING_H
-#define GPUCL_TOOLS_LISTING_H
+#ifndef GPUCL_TOOLS_FORMATS_LISTING_H
+#define GPUCL_TOOLS_FORMATS_LISTING_H
 
 #include "formats/array_form.h"
 

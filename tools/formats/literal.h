@@ -1,6 +1,6 @@
 /* JSON literals: a number, a boolean, or a rectangular array of those. */
-#ifndef GPUCL_TOOLS_LITERAL_H
-#define GPUCL_TOOLS_LITERAL_H
+#ifndef GPUCL_TOOLS_FORMATS_LITERAL_H
+#define GPUCL_TOOLS_FORMATS_LITERAL_H
 
 #include "formats/array_form.h"
 

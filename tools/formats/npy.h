@@ -1,6 +1,6 @@
 /* NumPy's .npy files, versions 1 to 3. */
-#ifndef GPUCL_TOOLS_NPY_H
-#define GPUCL_TOOLS_NPY_H
+#ifndef GPUCL_TOOLS_FORMATS_NPY_H
+#define GPUCL_TOOLS_FORMATS_NPY_H
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* A file's format, which the command takes from the end of its name. */
-#ifndef GPUCL_TOOLS_PATH_H
-#define GPUCL_TOOLS_PATH_H
+#ifndef GPUCL_TOOLS_FORMATS_PATH_H
+#define GPUCL_TOOLS_FORMATS_PATH_H
 
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 /* PNG files. In memory a picture is [y][x][channel], and y = 0 is its bottom row. */
-#ifndef GPUCL_TOOLS_PICTURE_H
-#define GPUCL_TOOLS_PICTURE_H
+#ifndef GPUCL_TOOLS_FORMATS_PICTURE_H
+#define GPUCL_TOOLS_FORMATS_PICTURE_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* From a plan's stages to routines: one for the inner box, and one for each side of the frame. */
+/* From a plan's stages to routines: one for the inner box, and one for each side of the border. */
 #include <math.h>
 
 #include "fallback/compile/compiler.h"
@@ -67,8 +67,8 @@ static void add_routine(const compilation *whole, bytecode_stage *stage, const i
         .routine = routine};
 
     routine->box = box;
-    survey_function(&c);
-    c.fair_cells = fmax(cell_count(box) / whole->wanted_tiles, TASK_COST / c.survey.cost);
+    choose_tiling(&c);
+    c.fair_cells = fmax(cell_count(box) / whole->wanted_tiles, TASK_COST / c.traits.cost);
     for (int i = 0; i < FIXED_REGISTER_COUNT; i++)
         new_register(&c, IR_I64, SHAPE_UNIFORM);
     mark_needed(&c, function->body);
@@ -76,7 +76,7 @@ static void add_routine(const compilation *whole, bytecode_stage *stage, const i
     if (!c.options.is_plain)
         fuse_instructions(&c);
     place_registers(&c);
-    divide_into_tasks(routine, c.survey.cost, whole->max_tasks);
+    divide_into_tasks(routine, c.traits.cost, whole->max_tasks);
 
     LIST_PUSH(code->arena, stage->routines, routine);
     stage->task_count += routine->task_count;

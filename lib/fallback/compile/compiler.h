@@ -1,7 +1,7 @@
-/* Compiles one function for one box. In order: survey.c chooses the tile's axes, values.c, control.c and
+/* Compiles one function for one box. In order: tiling.c chooses the tile's axes, values.c, control.c and
  * memory.c translate the IR, fuse.c merges instructions, and registers.c sizes the tile and places them. */
-#ifndef GPUCL_COMPILER_H
-#define GPUCL_COMPILER_H
+#ifndef GPUCL_FALLBACK_COMPILE_COMPILER_H
+#define GPUCL_FALLBACK_COMPILE_COMPILER_H
 
 #include "fallback/bytecode.h"
 
@@ -10,17 +10,17 @@ typedef struct value_state {
     uint32_t uses;
     uint32_t reg;
     bool is_needed; /* false if only affine addresses use it */
-    bool is_spread; /* a loop whose passes are dealt to the lanes */
-    /* A counter is this uniform i64 register, plus `shift`, plus the lane's number if it is spread. */
+    bool is_split;  /* a loop whose iterations are dealt to the lanes */
+    /* A counter is this uniform i64 register, plus `shift`, plus the lane's number if it is split. */
     uint32_t base;
     int64_t shift;
 } value_state;
 
-typedef struct survey {
+typedef struct traits {
     double cost;     /* roughly, operations for one cell */
     bool wants_rows; /* rows would share loads, or cache lines */
     bool has_divergent_loop;
-} survey;
+} traits;
 
 /* The loop that an IR_BREAK would leave. */
 typedef struct open_loop {
@@ -37,7 +37,7 @@ typedef struct compiler {
     const bytecode_output *outputs;
     const ir_function *function;
     value_state *values; /* by id */
-    survey survey;
+    traits traits;
     double fair_cells; /* in a tile, if every thread is to have some */
     routine *routine;
     size_t label_count;
@@ -46,8 +46,8 @@ typedef struct compiler {
     LIST(address *) addresses;
 } compiler;
 
-/* Sets the tiling's axes, the survey, and which loops are spread. */
-void survey_function(compiler *c);
+/* Sets the tiling's axes, the traits, and which loops are split. */
+void choose_tiling(compiler *c);
 /* How `loop` combines terms into its carried value `position`: IR_ADD, IR_MIN or IR_MAX. IR_CODE_COUNT if the
  * value is anything but such a total. */
 ir_code combining_code(const compiler *c, const ir_op *loop, size_t position);

@@ -234,12 +234,12 @@ static void carry(compiler *c, const uint32_t *carried, uint32_t *next, size_t c
         assign(c, carried[i], next[i]);
 }
 
-/* Repeats `copies` passes at a time while that many remain of `trips`, if there is such a count. */
-static void compile_passes(compiler *c, const ir_op *loop, uint32_t trips, int copies)
+/* Repeats `copies` iterations at a time while that many remain of `trips`, if there is such a count. */
+static void compile_iterations(compiler *c, const ir_op *loop, uint32_t trips, int copies)
 {
     const ir_block *body = loop->bodies[0];
     value_state *counter = &c->values[body->counter->id];
-    bool is_spread = c->values[loop->id].is_spread;
+    bool is_split = c->values[loop->id].is_split;
     uint32_t *carried = registers_of(c, body->carried, loop->result_count), *next = carried;
     size_t head = new_label(c), done = new_label(c);
     operands bounds = {.args = {counter->base, trips}};
@@ -248,7 +248,7 @@ static void compile_passes(compiler *c, const ir_op *loop, uint32_t trips, int c
     if (trips)
         append_instruction(
             c, (instruction){OP_JUMP_IF_DONE, .operands = bounds, .target = done, .integer = copies - 1});
-    if (is_spread)
+    if (is_split)
         append_instruction(c, (instruction){OP_SET_LANES, .operands = bounds});
     for (counter->shift = 0; counter->shift < copies; counter->shift++) {
         rename_values(c, body->carried, next, loop->result_count);
@@ -264,7 +264,7 @@ static void compile_passes(compiler *c, const ir_op *loop, uint32_t trips, int c
     rename_values(c, body->carried, carried, loop->result_count);
     carry(c, carried, next, loop->result_count);
     append_instruction(c, (instruction){OP_REPEAT, .operands.args = {counter->base}, .target = head,
-                                        .integer = is_spread ? 0 : copies});
+                                        .integer = is_split ? 0 : copies});
     append_control(c, OP_LABEL, done);
 }
 
@@ -293,20 +293,20 @@ static bool repays_unrolling(const compiler *c, const ir_op *loop)
     return has_sum;
 }
 
-/* Every cell makes the same passes. */
+/* Every cell makes the same iterations. */
 static void compile_counted_loop(compiler *c, const ir_op *loop, uint32_t trips)
 {
     const ir_block *body = loop->bodies[0];
 
     assign_all(c, body->carried, loop->args, loop->result_count);
     if (repays_unrolling(c, loop))
-        compile_passes(c, loop, trips, CHAIN_LENGTH);
-    compile_passes(c, loop, trips, 1);
+        compile_iterations(c, loop, trips, CHAIN_LENGTH);
+    compile_iterations(c, loop, trips, 1);
     rename_values(c, loop->results, registers_of(c, body->carried, loop->result_count), loop->result_count);
 }
 
-/* Each lane keeps a total of its own passes. A last, short round leaves the other lanes' totals alone. */
-static void compile_spread_loop(compiler *c, const ir_op *loop, uint32_t trips)
+/* Each lane keeps a total of its own iterations. A last, short round leaves the other lanes' totals alone. */
+static void compile_split_loop(compiler *c, const ir_op *loop, uint32_t trips)
 {
     const ir_block *body = loop->bodies[0];
     instruction all_lanes = {OP_SET_LANES, .operands.args = {integer_register(c, IR_I64, 0), trips}};
@@ -315,7 +315,7 @@ static void compile_spread_loop(compiler *c, const ir_op *loop, uint32_t trips)
     for (size_t i = 0; i < loop->result_count; i++)
         assign(c, register_of(c, body->carried[i]),
                neutral_register(c, combining_code(c, loop, i), body->carried[i]->type));
-    compile_passes(c, loop, trips, 1);
+    compile_iterations(c, loop, trips, 1);
     append_instruction(c, all_lanes);
     for (size_t i = 0; i < loop->result_count; i++) {
         ir_code code = combining_code(c, loop, i);
@@ -342,7 +342,7 @@ static void compile_open_loop(compiler *c, const ir_op *loop, uint32_t trips)
         c->mask = cells_where(c, open.outer_mask, open.running, true);
     }
     c->loop = &open;
-    compile_passes(c, loop, trips, 1);
+    compile_iterations(c, loop, trips, 1);
     if (open.running)
         latch_results(c, open.running, body->carried);
     else
@@ -363,8 +363,8 @@ static void compile_loop(compiler *c, const ir_op *loop)
     assign(c, counter, integer_register(c, IR_I64, 0));
     create_registers(c, body->carried, loop->result_count);
 
-    if (c->values[loop->id].is_spread)
-        compile_spread_loop(c, loop, trips);
+    if (c->values[loop->id].is_split)
+        compile_split_loop(c, loop, trips);
     else if (trips && !has_break(body))
         compile_counted_loop(c, loop, trips);
     else

@@ -1,4 +1,4 @@
-/* Saves passes over the tile, which are bound by its stores. Results keep every bit. */
+/* Joins operations into one loop over the tile, to save stores. The results do not change. */
 #include "fallback/compile/compiler.h"
 
 typedef struct usage {
@@ -60,7 +60,8 @@ static bool is_link(const instruction *link)
     return link->code == IR_FMA ? scalars == 1 || scalars == 2 : link->code == IR_ADD && scalars == 0;
 }
 
-/* Moves a link's running sum to where the chain expects it, and gives the link that computed that. */
+/* A chain is a sum of terms, and a link is one addition in it. Puts the link's running sum in the operand
+ * that a chain reads it from, and gives the link before. */
 static instruction *earlier_link(const fuser *f, instruction *link, size_t run_start)
 {
     uint32_t *args = link->operands.args;

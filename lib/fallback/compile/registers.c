@@ -8,8 +8,8 @@ enum {
     DIVERGENT_CELLS = 256, /* a tile's cells all wait for its slowest */
     SHARING_ROWS = 16,
     DIVERGENT_ROWS = 4,
-    SPREAD_ROWS = 4,
-    SPREAD_TERMS = 512,
+    SPLIT_ROWS = 4,
+    SPLIT_TERMS = 512,
     LANE_MULTIPLE = 16,
     MAX_PRIVATE_BYTES = 1 << 20
 };
@@ -187,18 +187,18 @@ static void size_tile(const allocator *a, size_t private_bytes)
     tiling *tiling = &c->routine->tiling;
     const slot_pool *widest = a->pools[tiling->down == NO_AXIS ? SHAPE_ACROSS : SHAPE_FULL];
     size_t cell_bytes = 4 * widest[0].count + 8 * widest[1].count;
-    size_t cells = c->survey.has_divergent_loop ? DIVERGENT_CELLS : MAX_CELLS;
+    size_t cells = c->traits.has_divergent_loop ? DIVERGENT_CELLS : MAX_CELLS;
 
     while ((cells > MIN_CELLS && (cells * cell_bytes > CACHE_BYTES || (double)cells > c->fair_cells)) ||
            (cells > LANE_MULTIPLE && cells * private_bytes > MAX_PRIVATE_BYTES))
         cells /= 2;
 
     if (tiling->across == NO_AXIS) {
-        tiling->rows = at_most_width(c->routine, tiling->down, SPREAD_ROWS);
-        tiling->lanes = SPREAD_TERMS / tiling->rows / LANE_MULTIPLE * LANE_MULTIPLE;
+        tiling->rows = at_most_width(c->routine, tiling->down, SPLIT_ROWS);
+        tiling->lanes = SPLIT_TERMS / tiling->rows / LANE_MULTIPLE * LANE_MULTIPLE;
         return;
     }
-    ptrdiff_t rows = c->survey.wants_rows ? SHARING_ROWS : c->survey.has_divergent_loop ? DIVERGENT_ROWS : 1;
+    ptrdiff_t rows = c->traits.wants_rows ? SHARING_ROWS : c->traits.has_divergent_loop ? DIVERGENT_ROWS : 1;
     ptrdiff_t lanes = (ptrdiff_t)cells / at_most_width(c->routine, tiling->down, rows);
     lanes = lanes < LANE_MULTIPLE ? LANE_MULTIPLE : lanes / LANE_MULTIPLE * LANE_MULTIPLE;
     tiling->lanes = at_most_width(c->routine, tiling->across, lanes);

@@ -1,4 +1,4 @@
-/* Registers, and the instructions that compute values. Until place_registers there is no end to registers. */
+/* Registers, and the instructions that compute values. Registers are virtual until place_registers. */
 #include <math.h>
 
 #include "fallback/compile/compiler.h"

@@ -1,6 +1,6 @@
 /* The members of element_loops. */
-#ifndef GPUCL_LOOP_ELEMENTS_H
-#define GPUCL_LOOP_ELEMENTS_H
+#ifndef GPUCL_FALLBACK_LOOPS_ELEMENTS_H
+#define GPUCL_FALLBACK_LOOPS_ELEMENTS_H
 
 #include "fallback/loops/forms.h"
 

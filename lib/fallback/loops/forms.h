@@ -1,6 +1,6 @@
 /* The forms of lane_loop. Each macro defines one from an expression in a, b and c. */
-#ifndef GPUCL_LOOP_FORMS_H
-#define GPUCL_LOOP_FORMS_H
+#ifndef GPUCL_FALLBACK_LOOPS_FORMS_H
+#define GPUCL_FALLBACK_LOOPS_FORMS_H
 
 #include "fallback/loops/lane.h"
 #include "fallback/loops/loops.h"

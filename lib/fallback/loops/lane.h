@@ -1,6 +1,6 @@
 /* What one lane computes, where C's own operator would differ from the IR's or be undefined. */
-#ifndef GPUCL_LANE_H
-#define GPUCL_LANE_H
+#ifndef GPUCL_FALLBACK_LOOPS_LANE_H
+#define GPUCL_FALLBACK_LOOPS_LANE_H
 
 #include <math.h>
 #include <stdbool.h>
@@ -121,7 +121,7 @@ LANE_FUNCTION u64 philox_pair(u64 seed, u64 cell, u32 block, u32 run, bool is_od
     u32 w0 = (u32)cell, w1 = (u32)(cell >> 32), w2 = block, w3 = run;
 
 #pragma GCC unroll 10
-    for (int pass = 0; pass < 10; pass++) {
+    for (int round = 0; round < 10; round++) {
         u64 first = (u64)w0 * 0xD2511F53U, second = (u64)w2 * 0xCD9E8D57U;
 
         w0 = (u32)(second >> 32) ^ w1 ^ key0;

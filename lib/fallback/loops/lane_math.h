@@ -1,7 +1,7 @@
 /* exp, log, sin and cos without a branch or a table, so that they vectorise. Each reduces its argument to a
  * short interval and sums a Taylor series there. They are within OpenCL's bounds: 3 ulp, 3, 4 and 4. */
-#ifndef GPUCL_LANE_MATH_H
-#define GPUCL_LANE_MATH_H
+#ifndef GPUCL_FALLBACK_LOOPS_LANE_MATH_H
+#define GPUCL_FALLBACK_LOOPS_LANE_MATH_H
 
 #include "fallback/loops/lane.h"
 

@@ -1,8 +1,8 @@
 /* The inner loops of the interpreter, vectorised by the C compiler when gpucl is built. They are total:
  * whatever a dead lane holds, they neither trap nor meet undefined behaviour. A bool is an int32_t, 0 or 1.
  */
-#ifndef GPUCL_LOOPS_H
-#define GPUCL_LOOPS_H
+#ifndef GPUCL_FALLBACK_LOOPS_LOOPS_H
+#define GPUCL_FALLBACK_LOOPS_LOOPS_H
 
 #include "translate/ir/ir.h"
 
@@ -47,7 +47,7 @@ typedef struct loop_set {
     lane_loop *convert[TYPE_COUNT][TYPE_COUNT], *to_int[TYPE_COUNT][TYPE_COUNT];
     lane_loop *count_from[TYPE_COUNT]; /* an i64 scalar plus the lane's number */
     lane_loop *and_not;
-    /* Several operations in one pass, each rounded as if it stood alone. */
+    /* Several operations in one loop, each rounded as if it stood alone. */
     lane_loop *add_chain[TYPE_COUNT]; /* a + b + c + ..., of CHAIN_LENGTH + 1 rows */
     lane_loop *fma_chain[TYPE_COUNT]; /* a + s * b + t * c + ..., of CHAIN_LENGTH scalars and rows */
     bool (*any)(view mask, ptrdiff_t rows, ptrdiff_t lanes);

@@ -1,6 +1,6 @@
 /* Every loop, and the loop_set of them that LOOP_SET declares. Included once for each kind of processor. */
-#ifndef GPUCL_LOOP_TABLE_H
-#define GPUCL_LOOP_TABLE_H
+#ifndef GPUCL_FALLBACK_LOOPS_TABLE_H
+#define GPUCL_FALLBACK_LOOPS_TABLE_H
 
 #include "fallback/loops/elements.h"
 #include "fallback/loops/lane_math.h"

@@ -1,6 +1,6 @@
 /* A whole value as a sum of terms, each factor * sizes * atom. */
-#ifndef GPUCL_AFFINE_H
-#define GPUCL_AFFINE_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_AFFINE_H
+#define GPUCL_TRANSLATE_ANALYSIS_AFFINE_H
 
 #include "translate/ir/ir.h"
 

@@ -12,13 +12,13 @@ typedef struct row_span {
     double low, high;
 } row_span;
 
-typedef struct survey {
+typedef struct footprint_finder {
     const sweep *sweep;
     const translate_request *request;
     facts *facts;
     row_span *spans;       /* by input */
     double *written_slots; /* by output: how many of a cell's elements may have been written */
-} survey;
+} footprint_finder;
 
 int64_t elements_per_row(const array_layout *layout, size_t subscript_count)
 {
@@ -43,12 +43,12 @@ bool holds_rows(const kernel_input *input, ir_range rows)
            modulo(rows.low - (double)input->window_first, length) + rows.high - rows.low < held;
 }
 
-static const char *describe_input(const survey *survey, const ir_op *read)
+static const char *describe_input(const footprint_finder *finder, const ir_op *read)
 {
-    const translation *translation = survey->sweep->translation;
+    const translation *translation = finder->sweep->translation;
 
     return arena_format(translation->arena, "%s '%s'",
-                        survey->request->inputs[read->integer].constant_name ? "constant" : "argument",
+                        finder->request->inputs[read->integer].constant_name ? "constant" : "argument",
                         translation->input_names[read->integer]);
 }
 
@@ -64,19 +64,19 @@ static void add_rows(row_span *span, ir_range rows, double length)
     *span = span->has_rows && before.high - before.low < after.high - after.low ? before : after;
 }
 
-static void note_rows(survey *survey, const ir_op *read, ir_op *subscript, int depth)
+static void note_rows(footprint_finder *finder, const ir_op *read, ir_op *subscript, int depth)
 {
-    const kernel_input *input = &survey->request->inputs[read->integer];
+    const kernel_input *input = &finder->request->inputs[read->integer];
     double length = (double)input->layout.shape[0],
            per_row = (double)elements_per_row(&input->layout, read->arg_count);
-    ir_range range = facts_range(survey->facts, subscript);
+    ir_range range = facts_range(finder->facts, subscript);
 
     if (subscript->code == IR_SELECT && depth < CHOICE_DEPTH) {
         for (size_t side = 1; side <= 2; side++) {
-            size_t mark = facts_mark(survey->facts);
-            facts_assume(survey->facts, subscript->args[0], side == 1);
-            note_rows(survey, read, subscript->args[side], depth + 1);
-            facts_restore(survey->facts, mark);
+            size_t mark = facts_mark(finder->facts);
+            facts_assume(finder->facts, subscript->args[0], side == 1);
+            note_rows(finder, read, subscript->args[side], depth + 1);
+            facts_restore(finder->facts, mark);
         }
         return;
     }
@@ -85,32 +85,32 @@ static void note_rows(survey *survey, const ir_op *read, ir_op *subscript, int d
         return;
     if ((subscript->code == IR_WRAP || subscript->code == IR_REM) &&
         range_is_within(subscript->args[1]->range, length * per_row, length * per_row)) {
-        ir_range unwrapped = facts_range(survey->facts, subscript->args[0]);
+        ir_range unwrapped = facts_range(finder->facts, subscript->args[0]);
         if (range_is_whole_below(unwrapped, EXACT_F64) &&
             unwrapped.high - unwrapped.low < range.high - range.low)
             range = unwrapped;
     }
     ir_range rows = range_of_wholes(floor(range.low / per_row), floor(range.high / per_row));
     if (!holds_rows(input, rows))
-        arena_fail(survey->sweep->translation->arena, ARENA_BAD_ARGUMENT,
+        arena_fail(finder->sweep->translation->arena, ARENA_BAD_ARGUMENT,
                    "the kernel may read rows %" PRId64 " to %" PRId64
                    " of %s, whose window holds only %" PRId64 " rows from row %" PRId64,
-                   (int64_t)rows.low, (int64_t)rows.high, describe_input(survey, read), input->window_rows,
+                   (int64_t)rows.low, (int64_t)rows.high, describe_input(finder, read), input->window_rows,
                    input->window_first);
-    add_rows(&survey->spans[read->integer], rows, length);
+    add_rows(&finder->spans[read->integer], rows, length);
 }
 
 /* Where the read lies, counted from the first of the cell's own elements. False if that is unknown. */
-static bool find_slot(const survey *survey, const ir_op *read, linear *slot)
+static bool find_slot(const footprint_finder *finder, const ir_op *read, linear *slot)
 {
-    const kernel_input *input = &survey->request->inputs[read->integer];
-    const cell_box *box = &survey->sweep->box;
-    size_t axis_count = (size_t)survey->request->axis_count;
+    const kernel_input *input = &finder->request->inputs[read->integer];
+    const cell_box *box = &finder->sweep->box;
+    size_t axis_count = (size_t)finder->request->axis_count;
 
     if (input->is_window)
         slot->constant = -(double)(input->window_first * elements_per_row(&input->layout, 1));
     for (size_t i = 0; i < read->arg_count; i++) {
-        linear subscript = facts_form(survey->facts, read->args[i]);
+        linear subscript = facts_form(finder->facts, read->args[i]);
         if (!linear_add(slot, &subscript,
                         read->arg_count == 1 ? 1 : (double)elements_per_row(&input->layout, i + 1)))
             return false;
@@ -125,15 +125,16 @@ static bool find_slot(const survey *survey, const ir_op *read, linear *slot)
     return true;
 }
 
-/* An element is written only once, so it is intact if its write is still to come in this pass. */
-static bool is_written_later(const survey *survey, const ir_op *read, size_t output, const linear *slot)
+/* An element is written only once, so it is intact if its write is still to come in this iteration. */
+static bool is_written_later(const footprint_finder *finder, const ir_op *read, size_t output,
+                             const linear *slot)
 {
     for (const ir_block *block = read->block; block->owner; block = block->parent) {
         for (size_t i = block->ops.count; i-- > 0 && block->ops.items[i]->id > read->id;) {
             const ir_op *op = block->ops.items[i];
             if (op->code != IR_WRITE || (size_t)op->integer != output)
                 continue;
-            linear gap = facts_form(survey->facts, op->args[0]);
+            linear gap = facts_form(finder->facts, op->args[0]);
             if (linear_add(&gap, slot, -1) && gap.count == 0 && gap.constant == 0)
                 return true;
         }
@@ -141,55 +142,55 @@ static bool is_written_later(const survey *survey, const ir_op *read, size_t out
     return false;
 }
 
-static void check_overwritten(const survey *survey, const ir_op *read)
+static void check_overwritten(const footprint_finder *finder, const ir_op *read)
 {
-    const kernel_input *input = &survey->request->inputs[read->integer];
-    const kernel_output *output = &survey->request->outputs[input->overwritten_by];
-    double slot_count = (double)elements_per_row(&input->layout, (size_t)survey->request->axis_count);
+    const kernel_input *input = &finder->request->inputs[read->integer];
+    const kernel_output *output = &finder->request->outputs[input->overwritten_by];
+    double slot_count = (double)elements_per_row(&input->layout, (size_t)finder->request->axis_count);
     linear slot = {0};
     ir_range slots =
-        find_slot(survey, read, &slot) ? facts_bound(survey->facts, &slot) : range_of_type(IR_WHOLE);
+        find_slot(finder, read, &slot) ? facts_bound(finder->facts, &slot) : range_of_type(IR_WHOLE);
     const char *fault = NULL;
 
     if (output->reduce != REDUCE_NONE || !range_is_within(slots, 0, slot_count - 1))
         fault = "may read it at other cells than its own";
-    else if (slots.low < survey->written_slots[input->overwritten_by] &&
-             !is_written_later(survey, read, input->overwritten_by, &slot))
+    else if (slots.low < finder->written_slots[input->overwritten_by] &&
+             !is_written_later(finder, read, input->overwritten_by, &slot))
         fault = "may read it after it has begun to write that output";
     if (fault)
-        arena_fail(survey->sweep->translation->arena, ARENA_BAD_ARGUMENT,
+        arena_fail(finder->sweep->translation->arena, ARENA_BAD_ARGUMENT,
                    "%s is also the output '%s', but the kernel %s; give the output an array of its own",
-                   describe_input(survey, read), output->key, fault);
+                   describe_input(finder, read), output->key, fault);
 }
 
 static void note_write(ir_op *op, void *context)
 {
-    survey *survey = context;
+    footprint_finder *finder = context;
 
     if (op->code == IR_WRITE)
-        survey->written_slots[op->integer] =
-            fmax(survey->written_slots[op->integer], op->args[0]->range.high + 1);
+        finder->written_slots[op->integer] =
+            fmax(finder->written_slots[op->integer], op->args[0]->range.high + 1);
 }
 
-static void survey_block(survey *survey, const ir_block *block)
+static void scan_block(footprint_finder *finder, const ir_block *block)
 {
-    size_t mark = facts_enter(survey->facts, block);
+    size_t mark = facts_enter(finder->facts, block);
 
     if (block->counter && block->loop_depth == 1)
-        ir_walk(block, note_write, survey);
+        ir_walk(block, note_write, finder);
     for (size_t i = 0; i < block->ops.count; i++) {
         ir_op *op = block->ops.items[i];
 
         if (op->code == IR_READ && op->arg_count > 0)
-            note_rows(survey, op, op->args[0], 0);
-        if (op->code == IR_READ && survey->request->inputs[op->integer].is_overwritten)
-            check_overwritten(survey, op);
-        note_write(op, survey);
+            note_rows(finder, op, op->args[0], 0);
+        if (op->code == IR_READ && finder->request->inputs[op->integer].is_overwritten)
+            check_overwritten(finder, op);
+        note_write(op, finder);
         for (size_t side = 0; side < 2 && op->bodies[side]; side++)
-            survey_block(survey, op->bodies[side]);
-        facts_pass(survey->facts, op);
+            scan_block(finder, op->bodies[side]);
+        facts_pass(finder->facts, op);
     }
-    facts_restore(survey->facts, mark);
+    facts_restore(finder->facts, mark);
 }
 
 void find_footprints(const sweep *sweep)
@@ -199,12 +200,12 @@ void find_footprints(const sweep *sweep)
 
     if (box_cell_count(&sweep->box) == 0)
         return;
-    survey survey = {sweep, request, find_ranges(sweep),
-                     ARENA_ARRAY(translation->arena, row_span, request->input_count),
-                     ARENA_ARRAY(translation->arena, double, request->output_count)};
-    survey_block(&survey, sweep->function->body);
+    footprint_finder finder = {sweep, request, find_ranges(sweep),
+                               ARENA_ARRAY(translation->arena, row_span, request->input_count),
+                               ARENA_ARRAY(translation->arena, double, request->output_count)};
+    scan_block(&finder, sweep->function->body);
     for (size_t i = 0; i < request->input_count; i++) {
-        const row_span *span = &survey.spans[i];
+        const row_span *span = &finder.spans[i];
         double length = (double)request->inputs[i].layout.shape[0], count = span->high - span->low + 1;
 
         if (span->has_rows) {

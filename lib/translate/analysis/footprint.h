@@ -1,6 +1,6 @@
 /* Which rows of each input a sweep reads. */
-#ifndef GPUCL_ANALYSIS_FOOTPRINT_H
-#define GPUCL_ANALYSIS_FOOTPRINT_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_FOOTPRINT_H
+#define GPUCL_TRANSLATE_ANALYSIS_FOOTPRINT_H
 
 #include "translate/analysis/sweep.h"
 

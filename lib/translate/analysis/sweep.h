@@ -1,5 +1,5 @@
-#ifndef GPUCL_ANALYSIS_SWEEP_H
-#define GPUCL_ANALYSIS_SWEEP_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_SWEEP_H
+#define GPUCL_TRANSLATE_ANALYSIS_SWEEP_H
 
 #include "translate/translation.h"
 

@@ -1,6 +1,6 @@
 /* Who uses what. */
-#ifndef GPUCL_USES_H
-#define GPUCL_USES_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_USES_H
+#define GPUCL_TRANSLATE_ANALYSIS_USES_H
 
 #include "translate/ir/ir.h"
 

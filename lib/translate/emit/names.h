@@ -1,6 +1,6 @@
 /* Identifiers that are safe in OpenCL C whatever the user wrote, and distinct. */
-#ifndef GPUCL_EMIT_NAMES_H
-#define GPUCL_EMIT_NAMES_H
+#ifndef GPUCL_TRANSLATE_EMIT_NAMES_H
+#define GPUCL_TRANSLATE_EMIT_NAMES_H
 
 #include "base/arena.h"
 

@@ -1,7 +1,7 @@
 /* LLVM's time grows faster than a function's length. So on a CPU a long block is printed as calls of several
  * functions, its pieces. A piece takes what it uses as parameters, and gives its values through pointers. */
-#ifndef GPUCL_EMIT_OUTLINE_H
-#define GPUCL_EMIT_OUTLINE_H
+#ifndef GPUCL_TRANSLATE_EMIT_OUTLINE_H
+#define GPUCL_TRANSLATE_EMIT_OUTLINE_H
 
 #include "translate/emit/printer.h"
 

@@ -1,6 +1,6 @@
 /* What the parts of the emitter share. */
-#ifndef GPUCL_EMIT_PRINTER_H
-#define GPUCL_EMIT_PRINTER_H
+#ifndef GPUCL_TRANSLATE_EMIT_PRINTER_H
+#define GPUCL_TRANSLATE_EMIT_PRINTER_H
 
 #include "translate/emit/names.h"
 #include "translate/emit/templates.h"

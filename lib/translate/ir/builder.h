@@ -3,8 +3,8 @@
  * As it goes it folds constants and identities (fold.c), gives back an equal value that is already in
  * scope, and places a pure or safe value outside the loops that it does not depend on. So what it returns
  * may be an operation of another code, made earlier, in an outer block. */
-#ifndef GPUCL_IR_BUILDER_H
-#define GPUCL_IR_BUILDER_H
+#ifndef GPUCL_TRANSLATE_IR_BUILDER_H
+#define GPUCL_TRANSLATE_IR_BUILDER_H
 
 #include "translate/ir/ir.h"
 

@@ -105,7 +105,7 @@ static size_t keep_slots(ir_op **values, size_t count, const bool *kept, size_t 
     return kept_count;
 }
 
-/* A slot may be live as a carried value only, or as a result only: its other half then passes it along. */
+/* A slot whose carried value is dead but whose result is live, or the reverse, is kept whole. */
 static void sweep_loop_slots(const marker *marker, ir_op *loop, bool *kept)
 {
     ir_block *body = loop->bodies[0];

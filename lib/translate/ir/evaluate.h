@@ -1,6 +1,6 @@
 /* What each operation gives for constant operands: the meaning that folding uses and back ends must match. */
-#ifndef GPUCL_IR_EVALUATE_H
-#define GPUCL_IR_EVALUATE_H
+#ifndef GPUCL_TRANSLATE_IR_EVALUATE_H
+#define GPUCL_TRANSLATE_IR_EVALUATE_H
 
 #include "translate/ir/ir.h"
 

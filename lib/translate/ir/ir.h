@@ -4,17 +4,17 @@
  *
  *   IR_IF    runs bodies[0] or bodies[1] by its operand. The body's yields become its results.
  *   IR_LOOP  repeats bodies[0]. Operand i is the first value of carried[i], and yields[i] its next. The
- *            body's `counter` numbers the passes from 0.
- *   IR_FOR   is a loop with one more operand, last: the most passes to make, none if that is not positive.
- *            When they are made, the carried values become its results.
- *   IR_BREAK stands directly in a loop's body, never inside an IR_IF. If its last operand is true, the loop
- *            ends, and the other operands, one for each carried value, become its results.
+ *            body's `counter` numbers the iterations from 0.
+ *   IR_FOR   is a loop with one more operand, last: the most iterations to make, none if that is not
+ * positive. When they are made, the carried values become its results. IR_BREAK stands directly in a loop's
+ * body, never inside an IR_IF. If its last operand is true, the loop ends, and the other operands, one for
+ * each carried value, become its results.
  *
  * So what a check or a break has tested holds for the rest of its block, and masking a construct needs no
  * more than the construct itself. Counters, carried values and results are in no block's list: their
  * `owner` is the construct, and `integer` their position. */
-#ifndef GPUCL_IR_H
-#define GPUCL_IR_H
+#ifndef GPUCL_TRANSLATE_IR_IR_H
+#define GPUCL_TRANSLATE_IR_IR_H
 
 #include "base/text.h"
 #include "translate/ir/ops.h"

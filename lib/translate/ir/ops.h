@@ -1,7 +1,7 @@
 /* The operations of the IR. Operands have the result's type unless a comment says otherwise, and floats
  * follow JavaScript's rules for NaN, infinities and zeros. */
-#ifndef GPUCL_IR_OPS_H
-#define GPUCL_IR_OPS_H
+#ifndef GPUCL_TRANSLATE_IR_OPS_H
+#define GPUCL_TRANSLATE_IR_OPS_H
 
 #include "translate/ir/math_functions.h"
 

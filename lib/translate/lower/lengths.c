@@ -13,16 +13,16 @@ typedef struct outcome {
     ir_value value;
 } outcome;
 
-typedef struct loop_pass {
-    const struct loop_pass *outer;
+typedef struct loop_iteration {
+    const struct loop_iteration *outer;
     const ir_op *loop;
     int64_t counter;
     outcome *carried;
-} loop_pass;
+} loop_iteration;
 
 typedef struct evaluator {
     lowering *lowering;
-    const loop_pass *pass;
+    const loop_iteration *iteration;
     int depth, steps;
 } evaluator;
 
@@ -44,8 +44,8 @@ static outcome *evaluate_all(evaluator *evaluator, ir_op *const *ops, size_t cou
     return outcomes;
 }
 
-/* Returns whether the loop ends in this pass, or cannot be followed further. */
-static bool ends_in_pass(evaluator *evaluator, const ir_op *wanted, outcome *result)
+/* Returns whether the loop ends in this iteration, or cannot be followed further. */
+static bool ends_in_iteration(evaluator *evaluator, const ir_op *wanted, outcome *result)
 {
     const ir_block *body = wanted->owner->bodies[0];
 
@@ -66,20 +66,21 @@ static outcome evaluate_loop(evaluator *evaluator, const ir_op *wanted)
 {
     const ir_op *loop = wanted->owner;
     outcome trips = loop->code == IR_FOR ? evaluate(evaluator, ir_control(loop)) : known_number(INFINITY);
-    loop_pass pass = {evaluator->pass, loop, 0, evaluate_all(evaluator, loop->args, loop->result_count)};
+    loop_iteration iteration = {evaluator->iteration, loop, 0,
+                                evaluate_all(evaluator, loop->args, loop->result_count)};
     outcome result = unknown;
 
-    evaluator->pass = &pass;
-    for (; trips.is_known; pass.counter++) {
-        if (!((double)pass.counter < trips.value.number)) {
-            result = pass.carried[wanted->integer];
+    evaluator->iteration = &iteration;
+    for (; trips.is_known; iteration.counter++) {
+        if (!((double)iteration.counter < trips.value.number)) {
+            result = iteration.carried[wanted->integer];
             break;
         }
-        if (ends_in_pass(evaluator, wanted, &result))
+        if (ends_in_iteration(evaluator, wanted, &result))
             break;
-        pass.carried = evaluate_all(evaluator, loop->bodies[0]->yields, loop->result_count);
+        iteration.carried = evaluate_all(evaluator, loop->bodies[0]->yields, loop->result_count);
     }
-    evaluator->pass = pass.outer;
+    evaluator->iteration = iteration.outer;
     return result;
 }
 
@@ -95,9 +96,10 @@ static outcome evaluate_result(evaluator *evaluator, const ir_op *op)
 
 static outcome evaluate_port(const evaluator *evaluator, const ir_op *op)
 {
-    for (const loop_pass *pass = evaluator->pass; pass; pass = pass->outer)
-        if (pass->loop == op->owner)
-            return op->code == IR_COUNTER ? known_number((double)pass->counter) : pass->carried[op->integer];
+    for (const loop_iteration *iteration = evaluator->iteration; iteration; iteration = iteration->outer)
+        if (iteration->loop == op->owner)
+            return op->code == IR_COUNTER ? known_number((double)iteration->counter)
+                                          : iteration->carried[op->integer];
     return unknown;
 }
 

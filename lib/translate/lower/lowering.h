@@ -3,8 +3,8 @@
  * Some things are seen too late: which variables a loop changes and to what types, which arrays are written.
  * So it works in rounds. Each starts from the most hopeful guesses that no earlier round has disproved, and
  * the first round to learn nothing is kept. What is learnt stays with the frames, which outlive rounds. */
-#ifndef GPUCL_LOWER_LOWERING_H
-#define GPUCL_LOWER_LOWERING_H
+#ifndef GPUCL_TRANSLATE_LOWER_LOWERING_H
+#define GPUCL_TRANSLATE_LOWER_LOWERING_H
 
 #include "translate/lower/value.h"
 #include "translate/parse/limits.h"
@@ -30,8 +30,8 @@ typedef struct slot_value {
 
 typedef LIST(slot_value) slot_value_list;
 
-/* A slot that a loop changes, and the patterns of its values where a pass begins and where the loop ends.
- * A pattern is NULL if the value there is the one from before the loop. */
+/* A slot that a loop changes, and the patterns of its values where an iteration begins and where the loop
+ * ends. A pattern is NULL if the value there is the one from before the loop. */
 typedef struct loop_variable {
     slot *slot;
     const value *head, *exit;
@@ -216,7 +216,7 @@ void loop_exit_if(lowering *lowering, ir_op *condition);
 /* Directly in a loop's body, turns a pending jump out of it into an IR_BREAK. */
 void loop_exit_if_jumped(lowering *lowering);
 void loop_end(lowering *lowering);
-/* What a variable held when this pass began, if the kernel ever looks at that. */
+/* What a variable held when this iteration began, if the kernel ever looks at that. */
 const value *loop_carried_value(const open_loop *loop, size_t position);
 
 /* statements.c and switch.c. `ending` is a scope that ends with the statements, or NULL. */

@@ -1,6 +1,6 @@
 /* Local arrays that are written to. Each site has a private buffer for each part of its elements.
  *
- * A site in a loop makes a new array on every pass. Mostly the last one is dead by then, and its memory
+ * A site in a loop makes a new array on every iteration. Mostly the last one is dead by then, and its memory
  * serves again. Where it is not, the buffers hold several copies and a reference has an offset. */
 #include "translate/lower/lowering.h"
 
@@ -51,7 +51,7 @@ static void find_references(lowering *lowering, const value *holder, const array
     }
 }
 
-/* Only what a loop carries can refer to an array of an earlier pass. */
+/* Only what a loop carries can refer to an array of an earlier iteration. */
 static offset_list held_offsets(lowering *lowering, const open_loop *loop, const array_site *site)
 {
     offset_list held = {0};

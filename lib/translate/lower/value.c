@@ -120,7 +120,7 @@ static const value *find_kind(const value *alternatives, const value *kind)
     return alternatives;
 }
 
-/* A whole number, a quotient of two, or any real: each can stand for those before it. */
+/* The kinds of number, from narrowest to widest: whole, a quotient of two wholes, any real. */
 static int generality(const value *number)
 {
     return is_whole(number) ? number->was_real : number->dividend ? 2 : 3;

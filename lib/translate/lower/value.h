@@ -4,8 +4,8 @@
  * of either of two arguments. Exactly one alternative's `when` is true.
  *
  * A value also serves as a pattern for others of its type: it says into which IR values they come apart. */
-#ifndef GPUCL_LOWER_VALUE_H
-#define GPUCL_LOWER_VALUE_H
+#ifndef GPUCL_TRANSLATE_LOWER_VALUE_H
+#define GPUCL_TRANSLATE_LOWER_VALUE_H
 
 #include "translate/ir/builder.h"
 #include "translate/parse/syntax.h"
@@ -50,7 +50,7 @@ typedef struct value {
     bool was_real; /* a whole number that the dialect calls real, so its products have signed zeros */
     bool is_size;  /* a constant that comes from a small size, and whose op is an IR_SIZE */
     bool is_pixel; /* an array with .r, .g, .b and .a */
-    bool is_stale; /* it may refer to memory that an earlier pass of a loop allocated */
+    bool is_stale; /* it may refer to memory that an earlier iteration of a loop allocated */
     ir_op *when;   /* NULL if there is no other alternative */
     const struct value *next;
 

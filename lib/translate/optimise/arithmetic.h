@@ -1,6 +1,6 @@
 /* Simpler spellings of whole-number arithmetic, which ranges show to be exact. For a rewriter with facts. */
-#ifndef GPUCL_ARITHMETIC_H
-#define GPUCL_ARITHMETIC_H
+#ifndef GPUCL_TRANSLATE_OPTIMISE_ARITHMETIC_H
+#define GPUCL_TRANSLATE_OPTIMISE_ARITHMETIC_H
 
 #include "translate/optimise/rewrite.h"
 

@@ -1,6 +1,6 @@
 /* The optimiser's three sequences of passes, in the order that they are used. */
-#ifndef GPUCL_OPTIMISE_H
-#define GPUCL_OPTIMISE_H
+#ifndef GPUCL_TRANSLATE_OPTIMISE_OPTIMISE_H
+#define GPUCL_TRANSLATE_OPTIMISE_OPTIMISE_H
 
 #include "translate/optimise/passes.h"
 

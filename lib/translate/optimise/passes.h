@@ -1,7 +1,7 @@
 /* The passes between lowering and the schedules; optimise.c has their order. Each takes a function with no
  * dead value and gives one, which is the same function if there was nothing to do. */
-#ifndef GPUCL_PASSES_H
-#define GPUCL_PASSES_H
+#ifndef GPUCL_TRANSLATE_OPTIMISE_PASSES_H
+#define GPUCL_TRANSLATE_OPTIMISE_PASSES_H
 
 #include "translate/analysis/footprint.h"
 #include "translate/analysis/ranges/ranges.h"

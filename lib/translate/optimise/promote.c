@@ -21,7 +21,7 @@ typedef struct promotion {
     rewriter rewriter;
     array *arrays;        /* by the buffer's index */
     LIST(ir_op *) values; /* what each element of the promoted arrays holds now */
-    /* The elements that the construct under survey stores to. */
+    /* The elements that the construct being scanned stores to. */
     element_list stored;
     const ir_op *searched, **last_search;
 } promotion;

@@ -1,7 +1,7 @@
 /* Copies a function through the builder, letting a pass replace what it likes. A pass with state of its own
  * makes a rewriter the first member of it. */
-#ifndef GPUCL_REWRITE_H
-#define GPUCL_REWRITE_H
+#ifndef GPUCL_TRANSLATE_OPTIMISE_REWRITE_H
+#define GPUCL_TRANSLATE_OPTIMISE_REWRITE_H
 
 #include "translate/ir/builder.h"
 #include "translate/optimise/passes.h"

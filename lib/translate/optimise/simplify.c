@@ -208,8 +208,8 @@ static void inline_first_iteration(rewriter *rewriter, const ir_op *loop, size_t
     facts_restore(rewriter->facts, mark);
 }
 
-/* A check or read that the first iteration is sure to make, and every iteration makes alike, can be made
- * before. */
+/* A check or read that is the same in every iteration, and that the first is sure to reach, can move before
+ * the loop. */
 static void lift_invariant_checks(rewriter *rewriter, const ir_block *body, size_t end)
 {
     bool follows_check = false;
@@ -277,7 +277,8 @@ static ir_op *simplify_op(rewriter *rewriter, ir_op *op)
     if (simpler)
         return simpler;
 
-    /* Under strict maths, a value must not depend on whether an unrolled copy could fold it. */
+    /* Under strict math, fold no approximate function here: an unrolled copy would then differ from a rolled
+     * one. */
     ir_op *copy = rewrite_copy(rewriter, op);
     if (ir_is_approximate(copy->code) && rewriter->sweep->translation->request->math != MATH_STRICT)
         simpler = ir_fold_constants(rewriter->builder, copy);

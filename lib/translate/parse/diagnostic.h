@@ -1,6 +1,6 @@
 /* Messages that point into the source. */
-#ifndef GPUCL_PARSE_DIAGNOSTIC_H
-#define GPUCL_PARSE_DIAGNOSTIC_H
+#ifndef GPUCL_TRANSLATE_PARSE_DIAGNOSTIC_H
+#define GPUCL_TRANSLATE_PARSE_DIAGNOSTIC_H
 
 #include "base/text.h"
 #include "translate/parse/token.h"

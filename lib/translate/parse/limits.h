@@ -1,6 +1,6 @@
 /* What keeps a translation within a second, 256 MiB and a 512 KiB stack. docs/dialect.md lists these. */
-#ifndef GPUCL_PARSE_LIMITS_H
-#define GPUCL_PARSE_LIMITS_H
+#ifndef GPUCL_TRANSLATE_PARSE_LIMITS_H
+#define GPUCL_TRANSLATE_PARSE_LIMITS_H
 
 enum {
     MAX_SOURCE_BYTES = 1 << 20,

@@ -1,6 +1,6 @@
 /* What the parts of the parser share. */
-#ifndef GPUCL_PARSE_PARSER_H
-#define GPUCL_PARSE_PARSER_H
+#ifndef GPUCL_TRANSLATE_PARSE_PARSER_H
+#define GPUCL_TRANSLATE_PARSE_PARSER_H
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The syntax tree, with its scopes. */
-#ifndef GPUCL_PARSE_SYNTAX_H
-#define GPUCL_PARSE_SYNTAX_H
+#ifndef GPUCL_TRANSLATE_PARSE_SYNTAX_H
+#define GPUCL_TRANSLATE_PARSE_SYNTAX_H
 
 #include "translate/parse/token.h"
 

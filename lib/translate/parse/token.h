@@ -1,6 +1,6 @@
 /* Source text as a list of tokens. */
-#ifndef GPUCL_PARSE_TOKEN_H
-#define GPUCL_PARSE_TOKEN_H
+#ifndef GPUCL_TRANSLATE_PARSE_TOKEN_H
+#define GPUCL_TRANSLATE_PARSE_TOKEN_H
 
 #include "base/arena.h"
 #include "translate/request.h"

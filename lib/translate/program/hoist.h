@@ -1,5 +1,5 @@
-#ifndef GPUCL_PROGRAM_HOIST_H
-#define GPUCL_PROGRAM_HOIST_H
+#ifndef GPUCL_TRANSLATE_PROGRAM_HOIST_H
+#define GPUCL_TRANSLATE_PROGRAM_HOIST_H
 
 #include "translate/analysis/sweep.h"
 

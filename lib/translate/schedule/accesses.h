@@ -1,6 +1,6 @@
 /* A summary of a cell's function for the scheduler: its memory accesses, cost and size. */
-#ifndef GPUCL_SCHEDULE_ACCESSES_H
-#define GPUCL_SCHEDULE_ACCESSES_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_ACCESSES_H
+#define GPUCL_TRANSLATE_SCHEDULE_ACCESSES_H
 
 #include "translate/analysis/affine.h"
 #include "translate/translation.h"

@@ -1,6 +1,6 @@
 /* Short ways to build the index arithmetic, vectors and control of a work-item. */
-#ifndef GPUCL_SCHEDULE_BUILD_H
-#define GPUCL_SCHEDULE_BUILD_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_BUILD_H
+#define GPUCL_TRANSLATE_SCHEDULE_BUILD_H
 
 #include "translate/ir/builder.h"
 

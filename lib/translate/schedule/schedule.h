@@ -1,6 +1,6 @@
 /* A schedule says how a stage's cells are dealt to work-items. Choosing one changes no IR. */
-#ifndef GPUCL_SCHEDULE_SCHEDULE_H
-#define GPUCL_SCHEDULE_SCHEDULE_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_SCHEDULE_H
+#define GPUCL_TRANSLATE_SCHEDULE_SCHEDULE_H
 
 #include "translate/schedule/accesses.h"
 

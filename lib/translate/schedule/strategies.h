@@ -1,6 +1,6 @@
 /* What each kind of schedule adds to plain widening, and when it may. */
-#ifndef GPUCL_SCHEDULE_STRATEGIES_H
-#define GPUCL_SCHEDULE_STRATEGIES_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_STRATEGIES_H
+#define GPUCL_TRANSLATE_SCHEDULE_STRATEGIES_H
 
 #include "translate/schedule/widen/widen.h"
 

@@ -1,6 +1,6 @@
 /* The device that a translation is for: what its driver reports, and what follows from that. */
-#ifndef GPUCL_TARGET_H
-#define GPUCL_TARGET_H
+#ifndef GPUCL_TRANSLATE_TARGET_TARGET_H
+#define GPUCL_TRANSLATE_TARGET_TARGET_H
 
 #include <stdbool.h>
 #include <stdint.h>

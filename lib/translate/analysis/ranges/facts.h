@@ -3,8 +3,8 @@
  *
  * A walk keeps the facts in step: facts_enter on going into a block, facts_pass after each operation, and
  * facts_restore on coming out. */
-#ifndef GPUCL_FACTS_H
-#define GPUCL_FACTS_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_RANGES_FACTS_H
+#define GPUCL_TRANSLATE_ANALYSIS_RANGES_FACTS_H
 
 #include "translate/analysis/ranges/interval.h"
 #include "translate/analysis/ranges/linear.h"

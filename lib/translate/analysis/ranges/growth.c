@@ -45,7 +45,7 @@ static distance either(distance a, distance b)
 
 static distance distance_of(growth_finder *finder, const ir_op *value, int depth);
 
-/* One pass of an inner loop is measured from that loop's own carried value. */
+/* One iteration of an inner loop is measured from that loop's own carried value. */
 static distance through_loop(growth_finder *finder, const ir_op *loop, size_t slot, int depth)
 {
     const ir_block *body = loop->bodies[0];
@@ -55,15 +55,15 @@ static distance through_loop(growth_finder *finder, const ir_op *loop, size_t sl
         return unknown;
     finder->distances[body->carried[slot]->id] = (distance){.search = finder->search, .is_known = true};
     finder->loop_depth++;
-    distance pass = distance_of(finder, body->yields[slot], depth);
+    distance iteration = distance_of(finder, body->yields[slot], depth);
     for (size_t i = 0; i < body->ops.count; i++)
         if (body->ops.items[i]->code == IR_BREAK)
-            pass = either(pass, distance_of(finder, body->ops.items[i]->args[slot], depth));
+            iteration = either(iteration, distance_of(finder, body->ops.items[i]->args[slot], depth));
     finder->loop_depth--;
-    if (!pass.is_known)
+    if (!iteration.is_known)
         return unknown;
-    first = moved(first, range_multiply(pass.range, range_of_wholes(0, body->counter->range.high + 1)));
-    first.widest += pass.widest;
+    first = moved(first, range_multiply(iteration.range, range_of_wholes(0, body->counter->range.high + 1)));
+    first.widest += iteration.widest;
     return first;
 }
 
@@ -122,13 +122,13 @@ bool find_step(growth_finder *finder, const ir_op *carried, ir_range *step)
     finder->loop_depth = carried->block->loop_depth;
     finder->distances[carried->id] = (distance){.search = finder->search, .is_known = true};
 
-    distance pass = distance_of(finder, carried->block->yields[carried->integer], 0);
-    *step = pass.range;
-    return pass.is_known && pass.widest <= EXACT_F64 / 2;
+    distance iteration = distance_of(finder, carried->block->yields[carried->integer], 0);
+    *step = iteration.range;
+    return iteration.is_known && iteration.widest <= EXACT_F64 / 2;
 }
 
-bool sum_range(ir_range first, ir_range step, double passes, ir_type type, ir_range *sum)
+bool sum_range(ir_range first, ir_range step, double iterations, ir_type type, ir_range *sum)
 {
-    *sum = range_add(first, range_multiply(step, range_of_wholes(0, passes)));
+    *sum = range_add(first, range_multiply(step, range_of_wholes(0, iterations)));
     return range_is_whole_below(*sum, EXACT_F64 / 2) && range_contains(range_of_type(type), *sum);
 }

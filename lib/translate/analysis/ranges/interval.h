@@ -1,6 +1,6 @@
 /* Arithmetic on ranges: what an operation can give, knowing only what its operands can be. */
-#ifndef GPUCL_INTERVAL_H
-#define GPUCL_INTERVAL_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_RANGES_INTERVAL_H
+#define GPUCL_TRANSLATE_ANALYSIS_RANGES_INTERVAL_H
 
 #include <math.h>
 

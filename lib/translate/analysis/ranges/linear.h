@@ -1,7 +1,7 @@
 /* A whole value as a constant plus multiples of other values. Unlike an affine form, it takes sizes as the
  * numbers that they are in this translation, so it serves proofs and never reaches the text. */
-#ifndef GPUCL_LINEAR_H
-#define GPUCL_LINEAR_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_RANGES_LINEAR_H
+#define GPUCL_TRANSLATE_ANALYSIS_RANGES_LINEAR_H
 
 #include "translate/ir/ir.h"
 

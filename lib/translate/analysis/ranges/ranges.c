@@ -196,14 +196,14 @@ static void revise_carried(analysis *analysis, ir_op *carried, ir_range needed, 
     }
 }
 
-/* `next` is the range of the slot's yield, and `passes` the most times that the body runs to its end. */
-static void finish_slot(analysis *analysis, arrivals *arrivals, size_t slot, ir_range next, double passes)
+/* `next` is the range of the slot's yield, and `iterations` the most times that the body runs to its end. */
+static void finish_slot(analysis *analysis, arrivals *arrivals, size_t slot, ir_range next, double iterations)
 {
     const ir_op *loop = arrivals->construct;
     ir_op *carried = loop->bodies[0]->carried[slot];
     ir_range first = facts_range(analysis->facts, loop->args[slot]), step, sum;
-    bool is_sum =
-        find_step(analysis->growth, carried, &step) && sum_range(first, step, passes, carried->type, &sum);
+    bool is_sum = find_step(analysis->growth, carried, &step) &&
+                  sum_range(first, step, iterations, carried->type, &sum);
 
     if (loop->code == IR_FOR) {
         ir_range last = is_sum ? range_meet(next, sum) : next;
@@ -231,12 +231,12 @@ static void analyse_loop(analysis *analysis, ir_op *loop)
     }
     for (size_t i = 0; i < loop->result_count; i++)
         next[i] = facts_range(analysis->facts, body->yields[i]);
-    double passes = facts_range(analysis->facts, body->counter).high + 1;
+    double iterations = facts_range(analysis->facts, body->counter).high + 1;
     facts_restore(analysis->facts, mark);
 
-    body->counter->range.high = fmin(body->counter->range.high, passes);
+    body->counter->range.high = fmin(body->counter->range.high, iterations);
     for (size_t i = 0; i < loop->result_count; i++)
-        finish_slot(analysis, &arrivals, i, next[i], passes);
+        finish_slot(analysis, &arrivals, i, next[i], iterations);
     arrivals.has_any |= loop->code == IR_FOR;
     define_results(analysis, &arrivals);
 }

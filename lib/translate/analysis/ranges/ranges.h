@@ -1,6 +1,6 @@
 /* Range analysis: the values that each operation of a sweep's function can have. */
-#ifndef GPUCL_ANALYSIS_RANGES_H
-#define GPUCL_ANALYSIS_RANGES_H
+#ifndef GPUCL_TRANSLATE_ANALYSIS_RANGES_RANGES_H
+#define GPUCL_TRANSLATE_ANALYSIS_RANGES_RANGES_H
 
 #include "translate/analysis/ranges/facts.h"
 #include "translate/analysis/sweep.h"

@@ -22,7 +22,7 @@ static failure_site local_site(const syntax_node *at, int64_t length)
         .kind = SITE_SUBSCRIPT, .array_name = name ? name : "a local array", .limit = length};
 }
 
-/* On a path where a variable holds no array yet, it fails as an empty one would. */
+/* Reading a variable that holds no array yet fails the run, as reading an empty array does. */
 static const value *visit_alternative(lowering *lowering, const value *alternative, const void *context)
 {
     const array_visit *visit = context;

@@ -60,7 +60,7 @@ static void fill_table(lowering *lowering, ir_buffer *table, double *values, con
         table->type = lowering->real;
 }
 
-/* NULL if the list is not a constant rectangle. */
+/* NULL if the list is not constant, with rows of equal length. */
 static ir_buffer *table_of(lowering *lowering, const value *list)
 {
     array_site *site = list->site;

@@ -110,8 +110,8 @@ static bool is_data(const ir_op *op)
     return op->code == IR_READ || op->code == IR_SCALAR;
 }
 
-/* A whole number and a real compare exactly. But a constant may be a sentinel that the real was once set to,
- * and so is rounded as it was then. */
+/* A whole number and a real compare exactly. A constant is first rounded to the precision, so that `best =
+ * 1e30` followed by `best === 1e30` is true. */
 static ir_op *comparand(lowering *lowering, const value *number, const value *other)
 {
     bool is_rounded = number->as_real || (number->certainty == CERTAINTY_CONSTANT && !is_data(other->op));

@@ -8,7 +8,7 @@ typedef struct loop_ports {
     slot *slot;
     const value *before;      /* the loop */
     const value *head, *exit; /* the patterns that it was begun with */
-    const value *carried;     /* its value where a pass begins */
+    const value *carried;     /* its value where an iteration begins */
     size_t first_head, first_exit;
 } loop_ports;
 
@@ -119,7 +119,7 @@ static void widen(lowering *lowering, const value **pattern, const value *seen)
     *pattern = joined;
 }
 
-/* Widens the patterns to take the slots' present values, at an exit or at the end of a pass. */
+/* Widens the patterns to take the slots' present values, at an exit or at the end of an iteration. */
 static void observe(lowering *lowering, bool is_exit)
 {
     node_facts *facts = lowering->loop->facts;

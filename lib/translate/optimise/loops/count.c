@@ -1,15 +1,17 @@
-/* Turns each IR_LOOP whose passes can be counted into an IR_FOR, and writes the induction variables of every
- * IR_FOR in terms of its counter.
+/* Turns each IR_LOOP whose iterations can be counted into an IR_FOR, and writes the induction variables of
+ * every IR_FOR in terms of its counter.
  *
- * The pass in which the test ends the loop runs only up to the break. If nothing happens before the break,
- * that pass is left out; if nothing happens after it, it is run whole; otherwise the break stays. */
+ * The iteration in which the test ends the loop runs only up to the break. If nothing happens before the
+ * break, that iteration is left out; if nothing happens after it, it is run whole; otherwise the break stays.
+ */
 #include "translate/analysis/uses.h"
 #include "translate/optimise/loops/trips.h"
 
 typedef struct counting {
     rewriter rewriter;
     const unsigned *uses;
-    ir_op **settled; /* by old id: a test's value in every pass, or any value for a check or break to drop */
+    ir_op **
+        settled; /* by old id: a test's value in every iteration, or any value for a check or break to drop */
     bool has_changed;
 } counting;
 
@@ -25,7 +27,7 @@ static ir_op *find_limit_check(const translation *translation, const ir_block *b
     return NULL;
 }
 
-/* Whether `op` does nothing in the pass that `exit` ends. */
+/* Whether `op` does nothing in the iteration that `exit` ends. */
 static bool is_idle(const counting *counting, const ir_op *op, const loop_exit *exit)
 {
     if (op->code == IR_IF && ir_control(op) == exit->test)
@@ -83,7 +85,8 @@ static bool can_redo_test(const counting *counting, const ir_block *body, const 
     return exit->is_only_test && count_breaks(counting, body) == 1;
 }
 
-/* Yields that serve both the next pass and, in place of the break's, the results. NULL if there are none. */
+/* Yields that serve both the next iteration and, in place of the break's, the results. NULL if there are
+ * none. */
 static ir_op **merge_yields(const counting *counting, const ir_op *loop, const ir_op *exit_break)
 {
     const ir_block *body = loop->bodies[0];
@@ -144,7 +147,7 @@ static void redo_test(counting *counting, const ir_op *loop, const loop_exit *ex
     const ir_block *body = loop->bodies[0];
 
     counting->settled[exit->test->id] = ir_bool(rewriter->builder, exit->value);
-    rewriter->copies[body->counter->id] = at_least_zero(rewriter->builder, exit->passes.value);
+    rewriter->copies[body->counter->id] = at_least_zero(rewriter->builder, exit->iterations.value);
     set_copies(rewriter, body->carried, rewrite_slots(rewriter, loop, loop->results), loop->result_count);
     for (size_t i = 0; i < exit->position; i++)
         rewriter->copies[body->ops.items[i]->id] = rewriter->replace(rewriter, body->ops.items[i]);
@@ -164,7 +167,7 @@ static void build_counted(counting *counting, const ir_op *loop, const loop_exit
         (initial || can_redo_test(counting, body, exit))) {
         counting->settled[exit->test->id] = outcome;
         counting->settled[exit_break->id] = exit->is_only_test ? outcome : NULL;
-        build_for(counting, loop, exit->passes, initial ? initial : loop->args, body->yields);
+        build_for(counting, loop, exit->iterations, initial ? initial : loop->args, body->yields);
         if (!initial)
             redo_test(counting, loop, exit);
         return;
@@ -172,7 +175,7 @@ static void build_counted(counting *counting, const ir_op *loop, const loop_exit
     if (exit->is_only_test && are_idle(counting, body, exit->position + 1, body->ops.count, exit))
         yields = merge_yields(counting, loop, exit_break);
     counting->settled[exit_break->id] = yields ? outcome : NULL;
-    quantity trips = quantity_binary(builder, IR_MAX, exit->passes, quantity_of_number(builder, 0));
+    quantity trips = quantity_binary(builder, IR_MAX, exit->iterations, quantity_of_number(builder, 0));
     build_for(counting, loop, quantity_binary(builder, IR_ADD, trips, quantity_of_number(builder, 1)),
               loop->args, yields ? yields : body->yields);
 }
@@ -192,7 +195,7 @@ static void count_loop(counting *counting, ir_op *loop)
         return;
     }
     if (check && !exit.is_capped &&
-        (!translation->request->has_max_iterations || exit.passes.range.high < limit))
+        (!translation->request->has_max_iterations || exit.iterations.range.high < limit))
         counting->settled[check->id] = check;
     build_counted(counting, loop, &exit);
 }

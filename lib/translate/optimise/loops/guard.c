@@ -102,7 +102,7 @@ static ir_op *test_of(rewriter *rewriter, const ir_op *condition, const ir_op *s
     return rewrite_as(rewriter, condition, IR_BOOL, operands);
 }
 
-/* Whether `op` checks a subscript that goes up or down by one in each pass of `loop`. */
+/* Whether `op` checks a subscript that goes up or down by one in each iteration of `loop`. */
 static bool is_sliding_check(rewriter *rewriter, const ir_op *loop, const ir_op *op, line *subscript)
 {
     return op->code == IR_CHECK &&

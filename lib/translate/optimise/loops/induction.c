@@ -19,7 +19,7 @@ quantity quantity_binary(ir_builder *builder, ir_code code, quantity a, quantity
     return (quantity){ir_add(builder, &model), range};
 }
 
-/* If it may be fractional the value is meaningless, but its strain is then infinite. */
+/* A value that may be fractional gets an infinite strain, so its line is never taken to be exact. */
 static quantity quantity_of(rewriter *rewriter, ir_op *value)
 {
     bool is_whole = value->type == IR_WHOLE || is_exactly_whole(rewriter->facts, value);
@@ -60,7 +60,7 @@ static bool find_carried_line(rewriter *rewriter, const ir_op *loop, const ir_op
         found->first_strain += strain_of(added.range, carried->type);
         value = value->args[1 - fixed];
     }
-    found->strain_per_pass = strain_of(found->step.range, carried->type);
+    found->strain_per_iteration = strain_of(found->step.range, carried->type);
     return !ir_is_const(found->step.value, 0);
 }
 
@@ -80,7 +80,7 @@ static bool combine_lines(rewriter *rewriter, const ir_op *loop, const ir_op *op
     found->step =
         quantity_binary(builder, op->code, found->step, op->code == IR_MUL ? other.start : other.step);
     found->first_strain = fmax(found->first_strain, other.first_strain);
-    found->strain_per_pass = fmax(found->strain_per_pass, other.strain_per_pass);
+    found->strain_per_iteration = fmax(found->strain_per_iteration, other.strain_per_iteration);
     return true;
 }
 
@@ -106,7 +106,8 @@ static bool line_of(rewriter *rewriter, const ir_op *loop, ir_op *value, int dep
     }
     if (is_line) {
         found->first_strain = fmax(found->first_strain, strain_of(found->start.range, value->type));
-        found->strain_per_pass = fmax(found->strain_per_pass, strain_of(found->step.range, value->type));
+        found->strain_per_iteration =
+            fmax(found->strain_per_iteration, strain_of(found->step.range, value->type));
     }
     return is_line;
 }
@@ -116,14 +117,14 @@ bool find_line(rewriter *rewriter, const ir_op *loop, ir_op *value, line *found)
     return line_of(rewriter, loop, value, 0, found);
 }
 
-ir_op *line_value(rewriter *rewriter, const ir_op *loop, size_t slot, const line *line, ir_op *passes)
+ir_op *line_value(rewriter *rewriter, const ir_op *loop, size_t slot, const line *line, ir_op *iterations)
 {
     ir_builder *builder = rewriter->builder;
     ir_op *first = copy_of(rewriter, loop->args[slot]), *step = line->step.value;
 
     if (first->type == IR_WHOLE && line->step.range.high >= 0)
-        return ir_binary(builder, IR_ADD, first, ir_binary(builder, IR_MUL, passes, step));
+        return ir_binary(builder, IR_ADD, first, ir_binary(builder, IR_MUL, iterations, step));
     /* Subtracting keeps a first value of -0. */
-    ir_op *back = ir_binary(builder, IR_MUL, passes, ir_unary(builder, IR_NEG, IR_WHOLE, step));
+    ir_op *back = ir_binary(builder, IR_MUL, iterations, ir_unary(builder, IR_NEG, IR_WHOLE, step));
     return ir_binary(builder, IR_SUB, first, ir_convert(builder, first->type, back));
 }

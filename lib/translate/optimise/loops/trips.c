@@ -13,7 +13,7 @@ typedef struct exit_finder {
     bool has_pinned;
 } exit_finder;
 
-/* A trip count decides the schedule, so the plan gives up serving other values of the arguments in it. */
+/* Schedules depend on trip counts, so the plan is pinned to the present values of the arguments in one. */
 static void pin_scalars(exit_finder *finder, const ir_op *value, int depth)
 {
     translation *translation = finder->rewriter->sweep->translation;
@@ -57,7 +57,7 @@ static void tame_bound(exit_finder *finder, ir_op *bound, bool rounds_up, double
 }
 
 /* The loop goes on while lower < upper, or <= if not `is_strict`. */
-static bool count_passes(exit_finder *finder, const line *lower, const line *upper, bool is_strict)
+static bool count_iterations(exit_finder *finder, const line *lower, const line *upper, bool is_strict)
 {
     ir_builder *builder = finder->rewriter->builder;
     loop_exit *exit = finder->exit;
@@ -68,21 +68,23 @@ static bool count_passes(exit_finder *finder, const line *lower, const line *upp
         return false;
     quantity spare = quantity_binary(builder, IR_SUB, speed, quantity_of_number(builder, is_strict));
     quantity span = quantity_binary(builder, IR_ADD, gap, spare);
-    exit->passes = quantity_binary(builder, IR_FLOOR_DIV, span, speed);
+    exit->iterations = quantity_binary(builder, IR_FLOOR_DIV, span, speed);
     if (exit->is_capped) {
         double most = finder->limit + 2;
         double nearest = fmin(range_magnitude(lower->start.range), range_magnitude(upper->start.range));
         if (nearest + speed.range.high * (most + 1) >= far_away)
             return false;
-        exit->passes = quantity_binary(builder, IR_MIN, exit->passes, quantity_of_number(builder, most));
-        exit->passes = quantity_binary(builder, IR_MAX, exit->passes, quantity_of_number(builder, 0));
+        exit->iterations =
+            quantity_binary(builder, IR_MIN, exit->iterations, quantity_of_number(builder, most));
+        exit->iterations = quantity_binary(builder, IR_MAX, exit->iterations, quantity_of_number(builder, 0));
     }
-    double passes = fmax(exit->passes.range.high, 0) + 1;
+    double iterations = fmax(exit->iterations.range.high, 0) + 1;
     return range_is_whole_below(gap.range, EXACT_F64) && range_is_whole_below(span.range, EXACT_F64) &&
-           line_is_exact(lower, passes) && line_is_exact(upper, passes);
+           line_is_exact(lower, iterations) && line_is_exact(upper, iterations);
 }
 
-/* Inequality counts only if the two are sure to meet: they start in order, and close in by one a pass. */
+/* Inequality counts only if the two are sure to meet: they start in order, and close in by one an iteration.
+ */
 static bool count_until_equal(exit_finder *finder, const line sides[2])
 {
     ir_builder *builder = finder->rewriter->builder;
@@ -91,7 +93,7 @@ static bool count_until_equal(exit_finder *finder, const line sides[2])
         const line *lower = &sides[i], *upper = &sides[1 - i];
         if (lower->start.range.high <= upper->start.range.low &&
             range_is_within(quantity_binary(builder, IR_SUB, lower->step, upper->step).range, 1, 1))
-            return count_passes(finder, lower, upper, true);
+            return count_iterations(finder, lower, upper, true);
     }
     return false;
 }
@@ -124,7 +126,7 @@ static bool try_comparison(exit_finder *finder, ir_op *test, bool value)
         if (test->args[i]->block != body && !range_is_whole_below(sides[i].start.range, far_away))
             tame_bound(finder, test->args[i], (i == upper) == is_strict,
                        (i == upper) == value ? far_away : -far_away, &sides[i]);
-    return count_passes(finder, &sides[1 - upper], &sides[upper], is_strict);
+    return count_iterations(finder, &sides[1 - upper], &sides[upper], is_strict);
 }
 
 /* Looks for a test that is enough to give `condition` this value. */

@@ -92,7 +92,8 @@ static estimate estimate_of(narrowing *narrowing, ir_op *value)
     return narrowing->estimates[value->id];
 }
 
-/* Makes do with an estimate, if `op` is a small step from one and its own value would need fp64. */
+/* Gives an f32 estimate of `op` (see narrowing.h), if it adds a small number to one and its exact value would
+ * need fp64. */
 bool estimate_instead(narrowing *narrowing, ir_op *op)
 {
     size_t first = op->code == IR_SELECT;

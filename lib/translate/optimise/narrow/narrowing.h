@@ -1,8 +1,8 @@
 /* What the parts of narrowing share. An old IR_WHOLE value's copy has whichever type it was computed in, and
  * each use converts that to the type that it needs. Two liberties are taken: a float may hold -0, and an i64
  * may hold an element of an int64 array that has not been rounded to binary64 yet. */
-#ifndef GPUCL_NARROWING_H
-#define GPUCL_NARROWING_H
+#ifndef GPUCL_TRANSLATE_OPTIMISE_NARROW_NARROWING_H
+#define GPUCL_TRANSLATE_OPTIMISE_NARROW_NARROWING_H
 
 #include "translate/optimise/rewrite.h"
 

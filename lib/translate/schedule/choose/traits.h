@@ -1,6 +1,6 @@
 /* Questions about a summary that the choosers for both kinds of device ask. */
-#ifndef GPUCL_SCHEDULE_TRAITS_H
-#define GPUCL_SCHEDULE_TRAITS_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_CHOOSE_TRAITS_H
+#define GPUCL_TRANSLATE_SCHEDULE_CHOOSE_TRAITS_H
 
 #include "translate/schedule/accesses.h"
 

@@ -1,7 +1,7 @@
 /* One launch does a whole stage. Its first groups do the border, the cells that no tile covers, one at a
  * time with the general function. The others do blocks of tiles with the interior function. */
-#ifndef GPUCL_SCHEDULE_LAUNCH_H
-#define GPUCL_SCHEDULE_LAUNCH_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_GRID_LAUNCH_H
+#define GPUCL_TRANSLATE_SCHEDULE_GRID_LAUNCH_H
 
 #include "translate/schedule/widen/widen.h"
 

@@ -1,6 +1,6 @@
 /* Finds the loops whose iterations may be made in any order and combined afterwards. */
-#ifndef GPUCL_SCHEDULE_ACCUMULATORS_H
-#define GPUCL_SCHEDULE_ACCUMULATORS_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_REDUCE_ACCUMULATORS_H
+#define GPUCL_TRANSLATE_SCHEDULE_REDUCE_ACCUMULATORS_H
 
 #include "translate/schedule/accesses.h"
 

@@ -1,7 +1,7 @@
 /* Reduced outputs. Each group leaves a row of partial totals, and a last launch combines the rows in a fixed
  * order, so that without bins a sum is the same from run to run. */
-#ifndef GPUCL_SCHEDULE_REDUCE_H
-#define GPUCL_SCHEDULE_REDUCE_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_REDUCE_REDUCE_H
+#define GPUCL_TRANSLATE_SCHEDULE_REDUCE_REDUCE_H
 
 #include "translate/schedule/widen/widen.h"
 

@@ -1,7 +1,7 @@
 /* The part of an array that one load touches for a group's tile and one chunk of iterations, and its copy in
  * local memory. The group copies it together, reading along the array's own rows. */
-#ifndef GPUCL_SCHEDULE_LOCAL_TILE_H
-#define GPUCL_SCHEDULE_LOCAL_TILE_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_REUSE_LOCAL_TILE_H
+#define GPUCL_TRANSLATE_SCHEDULE_REUSE_LOCAL_TILE_H
 
 #include "translate/schedule/widen/widen.h"
 

@@ -1,7 +1,7 @@
 /* A wide value stands for one value of a cell's function in all the cells that a work-item holds: a copy
  * for each position along the dimensions it varies with, and no more. That alone gives register tiles. */
-#ifndef GPUCL_SCHEDULE_WIDE_H
-#define GPUCL_SCHEDULE_WIDE_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_WIDEN_WIDE_H
+#define GPUCL_TRANSLATE_SCHEDULE_WIDEN_WIDE_H
 
 #include "translate/ir/builder.h"
 #include "translate/schedule/accesses.h"

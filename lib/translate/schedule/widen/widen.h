@@ -3,8 +3,8 @@
  * Control that differs between those cells becomes a mask, `live`. Code runs only while some cell is live,
  * so a uniform value is always one that a real cell computed; the other cells may hold anything, and must
  * neither fail, trap nor touch memory with it. */
-#ifndef GPUCL_SCHEDULE_WIDEN_H
-#define GPUCL_SCHEDULE_WIDEN_H
+#ifndef GPUCL_TRANSLATE_SCHEDULE_WIDEN_WIDEN_H
+#define GPUCL_TRANSLATE_SCHEDULE_WIDEN_WIDEN_H
 
 #include "translate/schedule/schedule.h"
 #include "translate/schedule/widen/wide.h"

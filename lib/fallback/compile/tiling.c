@@ -9,7 +9,7 @@
 enum {
     FEW_LANES = 16,     /* with fewer, dispatch costs more than the work */
     GUESSED_TRIPS = 64, /* for a loop whose length is not known */
-    SPREAD_TRIPS = 96,  /* a shorter loop does not repay combining its lanes */
+    SPLIT_TRIPS = 96,   /* a shorter loop does not repay combining its lanes */
     LONG_STRIDE = 8     /* elements, from which each lane has about a cache line of its own */
 };
 
@@ -72,7 +72,7 @@ static void weigh_block(compiler *c, const ir_block *block, double weight, traff
         const ir_op *op = block->ops.items[i];
 
         count_uses(c, op->args, op->arg_count);
-        c->survey.cost += weight;
+        c->traits.cost += weight;
         traffic->has_private |= op->buffer && op->buffer->space == IR_SPACE_PRIVATE;
         for (int axis = 0; axis < AXIS_COUNT && is_shared_access(op); axis++)
             if (stride_along(op, axis_bit(axis)) > 1)
@@ -138,9 +138,9 @@ ir_code combining_code(const compiler *c, const ir_op *loop, size_t position)
     return c->values[total->id].uses == 1 ? found : IR_CODE_COUNT;
 }
 
-static bool can_spread(const compiler *c, const ir_op *loop)
+static bool can_split(const compiler *c, const ir_op *loop)
 {
-    if (loop->code != IR_FOR || loop->varies & VARIES_CELL || expected_trips(loop) < SPREAD_TRIPS)
+    if (loop->code != IR_FOR || loop->varies & VARIES_CELL || expected_trips(loop) < SPLIT_TRIPS)
         return false;
     const ir_block *body = loop->bodies[0];
     for (size_t i = 0; i < body->ops.count; i++)
@@ -171,8 +171,8 @@ static bool reads_along_counter(const compiler *c, const ir_op *loop)
     return gains;
 }
 
-/* Marks the outermost loops that gain from being spread, and gives their share of a cell's cost. */
-static double mark_spread_loops(compiler *c, const ir_block *block, double weight, bool has_few_cells)
+/* Marks the outermost loops that gain from being split, and gives their share of a cell's cost. */
+static double mark_split_loops(compiler *c, const ir_block *block, double weight, bool has_few_cells)
 {
     double cost = 0;
 
@@ -180,31 +180,31 @@ static double mark_spread_loops(compiler *c, const ir_block *block, double weigh
         const ir_op *op = block->ops.items[i];
         double inner = ir_is_loop(op) ? weight * expected_trips(op) : weight;
 
-        if (can_spread(c, op) && (has_few_cells || reads_along_counter(c, op))) {
-            c->values[op->id].is_spread = true;
+        if (can_split(c, op) && (has_few_cells || reads_along_counter(c, op))) {
+            c->values[op->id].is_split = true;
             cost += inner * (double)op->bodies[0]->ops.count;
             continue;
         }
         for (size_t j = 0; j < 2 && op->bodies[j]; j++)
-            cost += mark_spread_loops(c, op->bodies[j], inner, has_few_cells);
+            cost += mark_split_loops(c, op->bodies[j], inner, has_few_cells);
     }
     return cost;
 }
 
-/* What is outside the spread loops then runs on a few cells at a time, so it must be little. */
-static void consider_spreading(compiler *c)
+/* What is outside the split loops then runs on a few cells at a time, so it must be little. */
+static void consider_spliting(compiler *c)
 {
     tiling *tiling = &c->routine->tiling;
     bool has_few_cells = box_width(c, tiling->across) < FEW_LANES;
-    double spread_cost = mark_spread_loops(c, c->function->body, 1, has_few_cells);
+    double split_cost = mark_split_loops(c, c->function->body, 1, has_few_cells);
 
-    if (spread_cost > (has_few_cells ? 0.5 : 0.9) * c->survey.cost) {
+    if (split_cost > (has_few_cells ? 0.5 : 0.9) * c->traits.cost) {
         tiling->down = tiling->across;
         tiling->across = NO_AXIS;
         return;
     }
     for (uint32_t id = 0; id < c->function->op_count; id++)
-        c->values[id].is_spread = false;
+        c->values[id].is_split = false;
 }
 
 static void note_tile_needs(ir_op *op, void *context)
@@ -212,15 +212,15 @@ static void note_tile_needs(ir_op *op, void *context)
     compiler *c = context;
     uint64_t across = axis_bit(c->routine->tiling.across), down = axis_bit(c->routine->tiling.down);
 
-    c->survey.has_divergent_loop |= ir_is_loop(op) && op->varies & (across | down);
+    c->traits.has_divergent_loop |= ir_is_loop(op) && op->varies & (across | down);
     if (!down || !is_shared_access(op) || !(op->varies & across))
         return;
     bool is_shared = !(op->varies & down) && op->block->loop_depth > 0;
     bool is_transposed = stride_along(op, across) >= LONG_STRIDE && stride_along(op, down) < LONG_STRIDE;
-    c->survey.wants_rows |= is_shared || is_transposed;
+    c->traits.wants_rows |= is_shared || is_transposed;
 }
 
-void survey_function(compiler *c)
+void choose_tiling(compiler *c)
 {
     tiling *tiling = &c->routine->tiling;
     traffic traffic = {0};
@@ -231,7 +231,7 @@ void survey_function(compiler *c)
     if (tiling->across == NO_AXIS)
         tiling->across = AXIS_X;
     if (!c->options.is_plain && !traffic.has_private)
-        consider_spreading(c);
+        consider_spliting(c);
     ir_walk(c->function->body, note_tile_needs, c);
 }
 
@@ -246,7 +246,7 @@ shape shape_of(const compiler *c, const ir_op *op)
     uint64_t across = axis_bit(c->routine->tiling.across), down = axis_bit(c->routine->tiling.down);
 
     for (const ir_block *block = op->block; !across && block->owner; block = block->parent)
-        if (c->values[block->owner->id].is_spread)
+        if (c->values[block->owner->id].is_split)
             across = varies_with_loop(block->owner);
     return (op->varies & across ? SHAPE_ACROSS : 0) | (op->varies & down ? SHAPE_DOWN : 0);
 }
