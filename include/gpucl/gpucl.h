@@ -24,7 +24,7 @@
 #define GPUCL_API
 #endif
 
-#define GPUCL_VERSION "0.1.0"
+#define GPUCL_VERSION "0.2.0"
 #define GPUCL_MAX_RANK 8
 
 #ifdef __cplusplus
