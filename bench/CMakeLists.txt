@@ -24,3 +24,7 @@ if(GPUCL_OPENCL_LIBRARY)
 else()
     gpucl_skip("the benchmark of overheads" "the OpenCL library")
 endif()
+
+add_library(bench_probe SHARED probe/probe.c)
+target_link_libraries(bench_probe PRIVATE gpucl_objects)
+set_target_properties(bench_probe PROPERTIES OUTPUT_NAME gpucl-probe)

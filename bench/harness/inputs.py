@@ -43,7 +43,7 @@ class Input:
     def on_device(self, context: Context) -> DeviceArray:
         array = context.zeros(self.dtype, self.shape)
         repeat = Kernel(context, KERNELS / "support.js", "repeat", (math.prod(self.shape),))
-        repeat.bind([context.upload(self.pattern())], [array.flat()])()
+        repeat.bind([context.upload(self.pattern())], [array.every(1)])()
         return array
 
 
@@ -60,5 +60,5 @@ def gather(array: DeviceArray, places: Array) -> Array:
     context = array.context
     picked = context.zeros(array.dtype, (places.size,))
     kernel = Kernel(context, KERNELS / "support.js", "gather", picked.shape)
-    kernel.bind([array.flat(), context.upload(places.ravel())], [picked])()
+    kernel.bind([array.every(1), context.upload(places.ravel())], [picked])()
     return picked.read().reshape(places.shape)

@@ -18,7 +18,7 @@ MODES = ["auto", "gpu", "cpu", "fallback"]
 TYPES = ["float32", "float64", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"]
 MATHS = ["standard", "strict", "fast"]
 BOUNDS = ["error", "zero", "clamp", "wrap"]
-REDUCE_SUM = 1
+REDUCTIONS = ["none", "sum", "min", "max"]
 MAX_RANK = 8
 
 
@@ -41,6 +41,9 @@ class Settings:
     maps: tuple[str, ...] = ()  # functions, each its own key
     sums: tuple[str, ...] = ()  # the keys of the outputs that are summed
     bins: tuple[str, int] | None = None
+    keyed_maps: dict[str, str] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
+    reductions: dict[str, str] = field(default_factory=dict)
 
 
 def counted(item: Any, items: Sequence[Any]) -> tuple[Any, c_size_t]:
@@ -122,9 +125,11 @@ class DeviceArray:
     def __del__(self) -> None:
         self.context.api.gpucl_array_release(self.handle)
 
-    def flat(self) -> "DeviceArray":
-        shape = (math.prod(self.shape),)
-        view = self.context.make("array_view", self.handle, c_int64(0), *counted(c_int64, shape), None)
+    def every(self, step: int) -> "DeviceArray":
+        """A flat view of every `step`th element."""
+        shape = ((math.prod(self.shape) - 1) // step + 1,)
+        view = self.context.make("array_view", self.handle, c_int64(0), *counted(c_int64, shape),
+                                 byref(c_int64(step)))
         return DeviceArray(self.context, view, self.dtype, shape)
 
     def write(self, data: Array) -> None:
@@ -151,21 +156,24 @@ class Plan:
 class Kernel:
     handle = c_void_p()
 
-    def __init__(self, context: Context, file: Path, entry: str, extent: Shape,
+    def __init__(self, context: Context, file: Path, entry: str | None, extent: Shape,
                  settings: Settings = Settings()) -> None:
         self.context = context
         self.handle = context.make("kernel_create", context.handle, file.read_bytes(), file.name.encode(), 1)
-        self.set("set_entry", entry.encode())
+        if entry:
+            self.set("set_entry", entry.encode())
         self.set("set_output", *counted(c_int64, extent))
         self.set("set_bounds", BOUNDS.index(settings.bounds))
         self.set("set_math", MATHS.index(settings.math))
         self.set("set_graphical", settings.graphical)
         for name, number in settings.constants.items():
             self.set("set_constant", name.encode(), context.value(number))
-        for function in settings.maps:
-            self.set("add_map", function.encode(), function.encode())
-        for key in settings.sums:
-            self.set("set_reduction", key.encode(), REDUCE_SUM)
+        for alias, function in settings.aliases.items():
+            self.set("add_alias", alias.encode(), function.encode())
+        for key, function in ({name: name for name in settings.maps} | settings.keyed_maps).items():
+            self.set("add_map", key.encode(), function.encode())
+        for key, reduction in (dict.fromkeys(settings.sums, "sum") | settings.reductions).items():
+            self.set("set_reduction", key.encode(), REDUCTIONS.index(reduction))
         if settings.bins:
             self.set("set_bins", settings.bins[0].encode(), c_int64(settings.bins[1]))
 

@@ -14,8 +14,9 @@ from .case import median_ms
 from .inputs import Input
 from .library import Array, Context, DeviceArray, Failure, Shape
 from .options import is_chosen, new_parser, positive
+from .suite import Entry
 
-ROW = "{:14} {:>9}  {:14} {:>9} {:>6} {:>9} {:7}  {}"
+ROW = "{:26} {:>9}  {:14} {:>9} {:>6} {:>9} {:7}  {}"
 
 # A name, and a call that runs to completion and returns the outputs. Variants of one peer share a name.
 Peer = tuple[str, Callable[[], Sequence[Any]]]
@@ -39,6 +40,9 @@ class Peers(Protocol):
         """The array as the peers' outputs are held."""
 
     def for_job(self, job: Job) -> list[Peer]:
+        ...
+
+    def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray]) -> list[Peer]:
         ...
 
 
@@ -72,12 +76,15 @@ def print_row(result: Result) -> None:
 
 
 def summary(results: list[Result]) -> str:
-    ratios = {result.name: result.ratio for result in results if result.counts_in_mean}
-    if not ratios:
-        return ""
-    worst = min(ratios, key=lambda name: ratios[name])
-    return (f"geometric mean of {len(ratios)}: {statistics.geometric_mean(ratios.values()):.2f}; "
-            f"worst: {ratios[worst]:.2f} ({worst})")
+    """A line for each suite, which is the part of a name before its slash."""
+    suites: dict[str, dict[str, float]] = {}
+    for result in results:
+        if result.counts_in_mean:
+            suite, _, name = result.name.rpartition("/")
+            suites.setdefault(f"{suite}: " if suite else "", {})[name] = result.ratio
+    return "\n".join(f"{suite}geometric mean of {len(ratios)}: {statistics.geometric_mean(ratios.values()):.2f}; "
+                     f"worst: {min(ratios.values()):.2f} ({min(ratios, key=ratios.__getitem__)})"
+                     for suite, ratios in suites.items())
 
 
 def open_peers(mode: str) -> Peers:
@@ -98,9 +105,13 @@ class Race:
 
     def times(self, job: Job, run: Callable[[], None], check: Callable[[str, Any, Any], None],
               timer: Callable[[Callable[[], object]], float] = median_ms) -> tuple[float, dict[str, float]]:
+        return self.times_against(self.peers.for_job(job), job.outputs, run, check, timer)
+
+    def times_against(self, peers: list[Peer], outputs: Sequence[DeviceArray], run: Callable[[], None],
+                      check: Callable[[str, Any, Any], None],
+                      timer: Callable[[Callable[[], object]], float]) -> tuple[float, dict[str, float]]:
         """Of gpucl, which has run already, and of each peer, whose every cell must agree with gpucl's."""
-        peers = self.peers.for_job(job)
-        ours = [self.peers.place(output.read()) for output in job.outputs]
+        ours = [self.peers.place(output.read()) for output in outputs]
         for name, peer in peers:
             for theirs, mine in zip(peer(), ours, strict=True):
                 check(f"{name}, or else gpucl,", theirs, mine)
@@ -130,7 +141,7 @@ class Race:
             try:
                 result = measure(self, name)
             except Exception as error:  # PyTorch and CuPy raise kinds of their own
-                print(f"{name:14} FAILED: {type(error).__name__}: {error}", flush=True)
+                print(f"{name:26} FAILED: {type(error).__name__}: {error}", flush=True)
                 failed.append(name)
             else:
                 results.append(result)

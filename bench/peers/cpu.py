@@ -5,27 +5,31 @@ import mmap
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from harness.inputs import Input
-from harness.library import Array, Failure, Shape
+from harness.library import Array, DeviceArray, Failure, Shape
 from harness.race import Job, Peer
+from harness.suite import Entry
+
+HERE = Path(__file__).parent
 
 
-def build(*flags: str) -> ctypes.CDLL:
+@cache
+def build(folder: Path, *flags: str) -> ctypes.CDLL:
     """It links apart: with -ffast-math that step would turn subnormals off for gpucl as well."""
-    sources = sorted(Path(__file__).parent.glob("*.c"))
+    sources = sorted(folder.resolve().glob("*.c"))
     steps = [["-O3", "-march=native", "-fPIC", *flags, "-c", *map(str, sources)],
              ["-shared", "-o", "peers.so", *(f"{source.stem}.o" for source in sources), "-lopenblas", "-lm"]]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as scratch:
         for step in steps:
-            if subprocess.run(["gcc", "-fopenmp", *step], cwd=folder).returncode != 0:
+            if subprocess.run(["gcc", "-fopenmp", *step], cwd=scratch).returncode != 0:
                 raise Failure("the peers need gcc and OpenBLAS (libopenblas-dev)")
-        return ctypes.CDLL(f"{folder}/peers.so")
+        return ctypes.CDLL(f"{scratch}/peers.so")
 
 
 def zeros(dtype: str, shape: Shape) -> Array:
@@ -49,7 +53,7 @@ def call(function: Any, arguments: Sequence[Any], outputs: Sequence[Array]) -> S
 
 class CpuPeers:
     def __init__(self) -> None:
-        self.standard, self.fast = build(), build("-ffast-math")
+        self.standard, self.fast = build(HERE), build(HERE, "-ffast-math")
         gcc = subprocess.check_output(["gcc", "-dumpfullversion"], text=True).strip()
         describe = self.standard.openblas_get_config
         describe.restype = ctypes.c_char_p
@@ -69,4 +73,23 @@ class CpuPeers:
                 outputs = [zeros(output.dtype, output.shape) for output in job.outputs]
                 arguments = [*inputs, *(output.ctypes for output in outputs), *work, *job.sizes]
                 peers.append((name, partial(call, function, arguments, outputs)))
+        return peers
+
+    def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray]) -> list[Peer]:
+        real = ctypes.c_double if outputs[0].dtype == "float64" else ctypes.c_float
+        inputs: list[Any] = []
+        for argument in entry.arguments:
+            if isinstance(argument, np.ndarray):
+                copy = zeros(argument.dtype.name, argument.shape)
+                copy[...] = argument
+                inputs.append(copy.ctypes)
+            elif isinstance(argument, float):
+                inputs.append(real(argument))
+        peers: list[Peer] = []
+        for name, flags, suffix in [("gcc", [], ""), ("gcc fast-math", ["-ffast-math"], ""),
+                                    ("OpenBLAS", [], "_blas")]:
+            if function := getattr(build(entry.folder, *flags), entry.symbol + suffix, None):
+                results = [zeros(output.dtype, output.shape) for output in outputs]
+                arguments = [*inputs, *(result.ctypes for result in results), *entry.sizes.values()]
+                peers.append((name, partial(call, function, arguments, results)))
         return peers

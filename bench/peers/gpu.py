@@ -1,8 +1,9 @@
 """Runs the peers on an NVIDIA GPU: PyTorch's, and the CUDA kernels through CuPy."""
 import math
+import runpy
 import warnings
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ import numpy as np
 import torch  # type: ignore
 
 from harness.inputs import Input
-from harness.library import Array, Shape
+from harness.library import Array, DeviceArray, Shape
 from harness.race import Job, Peer
+from harness.suite import Entry
 from harness.workloads import COMPARED
 
 from .pytorch import FUNCTIONS, Function, Tensor
@@ -34,6 +36,26 @@ def launch(kernel: Any, grid: Any, block: Any, arguments: Any, outputs: list[Ten
     return outputs
 
 
+@cache
+def suite_peers(folder: Path) -> tuple[Any, Any]:
+    """A suite's CUDA kernels, and its functions of PyTorch."""
+    module = runpy.run_path(str(folder / "peers_gpu.py"))
+    return cupy.RawModule(code=module["CUDA"]), module["TORCH"]
+
+
+def cuda_peers(kernel: Any, inputs: list[Any], like: Sequence[DeviceArray], sizes: Shape,
+               extent: Shape) -> list[Peer]:
+    outputs = [torch.zeros(output.shape, dtype=getattr(torch, output.dtype), device="cuda") for output in like]
+    real = np.float64 if like[0].dtype == "float64" else np.float32
+    values = [np.uint64(a.data_ptr()) if torch.is_tensor(a) else real(a) for a in inputs + outputs]
+    arguments = (*values, *(np.int32(size) for size in sizes))
+    peers: list[Peer] = []
+    for block in BLOCK_SHAPES[min(len(extent), 2)]:
+        grid = tuple(math.ceil(cells / threads) for cells, threads in zip(extent, (*block, 1)))
+        peers.append(("CUDA kernel", partial(launch, kernel, grid, block, arguments, outputs)))
+    return peers
+
+
 class GpuPeers:
     def __init__(self) -> None:
         torch.backends.cuda.matmul.allow_tf32 = False
@@ -50,21 +72,23 @@ class GpuPeers:
         pattern, count = self.place(source.pattern()), math.prod(source.shape)
         return pattern.repeat(count // len(pattern) + 1)[:count].reshape(source.shape).clone()
 
-    def cuda_kernels(self, job: Job, inputs: list[Any]) -> list[Peer]:
-        kernel = cupy.RawKernel(self.source, job.name.replace("-", "_"))
-        outputs = [torch.zeros(output.shape, dtype=getattr(torch, output.dtype), device="cuda")
-                   for output in job.outputs]
-        values = [np.uint64(a.data_ptr()) if torch.is_tensor(a) else np.float32(a) for a in inputs + outputs]
-        arguments = (*values, *(np.int32(size) for size in job.sizes))
-        peers: list[Peer] = []
-        for block in BLOCK_SHAPES[len(job.extent)]:
-            grid = tuple(math.ceil(cells / threads) for cells, threads in zip(job.extent, block))
-            peers.append(("CUDA kernel", partial(launch, kernel, grid, block, arguments, outputs)))
-        return peers
-
     def for_job(self, job: Job) -> list[Peer]:
         torch.cuda.empty_cache()
         inputs = [self.repeated(a) if isinstance(a, Input) else a for a in job.arguments]
         peers: list[Peer] = [(name, partial(finish, function, *inputs, *job.sizes))
                              for name, function in FUNCTIONS[job.name].items()]
-        return peers + self.cuda_kernels(job, inputs) if job.name in COMPARED else peers
+        if job.name not in COMPARED:
+            return peers
+        kernel = cupy.RawKernel(self.source, job.name.replace("-", "_"))
+        return peers + cuda_peers(kernel, inputs, job.outputs, job.sizes, job.extent)
+
+    def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray]) -> list[Peer]:
+        torch.cuda.empty_cache()
+        kernels, functions = suite_peers(entry.folder)
+        inputs = [a if isinstance(a, float) else self.place(a) for a in entry.arguments if not isinstance(a, int)]
+        sizes = tuple(entry.sizes.values())
+        peers: list[Peer] = [(f"PyTorch {name}", partial(finish, function, *inputs, *sizes))
+                             for name, function in functions[entry.name].items()]
+        if entry.fields.get("has_cuda", True):
+            peers += cuda_peers(kernels.get_function(entry.symbol), inputs, outputs, sizes, entry.extent)
+        return peers

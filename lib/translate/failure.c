@@ -56,7 +56,14 @@ static char *describe(arena *arena, const failure_site *site, const failure_reco
 char *plan_describe_failure(const plan *plan, const failure_record *record)
 {
     arena *arena = arena_create();
-    char *message = arena ? describe(arena, &plan->sites[record->site], record) : NULL;
+    failure_record mapped = *record;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        mapped.cell[axis] = 0;
+        for (int other = 0; other < AXIS_COUNT; other++)
+            mapped.cell[axis] += plan->cells.factor[axis][other] * record->cell[other];
+    }
+    char *message = arena ? describe(arena, &plan->sites[record->site], &mapped) : NULL;
 
     arena_destroy(arena);
     return message;

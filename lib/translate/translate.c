@@ -75,6 +75,7 @@ static stage_list make_stages(translation *made, arena *arena, const translate_r
     *made = (translation){.arena = arena,
                           .request = request,
                           .is_generic = is_generic,
+.cells = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
                           .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
                           .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
                           .ir_text = {.arena = arena}};
@@ -130,6 +131,7 @@ static plan *make_plan(arena *arena, const translate_request *request)
     result->outputs = translation.outputs;
     result->scratch_bytes = scratch_sizes(&translation);
     result->scratch_count = translation.scratch.count;
+    result->cells = translation.cells;
     result->sites = translation.sites.items;
     result->ir_text = text_string(&translation.ir_text);
     return result;

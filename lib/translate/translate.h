@@ -18,6 +18,7 @@ typedef struct plan_input {
 /* A stored output has the box's extents and then its trailing axes; a reduced one, its bins and those. */
 typedef struct plan_output {
     array_layout layout;
+    reduction reduce; /* left to the last stage's IR_REDUCE; none if the stages store the totals themselves */
 } plan_output;
 
 /* A place where a run can fail. */
@@ -86,6 +87,12 @@ typedef struct plan_launch {
     size_t parameter_count, packed_count;
 } plan_launch;
 
+/* The stages may number their cells along other axes than the request does. The request's position on axis a is
+ * the sum, over a stage's axes s, of factor[a][s] times the stage's position on s. */
+typedef struct cell_map {
+    int64_t factor[AXIS_COUNT][AXIS_COUNT];
+} cell_map;
+
 typedef struct plan {
     arena *arena; /* holds the plan; nothing in it points into the request */
     bool is_double;
@@ -94,6 +101,7 @@ typedef struct plan {
     const int64_t *scratch_bytes; /* each fully aligned */
     size_t scratch_count;
     const failure_site *sites;
+    cell_map cells;
     bool can_fail;    /* false if no check survived */
     uint64_t ir_hash; /* of the kernel as lowered: the same for all sizes and candidates */
     const char *ir_text;
@@ -107,6 +115,7 @@ typedef struct plan {
     const plan_launch *launches;
     size_t launch_count;
     const char *schedule;   /* which was chosen and why, for a person */
+    double estimated_seconds;
     size_t candidate_count; /* the last is the plain schedule, which every device takes */
 } plan;
 

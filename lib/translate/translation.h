@@ -15,6 +15,7 @@ typedef struct translation {
     plan_input *inputs;       /* lowering sets the intervals, and the passes the rows */
     plan_output *outputs;     /* set by lowering */
     const char **input_names; /* as the user wrote them; set by lowering */
+    cell_map cells;
     LIST(failure_site) sites;
     LIST(ir_buffer *) scratch;
     text ir_text;

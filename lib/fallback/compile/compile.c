@@ -111,7 +111,7 @@ static void describe_outputs(bytecode *code, const translate_request *request, c
     for (size_t i = 0; i < code->output_count; i++) {
         bytecode_output *output = &code->outputs[i];
 
-        output->reduce = request->outputs[i].reduce;
+        output->reduce = plan->outputs[i].reduce;
         output->layout = plan->outputs[i].layout;
         output->slot_count = output->reduce != REDUCE_NONE;
         for (int axis = 0; axis < output->layout.rank; axis++)

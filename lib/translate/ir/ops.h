@@ -134,6 +134,9 @@ typedef enum ir_access {
     IR_ACCESS_STREAMED /* an aligned store that may go past the caches */
 } ir_access;
 
+/* The `integer` of an IR_IF whose first body seldom runs. */
+enum { IR_SELDOM = 1 };
+
 /* The `integer` of widened i32 arithmetic whose operands and result all fit in 16 bits. */
 enum { IR_FITS_SHORT = 1 };
 

@@ -241,7 +241,7 @@ static void publish_layout(lowering *lowering, const output_writer *writer)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' has the shape %s, but its array is %s",
                    output->key, format_shape(lowering, &layout), format_shape(lowering, &output->layout));
     lowering->translation->outputs[writer->index] =
-        (plan_output){output->has_layout ? output->layout : layout};
+        (plan_output){output->has_layout ? output->layout : layout, output->reduce};
 }
 
 /* A number where an array is wanted stands for all its elements. */

@@ -164,13 +164,37 @@ static ir_op *address_read(addressing *addressing, const ir_op *read)
     return ir_load(array.builder, buffer, offset);
 }
 
+static ir_op *counted_from(ir_builder *builder, ir_op *position, const char *name, int axis, int64_t first)
+{
+    if (first == 0)
+        return position;
+    return ir_binary(builder, IR_SUB, position,
+                     ir_size(builder, position->type, arena_format(builder->arena->whole, "%s_%c", name, "xyz"[axis]), first));
+}
+
 ir_op *position_in_box(ir_builder *builder, ir_op *position, const cell_box *box)
 {
-    int64_t first = box->first[position->integer];
-    const char *name = arena_format(builder->arena->whole, "first_%c", "xyz"[position->integer]);
+    return counted_from(builder, position, "first", (int)position->integer, box->first[position->integer]);
+}
 
-    return first == 0 ? position
-                      : ir_binary(builder, IR_SUB, position, ir_size(builder, position->type, name, first));
+/* The cell's position on one of the request's axes, counted from the first cell of the request's box. */
+static ir_op *output_subscript(const addresser *array, const translation *translation, int axis)
+{
+    ir_builder *builder = array->builder;
+    ir_type type = position_type(translation->request, axis);
+    addresser positions = *array;
+    ir_op *sum = ir_int(builder, positions.type = type, 0);
+
+    for (int other = 0; other < AXIS_COUNT; other++) {
+        int64_t factor = translation->cells.factor[axis][other];
+        ir_op *term = ir_leaf(builder, IR_THREAD, type, other);
+
+        if (factor > 1)
+            term = ir_binary(builder, IR_MUL, term, size_of(&positions, "cells", other, factor));
+        if (factor > 0)
+            sum = ir_binary(builder, IR_ADD, sum, term);
+    }
+    return counted_from(builder, sum, "first", axis, translation->request->box.first[axis]);
 }
 
 static void address_write(addressing *addressing, const ir_op *write)
@@ -182,13 +206,13 @@ static void address_write(addressing *addressing, const ir_op *write)
     addresser array = addresser_of(rewriter, buffer, &translation->outputs[write->integer].layout);
     ir_op *offset = ir_int(array.builder, array.type, 0);
 
-    for (int i = 0; i < request->axis_count; i++) {
-        int axis = request->axis_count - 1 - i;
-        ir_op *position = ir_leaf(array.builder, IR_THREAD, position_type(request, axis), axis);
-        offset = add_axis(&array, offset, i, position_in_box(array.builder, position, &request->box));
-    }
-    if (array.layout->rank > request->axis_count)
-        offset = add_counted(&array, offset, request->axis_count, copy_of(rewriter, write->args[0]));
+    /* A reduced output has no axis for the cells. */
+    int cell_axes = request->outputs[write->integer].reduce == REDUCE_NONE ? request->axis_count : 0;
+
+    for (int i = 0; i < cell_axes; i++)
+        offset = add_axis(&array, offset, i, output_subscript(&array, translation, cell_axes - 1 - i));
+    if (array.layout->rank > cell_axes)
+        offset = add_counted(&array, offset, cell_axes, copy_of(rewriter, write->args[0]));
     ir_store(array.builder, buffer, offset, copy_of(rewriter, write->args[1]));
 }
 

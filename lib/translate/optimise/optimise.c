@@ -54,6 +54,7 @@ void specialise_interior(sweep *sweep)
 
 void finish_sweep(sweep *sweep, kernel_buffers buffers)
 {
+    guard_low_bits(sweep);
     narrow_types(sweep);
     address_arrays(sweep, buffers);
     multiply_by_reciprocals(sweep);

@@ -25,6 +25,7 @@ bool promote_arrays(sweep *sweep, bool with_selects);
  */
 cell_box find_inner_box(const sweep *sweep, cell_box whole);
 
+void guard_low_bits(sweep *sweep);
 void narrow_types(sweep *sweep);
 
 /* The buffers of the inputs and outputs, which all of a translation's functions share. */

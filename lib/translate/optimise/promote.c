@@ -1,13 +1,13 @@
-/* Takes local arrays out of memory. One whose offsets are all constant, or that is tiny, becomes a value for
+/* Takes local arrays out of memory. One whose offsets are all constants or choices among them, or that is tiny, becomes a value for
  * each element. One whose elements are each only ever given one constant becomes a table: as an element is
  * written before it is read, it does not matter where. */
 #include "translate/analysis/uses.h"
 #include "translate/optimise/rewrite.h"
 
-enum { MOST_VALUES = 256, MOST_SELECTED = 8 };
+enum { MOST_VALUES = 256, MOST_CHOSEN = 64, MOST_SELECTED = 8 };
 
 typedef struct array {
-    bool has_varying_offset, has_varying_value;
+    bool has_chosen_offset, has_varying_offset, has_varying_value;
     double *constants;
     bool *is_given;
     ir_buffer *table;
@@ -37,6 +37,24 @@ static bool is_element(const ir_buffer *buffer, const ir_op *offset)
     return offset->code == IR_CONST && offset->number >= 0 && offset->number < (double)buffer->length;
 }
 
+/* How many constants `offset` chooses among, or more than `most` if it is anything else. */
+static int count_choices(const ir_op *offset, int most)
+{
+    if (offset->code == IR_CONST)
+        return 1;
+    if (most > 0 && offset->code == IR_ADD && offset->args[1]->code == IR_CONST)
+        return count_choices(offset->args[0], most - 1) + 1;
+    if (most <= 0 || offset->code != IR_SELECT)
+        return MOST_CHOSEN + 1;
+    int first = count_choices(offset->args[1], most - 1);
+    return first > most ? first : first + count_choices(offset->args[2], most - first);
+}
+
+static bool is_chosen(const ir_op *offset)
+{
+    return count_choices(offset, MOST_CHOSEN) <= MOST_CHOSEN;
+}
+
 static void note_access(ir_op *op, void *context)
 {
     promotion *promotion = context;
@@ -44,7 +62,8 @@ static void note_access(ir_op *op, void *context)
 
     if (!array)
         return;
-    array->has_varying_offset |= op->args[0]->code != IR_CONST;
+    array->has_chosen_offset |= op->args[0]->code != IR_CONST;
+    array->has_varying_offset |= !is_chosen(op->args[0]);
     if (op->code != IR_STORE || array->has_varying_value)
         return;
     if (!is_element(op->buffer, op->args[0]) || op->args[1]->code != IR_CONST) {
@@ -76,17 +95,31 @@ static bool decide(promotion *promotion, const ir_buffer *buffer, bool with_sele
         array->table->values = ARENA_COPY(arena->whole, double, array->constants, (size_t)buffer->length);
         return true;
     }
-    array->is_promoted = buffer->length <= (!array->has_varying_offset ? MOST_VALUES
-                                            : with_selects             ? MOST_SELECTED
-                                                                       : 0);
+    int64_t longest = array->has_varying_offset ? MOST_SELECTED : MOST_CHOSEN;
+    array->is_promoted = buffer->length <= (!array->has_chosen_offset ? MOST_VALUES : with_selects ? longest : 0);
     array->first_element = promotion->values.count;
     for (int64_t i = 0; array->is_promoted && i < buffer->length; i++)
         LIST_PUSH(arena, promotion->values, ir_int(promotion->rewriter.builder, buffer->type, 0));
     return array->is_promoted;
 }
 
+/* Whether `given` holds and a chosen offset is `element`, from the conditions that choose it. */
+static ir_op *is_choice(ir_builder *builder, ir_op *given, ir_op *offset, double element)
+{
+    if (offset->code == IR_CONST)
+        return offset->number == element ? given : ir_bool(builder, false);
+    if (offset->code == IR_ADD)
+        return is_choice(builder, given, offset->args[0], element - offset->args[1]->number);
+    ir_op *condition = offset->args[0];
+    ir_op *first = is_choice(builder, ir_binary(builder, IR_AND, given, condition), offset->args[1], element);
+    ir_op *otherwise = ir_binary(builder, IR_AND, given, ir_not(builder, condition));
+    return ir_binary(builder, IR_OR, first, is_choice(builder, otherwise, offset->args[2], element));
+}
+
 static ir_op *is_offset(ir_builder *builder, ir_op *offset, int64_t element)
 {
+    if (is_chosen(offset))
+        return is_choice(builder, ir_bool(builder, true), offset, (double)element);
     return ir_binary(builder, IR_EQ, offset, ir_int(builder, offset->type, element));
 }
 

@@ -51,6 +51,7 @@ static void rewrite_if(rewriter *rewriter, const ir_op *op)
     ir_builder *builder = rewriter->builder;
     ir_op *copy = ir_begin_if(builder, use(rewriter, ir_control(op), NULL));
 
+    copy->integer = op->integer;
     ir_begin_else(builder, copy, rewrite_body(rewriter, op->bodies[0]), op->result_count);
     ir_end_if(builder, copy, rewrite_body(rewriter, op->bodies[1]));
     set_copies(rewriter, op->results, copy->results, op->result_count);

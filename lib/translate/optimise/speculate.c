@@ -1,5 +1,6 @@
 /* Finds the reads and divisions that cannot go wrong, and then does work before it is known to be needed:
  * a cheap `if` becomes selects, and the builder lifts safe reads out of loops. */
+#include "translate/ir/evaluate.h"
 #include "translate/optimise/rewrite.h"
 
 enum { MOST_COST = 20, MOST_LIKELY_COST = 120, SLOW_COST = 8, TOO_COSTLY = MOST_LIKELY_COST + 1 };
@@ -109,11 +110,24 @@ static bool skips_one_iteration(const ir_op *op)
     return false;
 }
 
+static bool has_slow_step(const ir_block *block)
+{
+    for (size_t i = 0; i < block->ops.count; i++) {
+        ir_code code = block->ops.items[i]->code;
+        if (code == IR_DIV || code == IR_SQRT || ir_is_approximate(code))
+            return true;
+    }
+    return false;
+}
+
 static bool is_cheap_if(const translate_request *request, const ir_op *op)
 {
     if (op->code != IR_IF)
         return false;
     int allowance = skips_one_iteration(op) ? MOST_LIKELY_COST : MOST_COST;
+    /* A GPU's branch costs little, and a warp may well skip it. */
+    if (allowance == MOST_COST && request->device.kind == DEVICE_GPU && (has_slow_step(op->bodies[0]) || has_slow_step(op->bodies[1])))
+        return false;
     return cost_of_if(request, op, allowance) <= allowance;
 }
 

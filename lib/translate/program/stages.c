@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "translate/optimise/optimise.h"
+#include "translate/program/axes.h"
 #include "translate/program/hoist.h"
 
 /* The same function, which no pass will release. */
@@ -40,7 +41,12 @@ stage_list optimise_kernel(translation *translation, ir_function *kernel)
 
     optimise_sweep(&last);
     find_footprints(&last);
-    sweep_list sweeps = hoist_loops(&last);
+    bool has_row = make_cells_of_row(&last);
+    if (has_row || unflatten_cells(&last))
+        optimise_sweep(&last);
+    sweep_list sweeps = hoist_loops(&last), levels = has_row ? reduce_columns(&last) : (sweep_list){0};
+    for (size_t i = 0; i < levels.count; i++)
+        LIST_PUSH(translation->arena, sweeps, levels.items[i]);
     LIST_PUSH(translation->arena, sweeps, last);
     for (size_t i = 0; i < sweeps.count; i++)
         LIST_PUSH(translation->arena, stages, make_stage(sweeps.items[i], buffers));

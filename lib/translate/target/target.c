@@ -2,6 +2,18 @@
 
 enum { MOST_CACHE_PER_UNIT = 16 << 20 };
 
+const device_figures target_h100 = {.kind = DEVICE_GPU,
+                                    .compute_units = 132,
+                                    .vector_bytes = 4,
+                                    .max_group_size = 1024,
+                                    .local_bytes = 48 << 10,
+                                    .cache_bytes = 4325376,
+                                    .has_fp64 = true,
+                                    .has_fma = true,
+                                    .has_int64_atomics = true,
+                                    .rounds_divide_sqrt = true,
+                                    .matrix_units = MATRIX_UNITS_SM90};
+
 /* NVIDIA added it with the first matrix units that gpucl uses. */
 bool target_has_async_copy(const device_figures *device)
 {

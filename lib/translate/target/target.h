@@ -26,6 +26,9 @@ typedef struct device_figures {
     matrix_units matrix_units;
 } device_figures;
 
+/* What an NVIDIA H100 reports. */
+extern const device_figures target_h100;
+
 enum { WARP_SIZE = 32, CACHE_LINE_BYTES = 64 };
 
 /* Whether it can copy from global to local memory without going through registers. */

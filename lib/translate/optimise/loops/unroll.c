@@ -1,4 +1,5 @@
-/* Unrolls loops whose count is a small constant, innermost first, while the code stays small. */
+/* Unrolls loops whose count is a small constant, innermost first, while the code stays small. A loop with
+ * a break is unrolled only to get a local array into registers; its iterations then run under predicates. */
 #include "translate/ir/evaluate.h"
 #include "translate/optimise/rewrite.h"
 
@@ -14,7 +15,7 @@ enum {
 
 typedef struct unrolling {
     rewriter rewriter;
-    bool is_generous;
+    bool is_generous, has_fp64;
     bool *is_chosen; /* by id */
     double room;     /* for the function to grow */
     bool has_chosen;
@@ -24,6 +25,7 @@ typedef struct unrolling {
 typedef struct contents {
     double size;
     bool has_loop, has_break;
+    bool may_overflow;  /* and fail the run, if it were computed for an iteration that is not made */
     bool indexes_array; /* a local one, which unrolling may let into registers */
 } contents;
 
@@ -33,8 +35,10 @@ static bool is_worth_unrolling(const unrolling *unrolling, double trips, content
 {
     double size = trips * body.size;
 
-    if (body.has_break || trips <= 1)
-        return !body.has_break;
+    if (body.has_break && (!body.indexes_array || body.has_loop || body.may_overflow || trips > MOST_TRIPS))
+        return false;
+    if (trips <= 1)
+        return true;
     if (size > MODEST_SIZE && size - body.size > unrolling->room)
         return false;
     if (body.indexes_array)
@@ -63,6 +67,7 @@ static void include(contents *total, contents part)
 {
     total->size += part.size;
     total->has_loop |= part.has_loop;
+    total->may_overflow |= part.may_overflow;
     total->indexes_array |= part.indexes_array;
 }
 
@@ -75,6 +80,8 @@ static contents choose_in(unrolling *unrolling, const ir_block *block)
 
         total.size += ir_is_approximate(op->code) ? MATH_SIZE : op->code == IR_RANDOM ? 4 * MATH_SIZE : 1;
         total.has_break |= op->code == IR_BREAK;
+        total.may_overflow |= !unrolling->has_fp64 && op->type == IR_WHOLE && op->code != IR_LOAD &&
+                              !range_is_whole_below(op->range, EXACT_F64);
         total.indexes_array |=
             op->buffer && op->buffer->space == IR_SPACE_PRIVATE && op->args[0]->code != IR_CONST;
         if (ir_is_loop(op))
@@ -83,6 +90,74 @@ static contents choose_in(unrolling *unrolling, const ir_block *block)
             include(&total, choose_in(unrolling, op->bodies[side]));
     }
     return total;
+}
+
+static bool is_fixed_element(const rewriter *rewriter, const ir_op *op)
+{
+    if (!op->buffer || op->buffer->space != IR_SPACE_PRIVATE)
+        return false;
+    const ir_op *offset = copy_of(rewriter, op->args[0]);
+    return offset->code == IR_CONST && offset->number >= 0 && offset->number < (double)op->buffer->length;
+}
+
+/* Copies `op` so that it has no effect, and cannot fail, unless `is_running`. */
+static void copy_if_running(rewriter *rewriter, ir_op *op, ir_op *is_running)
+{
+    ir_builder *builder = rewriter->builder;
+
+    if (ir_is_const(is_running, 1) || (ir_codes[op->code].flags & IR_PURE) ||
+        (op->code == IR_LOAD && is_fixed_element(rewriter, op))) {
+        rewrite_op(rewriter, op);
+        return;
+    }
+    size_t count = op->bodies[0] ? op->result_count : op->type != IR_VOID;
+    ir_op *const *values = op->bodies[0] ? op->results : &op;
+    ir_op **yields = ARENA_ARRAY(rewriter->arena, ir_op *, count), *choice = ir_begin_if(builder, is_running);
+
+    rewrite_op(rewriter, op);
+    for (size_t i = 0; i < count; i++)
+        yields[i] = copy_of(rewriter, values[i]);
+    ir_begin_else(builder, choice, yields, count);
+    for (size_t i = 0; i < count; i++)
+        yields[i] = ir_int(builder, values[i]->type, 0);
+    ir_end_if(builder, choice, yields);
+    set_copies(rewriter, values, choice->results, count);
+}
+
+/* A break of an unrolled loop: whether the loop goes on past it, and the results if it does not. */
+typedef struct unrolled_exit {
+    ir_op *is_running;
+    ir_op **results;
+} unrolled_exit;
+
+/* The carried values go on changing after a break, so that induction variables stay constants. */
+static void unroll(rewriter *rewriter, const ir_op *loop)
+{
+    ir_builder *builder = rewriter->builder;
+    const ir_block *body = loop->bodies[0];
+    ir_op **values = rewrite_slots(rewriter, loop, loop->args), *is_running = ir_bool(builder, true);
+    LIST(unrolled_exit) exits = {0};
+
+    for (int iteration = 0; iteration < ir_control(loop)->number; iteration++) {
+        rewriter->copies[body->counter->id] = ir_int(builder, body->counter->type, iteration);
+        set_copies(rewriter, body->carried, values, loop->result_count);
+        for (size_t i = 0; i < body->ops.count; i++) {
+            ir_op *op = body->ops.items[i];
+
+            if (op->code != IR_BREAK) {
+                copy_if_running(rewriter, op, is_running);
+                continue;
+            }
+            is_running = ir_binary(builder, IR_AND, is_running, ir_not(builder, copy_of(rewriter, ir_control(op))));
+            unrolled_exit exit = {is_running, rewrite_slots(rewriter, loop, op->args)};
+            LIST_PUSH(rewriter->arena, exits, exit);
+        }
+        values = rewrite_slots(rewriter, loop, body->yields);
+    }
+    for (size_t k = exits.count; k-- > 0;)
+        for (size_t i = 0; i < loop->result_count; i++)
+            values[i] = ir_select(builder, exits.items[k].is_running, values[i], exits.items[k].results[i]);
+    set_copies(rewriter, loop->results, values, loop->result_count);
 }
 
 static ir_op *unroll_op(rewriter *rewriter, ir_op *op)
@@ -94,15 +169,7 @@ static ir_op *unroll_op(rewriter *rewriter, ir_op *op)
     }
     if (!((unrolling *)rewriter)->is_chosen[op->id])
         return rewrite_copy(rewriter, op);
-
-    const ir_block *body = op->bodies[0];
-    ir_op **values = rewrite_slots(rewriter, op, op->args);
-    for (int iteration = 0; iteration < ir_control(op)->number; iteration++) {
-        rewriter->copies[body->counter->id] = ir_int(rewriter->builder, body->counter->type, iteration);
-        set_copies(rewriter, body->carried, values, op->result_count);
-        values = rewrite_body(rewriter, body);
-    }
-    set_copies(rewriter, op->results, values, op->result_count);
+    unroll(rewriter, op);
     return NULL;
 }
 
@@ -111,6 +178,7 @@ bool unroll_loops(sweep *sweep, bool generously)
     const ir_function *function = sweep->function;
     unrolling unrolling = {.rewriter = {.replace = unroll_op},
                            .is_generous = generously,
+.has_fp64 = sweep->translation->request->device.has_fp64,
                            .is_chosen = ARENA_ARRAY(function->arena, bool, function->op_count),
                            .room = LARGEST_FUNCTION - (double)function->op_count};
 

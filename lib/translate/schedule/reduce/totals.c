@@ -73,7 +73,7 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
 {
     const translate_request *request = reducer->translation->request;
     const array_layout *layout = &reducer->translation->outputs[terms->output].layout;
-    reduction kind = request->outputs[terms->output].reduce;
+    reduction kind = reducer->translation->outputs[terms->output].reduce;
     total result = {.output = terms->output,
                     .combine = kind == REDUCE_SUM   ? IR_ADD
                                : kind == REDUCE_MIN ? IR_MIN
@@ -109,7 +109,7 @@ reducer *reducer_create(const summary *whole, const summary *interior, const sch
     size_t most_groups = SCRATCH_BUDGET / (MAX_REGISTER_SLOTS * sizeof(double));
     result->group_limit = (int64_t)fmin(groups, (double)most_groups);
     for (size_t i = 0; i < request->output_count; i++) {
-        if (request->outputs[i].reduce == REDUCE_NONE)
+        if (translation->outputs[i].reduce == REDUCE_NONE)
             continue;
         terms found = {.output = i, .have_fixed_slots = true};
         ir_walk(whole->function->body, note_term, &found);

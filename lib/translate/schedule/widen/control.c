@@ -42,7 +42,14 @@ static wide *widen_branch(widener *widener, const ir_op *op, size_t index)
 
 static void widen_uniform_if(widener *widener, const ir_op *op)
 {
-    ir_op *construct = ir_begin_if(widener->builder, widened(widener, op->args[0]).copies[0]);
+    ir_op *condition = widened(widener, op->args[0]).copies[0];
+
+    if (condition->code == IR_CONST) {
+        bind(widener, op->results, widen_branch(widener, op, !condition->integer), op->result_count);
+        return;
+    }
+    ir_op *construct = ir_begin_if(widener->builder, condition);
+    construct->integer = op->integer;
     wide *yields = widen_branch(widener, op, 0);
     op_list flat = flatten_values(widener, yields, op->result_count);
 
@@ -88,6 +95,26 @@ static wide *widen_masked_branch(widener *widener, const ir_op *op, size_t index
     return yields;
 }
 
+/* The second body is empty, so its values stand unless some cell takes the first. */
+static void widen_seldom_if(widener *widener, const ir_op *op, wide condition)
+{
+    const lattice *lattice = &widener->lattice;
+    wide outer = widener->live, *usual = widen_branch(widener, op, 1);
+
+    widener->live = mask_and(lattice, outer, condition);
+    ir_op *construct = ir_begin_if(widener->builder, mask_any(lattice, widener->live));
+    wide *yields = widen_branch(widener, op, 0);
+
+    construct->integer = IR_SELDOM;
+    for (size_t i = 0; i < op->result_count; i++)
+        yields[i] = wide_select(lattice, condition, yields[i], usual[i]);
+    op_list flat = flatten_values(widener, yields, op->result_count);
+    ir_begin_else(widener->builder, construct, flat.items, flat.count);
+    ir_end_if(widener->builder, construct, flatten_values(widener, usual, op->result_count).items);
+    bind(widener, op->results, gather_values(widener, yields, op->result_count, construct->results), op->result_count);
+    widener->live = outer;
+}
+
 void widen_if(widener *widener, const ir_op *op)
 {
     const lattice *lattice = &widener->lattice;
@@ -95,6 +122,10 @@ void widen_if(widener *widener, const ir_op *op)
 
     if (!condition.along) {
         widen_uniform_if(widener, op);
+        return;
+    }
+    if (op->integer == IR_SELDOM && op->bodies[1]->ops.count == 0) {
+        widen_seldom_if(widener, op, condition);
         return;
     }
     wide *if_true = widen_masked_branch(widener, op, 0, condition);
@@ -240,6 +271,7 @@ static void fail_if(widener *widener, const ir_op *check, ir_op *failed, ir_op *
     ir_op *args[1 + AXIS_COUNT + 2] = {build_splat(builder, value, failed->lanes)};
     size_t count = 1;
 
+    when->integer = IR_SELDOM;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const dimension *cut = &widener->lattice.dimensions[axis];
         args[count++] = build_with(builder, IR_ADD, cut->origin, dimension_offset(cut, at.copy[axis]));
@@ -263,6 +295,8 @@ void widen_check(widener *widener, const ir_op *check)
                       ? ir_begin_if(widener->builder, mask_any(lattice, violated.along ? failed : violated))
                       : NULL;
 
+    if (when)
+        when->integer = IR_SELDOM;
     for (size_t i = 0; i < failed.count; i++) {
         position at = lattice_position(lattice, failed.along, i);
         fail_if(widener, check, failed.copies[i], wide_at(lattice, value, at), at);
