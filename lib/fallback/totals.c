@@ -18,20 +18,17 @@ LANE_FUNCTION void add_real(total *total, reduction reduce, bool is_double, doub
     } else if (reduce == REDUCE_SUM) {
         total->real += term;
     } else {
-        double best = total->has_value ? total->real : term;
-        total->real = reduce == REDUCE_MIN ? least_f64(best, term) : -least_f64(-best, -term);
+        total->real = total->has_value ? combine_reals(reduce, total->real, term) : term;
         total->has_value = true;
     }
 }
 
 LANE_FUNCTION void add_whole(total *total, reduction reduce, int64_t term)
 {
-    if (reduce == REDUCE_SUM) {
-        total->whole = (int64_t)((uint64_t)total->whole + (uint64_t)term);
-    } else if (!total->has_value || (term < total->whole) == (reduce == REDUCE_MIN)) {
-        total->whole = term;
+    total->whole =
+        reduce == REDUCE_SUM || total->has_value ? combine_wholes(reduce, total->whole, term) : term;
+    if (reduce != REDUCE_SUM)
         total->has_value = true;
-    }
 }
 
 LANE_FUNCTION const void *item(strided row, ptrdiff_t i)
@@ -89,9 +86,7 @@ static double real_result(const total *total, reduction reduce)
 {
     if (reduce == REDUCE_SUM)
         return isfinite(total->error) ? total->real + total->error : total->real;
-    if (!total->has_value)
-        return reduce == REDUCE_MIN ? HUGE_VAL : -HUGE_VAL;
-    return total->real;
+    return total->has_value ? total->real : reduction_identity(reduce);
 }
 
 /* The minimum or maximum of no cells is an infinity. It converts to the integer 0, and to the bool true. */

@@ -3,29 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/reduction.h"
 #include "step.h"
-
-static bool comes_before(const total *a, const total *b)
-{
-    if (!a->is_real)
-        return a->whole < b->whole;
-    return a->real < b->real || (a->real == b->real && signbit(a->real));
-}
 
 static void add(total *sum, const total *term)
 {
     if (term->reduction == GPUCL_REDUCE_NONE)
         return;
-    if (sum->reduction == GPUCL_REDUCE_NONE || (term->is_real && isnan(term->real)))
+    if (sum->reduction == GPUCL_REDUCE_NONE)
         *sum = *term;
-    else if (sum->reduction != GPUCL_REDUCE_SUM)
-        *sum = (sum->reduction == GPUCL_REDUCE_MIN ? comes_before(term, sum) : comes_before(sum, term))
-                   ? *term
-                   : *sum;
     else if (sum->is_real)
-        sum->real += term->real;
+        sum->real = combine_reals((reduction)sum->reduction, sum->real, term->real);
     else
-        sum->whole = (int64_t)((uint64_t)sum->whole + (uint64_t)term->whole);
+        sum->whole = combine_wholes((reduction)sum->reduction, sum->whole, term->whole);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is MPI's. */
@@ -67,10 +57,8 @@ static total element_at(const void *elements, gpucl_type type, int64_t i, gpucl_
 
 static void set_element(void *elements, gpucl_type type, int64_t i, total sum, gpucl_reduction reduction)
 {
-    if (sum.reduction == GPUCL_REDUCE_NONE) {
-        double none = reduction == GPUCL_REDUCE_MIN ? HUGE_VAL : -HUGE_VAL;
-        sum = (total){.real = reduction == GPUCL_REDUCE_SUM ? 0 : none, .is_real = true};
-    }
+    if (sum.reduction == GPUCL_REDUCE_NONE)
+        sum = (total){.real = reduction_identity((enum reduction)reduction), .is_real = true};
     int64_t whole = sum.is_real ? 0 : sum.whole;
     if (sum.is_real && sum.real >= -0x1p63 && sum.real < 0x1p63)
         whole = (int64_t)sum.real;

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/element.h"
+#include "base/reduction.h"
 #include "translate/target/target.h"
 
 enum {
@@ -84,8 +85,6 @@ typedef struct kernel_input {
     bool is_overwritten;
     size_t overwritten_by;
 } kernel_input;
-
-typedef enum reduction { REDUCE_NONE, REDUCE_SUM, REDUCE_MIN, REDUCE_MAX } reduction;
 
 /* The result, or a sub-kernel's output. */
 typedef struct kernel_output {

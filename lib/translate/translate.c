@@ -72,13 +72,14 @@ static double build_budget(const ir_function *kernel)
 static stage_list make_stages(translation *made, arena *arena, const translate_request *request,
                               bool is_generic, uint64_t *hash)
 {
-    *made = (translation){.arena = arena,
-                          .request = request,
-                          .is_generic = is_generic,
-.cells = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
-                          .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
-                          .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
-                          .ir_text = {.arena = arena}};
+    *made = (translation){
+        .arena = arena,
+        .request = request,
+        .is_generic = is_generic,
+        .cells = {{{1, 0, 0}, {0, request->axis_count > 1, 0}, {0, 0, request->axis_count > 2}}},
+        .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
+        .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
+        .ir_text = {.arena = arena}};
     ir_function *kernel = lower_kernel(made);
 
     translation_trace(made, "lowering", kernel);
@@ -120,6 +121,7 @@ static plan *make_plan(arena *arena, const translate_request *request)
     } else {
         scheduled_program scheduled = schedule_program(&translation, &stages);
         result->schedule = scheduled.description;
+        result->estimated_seconds = scheduled.estimated_seconds;
         result->candidate_count = scheduled.candidate_count;
         emit_program(&translation, &scheduled, result);
     }

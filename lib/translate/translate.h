@@ -87,8 +87,8 @@ typedef struct plan_launch {
     size_t parameter_count, packed_count;
 } plan_launch;
 
-/* The stages may number their cells along other axes than the request does. The request's position on axis a is
- * the sum, over a stage's axes s, of factor[a][s] times the stage's position on s. */
+/* The stages may number their cells along other axes than the request does. The request's position on axis a
+ * is the sum, over a stage's axes s, of factor[a][s] times the stage's position on s. */
 typedef struct cell_map {
     int64_t factor[AXIS_COUNT][AXIS_COUNT];
 } cell_map;
@@ -114,7 +114,7 @@ typedef struct plan {
     const char *source, *build_options;
     const plan_launch *launches;
     size_t launch_count;
-    const char *schedule;   /* which was chosen and why, for a person */
+    const char *schedule; /* which was chosen and why, for a person */
     double estimated_seconds;
     size_t candidate_count; /* the last is the plain schedule, which every device takes */
 } plan;

@@ -44,6 +44,7 @@ typedef struct scheduled_kernel {
 typedef struct scheduled_program {
     LIST(scheduled_kernel) kernels; /* in the order they must run */
     const char *description;
+    double estimated_seconds; /* 0 for the plain schedule */
     size_t candidate_count;
 } scheduled_program;
 

@@ -4,13 +4,14 @@
 #define GPUCL_FALLBACK_COMPILE_COMPILER_H
 
 #include "fallback/bytecode.h"
+#include "translate/analysis/combiner.h"
 
 /* What is known of one value or construct of the IR. */
 typedef struct value_state {
     uint32_t uses;
     uint32_t reg;
-    bool is_needed; /* false if only affine addresses use it */
-    bool is_split;  /* a loop whose iterations are dealt to the lanes */
+    bool is_needed;        /* false if only affine addresses use it */
+    const combiner *split; /* of a loop whose iterations are dealt to the lanes */
     /* A counter is this uniform i64 register, plus `shift`, plus the lane's number if it is split. */
     uint32_t base;
     int64_t shift;
@@ -48,9 +49,6 @@ typedef struct compiler {
 
 /* Sets the tiling's axes, the traits, and which loops are split. */
 void choose_tiling(compiler *c);
-/* How `loop` combines terms into its carried value `position`: IR_ADD, IR_MIN or IR_MAX. IR_CODE_COUNT if the
- * value is anything but such a total. */
-ir_code combining_code(const compiler *c, const ir_op *loop, size_t position);
 
 shape shape_of(const compiler *c, const ir_op *op);
 /* That of a register with an element for each cell. */

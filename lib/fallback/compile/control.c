@@ -239,7 +239,7 @@ static void compile_iterations(compiler *c, const ir_op *loop, uint32_t trips, i
 {
     const ir_block *body = loop->bodies[0];
     value_state *counter = &c->values[body->counter->id];
-    bool is_split = c->values[loop->id].is_split;
+    bool is_split = c->values[loop->id].split;
     uint32_t *carried = registers_of(c, body->carried, loop->result_count), *next = carried;
     size_t head = new_label(c), done = new_label(c);
     operands bounds = {.args = {counter->base, trips}};
@@ -314,11 +314,11 @@ static void compile_split_loop(compiler *c, const ir_op *loop, uint32_t trips)
     append_instruction(c, all_lanes);
     for (size_t i = 0; i < loop->result_count; i++)
         assign(c, register_of(c, body->carried[i]),
-               neutral_register(c, combining_code(c, loop, i), body->carried[i]->type));
+               neutral_register(c, c->values[loop->id].split->parts[i].code, body->carried[i]->type));
     compile_iterations(c, loop, trips, 1);
     append_instruction(c, all_lanes);
     for (size_t i = 0; i < loop->result_count; i++) {
-        ir_code code = combining_code(c, loop, i);
+        ir_code code = c->values[loop->id].split->parts[i].code;
         uint32_t total = fold_rows(c, code, register_of(c, body->carried[i]));
         c->values[loop->results[i]->id].reg =
             compute(c, code, loop->results[i]->type, register_of(c, loop->args[i]), total, NO_REGISTER);
@@ -363,7 +363,7 @@ static void compile_loop(compiler *c, const ir_op *loop)
     assign(c, counter, integer_register(c, IR_I64, 0));
     create_registers(c, body->carried, loop->result_count);
 
-    if (c->values[loop->id].is_split)
+    if (c->values[loop->id].split)
         compile_split_loop(c, loop, trips);
     else if (trips && !has_break(body))
         compile_counted_loop(c, loop, trips);

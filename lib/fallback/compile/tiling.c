@@ -103,53 +103,19 @@ static int best_axis(const compiler *c, const traffic *traffic, int taken)
     return best;
 }
 
-/* The operand through which `op` adds to, or otherwise updates, `total`. */
-static const ir_op *updated_operand(const ir_op *op, const ir_op *total, int depth)
+/* The lanes' totals are folded by loops that exist for these three only. */
+static const combiner *combiner_for_lanes(const compiler *c, const ir_op *loop)
 {
-    bool commutes = op->code == IR_ADD || op->code == IR_MIN || op->code == IR_MAX;
-    if (!commutes && op->code != IR_SUB && op->code != IR_FMA)
-        return NULL;
+    const char *why_not;
 
-    size_t first = op->code == IR_FMA ? 2 : 0;
-    for (size_t i = first; i <= first + commutes; i++) {
-        const ir_op *operand = op->args[i];
-        if (operand == total || (depth > 0 && updated_operand(operand, total, depth - 1)))
-            return operand;
-    }
-    return NULL;
-}
-
-ir_code combining_code(const compiler *c, const ir_op *loop, size_t position)
-{
-    enum { MAX_UPDATES = 4 };
-    const ir_op *total = loop->bodies[0]->carried[position];
-    ir_code found = IR_CODE_COUNT;
-
-    for (const ir_op *op = loop->bodies[0]->yields[position]; op != total;) {
-        ir_code code = op->code == IR_MIN || op->code == IR_MAX ? op->code : IR_ADD;
-        bool keeps_order = code == IR_ADD && ir_is_float(op->type) && (op->exact || !c->may_reorder_sums);
-        if (keeps_order || c->values[op->id].uses != 1 || (found != IR_CODE_COUNT && found != code))
-            return IR_CODE_COUNT;
-        found = code;
-        op = updated_operand(op, total, MAX_UPDATES);
-        if (!op)
-            return IR_CODE_COUNT;
-    }
-    return c->values[total->id].uses == 1 ? found : IR_CODE_COUNT;
-}
-
-static bool can_split(const compiler *c, const ir_op *loop)
-{
     if (loop->code != IR_FOR || loop->varies & VARIES_CELL || expected_trips(loop) < SPLIT_TRIPS)
-        return false;
-    const ir_block *body = loop->bodies[0];
-    for (size_t i = 0; i < body->ops.count; i++)
-        if (body->ops.items[i]->code == IR_BREAK)
-            return false;
-    for (size_t i = 0; i < loop->result_count; i++)
-        if (combining_code(c, loop, i) == IR_CODE_COUNT)
-            return false;
-    return !ir_contains(body, IR_STORE) && !ir_contains(body, IR_REDUCE);
+        return NULL;
+    const combiner *found = find_combiner(c->arena, c->function, loop, !c->may_reorder_sums, &why_not);
+    for (size_t i = 0; found && i < found->count; i++)
+        if (found->parts[i].code != IR_ADD && found->parts[i].code != IR_MIN &&
+            found->parts[i].code != IR_MAX)
+            return NULL;
+    return found;
 }
 
 /* Whether the loop's loads follow its counter, and one of them would be a gather that no row shares. */
@@ -180,8 +146,9 @@ static double mark_split_loops(compiler *c, const ir_block *block, double weight
         const ir_op *op = block->ops.items[i];
         double inner = ir_is_loop(op) ? weight * expected_trips(op) : weight;
 
-        if (can_split(c, op) && (has_few_cells || reads_along_counter(c, op))) {
-            c->values[op->id].is_split = true;
+        if (ir_is_loop(op) && (has_few_cells || reads_along_counter(c, op)))
+            c->values[op->id].split = combiner_for_lanes(c, op);
+        if (c->values[op->id].split) {
             cost += inner * (double)op->bodies[0]->ops.count;
             continue;
         }
@@ -192,7 +159,7 @@ static double mark_split_loops(compiler *c, const ir_block *block, double weight
 }
 
 /* What is outside the split loops then runs on a few cells at a time, so it must be little. */
-static void consider_spliting(compiler *c)
+static void consider_splitting(compiler *c)
 {
     tiling *tiling = &c->routine->tiling;
     bool has_few_cells = box_width(c, tiling->across) < FEW_LANES;
@@ -204,7 +171,7 @@ static void consider_spliting(compiler *c)
         return;
     }
     for (uint32_t id = 0; id < c->function->op_count; id++)
-        c->values[id].is_split = false;
+        c->values[id].split = NULL;
 }
 
 static void note_tile_needs(ir_op *op, void *context)
@@ -231,7 +198,7 @@ void choose_tiling(compiler *c)
     if (tiling->across == NO_AXIS)
         tiling->across = AXIS_X;
     if (!c->options.is_plain && !traffic.has_private)
-        consider_spliting(c);
+        consider_splitting(c);
     ir_walk(c->function->body, note_tile_needs, c);
 }
 
@@ -246,7 +213,7 @@ shape shape_of(const compiler *c, const ir_op *op)
     uint64_t across = axis_bit(c->routine->tiling.across), down = axis_bit(c->routine->tiling.down);
 
     for (const ir_block *block = op->block; !across && block->owner; block = block->parent)
-        if (c->values[block->owner->id].is_split)
+        if (c->values[block->owner->id].split)
             across = varies_with_loop(block->owner);
     return (op->varies & across ? SHAPE_ACROSS : 0) | (op->varies & down ? SHAPE_DOWN : 0);
 }

@@ -196,6 +196,12 @@ static const char *shuffle(printer *printer, const ir_op *op)
     return out.bytes;
 }
 
+static const char *permutation(printer *printer, const ir_op *op)
+{
+    template_key key = {.name = "permute", .type = op->type, .lanes = op->lanes};
+    return call(printer, template_require(printer->program->templates, key), op);
+}
+
 /* No CPU divides integers in vectors, but binary64 holds the quotient of two ints closely enough. */
 static const char *integer_division(printer *printer, const ir_op *op)
 {
@@ -243,6 +249,14 @@ static const char *matrix_step(printer *printer, const ir_op *op)
     return FORMAT("%s(%s)", function, list);
 }
 
+static const char *exchange(printer *printer, const ir_op *op)
+{
+    template_key key = {.name = "exchange", .type = op->type == IR_BOOL ? IR_I32 : op->type};
+    const char *function = template_require(printer->program->templates, key);
+
+    return FORMAT("%s(%s, %d)", function, value_of(printer, op->args[0]), (int)op->integer);
+}
+
 static const char *integer_function(printer *printer, const ir_op *op)
 {
     if (op->code == IR_ABS)
@@ -276,7 +290,9 @@ const char *definition(printer *printer, const ir_op *op)
                     call(printer, vector_name(printer, "as_uint", op->lanes), op));
     case IR_RANDOM: return random_draw(printer, op);
     case IR_NATIVE: return native_call(printer, op);
+    case IR_PERMUTE: return permutation(printer, op);
     case IR_ADDRESS:
+    case IR_STRIDED_LOAD:
     case IR_LOAD:
     case IR_GATHER: return memory_read(printer, op);
     case IR_PACK: return packing(printer, op);
@@ -284,6 +300,7 @@ const char *definition(printer *printer, const ir_op *op)
         return FORMAT("%s.s%x%s", operand(printer, op->args[0]), (unsigned)op->integer,
                       op->type == IR_BOOL ? " != 0" : "");
     case IR_SHUFFLE: return shuffle(printer, op);
+    case IR_EXCHANGE: return exchange(printer, op);
     case IR_ANY: return call(printer, untyped_template(printer, "any"), op);
     case IR_MATRIX_STEP: return matrix_step(printer, op);
     default: break;

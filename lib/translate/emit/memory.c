@@ -62,6 +62,23 @@ static const char *open_access(printer *printer, const char *macro, const ir_op 
                   element_opencl_name(op->buffer->element), lanes, address(printer, op));
 }
 
+/* Two vectors of 16 bytes, the second ending at the last byte wanted, hold all the lanes. */
+static const char *strided_bytes(printer *printer, const ir_op *op)
+{
+    const char *load = open_access(printer, "load", op, STRIDED_LOAD_BYTES),
+               *type = element_opencl_name(op->buffer->element);
+    int64_t second = (op->lanes - 1) * op->integer + 1 - STRIDED_LOAD_BYTES;
+    text out = {.arena = printer->arena};
+
+    text_add(&out, "%s(%s%d, uchar%d, %s), %s + %d)", untyped_template(printer, "shuffle"), type, op->lanes,
+             op->lanes, load, load, (int)second);
+    for (int64_t place = 0; place < op->lanes * op->integer; place += op->integer)
+        text_add(&out, ", %d",
+                 (int)(place < STRIDED_LOAD_BYTES ? place : place - second + STRIDED_LOAD_BYTES));
+    text_add(&out, ")");
+    return out.bytes;
+}
+
 const char *memory_read(printer *printer, const ir_op *op)
 {
     const char *element;
@@ -70,6 +87,8 @@ const char *memory_read(printer *printer, const ir_op *op)
         return FORMAT("(long)(size_t)(%s)", address(printer, op));
     if (op->code == IR_GATHER)
         element = gather(printer, op);
+    else if (op->code == IR_STRIDED_LOAD)
+        element = strided_bytes(printer, op);
     else if (op->lanes == 1)
         element = one_element(printer, op);
     else if (op->integer == IR_ACCESS_ALIGNED)

@@ -77,6 +77,21 @@ NOINLINE void gpucl_fail_lane(volatile __global int *record, int site, int kind,
 #define gpucl_shuffle(type, picks, a, b, ...) shuffle2(a, b, (picks)(__VA_ARGS__))
 #endif
 
+//: permute
+/* Spelt lane by lane, which a CPU's compiler knows for one instruction. */
+INLINE TYPE gpucl_permute(TYPE values, int_N picks)
+{
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    TYPE chosen;
+    #pragma unroll
+    for (int lane = 0; lane < vec_step(values); lane++)
+        chosen[lane] = values[picks[lane]];
+    return chosen;
+#else
+    return shuffle(values, convert_UINT(picks));
+#endif
+}
+
 //: any
 #if __clang_major__ >= 14 && (defined(__x86_64__) || defined(__aarch64__))
 #define gpucl_any(mask) (__builtin_reduce_or(mask) != 0)
@@ -154,6 +169,23 @@ void gpucl_atomic_max(SPACE long *p, long v)
 void gpucl_atomic_max(SPACE double *p, double v)
 {
     gpucl_update(p, isnan(v) || v > old || (v == old && !signbit(v)) ? v : old)
+}
+
+//: exchange_word
+/* The word of the work-item in this warp whose number differs in the bits of `mask`. */
+int gpucl_exchange_word(int word, int mask)
+{
+    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(mask));
+    return word;
+}
+
+//: exchange
+TYPE gpucl_exchange(TYPE value, int mask)
+{
+    union { TYPE value; int words[2]; } both = {value};
+    for (int i = 0; i < sizeof value / 4; i++)
+        both.words[i] = gpucl_exchange_word(both.words[i], mask);
+    return both.value;
 }
 
 //: copy emulated

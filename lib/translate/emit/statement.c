@@ -217,7 +217,6 @@ static void print_failure(printer *printer, const ir_op *op)
     for (size_t i = 0; i < op->arg_count; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
     line(printer, "%s);", out.bytes);
-    line(printer, "%s", quit_statement(printer));
 }
 
 void print_op(printer *printer, const ir_op *op)
@@ -228,8 +227,10 @@ void print_op(printer *printer, const ir_op *op)
     case IR_LOOP: print_loop(printer, op); break;
     case IR_BREAK: print_break(printer, op); break;
     case IR_FAIL: print_failure(printer, op); break;
-    case IR_QUIT_IF_FAILED:
-        line(printer, "if (*(%s)) %s", failure_record_address(printer), quit_statement(printer));
+    case IR_QUIT: line(printer, "%s", quit_statement(printer)); break;
+    case IR_HAS_FAILED:
+        printer->spelling[op->id] =
+            declare(printer, op, FORMAT("*(%s) != 0", failure_record_address(printer)));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;

@@ -132,7 +132,7 @@ static void remember(ir_builder *builder, ir_op *op)
 
 static bool is_unchanging(const ir_buffer *buffer)
 {
-    return buffer->space == IR_SPACE_INPUT || buffer->space == IR_SPACE_TABLE ||
+    return buffer->space == IR_SPACE_INPUT || buffer->space == IR_SPACE_TABLE || buffer->is_filled ||
            (buffer->space == IR_SPACE_SCRATCH && !buffer->is_aliased);
 }
 
@@ -141,6 +141,7 @@ static bool is_repeatable(const ir_op *op)
 {
     switch (op->code) {
     case IR_LOAD:
+    case IR_STRIDED_LOAD:
     case IR_GATHER: return op->buffer && is_unchanging(op->buffer);
     case IR_READ:
     case IR_INT_DIV:

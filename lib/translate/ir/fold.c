@@ -123,10 +123,13 @@ static ir_op *fold_select(ir_builder *builder, ir_op *condition, ir_op *a, ir_op
         return ir_select(builder, condition, a->args[1], b);
     if (b->code == IR_SELECT && b->args[0] == condition)
         return ir_select(builder, condition, a, b->args[2]);
+    if (a->code == IR_SELECT && a->args[2] == b && a->type != IR_BOOL)
+        return ir_select(builder, ir_binary(builder, IR_AND, condition, a->args[0]), a->args[1], b);
     /* With p && !q as the condition and q as b's, testing q first saves the `and`. */
     for (size_t i = 0; i < 2 && condition->code == IR_AND && b->code == IR_SELECT; i++)
         if (are_opposite(condition->args[i], b->args[0]))
-            return ir_select(builder, b->args[0], b->args[1], ir_select(builder, condition->args[1 - i], a, b->args[2]));
+            return ir_select(builder, b->args[0], b->args[1],
+                             ir_select(builder, condition->args[1 - i], a, b->args[2]));
     if (a->type != IR_BOOL)
         return NULL;
     if (a == condition || ir_is_const(a, 1))

@@ -6,7 +6,9 @@
  *   IR_LOOP  repeats bodies[0]. Operand i is the first value of carried[i], and yields[i] its next. The
  *            body's `counter` numbers the iterations from 0.
  *   IR_FOR   is a loop with one more operand, last: the most iterations to make, none if that is not
- * positive. When they are made, the carried values become its results. IR_BREAK stands directly in a loop's
+ * positive. When they are made, the carried values become its results.
+ *            Once scheduled, a loop's `number` is its likely trips, and its `integer` how many to unroll.
+ *   IR_BREAK stands directly in a loop's
  * body, never inside an IR_IF. If its last operand is true, the loop ends, and the other operands, one for
  * each carried value, become its results.
  *
@@ -52,6 +54,7 @@ typedef struct ir_buffer {
     int64_t first, length;
     int alignment;
     bool is_aliased; /* an input that is also an output, or that output */
+    bool is_filled;  /* a group's own, with no store to come, so that equal loads can be shared */
     const double *values;
 } ir_buffer;
 

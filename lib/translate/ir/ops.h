@@ -92,7 +92,8 @@ enum {
     X(IR_REDUCE, "reduce", 2, IR_EFFECT)                                                                     \
     X(IR_LOAD, "load", 1, 0)           /* `buffer` at an offset in elements, which is in range */            \
     X(IR_STORE, "store", 2, IR_EFFECT) /* offset, value */                                                   \
-    /* A bool, and any number to report. If false, the run fails at site `integer` and the cell stops. */    \
+    /* A bool, and any number to report. If false, the run fails at site `integer`, and the cell stops       \
+     * unless the check is `safe`: see schedule/forms/outlive.c. */                                          \
     X(IR_CHECK, "check", 2, IR_EFFECT)                                                                       \
                                                                                                              \
     /* Control: see ir.h. */                                                                                 \
@@ -111,8 +112,11 @@ enum {
     X(IR_PACK, "pack", IR_ANY_COUNT, IR_PURE)       /* a vector of scalars, or of one repeated */            \
     X(IR_LANE, "lane", 1, IR_PURE)                  /* lane `integer` */                                     \
     X(IR_SHUFFLE, "shuffle", 2, IR_PURE)            /* lanes of a and b, chosen by `picks` */                \
+    X(IR_PERMUTE, "permute", 2, IR_PURE)            /* lanes of a, chosen by those of b */                   \
     X(IR_ANY, "any", 1, IR_PURE)                                                                             \
+    X(IR_EXCHANGE, "exchange", 1, 0)                /* from the work-item whose id differs in bit `integer` */ \
     X(IR_GATHER, "gather", 1, 0)                    /* `buffer` at an offset for each lane */                \
+    X(IR_STRIDED_LOAD, "strided_load", 1, 0)        /* bytes that lie `integer` apart, from an offset on */  \
     X(IR_SCATTER, "scatter", 3, IR_EFFECT)          /* offsets, values, which lanes */                       \
     X(IR_PREFETCH, "prefetch", 1, IR_EFFECT)        /* `buffer` at any offset */                             \
     X(IR_ADDRESS, "address", 1, IR_PURE)            /* of `buffer` at an offset, as an i64 */                \
@@ -121,9 +125,10 @@ enum {
     X(IR_AWAIT_COPIES, "await_copies", 0, IR_EFFECT) /* all but the latest `integer` batches */              \
     X(IR_ACCUMULATE, "accumulate", 2, IR_EFFECT)    /* offset, value; `integer` is an ir_accumulation */     \
     X(IR_MATRIX_STEP, "matrix_step", IR_ANY_COUNT, IR_EFFECT) /* a warp's 16 x 8 x 8 multiply-add */         \
-    /* Value, x, y, z: claims the record and quits. With lanes, also which failed and their axis. */         \
+    /* Value, x, y, z: claims the record. With lanes, also which failed and their axis. */                   \
     X(IR_FAIL, "fail", IR_ANY_COUNT, IR_EFFECT)                                                              \
-    X(IR_QUIT_IF_FAILED, "quit_if_failed", 0, IR_EFFECT)                                                     \
+    X(IR_HAS_FAILED, "has_failed", 0, 0)            /* whether any cell of the run has */                    \
+    X(IR_QUIT, "quit", 0, IR_EFFECT)                                                                         \
     X(IR_QUIT_TARGET, "quit_target", 0, IR_EFFECT)  /* where quitting goes, if not to the end */
 /* clang-format on */
 
@@ -133,6 +138,9 @@ typedef enum ir_access {
     IR_ACCESS_ALIGNED, /* to the whole vector */
     IR_ACCESS_STREAMED /* an aligned store that may go past the caches */
 } ir_access;
+
+/* An IR_STRIDED_LOAD spans from once to twice this. */
+enum { STRIDED_LOAD_BYTES = 16 };
 
 /* The `integer` of an IR_IF whose first body seldom runs. */
 enum { IR_SELDOM = 1 };

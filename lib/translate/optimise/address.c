@@ -169,7 +169,8 @@ static ir_op *counted_from(ir_builder *builder, ir_op *position, const char *nam
     if (first == 0)
         return position;
     return ir_binary(builder, IR_SUB, position,
-                     ir_size(builder, position->type, arena_format(builder->arena->whole, "%s_%c", name, "xyz"[axis]), first));
+                     ir_size(builder, position->type,
+                             arena_format(builder->arena->whole, "%s_%c", name, "xyz"[axis]), first));
 }
 
 ir_op *position_in_box(ir_builder *builder, ir_op *position, const cell_box *box)

@@ -1,6 +1,6 @@
-/* Takes local arrays out of memory. One whose offsets are all constants or choices among them, or that is tiny, becomes a value for
- * each element. One whose elements are each only ever given one constant becomes a table: as an element is
- * written before it is read, it does not matter where. */
+/* Takes local arrays out of memory. One whose offsets are all constants or choices among them, or that is
+ * tiny, becomes a value for each element. One whose elements are each only ever given one constant becomes a
+ * table: as an element is written before it is read, it does not matter where. */
 #include "translate/analysis/uses.h"
 #include "translate/optimise/rewrite.h"
 
@@ -96,7 +96,9 @@ static bool decide(promotion *promotion, const ir_buffer *buffer, bool with_sele
         return true;
     }
     int64_t longest = array->has_varying_offset ? MOST_SELECTED : MOST_CHOSEN;
-    array->is_promoted = buffer->length <= (!array->has_chosen_offset ? MOST_VALUES : with_selects ? longest : 0);
+    array->is_promoted = buffer->length <= (!array->has_chosen_offset ? MOST_VALUES
+                                            : with_selects            ? longest
+                                                                      : 0);
     array->first_element = promotion->values.count;
     for (int64_t i = 0; array->is_promoted && i < buffer->length; i++)
         LIST_PUSH(arena, promotion->values, ir_int(promotion->rewriter.builder, buffer->type, 0));

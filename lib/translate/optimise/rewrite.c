@@ -57,10 +57,48 @@ static void rewrite_if(rewriter *rewriter, const ir_op *op)
     set_copies(rewriter, op->results, copy->results, op->result_count);
 }
 
+static void finish_loop(rewriter *rewriter, const ir_op *loop, ir_op *copy)
+{
+    const ir_block *body = loop->bodies[0];
+
+    set_copies(rewriter, &body->counter, &copy->bodies[0]->counter, 1);
+    set_copies(rewriter, body->carried, copy->bodies[0]->carried, loop->result_count);
+    ir_end_loop(rewriter->builder, copy, rewrite_body(rewriter, body));
+    set_copies(rewriter, loop->results, copy->results, loop->result_count);
+}
+
+void rewrite_counted_loop(rewriter *rewriter, const ir_op *loop, ir_op *trips)
+{
+    finish_loop(rewriter, loop,
+                ir_begin_for(rewriter->builder, trips, rewrite_slots(rewriter, loop, loop->args),
+                             loop->result_count));
+}
+
+void rewrite_if_true(rewriter *rewriter, ir_op *op, ir_op *condition)
+{
+    ir_builder *builder = rewriter->builder;
+
+    if (ir_is_const(condition, 1) || (ir_codes[op->code].flags & IR_PURE)) {
+        rewrite_op(rewriter, op);
+        return;
+    }
+    size_t count = op->bodies[0] ? op->result_count : op->type != IR_VOID;
+    ir_op *const *values = op->bodies[0] ? op->results : &op;
+    ir_op **yields = ARENA_ARRAY(rewriter->arena, ir_op *, count), *choice = ir_begin_if(builder, condition);
+
+    rewrite_op(rewriter, op);
+    for (size_t i = 0; i < count; i++)
+        yields[i] = copy_of(rewriter, values[i]);
+    ir_begin_else(builder, choice, yields, count);
+    for (size_t i = 0; i < count; i++)
+        yields[i] = ir_int(builder, values[i]->type, 0);
+    ir_end_if(builder, choice, yields);
+    set_copies(rewriter, values, choice->results, count);
+}
+
 void rewrite_loop(rewriter *rewriter, const ir_op *loop, ir_type counter_type)
 {
     ir_builder *builder = rewriter->builder;
-    const ir_block *body = loop->bodies[0];
     ir_op **initial = rewrite_slots(rewriter, loop, loop->args), *copy;
 
     if (loop->code == IR_FOR)
@@ -68,10 +106,7 @@ void rewrite_loop(rewriter *rewriter, const ir_op *loop, ir_type counter_type)
                             initial, loop->result_count);
     else
         copy = ir_begin_loop(builder, counter_type, initial, loop->result_count);
-    set_copies(rewriter, &body->counter, &copy->bodies[0]->counter, 1);
-    set_copies(rewriter, body->carried, copy->bodies[0]->carried, loop->result_count);
-    ir_end_loop(builder, copy, rewrite_body(rewriter, body));
-    set_copies(rewriter, loop->results, copy->results, loop->result_count);
+    finish_loop(rewriter, loop, copy);
 }
 
 ir_op *rewrite_as(rewriter *rewriter, const ir_op *op, ir_type type, ir_op **operands)

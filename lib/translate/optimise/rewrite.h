@@ -42,6 +42,10 @@ ir_op *rewrite_copy(rewriter *rewriter, ir_op *op);
 ir_op *rewrite_as(rewriter *rewriter, const ir_op *op, ir_type type, ir_op **operands);
 /* The same, for a loop whose new counter has this type. */
 void rewrite_loop(rewriter *rewriter, const ir_op *loop, ir_type counter_type);
+/* The same, for an IR_FOR with this new count. */
+void rewrite_counted_loop(rewriter *rewriter, const ir_op *loop, ir_op *trips);
+/* Replaces one operation so that it has no effect, and cannot fail, unless `condition` holds. */
+void rewrite_if_true(rewriter *rewriter, ir_op *op, ir_op *condition);
 
 static inline ir_op *copy_of(const rewriter *rewriter, const ir_op *old)
 {

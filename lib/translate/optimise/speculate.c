@@ -126,7 +126,8 @@ static bool is_cheap_if(const translate_request *request, const ir_op *op)
         return false;
     int allowance = skips_one_iteration(op) ? MOST_LIKELY_COST : MOST_COST;
     /* A GPU's branch costs little, and a warp may well skip it. */
-    if (allowance == MOST_COST && request->device.kind == DEVICE_GPU && (has_slow_step(op->bodies[0]) || has_slow_step(op->bodies[1])))
+    if (allowance == MOST_COST && request->device.kind == DEVICE_GPU &&
+        (has_slow_step(op->bodies[0]) || has_slow_step(op->bodies[1])))
         return false;
     return cost_of_if(request, op, allowance) <= allowance;
 }

@@ -1,6 +1,7 @@
 /* Reduces each column, x, over the rows, y, through a tree. A cell of the first sweep combines a block of the
- * kernel's values, and a cell of each later one a block of the totals before it. Short blocks keep a sum about
- * as accurate as pairwise summation, and the order is fixed. */
+ * kernel's values, and a cell of each later one a block of the totals before it. Short blocks keep a sum
+ * about as accurate as pairwise summation, and the order is fixed. */
+#include "translate/ir/combiner.h"
 #include "translate/optimise/rewrite.h"
 #include "translate/program/axes.h"
 
@@ -10,7 +11,7 @@ typedef struct level {
     rewriter rewriter;
     const sweep *kernel;
     const ir_op *reduce;
-    ir_code combine;
+    reduction kind;
     ir_buffer *source; /* the totals of the level before, or NULL for the kernel's values */
     ir_op *row;
 } level;
@@ -35,7 +36,8 @@ static ir_op *offset_of(const level *level, ir_op *row)
     ir_builder *builder = level->rewriter.builder;
     ir_op *columns = ir_size(builder, IR_WHOLE, "columns", level->kernel->box.end[AXIS_X]);
 
-    return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, row, columns), ir_leaf(builder, IR_THREAD, IR_WHOLE, AXIS_X));
+    return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, row, columns),
+                     ir_leaf(builder, IR_THREAD, IR_WHOLE, AXIS_X));
 }
 
 static ir_op *term_at(level *level, ir_op *row)
@@ -44,7 +46,8 @@ static ir_op *term_at(level *level, ir_op *row)
 
     if (level->source)
         return ir_load(builder, level->source, offset_of(level, row));
-    level->row = ir_binary(builder, IR_ADD, row, ir_size(builder, IR_WHOLE, "first_row", level->kernel->box.first[AXIS_Y]));
+    level->row = ir_binary(builder, IR_ADD, row,
+                           ir_size(builder, IR_WHOLE, "first_row", level->kernel->box.first[AXIS_Y]));
     rewrite_body(&level->rewriter, level->kernel->function->body);
     return copy_of(&level->rewriter, level->reduce->args[1]);
 }
@@ -58,14 +61,15 @@ static ir_op *total_of(level *level, ir_op *first, int64_t span, int64_t rows)
         return term_at(level, first);
     int64_t step = span / BLOCK;
     ir_op *left = ir_binary(builder, IR_SUB, ir_size(builder, IR_WHOLE, "rows", rows), first);
-    ir_op *steps = ir_binary(builder, IR_FLOOR_DIV, ir_binary(builder, IR_ADD, left, ir_int(builder, IR_WHOLE, step - 1)),
+    ir_op *steps = ir_binary(builder, IR_FLOOR_DIV,
+                             ir_binary(builder, IR_ADD, left, ir_int(builder, IR_WHOLE, step - 1)),
                              ir_int(builder, IR_WHOLE, step));
-    double identity = level->combine == IR_ADD ? 0 : level->combine == IR_MIN ? INFINITY : -INFINITY;
-    ir_op *total = ir_const(builder, level->reduce->args[1]->type, identity);
-    ir_op *loop = ir_begin_for(builder, ir_binary(builder, IR_MIN, steps, ir_int(builder, IR_WHOLE, BLOCK)), &total, 1);
+    ir_op *total = ir_const(builder, level->reduce->args[1]->type, reduction_identity(level->kind));
+    ir_op *loop =
+        ir_begin_for(builder, ir_binary(builder, IR_MIN, steps, ir_int(builder, IR_WHOLE, BLOCK)), &total, 1);
     ir_op *skipped = ir_binary(builder, IR_MUL, loop->bodies[0]->counter, ir_int(builder, IR_WHOLE, step));
 
-    total = ir_binary(builder, level->combine, loop->bodies[0]->carried[0],
+    total = ir_binary(builder, reduction_code(level->kind), loop->bodies[0]->carried[0],
                       total_of(level, ir_binary(builder, IR_ADD, first, skipped), step, rows));
     ir_end_loop(builder, loop, &total);
     return loop->results[0];
@@ -77,12 +81,13 @@ static sweep build_level(level *level, int64_t *rows)
     sweep made = *level->kernel;
     int64_t columns = made.box.end[AXIS_X], span = BLOCK;
 
-    while (span < *rows && *rows / span * columns > MOST_SCRATCH_ELEMENTS)
+    while (span<*rows && * rows / span * columns> MOST_SCRATCH_ELEMENTS)
         span *= BLOCK;
     rewrite_begin(&level->rewriter, &made);
     ir_builder *builder = level->rewriter.builder;
     ir_op *block = ir_leaf(builder, IR_THREAD, IR_WHOLE, AXIS_Y);
-    ir_op *total = total_of(level, ir_binary(builder, IR_MUL, block, ir_int(builder, IR_WHOLE, span)), span, *rows);
+    ir_op *total =
+        total_of(level, ir_binary(builder, IR_MUL, block, ir_int(builder, IR_WHOLE, span)), span, *rows);
 
     *rows = (*rows + span - 1) / span;
     if (*rows > 1) {
@@ -90,7 +95,9 @@ static sweep build_level(level *level, int64_t *rows)
         ir_store(builder, level->source, offset_of(level, block), total);
     } else {
         ir_op *operands[] = {ir_leaf(builder, IR_THREAD, IR_WHOLE, AXIS_X), total};
-        ir_add(builder, &(ir_op){.code = IR_WRITE, .integer = level->reduce->integer, .arg_count = 2, .args = operands});
+        ir_add(
+            builder,
+            &(ir_op){.code = IR_WRITE, .integer = level->reduce->integer, .arg_count = 2, .args = operands});
     }
     made.box.first[AXIS_Y] = 0;
     made.box.end[AXIS_Y] = *rows;
@@ -111,7 +118,7 @@ sweep_list reduce_columns(sweep *sweep)
         !translation->request->device.has_fp64)
         return levels;
     plan_output *output = &translation->outputs[level.reduce->integer];
-    level.combine = output->reduce == REDUCE_SUM ? IR_ADD : output->reduce == REDUCE_MIN ? IR_MIN : IR_MAX;
+    level.kind = output->reduce;
     output->reduce = REDUCE_NONE;
 
     int64_t rows = box_extent(&sweep->box, AXIS_Y);

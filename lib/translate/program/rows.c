@@ -1,5 +1,6 @@
-/* A kernel that returns a long row ends in a loop that writes it, one slot at a time. If an earlier loop fills
- * the row, each element is computed where it is written. Then the slots are as independent as cells are. */
+/* A kernel that returns a long row ends in a loop that writes it, one slot at a time. If an earlier loop
+ * fills the row, each element is computed where it is written. Then the slots are as independent as cells
+ * are. */
 #include "translate/optimise/rewrite.h"
 #include "translate/program/axes.h"
 

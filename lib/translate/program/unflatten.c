@@ -52,7 +52,8 @@ static bool is_division(const ir_op *op, division *out)
         return false;
     } else if (op->type == IR_I32 && (op->code == IR_SHR || op->code == IR_SHR_UNSIGNED)) {
         *out = (division){op->args[0], INT64_C(1) << ((int64_t)op->args[1]->range.low & 31), false};
-    } else if (op->type == IR_WHOLE && (op->code == IR_REM || op->code == IR_FLOOR_DIV || op->code == IR_TRUNC_DIV)) {
+    } else if (op->type == IR_WHOLE &&
+               (op->code == IR_REM || op->code == IR_FLOOR_DIV || op->code == IR_TRUNC_DIV)) {
         *out = (division){op->args[0], (int64_t)op->args[1]->range.low, op->code == IR_REM};
     } else {
         return false;
@@ -68,9 +69,11 @@ static void note_divisor(ir_op *op, void *context)
     const cell_box *box = &splitting->rewriter.sweep->box;
     division found;
 
-    if (!is_division(op, &found) || found.dividend->code != IR_THREAD || found.dividend->integer != splitting->axis ||
-        found.divisor < 2 || box->first[splitting->axis] % found.divisor || box->end[splitting->axis] % found.divisor ||
-        found.divisor == box_extent(box, splitting->axis) || (splitting->divisor && splitting->divisor <= found.divisor))
+    if (!is_division(op, &found) || found.dividend->code != IR_THREAD ||
+        found.dividend->integer != splitting->axis || found.divisor < 2 ||
+        box->first[splitting->axis] % found.divisor || box->end[splitting->axis] % found.divisor ||
+        found.divisor == box_extent(box, splitting->axis) ||
+        (splitting->divisor && splitting->divisor <= found.divisor))
         return;
     splitting->divisor = found.divisor;
     splitting->spelling = op->type == IR_WHOLE && op->args[1]->code == IR_SIZE ? op->args[1] : NULL;
@@ -79,7 +82,8 @@ static void note_divisor(ir_op *op, void *context)
 static ir_op *joined(const splitting *splitting, ir_op *high)
 {
     ir_builder *builder = splitting->rewriter.builder;
-    ir_op *divisor = splitting->spelling ? ir_add(builder, splitting->spelling) : ir_int(builder, IR_WHOLE, splitting->divisor);
+    ir_op *divisor = splitting->spelling ? ir_add(builder, splitting->spelling)
+                                         : ir_int(builder, IR_WHOLE, splitting->divisor);
 
     return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, high, divisor),
                      ir_leaf(builder, IR_THREAD, IR_WHOLE, splitting->axis));
@@ -90,12 +94,15 @@ static ir_op *divide(splitting *splitting, const ir_op *op, division found)
     ir_builder *builder = splitting->rewriter.builder;
     ir_op *high = splitting->high[found.dividend->id];
     int64_t ratio = found.divisor / splitting->divisor;
-    ir_op *rest = splitting->spelling ? ir_size(builder, IR_WHOLE, "rows_in_plane", ratio) : ir_int(builder, IR_WHOLE, ratio);
+    ir_op *rest = splitting->spelling ? ir_size(builder, IR_WHOLE, "rows_in_plane", ratio)
+                                      : ir_int(builder, IR_WHOLE, ratio);
 
     if (!found.is_remainder)
         return ratio == 1 ? high : ir_binary(builder, IR_FLOOR_DIV, high, rest);
-    splitting->high[op->id] = ratio == 1 ? ir_int(builder, IR_WHOLE, 0) : ir_binary(builder, IR_REM, high, rest);
-    return ratio == 1 ? ir_leaf(builder, IR_THREAD, IR_WHOLE, splitting->axis) : joined(splitting, splitting->high[op->id]);
+    splitting->high[op->id] =
+        ratio == 1 ? ir_int(builder, IR_WHOLE, 0) : ir_binary(builder, IR_REM, high, rest);
+    return ratio == 1 ? ir_leaf(builder, IR_THREAD, IR_WHOLE, splitting->axis)
+                      : joined(splitting, splitting->high[op->id]);
 }
 
 static ir_op *split_op(rewriter *rewriter, ir_op *op)
@@ -107,7 +114,8 @@ static ir_op *split_op(rewriter *rewriter, ir_op *op)
         ir_op *moved = ir_leaf(rewriter->builder, IR_THREAD, IR_WHOLE, op->integer + 1);
         return op->integer > splitting->axis ? moved : joined(splitting, splitting->high[op->id] = moved);
     }
-    if (!is_division(op, &found) || !splitting->high[found.dividend->id] || found.divisor % splitting->divisor)
+    if (!is_division(op, &found) || !splitting->high[found.dividend->id] ||
+        found.divisor % splitting->divisor)
         return rewrite_copy(rewriter, op);
     ir_op *result = divide(splitting, op, found);
     return op->type == IR_WHOLE ? result : ir_unary(rewriter->builder, IR_TO_INT, op->type, result);

@@ -5,13 +5,15 @@
 
 #include "translate/analysis/axes.h"
 #include "translate/ir/evaluate.h"
+#include "translate/schedule/subjects.h"
 
 enum { CALL_COST = 20, DIVISION_COST = 5, GUESSED_TRIPS = 64, MOST_BELIEVED_TRIPS = 1 << 16 };
 
 typedef struct summariser {
     summary *summary;
     LIST(const ir_buffer *) buffers;
-    ir_op *top_loop;
+    subjects subjects;
+    ir_op *subject;
 } summariser;
 
 int64_t fixed_trips(const ir_op *loop)
@@ -108,7 +110,8 @@ static void add_access(summariser *summariser, ir_op *op, double weight)
     summary *summary = summariser->summary;
     memory_access access = {.op = op,
                             .offset = affine_of(op->args[0]),
-                            .loop = summariser->top_loop,
+                            .index = summary->accesses.count,
+                            .loop = summariser->subject,
                             .is_bounded = true,
                             .is_simple = true,
                             .weight = weight};
@@ -141,17 +144,59 @@ static double cost_of(ir_code code)
     return divides ? DIVISION_COST : ir_codes[code].operand_count != 0;
 }
 
-static double likely_trips(summary *summary, const ir_op *loop)
+static bool is_guess(const ir_op *loop)
 {
-    int64_t fixed = fixed_trips(loop);
-    if (fixed >= 0)
-        return (double)fixed;
+    return fixed_trips(loop) < 0 &&
+           !(loop->code == IR_FOR && ir_control(loop)->range.high <= MOST_BELIEVED_TRIPS);
+}
 
-    const ir_op *trips = loop->code == IR_FOR ? ir_control(loop) : NULL;
-    if (trips && trips->range.high <= MOST_BELIEVED_TRIPS)
-        return fmax(trips->range.high / 2, 1);
-    summary->cost_is_guess = true;
-    return GUESSED_TRIPS;
+/* A loop that walks an array from a place that it has looked up, as a sparse row does, likely takes its
+ * cell's share of that array. */
+static double share_of_array(const summary *summary, const ir_op *loop)
+{
+    const ir_block *body = loop->bodies[0];
+
+    for (size_t i = 0; i < body->ops.count; i++) {
+        const ir_op *op = body->ops.items[i];
+        affine offset = op->code == IR_LOAD ? affine_of(op->args[0]) : (affine){0};
+        bool has_counter = false, has_start = false;
+
+        for (size_t j = 0; j < offset.count; j++) {
+            const ir_op *atom = offset.terms[j].atom;
+            has_counter |= atom == body->counter && affine_coefficient(&offset.terms[j]) == 1;
+            has_start |= atom && (atom->code == IR_LOAD || atom->code == IR_RESULT) && atom->block != body;
+        }
+        if (has_counter && has_start)
+            return fmax((double)op->buffer->length / summary->cells, 1);
+    }
+    return 0;
+}
+
+double likely_trips(const summary *summary, const ir_op *loop)
+{
+    if (fixed_trips(loop) >= 0)
+        return (double)fixed_trips(loop);
+    double share = share_of_array(summary, loop);
+    ir_range trips = loop->code == IR_FOR ? ir_control(loop)->range : (ir_range){0, INFINITY, false, false};
+
+    if (share || is_guess(loop))
+        return fmin(share ? share : GUESSED_TRIPS, fmax(trips.high, 1));
+    return fmax((fmax(trips.low, 0) + trips.high) / 2, 1);
+}
+
+const subject *subject_of(const summary *summary, const ir_op *loop)
+{
+    for (size_t i = 0; loop && i < summary->subjects.count; i++)
+        if (summary->subjects.items[i].loop == loop)
+            return &summary->subjects.items[i];
+    return NULL;
+}
+
+static bool is_subject(const summariser *summariser, const ir_op *loop)
+{
+    if (summariser->subjects == SUBJECTS_OUTERMOST)
+        return !loop->block->owner;
+    return !ir_contains(loop->bodies[0], IR_FOR) && !ir_contains(loop->bodies[0], IR_LOOP);
 }
 
 static double add_block(summariser *summariser, const ir_block *block, double weight);
@@ -165,6 +210,7 @@ static double add_op(summariser *summariser, ir_op *op, double weight)
     summary->float_size += ir_is_float(op->type) && op->arg_count > 0;
     summary->short_loads += op->code == IR_LOAD && is_short(op) && (op->varies & VARIES_CELL);
     summary->has_checks |= op->code == IR_CHECK;
+    summary->may_quit |= op->code == IR_CHECK && !op->safe;
     summary->has_open_loops |= op->code == IR_LOOP;
     summary->has_natives |= op->code == IR_NATIVE;
     summary->has_reductions |= op->code == IR_REDUCE;
@@ -176,10 +222,18 @@ static double add_op(summariser *summariser, ir_op *op, double weight)
         summary->branches_along |= (unsigned)(op->varies & VARIES_CELL);
     if (ir_is_loop(op)) {
         summary->loops_along |= (unsigned)(op->varies & VARIES_CELL);
+        summary->cost_is_guess |= is_guess(op);
+        summary->has_nested_loops |= op->block->owner != NULL;
         weight *= likely_trips(summary, op);
+        if (is_subject(summariser, op))
+            summariser->subject = op;
     }
     for (size_t j = 0; j < 2 && op->bodies[j]; j++)
         cost += add_block(summariser, op->bodies[j], weight);
+    if (summariser->subject == op) {
+        LIST_PUSH(summary->translation->arena, summary->subjects, (subject){.loop = op, .cost = cost});
+        summariser->subject = NULL;
+    }
     return cost;
 }
 
@@ -192,11 +246,11 @@ static double add_block(summariser *summariser, const ir_block *block, double we
     return cost;
 }
 
-summary *summarise_cells(translation *translation, const ir_function *function, cell_box box)
+summary *summarise_cells(translation *translation, const ir_function *function, cell_box box,
+                         subjects subjects)
 {
     summary *result = ARENA_NEW(translation->arena, summary);
-    summariser summariser = {.summary = result};
-    double main_cost = 0;
+    summariser summariser = {.summary = result, .subjects = subjects};
 
     *result = (summary){.translation = translation,
                         .device = &translation->request->device,
@@ -208,22 +262,11 @@ summary *summarise_cells(translation *translation, const ir_function *function, 
         result->extent[axis] = box.end[axis] - box.first[axis];
         result->cells *= (double)result->extent[axis];
     }
-    for (size_t i = 0; i < function->body->ops.count; i++) {
-        ir_op *op = function->body->ops.items[i];
-
-        summariser.top_loop = ir_is_loop(op) ? op : NULL;
-        double cost = add_op(&summariser, op, 1);
-        result->cost += cost;
-        if (summariser.top_loop && cost > main_cost) {
-            result->main_loop = op;
-            main_cost = cost;
-        }
-    }
-    if (main_cost < result->cost / 4)
-        result->main_loop = NULL;
+    result->cost += add_block(&summariser, function->body, 1);
 
     result->access_of = ARENA_ARRAY(translation->arena, const memory_access *, function->op_count);
     for (size_t i = 0; i < result->accesses.count; i++)
         result->access_of[result->accesses.items[i].op->id] = &result->accesses.items[i];
+    describe_subjects(result);
     return result;
 }

@@ -3,16 +3,37 @@
 #define GPUCL_TRANSLATE_SCHEDULE_ACCESSES_H
 
 #include "translate/analysis/affine.h"
+#include "translate/ir/combiner.h"
 #include "translate/translation.h"
 
 /* A schedule cuts the output's axes and, as a fourth dimension, the iterations of one loop. */
 enum { DIMENSION_LOOP = AXIS_COUNT, DIMENSION_COUNT };
 
-/* The loop of that fourth dimension is the one at the function's top level that holds the access. */
+/* Which loops of a nest are that fourth dimension. They are called the summary's subjects. */
+typedef enum subjects { SUBJECTS_OUTERMOST, SUBJECTS_INNERMOST } subjects;
+
+typedef struct subject {
+    ir_op *loop;
+    size_t index;
+    double cost;        /* operations for one cell, in all */
+    double trips;       /* likely */
+    int64_t most_trips; /* for any cell, or INT64_MAX */
+    bool is_fixed;      /* every cell makes `most_trips` iterations in full */
+    /* Its iterations may be made for a tile of cells at once. Either it is fixed, or any of them is harmless
+     * to any cell. */
+    bool is_tileable;
+    bool is_reached_by_all; /* as often by one cell as by another, so it may hold a barrier */
+    /* A comparison of the counter with a bound, without which an iteration does nothing; or NULL. */
+    const ir_op *guard;
+    const combiner *combiner; /* or NULL, and then: */
+    const char *why_ordered;
+} subject;
+
 typedef struct memory_access {
     ir_op *op; /* a load or store, not of private memory */
+    size_t index;
     affine offset;
-    ir_op *loop;
+    ir_op *loop;       /* the subject that holds it, or NULL */
     unsigned varies;   /* a bit for each dimension */
     unsigned gathered; /* those along which it is not affine */
     int64_t stride[DIMENSION_COUNT];
@@ -38,14 +59,23 @@ typedef struct summary {
     bool cost_is_guess;
     size_t size;                    /* operations in the text */
     size_t float_size, short_loads; /* of those, the ones that give a float, and that load a small integer */
-    ir_op *main_loop;               /* the top-level loop that takes most of the cost, or NULL */
+    LIST(subject) subjects;         /* those that take a fair share of the cost */
+    const subject *main;            /* the costliest, if it takes a quarter of the cost; or NULL */
+    bool has_nested_loops;
     int64_t private_bytes, bytes_touched;
     unsigned loops_along;    /* the axes that some loop's length varies with */
     unsigned branches_along; /* the axes that some control varies with */
+    bool may_quit;           /* a check may stop the cell */
     bool has_checks, has_open_loops, has_natives, has_reductions, has_aliases;
 } summary;
 
-summary *summarise_cells(translation *translation, const ir_function *function, cell_box box);
+summary *summarise_cells(translation *translation, const ir_function *function, cell_box box,
+                         subjects subjects);
+
+/* NULL if the loop is not one of the summary's. */
+const subject *subject_of(const summary *summary, const ir_op *loop);
+/* How many iterations a cell is likely to make. */
+double likely_trips(const summary *summary, const ir_op *loop);
 
 /* Of two dimensions, the one along which the access moves least. */
 int nearer_dimension(const memory_access *access, int a, int b);

@@ -90,42 +90,6 @@ ir_op *build_lane_numbers(ir_builder *builder, ir_type type, int lanes)
     return build_pack(builder, numbers, lanes);
 }
 
-ir_op *build_fold(ir_builder *builder, ir_code code, ir_op **values, size_t count)
-{
-    for (; count > 1; count = (count + 1) / 2)
-        for (size_t i = 0; i < count / 2; i++)
-            values[i] = ir_binary(builder, code, values[i], values[i + (count + 1) / 2]);
-    return values[0];
-}
-
-ir_op *build_fold_lanes(ir_builder *builder, ir_code code, ir_op *vector)
-{
-    if (vector->type == IR_BOOL && code == IR_OR)
-        return ir_add(builder,
-                      &(ir_op){.code = IR_ANY, .type = IR_BOOL, .lanes = 1, .arg_count = 1, .args = &vector});
-    for (int half = vector->lanes / 2; half > 0; half /= 2) {
-        int picks[MAX_LANES];
-        for (int lane = 0; lane < vector->lanes; lane++)
-            picks[lane] = lane ^ half;
-        vector = ir_binary(builder, code, vector, build_permutation(builder, &vector, 1, picks));
-    }
-    return build_lane(builder, vector, 0);
-}
-
-ir_op *build_identity(ir_builder *builder, ir_code code, ir_type type)
-{
-    bool is_float = ir_is_float(type);
-    int64_t largest = type == IR_I32 ? INT32_MAX : INT64_MAX;
-
-    switch (code) {
-    case IR_MIN: return is_float ? ir_const(builder, type, INFINITY) : ir_int(builder, type, largest);
-    case IR_MAX: return is_float ? ir_const(builder, type, -INFINITY) : ir_int(builder, type, -largest - 1);
-    case IR_MUL: return ir_int(builder, type, 1);
-    case IR_AND: return ir_int(builder, type, type == IR_BOOL ? 1 : -1);
-    default: return ir_const(builder, type, -0.0);
-    }
-}
-
 ir_op *build_load(ir_builder *builder, ir_buffer *buffer, ir_op *offset, int lanes, ir_access access)
 {
     return ir_add(builder, &(ir_op){.code = IR_LOAD,
@@ -179,34 +143,4 @@ void build_end_when(ir_builder *builder, ir_op *construct)
 {
     ir_begin_else(builder, construct, NULL, 0);
     ir_end_if(builder, construct, NULL);
-}
-
-/* A round combines several values at once, since barriers cost more than loads. */
-ir_op *build_group_fold(ir_builder *builder, ir_op *value, ir_code code, int items, int group_size)
-{
-    enum { ROUND_WIDTH = 8 };
-    if (items == 1)
-        return value;
-    ir_buffer *tree = build_array(builder, IR_SPACE_SHARED, "tree", value->type, group_size);
-    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0),
-          *within = build_with(builder, IR_AND, item, items - 1);
-
-    ir_store(builder, tree, item, value);
-    build_effect(builder, IR_BARRIER);
-    for (int left = items; left > 1;) {
-        int width = (int)least(left, ROUND_WIDTH);
-        ir_op *parts[ROUND_WIDTH];
-
-        left /= width;
-        ir_op *when = ir_begin_if(builder, build_with(builder, IR_LT, within, left));
-        for (int i = 0; i < width; i++)
-            parts[i] = ir_load(builder, tree, build_with(builder, IR_ADD, item, (int64_t)i * left));
-        ir_store(builder, tree, item, build_fold(builder, code, parts, (size_t)width));
-        build_end_when(builder, when);
-        build_effect(builder, IR_BARRIER);
-    }
-    ir_op *total = ir_load(builder, tree, ir_binary(builder, IR_SUB, item, within));
-    if (builder->block->loop_depth > 0)
-        build_effect(builder, IR_BARRIER);
-    return total;
 }

@@ -2,7 +2,7 @@
 #ifndef GPUCL_TRANSLATE_SCHEDULE_BUILD_H
 #define GPUCL_TRANSLATE_SCHEDULE_BUILD_H
 
-#include "translate/ir/builder.h"
+#include "translate/schedule/fold.h"
 
 enum { MAX_LANES = 16 };
 
@@ -55,11 +55,6 @@ ir_op *build_lane(ir_builder *builder, ir_op *vector, int lane);
 ir_op *build_lane_numbers(ir_builder *builder, ir_type type, int lanes);
 /* Lane i of the result is lane picks[i] of `vectors` laid end to end. */
 ir_op *build_permutation(ir_builder *builder, ir_op *const *vectors, int count, const int *picks);
-/* These combine pairwise with `code`. The first overwrites `values`. */
-ir_op *build_fold(ir_builder *builder, ir_code code, ir_op **values, size_t count);
-ir_op *build_fold_lanes(ir_builder *builder, ir_code code, ir_op *vector);
-/* What `code` combines with any value to give that value. */
-ir_op *build_identity(ir_builder *builder, ir_code code, ir_type type);
 /* These work in place. The first turns each square of `count` lanes of `count` vectors about its diagonal.
  * The others go between records of `count` fields, end to end, and a vector for each field. */
 void build_transposition(ir_builder *builder, ir_op **vectors, int count);
@@ -76,9 +71,5 @@ ir_op *build_repeat(ir_builder *builder, const char *name, ir_op *trips);
 void build_end_repeat(ir_builder *builder, ir_op *counter);
 /* Ends an IR_IF that has no second body and no result. */
 void build_end_when(ir_builder *builder, ir_op *construct);
-
-/* Combines `value` with `code` over each run of `items` neighbouring work-items, a power of two, and gives
- * every one of them the total. The whole group must come here. */
-ir_op *build_group_fold(ir_builder *builder, ir_op *value, ir_code code, int items, int group_size);
 
 #endif

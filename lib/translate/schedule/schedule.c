@@ -1,7 +1,6 @@
 /* What follows from a schedule's figures, and which schedules are legal on any device. */
 #include "translate/schedule/schedule.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "translate/schedule/build.h"
@@ -15,7 +14,9 @@ enum {
 bool is_shared_load(const summary *summary, const memory_access *access, int axis, int across)
 {
     unsigned wanted = 1u << axis | 1u << DIMENSION_LOOP;
-    return access->loop && access->loop == summary->main_loop && access_is_copyable(access) &&
+    const subject *subject = subject_of(summary, access->loop);
+
+    return subject && subject->is_tileable && !access->loop->block->owner && access_is_copyable(access) &&
            (access->varies & (wanted | 1u << across)) == wanted;
 }
 
@@ -60,17 +61,47 @@ static int choose_first(const summary *summary)
     return AXIS_X;
 }
 
-schedule schedule_start(schedule_kind kind, const summary *summary, const char *reason)
+void schedule_set_first(schedule *schedule, int first)
 {
-    const tiling single = {1, 1, 1, 1};
-    schedule result = {.kind = kind,
-                       .first = choose_first(summary),
-                       .axes = {single, single, single},
-                       .iterations = single,
-                       .reason = reason};
+    schedule->first = first;
+    schedule->second = choose_second(schedule->summary, first);
+}
 
-    result.second = choose_second(summary, result.first);
+schedule schedule_start(const summary *summary)
+{
+    arena *arena = summary->translation->arena;
+    const tiling single = {1, 1, 1, 1};
+    schedule result = {.summary = summary,
+                       .axes = {single, single, single},
+                       .window_axis = NO_WINDOW,
+                       .loops = ARENA_ARRAY(arena, loop_treatment, summary->subjects.count),
+                       .iterations = single,
+                       .loads = ARENA_ARRAY(arena, placement, summary->accesses.count)};
+
+    schedule_set_first(&result, choose_first(summary));
     return result;
+}
+
+loop_treatment schedule_treatment(const schedule *schedule, const ir_op *loop)
+{
+    const subject *subject = subject_of(schedule->summary, loop);
+    return subject ? schedule->loops[subject->index] : LOOP_SERIAL;
+}
+
+bool schedule_treats(const schedule *schedule, loop_treatment treatment)
+{
+    for (size_t i = 0; i < schedule->summary->subjects.count; i++)
+        if (schedule->loops[i] == treatment)
+            return true;
+    return false;
+}
+
+bool schedule_places(const schedule *schedule, placement placement)
+{
+    for (size_t i = 0; i < schedule->summary->accesses.count; i++)
+        if (schedule->loads[i] == placement)
+            return true;
+    return false;
 }
 
 int schedule_group_size(const schedule *schedule)
@@ -83,8 +114,15 @@ int schedule_group_size(const schedule *schedule)
 
 bool schedule_has_barriers(const schedule *schedule)
 {
-    return schedule->kind == SCHEDULE_LOCAL_TILES || schedule->kind == SCHEDULE_MATRIX ||
-           schedule->kind == SCHEDULE_TRANSPOSED || schedule->iterations.items > 1;
+    return schedule->iterations.items > 1 || schedule_places(schedule, LOAD_LOCAL_TILE) ||
+           schedule_places(schedule, LOAD_HALO_TILE);
+}
+
+bool schedule_covers(const schedule *schedule, int axis)
+{
+    tiling cut = schedule->axes[axis];
+    return axis != schedule->first && cut.items == 1 && cut.copies > 1 &&
+           cut.copies == schedule->summary->extent[axis];
 }
 
 bool schedule_shifts_groups(const schedule *schedule, int axis)
@@ -102,35 +140,39 @@ static int span_of(const schedule *schedule, int axis)
 /* When a kernel overwrites its input, an overlapping tile must not read the cells that it shares with its
  * neighbour, so it computes them from zeros and drops the results. That is safe only if nothing can fail on
  * those zeros, and pays only for schedules whose border would be slow. */
-bool schedule_overlaps(const schedule *schedule, const summary *summary)
+bool schedule_overlaps(const schedule *schedule)
 {
+    const summary *summary = schedule->summary;
+
     if (!summary->has_aliases)
         return true;
     for (size_t i = 0; i < summary->accesses.count; i++)
         if (summary->accesses.items[i].op->buffer->is_aliased &&
             !access_is_in_range(&summary->accesses.items[i]))
             return false;
-    return schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_TRANSPOSED &&
-           !summary->has_checks && !summary->has_open_loops && !summary->has_natives;
+    bool is_costly = schedule_places(schedule, LOAD_PANEL) || schedule_treats(schedule, LOOP_CHUNKED) ||
+                     schedule_treats(schedule, LOOP_MATRIX) || schedule_treats(schedule, LOOP_SPLIT);
+    return is_costly && !summary->has_checks && !summary->has_open_loops && !summary->has_natives;
 }
 
-cell_box schedule_tiled_box(const schedule *schedule, const summary *summary)
+cell_box schedule_tiled_box(const schedule *schedule)
 {
-    cell_box box = summary->box;
+    cell_box box = schedule->summary->box;
 
     if (schedule->aligns) {
         int run = schedule->axes[schedule->first].run;
         box.first[schedule->first] += modulo(-box.first[schedule->first], run);
         box.end[schedule->first] -= modulo(box.end[schedule->first], run);
     }
-    for (int axis = 0; axis < AXIS_COUNT && !schedule_overlaps(schedule, summary); axis++)
+    for (int axis = 0; axis < AXIS_COUNT && !schedule_overlaps(schedule); axis++)
         box.end[axis] -= modulo(box.end[axis] - box.first[axis], span_of(schedule, axis));
     return box;
 }
 
-static bool is_legal(const summary *summary, const schedule *candidate)
+static bool is_legal(const schedule *candidate)
 {
-    cell_box tiled = schedule_tiled_box(candidate, summary);
+    const summary *summary = candidate->summary;
+    cell_box tiled = schedule_tiled_box(candidate);
     int64_t copies = candidate->iterations.copies, lanes = 1;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
@@ -141,9 +183,11 @@ static bool is_legal(const summary *summary, const schedule *candidate)
         lanes *= candidate->axes[axis].lanes;
     }
     int group_size = schedule_group_size(candidate);
-    /* A failing work-item quits, so it would miss a barrier; a native function cannot be masked. */
-    if ((summary->has_checks && schedule_has_barriers(candidate)) ||
+    /* A work-item that quit would miss a barrier; a native function cannot be masked. */
+    if ((summary->may_quit && schedule_has_barriers(candidate)) ||
         (summary->has_natives && copies * lanes > 1))
+        return false;
+    if (summary->has_reductions && group_size != power_of_two_within(group_size))
         return false;
     return group_size <= summary->device->max_group_size &&
            summary->private_bytes * group_size * copies * lanes <= MAX_GROUP_PRIVATE_BYTES &&
@@ -153,58 +197,22 @@ static bool is_legal(const summary *summary, const schedule *candidate)
 
 static bool are_alike(const schedule *a, const schedule *b)
 {
-    return a->kind == b->kind && memcmp(a->axes, b->axes, sizeof a->axes) == 0 &&
-           memcmp(a->block, b->block, sizeof a->block) == 0 &&
+    return a->summary == b->summary && a->first == b->first &&
+           memcmp(a->axes, b->axes, sizeof a->axes) == 0 &&
+           memcmp(a->block, b->block, sizeof a->block) == 0 && a->window_axis == b->window_axis &&
            memcmp(&a->iterations, &b->iterations, sizeof a->iterations) == 0 && a->chunk == b->chunk &&
            a->slots == b->slots && a->unroll == b->unroll && a->aligns == b->aligns &&
-           a->bypasses_cache == b->bypasses_cache;
+           a->bypasses_cache == b->bypasses_cache &&
+           memcmp(a->loops, b->loops, a->summary->subjects.count * sizeof *a->loops) == 0 &&
+           memcmp(a->loads, b->loads, a->summary->accesses.count * sizeof *a->loads) == 0;
 }
 
-void schedule_offer(schedule_list *list, const summary *summary, schedule candidate)
+void schedule_offer(schedule_list *list, schedule candidate)
 {
-    if (!is_legal(summary, &candidate))
+    if (!is_legal(&candidate))
         return;
     for (size_t i = 0; i < list->count; i++)
         if (are_alike(&list->items[i], &candidate))
             return;
-    LIST_PUSH(summary->translation->arena, *list, candidate);
-}
-
-static void describe_tiling(text *out, const char *name, tiling cut, const char *item_name)
-{
-    const char *separator = " ";
-
-    if (tile_length(cut) == 1)
-        return;
-    text_add(out, "; %s:", name);
-    const int counts[] = {cut.items, cut.copies, cut.lanes};
-    const char *const units[] = {item_name, "copies", "lanes"};
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-        if (counts[i] > 1) {
-            text_add(out, "%s%d %s", separator, counts[i], units[i]);
-            separator = " x ";
-        }
-    }
-}
-
-void schedule_describe(text *out, const schedule *schedule)
-{
-    static const char *const kinds[] = {
-        [SCHEDULE_PLAIN] = "plain",          [SCHEDULE_TILES] = "tiles",
-        [SCHEDULE_PANELS] = "packed panels", [SCHEDULE_LOCAL_TILES] = "local tiles",
-        [SCHEDULE_MATRIX] = "matrix units",  [SCHEDULE_TRANSPOSED] = "transposed tiles",
-        [SCHEDULE_SPLIT_LOOP] = "split loop"};
-    static const char *const axis_names[] = {"x", "y", "z"};
-
-    text_add(out, "%s", kinds[schedule->kind]);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        describe_tiling(out, axis_names[axis], schedule->axes[axis],
-                        schedule->has_serial_items ? "steps" : "work-items");
-    describe_tiling(out, "loop", schedule->iterations, "work-items");
-    if (schedule->chunk)
-        text_add(out, "; %d chunks of %d iterations", schedule->slots, schedule->chunk);
-    if (schedule->unroll > 1)
-        text_add(out, "; unrolled by %d", schedule->unroll);
-    text_add(out, "%s%s\n  because %s\n", schedule->aligns ? "; aligned vectors" : "",
-             schedule->bypasses_cache ? "; non-temporal stores" : "", schedule->reason);
+    LIST_PUSH(candidate.summary->translation->arena, *list, candidate);
 }

@@ -1,21 +1,19 @@
-/* Turns stages into launches: summarise, choose a schedule, and apply it. */
+/* Turns stages into launches. Each stage is ranked whole and with its long loops sliced, and the best way is
+ * built. */
 #include <math.h>
 
 #include "translate/schedule/build.h"
-#include "translate/schedule/choose/build_time.h"
-#include "translate/schedule/grid/launch.h"
+#include "translate/schedule/choose/choose.h"
+#include "translate/schedule/forms/forms.h"
 #include "translate/schedule/reduce/reduce.h"
 #include "translate/schedule/reduce/split_k.h"
 
 enum { PLAIN_GROUP_SIZE = 64, PLAIN_GROUP_PRIVATE_BYTES = 256 << 10 };
 
-/* In operations: what finding a cell's place costs, and about as much work as a launch is worth. */
-enum { PLAIN_CELL_COST = 10, SMALL_CPU_WORK = 50000, SMALL_GPU_WORK = 1000000, SMALL_GPU_CELL = 300 };
+/* In operations: about as much work as a launch is worth. */
+enum { SMALL_CPU_WORK = 50000, SMALL_GPU_WORK = 1000000, SMALL_GPU_CELL = 300 };
 
-typedef struct summarised_stage {
-    const summary *whole, *interior;
-    schedule_list candidates;
-} summarised_stage;
+typedef LIST(ranked_stage) ranked_list;
 
 typedef struct scheduler {
     translation *translation;
@@ -23,27 +21,20 @@ typedef struct scheduler {
     text description;
 } scheduler;
 
-static summarised_stage summarise_stage(translation *translation, const stage *stage)
-{
-    summarised_stage result = {.whole = summarise_cells(translation, stage->general, stage->box)};
-
-    result.interior = stage->interior == stage->general
-                          ? result.whole
-                          : summarise_cells(translation, stage->interior, stage->inner);
-    if (result.whole->cells > 0)
-        (translation->request->device.kind == DEVICE_GPU ? choose_for_gpu : choose_for_cpu)(
-            &result.candidates, result.interior);
-    return result;
-}
+/* One way to do a stage, and the scratch buffers that it adds. */
+typedef struct way {
+    ranked_list stages;
+    double seconds;
+    ir_buffer **scratch;
+    size_t scratch_count;
+} way;
 
 static schedule plain_schedule(const summary *summary)
 {
-    schedule plain = schedule_start(SCHEDULE_PLAIN, summary,
-                                    summary->translation->is_generic
-                                        ? "the run is small, so one program serves all small sizes"
-                                        : "no other schedule was left to try");
+    schedule plain = schedule_start(summary);
     int64_t by_arrays = PLAIN_GROUP_PRIVATE_BYTES / greatest(summary->private_bytes, 1);
 
+    plain.is_plain = true;
     if (summary->device->kind == DEVICE_GPU)
         plain.axes[AXIS_X].items =
             power_of_two_within(least(least(PLAIN_GROUP_SIZE, summary->device->max_group_size), by_arrays));
@@ -61,54 +52,14 @@ static void add_launch(scheduler *scheduler, const char *role, ir_function *func
     LIST_PUSH(translation->arena, scheduler->program.kernels, (scheduled_kernel){role, function, launch});
 }
 
-static double estimate_build(const summarised_stage *stage, const schedule *schedule, bool is_last)
-{
-    translation *translation = stage->whole->translation;
-    arena *trial = arena_create_part(translation->arena);
-    size_t scratch_count = translation->scratch.count;
-    reducer *totals = is_last ? reducer_create(stage->whole, stage->interior, schedule) : NULL;
-    ir_function *function =
-        build_launch(trial, stage->whole, stage->interior, schedule, totals, &(plan_launch){0});
-
-    ir_remove_dead(function);
-    double seconds = build_seconds(function, stage->whole->device);
-    translation->scratch.count = scratch_count;
-    arena_release(trial);
-    return seconds;
-}
-
-/* Candidates that would take too long to build come after the others, the quickest first. */
-static schedule pick(const summarised_stage *stage, size_t candidate, double budget, bool is_last)
-{
-    const schedule_list *list = &stage->candidates;
-    double *seconds = ARENA_ARRAY(stage->whole->translation->arena, double, list->count);
-    size_t rank = candidate % list->count, best = 0;
-
-    for (size_t i = 0; i < list->count; i++) {
-        seconds[i] = estimate_build(stage, &list->items[i], is_last);
-        if (seconds[i] > budget)
-            continue;
-        if (rank-- == 0)
-            return list->items[i];
-        seconds[i] = INFINITY;
-    }
-    do {
-        for (size_t i = 0; i < list->count; i++)
-            best = seconds[i] < seconds[best] ? i : best;
-        seconds[best] = INFINITY;
-    } while (rank-- > 0);
-    return list->items[best];
-}
-
-static void add_stage(scheduler *scheduler, const summarised_stage *stage, const schedule *schedule,
-                      bool is_last)
+static void add_stage(scheduler *scheduler, const summary *whole, const schedule *schedule, bool is_last)
 {
     translation *translation = scheduler->translation;
-    reducer *totals = is_last ? reducer_create(stage->whole, stage->interior, schedule) : NULL;
+    reducer *totals = is_last ? reducer_create(whole, schedule) : NULL;
     size_t total_count = totals ? totals->totals.count : 0;
+    launch_layout layout = lay_out_launch(whole, schedule, totals);
     plan_launch cells = {0};
-    ir_function *function =
-        build_launch(translation->arena, stage->whole, stage->interior, schedule, totals, &cells);
+    ir_function *function = build_launch(translation->arena, &layout, &cells);
 
     for (size_t i = 0; i < total_count; i++) {
         if (totals->totals.items[i].placement == TOTAL_IN_ONE_ROW) {
@@ -124,7 +75,30 @@ static void add_stage(scheduler *scheduler, const summarised_stage *stage, const
         add_launch(scheduler, "finish", finishing, launch);
     }
     text_add(&scheduler->description, "%s", is_last ? "" : "first, into scratch memory: ");
-    schedule_describe(&scheduler->description, schedule);
+    describe_schedule(&scheduler->description, schedule);
+}
+
+static void add_plain_stage(scheduler *scheduler, const stage *stage, bool is_last, const char *reason)
+{
+    const summary *whole =
+        summarise_cells(scheduler->translation, stage->general, stage->box, SUBJECTS_OUTERMOST);
+    schedule plain = plain_schedule(whole);
+
+    add_stage(scheduler, whole, &plain, is_last);
+    text_add(&scheduler->description, "  %s\n", reason);
+}
+
+static void add_ranked_stage(scheduler *scheduler, const ranked_stage *stage, size_t candidate, bool is_last)
+{
+    if (stage->candidates.count == 0) {
+        schedule plain = plain_schedule(stage->whole);
+        add_stage(scheduler, stage->whole, &plain, is_last);
+        return;
+    }
+    candidate %= stage->candidates.count;
+    add_stage(scheduler, stage->whole, &stage->candidates.items[candidate].schedule, is_last);
+    explain_choice(&scheduler->description, stage, candidate);
+    scheduler->program.estimated_seconds += stage->candidates.items[candidate].estimate.seconds;
 }
 
 bool is_small_run(translation *translation, stage_list stages)
@@ -132,11 +106,12 @@ bool is_small_run(translation *translation, stage_list stages)
     double work = 0, longest = 0;
 
     for (size_t i = 0; i < stages.count; i++) {
-        const summary *whole = summarise_cells(translation, stages.items[i].general, stages.items[i].box);
+        const summary *whole =
+            summarise_cells(translation, stages.items[i].general, stages.items[i].box, SUBJECTS_OUTERMOST);
 
         if (whole->cost_is_guess)
             return false;
-        work += whole->cells * (whole->cost + PLAIN_CELL_COST);
+        work += whole->cells * (whole->cost + BORDER_CELL_COST);
         longest = fmax(longest, whole->cost);
     }
     return translation->request->device.kind == DEVICE_GPU
@@ -144,30 +119,64 @@ bool is_small_run(translation *translation, stage_list stages)
                : work <= SMALL_CPU_WORK;
 }
 
+/* Leaves the translation's scratch buffers as they were. With one slice, the stage stays whole. */
+static way rank_way(translation *translation, stage whole, int64_t slices, bool is_last)
+{
+    size_t scratch_before = translation->scratch.count;
+    stage_list stages = slices > 1 ? slice_loops(translation, &whole, slices) : (stage_list){&whole, 1, 1};
+    way found = {.scratch_count = translation->scratch.count - scratch_before};
+
+    for (size_t i = 0; i < stages.count; i++) {
+        ranked_stage ranked = rank_schedules(translation, &stages.items[i], is_last && i + 1 == stages.count);
+
+        LIST_PUSH(translation->arena, found.stages, ranked);
+        found.seconds += ranked.candidates.count ? ranked.candidates.items[0].estimate.seconds : 0;
+    }
+    if (found.scratch_count)
+        found.scratch = ARENA_COPY(translation->arena, ir_buffer *,
+                                   translation->scratch.items + scratch_before, found.scratch_count);
+    translation->scratch.count = scratch_before;
+    return found;
+}
+
+static void add_best_way(translation *translation, ranked_list *all, stage stage, bool is_last)
+{
+    int64_t slicings[MOST_SLICINGS];
+
+    flatten_axes(translation, &stage);
+    way best = rank_way(translation, stage, 1, is_last);
+    for (size_t i = list_slicings(translation, &stage, slicings); i-- > 0;) {
+        way sliced = rank_way(translation, stage, slicings[i], is_last);
+        best = sliced.seconds < best.seconds ? sliced : best;
+    }
+    for (size_t i = 0; i < best.scratch_count; i++)
+        LIST_PUSH(translation->arena, translation->scratch, best.scratch[i]);
+    for (size_t i = 0; i < best.stages.count; i++)
+        LIST_PUSH(translation->arena, *all, best.stages.items[i]);
+}
+
 scheduled_program schedule_stages(translation *translation, stage_list stages, size_t candidate)
 {
     scheduler scheduler = {translation, .description = {.arena = translation->arena}};
-    size_t scratch_of_stages = translation->scratch.count;
-    stage_list sliced = split_long_loops(translation, stages);
-    summarised_stage *summarised = ARENA_ARRAY(translation->arena, summarised_stage, sliced.count);
-    size_t most = 0;
+    size_t scratch_of_stages = translation->scratch.count, most = 0;
+    ranked_list ranked = {0};
 
-    for (size_t i = 0; i < sliced.count; i++) {
-        summarised[i] = summarise_stage(translation, &sliced.items[i]);
-        most = summarised[i].candidates.count > most ? summarised[i].candidates.count : most;
-    }
-    bool is_plain = candidate >= most;
-    if (is_plain)
+    for (size_t i = 0; i < stages.count && !translation->is_generic; i++)
+        add_best_way(translation, &ranked, stages.items[i], i + 1 == stages.count);
+    for (size_t i = 0; i < ranked.count; i++)
+        most = ranked.items[i].candidates.count > most ? ranked.items[i].candidates.count : most;
+
+    if (candidate < most) {
+        for (size_t i = 0; i < ranked.count; i++)
+            add_ranked_stage(&scheduler, &ranked.items[i], candidate, i + 1 == ranked.count);
+    } else {
         translation->scratch.count = scratch_of_stages;
-    size_t count = is_plain ? stages.count : sliced.count;
-    for (size_t i = 0; i < count; i++) {
-        summarised_stage next = is_plain ? summarise_stage(translation, &stages.items[i]) : summarised[i];
-        schedule chosen = is_plain || !next.candidates.count
-                              ? plain_schedule(next.whole)
-                              : pick(&next, candidate, translation->build_budget, i + 1 == count);
-        add_stage(&scheduler, &next, &chosen, i + 1 == count);
+        for (size_t i = 0; i < stages.count; i++)
+            add_plain_stage(&scheduler, &stages.items[i], i + 1 == stages.count,
+                            translation->is_generic
+                                ? "the run is small, so one program serves all small sizes"
+                                : "this is the last resort, which every device takes");
     }
-
     scheduler.program.candidate_count = most + 1;
     scheduler.program.description = text_string(&scheduler.description);
     return scheduler.program;

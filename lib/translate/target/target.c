@@ -20,6 +20,11 @@ bool target_has_async_copy(const device_figures *device)
     return device->matrix_units != MATRIX_UNITS_NONE;
 }
 
+bool target_has_warp_exchange(const device_figures *device)
+{
+    return device->matrix_units == MATRIX_UNITS_SM80 || device->matrix_units == MATRIX_UNITS_SM90;
+}
+
 /* A fault of NVIDIA's assembler, for the GPUs that have three-operand minima. */
 bool target_misfuses_min_max(const device_figures *device)
 {

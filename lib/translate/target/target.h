@@ -33,6 +33,8 @@ enum { WARP_SIZE = 32, CACHE_LINE_BYTES = 64 };
 
 /* Whether it can copy from global to local memory without going through registers. */
 bool target_has_async_copy(const device_figures *device);
+/* Whether the work-items of a warp can swap values without local memory. */
+bool target_has_warp_exchange(const device_figures *device);
 /* Whether its compiler may lose an operand's negation when it fuses two integer minima or maxima. */
 bool target_misfuses_min_max(const device_figures *device);
 /* A CPU's vector registers. */

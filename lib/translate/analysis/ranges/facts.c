@@ -479,6 +479,9 @@ void facts_pass(facts *facts, ir_op *op)
 {
     switch (op->code) {
     case IR_CHECK:
+        if (op->safe)
+            break;
+        /* falls through */
     case IR_BREAK:
         if (facts->rules.overflow_is_unused && !may_be_dropped(facts, op))
             facts_assume(facts, op->code == IR_CHECK ? op->args[0] : ir_control(op), op->code == IR_CHECK);

@@ -100,30 +100,6 @@ static bool is_fixed_element(const rewriter *rewriter, const ir_op *op)
     return offset->code == IR_CONST && offset->number >= 0 && offset->number < (double)op->buffer->length;
 }
 
-/* Copies `op` so that it has no effect, and cannot fail, unless `is_running`. */
-static void copy_if_running(rewriter *rewriter, ir_op *op, ir_op *is_running)
-{
-    ir_builder *builder = rewriter->builder;
-
-    if (ir_is_const(is_running, 1) || (ir_codes[op->code].flags & IR_PURE) ||
-        (op->code == IR_LOAD && is_fixed_element(rewriter, op))) {
-        rewrite_op(rewriter, op);
-        return;
-    }
-    size_t count = op->bodies[0] ? op->result_count : op->type != IR_VOID;
-    ir_op *const *values = op->bodies[0] ? op->results : &op;
-    ir_op **yields = ARENA_ARRAY(rewriter->arena, ir_op *, count), *choice = ir_begin_if(builder, is_running);
-
-    rewrite_op(rewriter, op);
-    for (size_t i = 0; i < count; i++)
-        yields[i] = copy_of(rewriter, values[i]);
-    ir_begin_else(builder, choice, yields, count);
-    for (size_t i = 0; i < count; i++)
-        yields[i] = ir_int(builder, values[i]->type, 0);
-    ir_end_if(builder, choice, yields);
-    set_copies(rewriter, values, choice->results, count);
-}
-
 /* A break of an unrolled loop: whether the loop goes on past it, and the results if it does not. */
 typedef struct unrolled_exit {
     ir_op *is_running;
@@ -145,10 +121,12 @@ static void unroll(rewriter *rewriter, const ir_op *loop)
             ir_op *op = body->ops.items[i];
 
             if (op->code != IR_BREAK) {
-                copy_if_running(rewriter, op, is_running);
+                bool is_harmless = op->code == IR_LOAD && is_fixed_element(rewriter, op);
+                rewrite_if_true(rewriter, op, is_harmless ? ir_bool(builder, true) : is_running);
                 continue;
             }
-            is_running = ir_binary(builder, IR_AND, is_running, ir_not(builder, copy_of(rewriter, ir_control(op))));
+            is_running =
+                ir_binary(builder, IR_AND, is_running, ir_not(builder, copy_of(rewriter, ir_control(op))));
             unrolled_exit exit = {is_running, rewrite_slots(rewriter, loop, op->args)};
             LIST_PUSH(rewriter->arena, exits, exit);
         }
@@ -178,7 +156,7 @@ bool unroll_loops(sweep *sweep, bool generously)
     const ir_function *function = sweep->function;
     unrolling unrolling = {.rewriter = {.replace = unroll_op},
                            .is_generous = generously,
-.has_fp64 = sweep->translation->request->device.has_fp64,
+                           .has_fp64 = sweep->translation->request->device.has_fp64,
                            .is_chosen = ARENA_ARRAY(function->arena, bool, function->op_count),
                            .room = LARGEST_FUNCTION - (double)function->op_count};
 

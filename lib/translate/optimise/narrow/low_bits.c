@@ -22,9 +22,9 @@ static bool is_tested(const ir_op *leaf, double bound)
 static double largest_step(const ir_op *op, double bound, int depth)
 {
     if (!is_step(op, depth))
-        return is_tested(op, bound)                        ? bound
+        return is_tested(op, bound)                         ? bound
                : range_is_whole_below(op->range, EXACT_F64) ? fmax(range_magnitude(op->range), 1)
-                                                           : INFINITY;
+                                                            : INFINITY;
     double a = largest_step(op->args[0], bound, depth + 1), b = largest_step(op->args[1], bound, depth + 1);
     return op->code == IR_MUL ? a * b : a + b;
 }
@@ -33,8 +33,7 @@ static double largest_step(const ir_op *op, double bound, int depth)
 static double find_bound(const ir_op *op)
 {
     if (op->code != IR_TO_INT || op->type != IR_I32 || op->args[0]->type != IR_WHOLE ||
-        !is_step(op->args[0], 0) ||
-        range_is_whole_below(op->args[0]->range, EXACT_F64))
+        !is_step(op->args[0], 0) || range_is_whole_below(op->args[0]->range, EXACT_F64))
         return 0;
     for (int log2 = MOST_BOUND_LOG2; log2 >= LEAST_BOUND_LOG2; log2--)
         if (largest_step(op->args[0], ldexp(1, log2), 0) < EXACT_F64)
@@ -49,7 +48,9 @@ static ir_op *wrapped_value(rewriter *rewriter, ir_op *op, double bound, int dep
 
     if (is_step(op, depth)) {
         ir_op *a = wrapped_value(rewriter, op->args[0], bound, depth + 1, is_exact);
-        ir_code code = op->code == IR_ADD ? IR_WRAPPING_ADD : op->code == IR_SUB ? IR_WRAPPING_SUB : IR_WRAPPING_MUL;
+        ir_code code = op->code == IR_ADD   ? IR_WRAPPING_ADD
+                       : op->code == IR_SUB ? IR_WRAPPING_SUB
+                                            : IR_WRAPPING_MUL;
         return ir_binary(builder, code, a, wrapped_value(rewriter, op->args[1], bound, depth + 1, is_exact));
     }
     if (!is_tested(op, bound))
@@ -69,8 +70,9 @@ static ir_op *rounded_value(rewriter *rewriter, ir_op *op, int depth)
         return copy_of(rewriter, op);
     ir_op *operands[2] = {rounded_value(rewriter, op->args[0], depth + 1)};
     operands[1] = rounded_value(rewriter, op->args[1], depth + 1);
-    return ir_add(rewriter->builder,
-                  &(ir_op){.code = op->code, .type = IR_WHOLE, .exact = true, .arg_count = 2, .args = operands});
+    return ir_add(
+        rewriter->builder,
+        &(ir_op){.code = op->code, .type = IR_WHOLE, .exact = true, .arg_count = 2, .args = operands});
 }
 
 static ir_op *guard_op(rewriter *rewriter, ir_op *op)
@@ -80,7 +82,8 @@ static ir_op *guard_op(rewriter *rewriter, ir_op *op)
 
     if (!bound)
         return rewrite_copy(rewriter, op);
-    ir_op *is_exact = ir_bool(builder, true), *usual = wrapped_value(rewriter, op->args[0], bound, 0, &is_exact);
+    ir_op *is_exact = ir_bool(builder, true),
+          *usual = wrapped_value(rewriter, op->args[0], bound, 0, &is_exact);
     ir_op *choice = ir_begin_if(builder, ir_not(builder, is_exact));
     ir_op *seldom = ir_unary(builder, IR_TO_INT, IR_I32, rounded_value(rewriter, op->args[0], 0));
 

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "translate/schedule/build.h"
+#include "translate/schedule/choose/choose.h"
 #include "translate/schedule/choose/traits.h"
-#include "translate/schedule/reduce/accumulators.h"
 #include "translate/schedule/strategies.h"
 
 enum {
@@ -16,7 +16,6 @@ enum {
     HEAVY_COST = 100,             /* and above which arithmetic does */
     PAGE_BYTES = 4096,
     SMALL_BODY = 60, /* operations, few enough to be worth repeating */
-    BARE_BIN_COST = 12,
     FEW_ACCESSES = 4,
     PANEL_UNROLL = 4,
     LONG_ROW_BYTES = 8 << 10,
@@ -24,7 +23,8 @@ enum {
     LEAST_STREAM_TILES = 32
 };
 
-static const double least_block_cost = 2e4;
+/* Operations. Waking another core takes about as long as these do in vectors. */
+static const double least_block_cost = 4e5;
 
 static int64_t real_size(const summary *summary)
 {
@@ -33,10 +33,6 @@ static int64_t real_size(const summary *summary)
 
 static int lanes_for(const summary *summary, int64_t extent)
 {
-    /* Bins are filled a cell at a time, so lanes help only if finding the bin takes some work. */
-    if (summary->translation->request->bins_function && summary->has_reductions &&
-        summary->cost <= BARE_BIN_COST && !summary->branches_along)
-        return 1;
     bool is_short = summary->short_loads > summary->float_size;
     int64_t bytes = is_short ? (int64_t)sizeof(int16_t) : real_size(summary);
     return power_of_two_within(least(least(summary->device->vector_bytes / bytes, MAX_LANES), extent));
@@ -85,203 +81,204 @@ static bool outgrows_cache(const summary *summary)
     return summary->bytes_touched > target_cache_bytes(summary->device);
 }
 
+/* The bytes from one row of the output to the next, or 0 if there is none. */
+static int64_t output_pitch(const schedule *schedule, int64_t *cell_bytes)
+{
+    const summary *summary = schedule->summary;
+
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        int64_t size = (int64_t)element_size(access->op->buffer->element);
+        if (access->op->code == IR_STORE) {
+            *cell_bytes = access->stride[schedule->first] * size;
+            return access->stride[schedule->second] * size;
+        }
+    }
+    return 0;
+}
+
 /* Non-temporal stores are slow on a cache line that they only partly fill, so rows must be long, or end where
  * a line does. */
-static bool should_bypass_cache(const summary *summary, const schedule *schedule)
+static bool should_bypass_cache(const schedule *schedule)
 {
-    const translate_request *request = summary->translation->request;
-    int64_t row_bytes = summary->extent[schedule->first] * real_size(summary);
-    bool is_whole_lines = summary->extent[schedule->first] == request->extent[schedule->first] &&
-                          row_bytes % CACHE_LINE_BYTES == 0;
+    const summary *summary = schedule->summary;
+    int64_t cell_bytes = 0, pitch = output_pitch(schedule, &cell_bytes),
+            row_bytes = summary->extent[schedule->first] * cell_bytes;
+    bool is_whole_lines = row_bytes == pitch && row_bytes % CACHE_LINE_BYTES == 0;
     bool is_long = row_bytes >= LONG_ROW_BYTES &&
                    schedule->axes[schedule->second].copies < schedule->axes[schedule->first].lanes;
 
-    return outgrows_cache(summary) && !summary->has_aliases && !summary->main_loop &&
-           summary->cost <= HEAVY_COST && (is_whole_lines || is_long);
+    return outgrows_cache(summary) && !summary->has_aliases && !summary->main &&
+           schedule->axes[schedule->first].lanes > 1 && summary->cost <= HEAVY_COST && cell_bytes > 0 &&
+           (is_whole_lines || is_long);
+}
+
+static void offer_with_rows(schedule_list *list, schedule candidate)
+{
+    candidate.bypasses_cache = should_bypass_cache(&candidate);
+    share_out_rows(candidate.summary, &candidate);
+    schedule_offer(list, candidate);
 }
 
 /* One core draws more from memory through several streams at once than through one. */
 static void offer_streams(schedule_list *list, const summary *summary, int streams)
 {
-    schedule tiles = schedule_start(SCHEDULE_TILES, summary,
-                                    "memory sets the pace, so several stretches of a row are read at once");
+    schedule tiles = schedule_start(summary);
     int lanes = lanes_for(summary, MAX_LANES),
         run = (int)greatest(CACHE_LINE_BYTES / real_size(summary) / lanes, 1);
 
     tiles.axes[tiles.first] =
         (tiling){.items = STREAM_LINES, .copies = streams * run, .run = run, .lanes = lanes};
     tiles.has_serial_items = true;
-    tiles.bypasses_cache = should_bypass_cache(summary, &tiles);
-    share_out_rows(summary, &tiles);
     if (summary->extent[tiles.first] >= (int64_t)LEAST_STREAM_TILES * tile_length(tiles.axes[tiles.first]))
-        schedule_offer(list, summary, tiles);
+        offer_with_rows(list, tiles);
 }
 
-static void offer_tiles(schedule_list *list, const summary *summary, int copies, int rows, const char *reason)
+/* A tile of `copies` vectors by `rows`. A short axis before the first is covered whole. */
+static schedule register_tile(const summary *summary, int copies, int rows)
 {
-    schedule tiles = schedule_start(SCHEDULE_TILES, summary, reason);
+    schedule tiles = schedule_start(summary);
     int lanes = lanes_for(summary, summary->extent[tiles.first]);
 
     /* `copies` counts registers, of which a vector of small integers takes several once it is widened. */
     copies /= (int)divide_up(lanes * real_size(summary),
                              greatest(summary->device->vector_bytes, real_size(summary)));
     tiles.axes[tiles.first] =
-        vectors(power_of_two_within(least(copies, summary->extent[tiles.first] / lanes)), lanes);
+        vectors((int)greatest(least(copies, summary->extent[tiles.first] / lanes), 1), lanes);
     tiles.axes[tiles.second] = vectors((int)least(rows, summary->extent[tiles.second]), 1);
+    if (tiles.first != AXIS_X && summary->extent[AXIS_X] <= LONGEST_COVERED_AXIS)
+        tiles.axes[AXIS_X] = vectors((int)summary->extent[AXIS_X], 1);
     /* A stencil or a histogram reads one stream, with too much between loads for the processor to overlap. */
-    tiles.prefetches =
-        outgrows_cache(summary) && rows == 1 &&
-        (overlap_along(summary, tiles.second) > SOME_OVERLAP || summary->translation->request->bins_function);
-    tiles.bypasses_cache = should_bypass_cache(summary, &tiles);
-    share_out_rows(summary, &tiles);
-    schedule_offer(list, summary, tiles);
+    tiles.prefetches = outgrows_cache(summary) && rows == 1 &&
+                       (shares_along(summary, tiles.second) || summary->translation->request->bins_function);
+    return tiles;
 }
 
 /* A tile stores one cache line of each row. */
 static void offer_transposed_tiles(schedule_list *list, const summary *summary, int squares)
 {
-    schedule tiles = schedule_start(
-        SCHEDULE_TILES, summary,
-        "a load runs along another axis than the stores, so squares are transposed in registers");
+    schedule tiles = schedule_start(summary);
     int lanes = lanes_for(summary, MAX_TRANSPOSED_LANES), line = CACHE_LINE_BYTES / (int)real_size(summary);
 
     tiles.axes[tiles.first] = vectors(line / lanes, lanes);
     tiles.axes[tiles.second] = vectors(squares * lanes, 1);
-    tiles.bypasses_cache = should_bypass_cache(summary, &tiles);
+    tiles.bypasses_cache = should_bypass_cache(&tiles);
     tiles.block[tiles.first] = TRANSPOSED_BLOCK_CELLS / line;
     tiles.block[tiles.second] = TRANSPOSED_BLOCK_CELLS / tile_length(tiles.axes[tiles.second]);
-    schedule_offer(list, summary, tiles);
+    schedule_offer(list, tiles);
+}
+
+/* Bins are filled a cell at a time, so lanes help only if finding the bin takes some work. */
+static void offer_scalar_cells(schedule_list *list, const summary *summary, int copies)
+{
+    schedule scalar = schedule_start(summary);
+
+    scalar.axes[scalar.first] = vectors(copies, 1);
+    scalar.prefetches = copies > 1 && outgrows_cache(summary);
+    offer_with_rows(list, scalar);
+}
+
+void offer_cpu_tiles(schedule_list *list, const summary *summary)
+{
+    static const struct {
+        int copies, rows;
+    } shapes[] = {{2, 1}, {4, 1}, {1, 1}, {3, 1}, {8, 1}, {2, 2}, {4, 2}, {1, 2}, {2, 4}, {1, 4}, {1, 8}};
+    schedule start = schedule_start(summary);
+    bool wants_rows = start.second != AXIS_X && shares_along(summary, start.second);
+    bool is_light = summary->cost <= LIGHT_COST;
+
+    if (is_light && !summary->main && outgrows_cache(summary) && summary->accesses.count <= FEW_ACCESSES &&
+        !summary->has_checks) {
+        offer_streams(list, summary, 2);
+        offer_streams(list, summary, 4);
+    }
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        bool suits = shapes[i].copies == 8 ? summary->main || (is_light && summary->has_reductions)
+                                           : shapes[i].copies != 3 || summary->main;
+        if (suits && (shapes[i].rows == 1 || wants_rows))
+            offer_with_rows(list, register_tile(summary, shapes[i].copies, shapes[i].rows));
+    }
+    if (has_transposed_loads(summary, start.first, start.second)) {
+        offer_transposed_tiles(list, summary, 1);
+        offer_transposed_tiles(list, summary, 2);
+    }
+    offer_scalar_cells(list, summary, 1);
+    if (summary->has_reductions && summary->translation->request->bins_function)
+        offer_scalar_cells(list, summary, MAX_LANES);
 }
 
 /* Every block packs its own panels, so rows are split only when columns alone cannot fill the cores. */
-static void offer_panels(schedule_list *list, const summary *summary, int copies, int rows)
+static void offer_panels(schedule_list *list, schedule panels)
 {
-    schedule panels =
-        schedule_start(SCHEDULE_PANELS, summary,
-                       "the main loop's loads each ignore an axis, so a tile of cells shares them");
+    const summary *summary = panels.summary;
     int first = panels.first, second = panels.second;
 
-    panels.axes[first] = vectors(copies, lanes_for(summary, summary->extent[first]));
-    panels.axes[second] = vectors(rows, 1);
-    panels.unroll = summary->size <= SMALL_BODY ? PANEL_UNROLL : 2;
-
+    place_in_panels(&panels);
     int64_t columns = tiles_along(summary, &panels, first),
             planes = (int64_t)summary->cells / summary->extent[first] / summary->extent[second];
     int64_t wanted = divide_up((int64_t)BLOCKS_PER_UNIT * summary->device->compute_units, planes);
     panels.block[first] = even_block(
-        columns, least(PANEL_BYTES / panel_bytes(summary, &panels), greatest(columns / wanted, 2)));
+        columns, least(PANEL_BYTES / greatest(panel_bytes(&panels), 1), greatest(columns / wanted, 2)));
     int64_t row_blocks = divide_up(wanted, 2 * divide_up(columns, panels.block[first]));
     panels.block[second] = divide_up(tiles_along(summary, &panels, second), row_blocks);
-    if (panel_scratch_bytes(summary, &panels) <= greatest(summary->bytes_touched, ANY_RUNS_SCRATCH_BYTES))
-        schedule_offer(list, summary, panels);
+    if (panel_scratch_bytes(&panels) <= greatest(summary->bytes_touched, ANY_RUNS_SCRATCH_BYTES))
+        schedule_offer(list, panels);
 }
 
-/* A step that is one multiply-add needs no register beyond its operands. */
-static void offer_products(schedule_list *list, const summary *summary)
+/* The same register tile, with its loads in panels and without. */
+static void offer_product(schedule_list *list, const summary *summary, int copies, int rows)
 {
-    const ir_op *loop = summary->main_loop;
-    const ir_op *step = loop->result_count ? loop->bodies[0]->yields[0] : loop;
-    bool is_bare = step->code == IR_FMA && step->args[0]->code == IR_LOAD && step->args[1]->code == IR_LOAD;
-    int accumulators = (int)greatest(
-        (target_register_count(summary->device) - (is_bare ? 4 : 6)) / carried_count(summary), 2);
+    for (int has_panels = 1; has_panels >= 0 && rows > 0; has_panels--) {
+        schedule product = register_tile(summary, copies, rows);
 
-    offer_panels(list, summary, 2, accumulators / 2);
-    if (accumulators >= 6) {
-        offer_panels(list, summary, 3, accumulators / 3);
-        offer_panels(list, summary, 2, accumulators / 2 - 1);
-    }
-    offer_panels(list, summary, 1, (int)least(accumulators, 4));
-}
-
-static void offer_split_loop(schedule_list *list, const summary *summary, int copies, int rows)
-{
-    schedule split =
-        schedule_start(SCHEDULE_SPLIT_LOOP, summary,
-                       "the main loop reduces, and its iterations suit lanes better than the cells do");
-    double trips = fmin(ir_control(summary->main_loop)->range.high, INT32_MAX);
-    int lanes = lanes_for(summary, (int64_t)trips);
-
-    split.iterations = vectors(power_of_two_within(least(copies, (int64_t)trips / lanes / 4)), lanes);
-    split.axes[split.first] =
-        vectors(summary->main_loop->varies ? 1 : (int)least(rows, summary->extent[split.first]), 1);
-    share_out_rows(summary, &split);
-    schedule_offer(list, summary, split);
-}
-
-static void offer_loop_schedules(schedule_list *list, const summary *summary, int first, int second)
-{
-    int lanes = lanes_for(summary, MAX_LANES);
-    bool is_long =
-        summary->main_loop->code == IR_FOR && ir_control(summary->main_loop)->range.high >= 2 * lanes;
-
-    if (shares_loads(summary, first, second) && summary->extent[first] >= lanes)
-        offer_products(list, summary);
-    if (is_long && find_accumulators(summary, summary->main_loop) &&
-        (reads_along_loop(summary, first) || summary->extent[first] < lanes)) {
-        int rows = (int)greatest(4 / carried_count(summary), 1);
-        offer_split_loop(list, summary, summary->extent[first] >= rows ? 2 : 4, rows);
-        offer_split_loop(list, summary, 4, 1);
+        if (!unroll_subjects(&product, summary->size <= SMALL_BODY       ? PANEL_UNROLL
+                                       : summary->size <= 4 * SMALL_BODY ? 2
+                                                                         : 1))
+            return;
+        if (!has_panels)
+            offer_with_rows(list, product);
+        else if (shares_loads(summary, product.first, product.second))
+            offer_panels(list, product);
     }
 }
 
-/* Several vectors at once hide the latency of a chain of steps; too many spill. */
-static void offer_vector_tiles(schedule_list *list, const summary *summary, int first, int second)
+static void offer_split_loop(schedule_list *list, const summary *summary, int copies, int rows, int columns)
 {
-    double overlap = overlap_along(summary, second);
-    bool is_heavy = summary->cost > HEAVY_COST;
-    /* Rows read in step confuse the prefetcher if they share a page, and the cache if they share a set. */
-    int64_t pitch = summary->translation->request->extent[first] * real_size(summary);
-    bool rows_keep_apart = !outgrows_cache(summary) || (pitch > PAGE_BYTES && pitch % (PAGE_BYTES / 2) != 0);
+    schedule split = schedule_start(summary);
+    int64_t trips = (int64_t)fmin(summary->main->trips, INT32_MAX);
+    int lanes = lanes_for(summary, trips);
 
-    if (summary->has_checks || summary->private_bytes || gathers_along(summary, first)) {
-        offer_tiles(list, summary, 1, 1,
-                    "checks, gathers or local arrays leave nothing for more than one vector to gain");
-    } else if (summary->main_loop ? summary->loops_along : summary->branches_along) {
-        offer_tiles(list, summary, 4, 1, "control varies from cell to cell, so lanes run under masks");
-    } else if (overlap > SOME_OVERLAP && (is_heavy || rows_keep_apart)) {
-        offer_tiles(list, summary, is_heavy ? 4 : 2, is_heavy ? 2 : 4,
-                    "neighbouring rows read the same elements");
-        offer_tiles(list, summary, 4, 2, "neighbouring rows read the same elements");
-        offer_tiles(list, summary, 2, 4, "neighbouring rows read the same elements");
-    } else if (overlap > SOME_OVERLAP) {
-        offer_tiles(list, summary, 4, 1, "neighbouring cells read the same elements");
-    } else if (summary->main_loop) {
-        offer_tiles(list, summary, (int)greatest(8 / carried_count(summary), 1), 1,
-                    "cells share the main loop's iterations");
-    } else if (summary->has_reductions && summary->translation->request->bins_function) {
-        offer_tiles(list, summary,
-                    lanes_for(summary, MAX_LANES) == 1 ? MAX_LANES
-                    : summary->cost <= LIGHT_COST      ? 8
-                                                       : 2,
-                    1, "bins are found for many cells at once, then filled in turn");
-    } else if (summary->cost <= LIGHT_COST) {
-        if (outgrows_cache(summary) && summary->accesses.count <= FEW_ACCESSES) {
-            offer_streams(list, summary, summary->has_reductions ? 4 : 2);
-            offer_streams(list, summary, summary->has_reductions ? 2 : 4);
-        }
-        if (summary->has_reductions)
-            offer_tiles(list, summary, 8, 1,
-                        "cells are cheap, so many are summed before each careful addition");
-    }
-    offer_tiles(list, summary, 2, 1, "neighbouring cells run in vector lanes");
-    offer_tiles(list, summary, 4, 1, "neighbouring cells run in vector lanes");
-    offer_tiles(list, summary, 1, 1, "neighbouring cells run in vector lanes");
-    offer_tiles(list, summary, 2, 2, "neighbouring cells run in vector lanes");
+    split.axes[split.first] = vectors((int)least(rows, summary->extent[split.first]), 1);
+    split.axes[split.second] = vectors((int)least(columns, summary->extent[split.second]), 1);
+    if (lanes > 1 &&
+        split_subjects(&split, vectors(power_of_two_within(least(copies, trips / lanes / 2)), lanes)))
+        offer_with_rows(list, split);
 }
 
-void choose_for_cpu(schedule_list *list, const summary *summary)
+void offer_cpu_loops(schedule_list *list, const summary *summary)
 {
-    schedule scalar = schedule_start(
-        SCHEDULE_TILES, summary,
-        "vector lanes are ruled out by native functions, large local arrays or the time to build them");
+    schedule start = schedule_start(summary);
+    int registers = target_register_count(summary->device), lanes = lanes_for(summary, MAX_LANES);
 
-    if (summary->main_loop)
-        offer_loop_schedules(list, summary, scalar.first, scalar.second);
-    if (has_transposed_loads(summary, scalar.first, scalar.second)) {
-        offer_transposed_tiles(list, summary, 1);
-        offer_transposed_tiles(list, summary, 2);
+    if (!summary->main)
+        return;
+    if (start.second != AXIS_X && shares_along(summary, start.second)) {
+        int accumulators = (int)greatest((registers - 4) / carried_count(summary), 2);
+        offer_product(list, summary, 2, accumulators / 2);
+        offer_product(list, summary, 3, accumulators / 3);
+        offer_product(list, summary, 2, accumulators / 2 - 1);
+        offer_product(list, summary, 1, (int)least(accumulators, 8));
+    } else if (!summary->main->is_fixed || summary->main->guard) {
+        offer_product(list, summary, 4, 1);
+        offer_product(list, summary, 2, 1);
     }
-    offer_vector_tiles(list, summary, scalar.first, scalar.second);
-    share_out_rows(summary, &scalar);
-    schedule_offer(list, summary, scalar);
+    if (summary->main->combiner &&
+        (reads_along_loop(summary, start.first) || summary->extent[start.first] < 2 * lanes)) {
+        offer_split_loop(list, summary, 2, 4, 1);
+        offer_split_loop(list, summary, 4, 1, 1);
+        offer_split_loop(list, summary, 2, 2, 1);
+        offer_split_loop(list, summary, 1, 1, 1);
+        if (shares_along(summary, start.second))
+            offer_split_loop(list, summary, 1, 4, 3);
+    }
 }

@@ -2,20 +2,17 @@
 #include <math.h>
 
 #include "translate/schedule/build.h"
+#include "translate/schedule/choose/choose.h"
 #include "translate/schedule/choose/traits.h"
-#include "translate/schedule/reduce/accumulators.h"
 #include "translate/schedule/strategies.h"
 
 enum {
     GROUP_SIZE = 256,
-    ITEMS_PER_UNIT = 512,     /* fewer leave a compute unit waiting */
-    HEAVY_STENCIL_COST = 100, /* operations a cell, above which memory no longer sets the pace */
-    SMALL_BODY = 100,         /* operations, few enough to be worth repeating */
-    LOOP_UNROLL = 8,
+    SMALL_BODY = 100, /* operations, few enough to be worth repeating */
     LEAST_CHUNK = 8,
-    LONG_LOOP = 512, /* iterations, enough to repay a tile that fills the registers */
     MOST_SLOTS = 4,
-    ACCUMULATOR_REGISTERS = 128
+    ACCUMULATOR_REGISTERS = 128,
+    LONGEST_FITTED_AXIS = 96
 };
 
 /* A group's tile as work-items and copies along the first and second axes, and the iterations copied at once.
@@ -24,12 +21,14 @@ typedef struct tile_shape {
     int items, copies, rows, row_copies, chunk;
 } tile_shape;
 
-/* Fastest first, as measured on an H100. */
-static const tile_shape local_tile_shapes[] = {
-    {16, 8, 8, 8, 16}, {16, 8, 16, 8, 16}, {16, 4, 16, 4, 16}, {8, 4, 8, 4, 16}, {8, 2, 8, 2, 8}};
+static const tile_shape local_tile_shapes[] = {{16, 8, 8, 16, 8}, {16, 8, 8, 8, 16},  {16, 8, 16, 8, 16},
+                                               {16, 8, 16, 8, 8}, {16, 4, 16, 4, 16}, {8, 4, 8, 4, 16},
+                                               {8, 2, 8, 2, 8}};
 static const tile_shape tf32_shapes[] = {{8, 16, 16, 8, 16}, {4, 16, 16, 8, 16}, {8, 8, 16, 4, 16}};
 static const tile_shape fp64_shapes[] = {
     {8, 16, 32, 4, 8}, {16, 8, 16, 8, 8}, {8, 8, 16, 8, 8}, {8, 8, 16, 4, 8}, {8, 4, 16, 2, 8}};
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static int run_for(const summary *summary)
 {
@@ -56,225 +55,306 @@ static bool rows_are_aligned(const summary *summary, int axis, int run)
     return true;
 }
 
-static bool has_channels(const summary *summary, int axis)
-{
-    for (size_t i = 0; i < summary->accesses.count; i++) {
-        const memory_access *access = &summary->accesses.items[i];
-        if (!(access->sized >> axis & 1) && access->stride[axis] > 1 &&
-            access->stride[axis] * (int64_t)element_size(access->op->buffer->element) >
-                (int64_t)sizeof(float))
-            return true;
-    }
-    return false;
-}
-
-static double groups_of(const summary *summary, const schedule *schedule)
-{
-    double groups = 1;
-
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        groups *= (double)divide_up(summary->extent[axis], tile_length(schedule->axes[axis]));
-    return groups;
-}
-
-/* A schedule that leaves compute units idle goes to `sparse`, to be offered after the others. */
-typedef struct chooser {
-    const summary *summary;
-    schedule_list *list;
-    schedule_list sparse;
-} chooser;
-
-static void offer(chooser *chooser, schedule candidate, double groups_per_unit)
-{
-    const summary *summary = chooser->summary;
-    bool fills = groups_of(summary, &candidate) >= groups_per_unit * summary->device->compute_units;
-
-    schedule_offer(fills ? chooser->list : &chooser->sparse, summary, candidate);
-}
-
 /* What the schedule may take, since a reduction's totals live there too. */
 static int64_t local_room(const summary *summary)
 {
     return summary->has_reductions ? summary->device->local_bytes / 2 : summary->device->local_bytes;
 }
 
-static void offer_local_tiles(chooser *chooser, schedule_kind kind, tile_shape shape)
+static bool fits_registers(const summary *summary, int copies)
 {
-    const summary *summary = chooser->summary;
-    bool is_matrix = kind == SCHEDULE_MATRIX;
-    schedule tiles = schedule_start(
-        kind, summary,
-        is_matrix
-            ? "the main loop sums products of a value that ignores one axis and one that ignores the other"
-            : "the main loop's loads each ignore an axis, so a group of cells shares them");
-    int run = run_for(summary), least_chunk = is_matrix ? matrix_depth(summary) : LEAST_CHUNK;
-    int64_t trips = fixed_trips(summary->main_loop);
-
-    if (shape.copies * shape.row_copies * carried_count(summary) * gpu_vector_lanes(ELEMENT_F32) / run >
-        ACCUMULATOR_REGISTERS)
-        return;
-    tiles.axes[tiles.first] = (tiling){shape.items, shape.copies, (int)least(run, shape.copies), 1};
-    tiles.axes[tiles.second] = (tiling){shape.rows, shape.row_copies, (int)least(run, shape.row_copies), 1};
-    if (is_matrix)
-        set_matrix_runs(summary, &tiles);
-    tiles.chunk = shape.chunk;
-    tiles.slots = 2;
-    while (tiles.chunk >= least_chunk &&
-           (local_tile_bytes(summary, &tiles) > local_room(summary) || tiles.chunk > trips))
-        tiles.chunk /= 2;
-    if (tiles.chunk < least_chunk)
-        return;
-    if (is_matrix)
-        tiles.slots = (int)least(local_room(summary) / (local_tile_bytes(summary, &tiles) / 2), MOST_SLOTS);
-
-    offer(chooser, tiles, 0.9);
+    return copies * carried_count(summary) * gpu_vector_lanes(ELEMENT_F32) / run_for(summary) <=
+           ACCUMULATOR_REGISTERS;
 }
 
-static void offer_products(chooser *chooser, int first, int second)
+/* Work-items along an axis for `copies` each: all that a short axis needs, else `most` or a power of two
+ * below. */
+static int items_for(const summary *summary, int axis, int copies, int most)
 {
-    const summary *summary = chooser->summary;
-    const ir_op *loop = summary->main_loop;
+    int64_t needed = divide_up(summary->extent[axis], copies);
 
-    if (summary->device->matrix_units != MATRIX_UNITS_NONE && is_matrix_product(summary, first, second)) {
-        if (loop->results[0]->type == IR_F64)
-            for (size_t i = 0; i < sizeof fp64_shapes / sizeof *fp64_shapes; i++)
-                offer_local_tiles(chooser, SCHEDULE_MATRIX, fp64_shapes[i]);
-        else if (summary->translation->request->math == MATH_FAST)
-            for (size_t i = 0; i < sizeof tf32_shapes / sizeof *tf32_shapes; i++)
-                offer_local_tiles(chooser, SCHEDULE_MATRIX, tf32_shapes[i]);
-    }
-    if (fixed_trips(loop) >= LONG_LOOP && summary->extent[first] % run_for(summary) == 0 &&
-        run_for(summary) == 4)
-        offer_local_tiles(chooser, SCHEDULE_LOCAL_TILES, (tile_shape){16, 8, 8, 16, 8});
-    for (size_t i = 0; i < sizeof local_tile_shapes / sizeof *local_tile_shapes; i++)
-        offer_local_tiles(chooser, SCHEDULE_LOCAL_TILES, local_tile_shapes[i]);
+    if (needed <= most && summary->extent[axis] <= LONGEST_FITTED_AXIS && !summary->has_reductions)
+        return (int)needed;
+    return power_of_two_within(least(most, 2 * needed - 1));
 }
 
-static void offer_split_loop(chooser *chooser, int items, int rounds, int rows)
+/* Copies along the first axis are neighbours if whole vectors can move them, and else a group's width apart.
+ * The work-items that the first two axes have no use for go along the third. */
+static schedule tiles_of(schedule tiles, tile_shape shape, int third_copies)
 {
-    const summary *summary = chooser->summary;
-    schedule split = schedule_start(
-        SCHEDULE_SPLIT_LOOP, summary,
-        "the main loop reduces, and its iterations suit neighbouring work-items better than the cells do");
-    int64_t trips = (int64_t)fmin(ir_control(summary->main_loop)->range.high, INT32_MAX);
-    int run = rows_are_aligned(summary, DIMENSION_LOOP, run_for(summary)) ? run_for(summary) : 1;
-    int copies = power_of_two_within(least((int64_t)rounds * run_for(summary), trips / WARP_SIZE));
+    const summary *summary = tiles.summary;
+    int first = tiles.first, second = tiles.second, third = third_axis(&tiles);
+    int group =
+        (int)least((int64_t)shape.items * shape.rows, power_of_two_within(summary->device->max_group_size));
+    int run = common_alignment(run_for(summary), shape.copies);
+    bool is_aligned = run > 1 && rows_are_aligned(summary, first, run);
+    int rows = items_for(summary, second, shape.row_copies, (int)least(shape.rows, group));
+    int items = items_for(summary, first, shape.copies, group / rows);
 
-    split.iterations = (tiling){power_of_two_within(least(items, greatest(trips / copies / 2, 4))), copies,
-                                (int)least(run, copies), 1};
-    split.axes[split.first].items =
-        power_of_two_within(least(items / split.iterations.items, summary->extent[split.first]));
-    if (!summary->main_loop->varies)
-        split.axes[split.first].copies = split.axes[split.first].run = rows;
-    offer(chooser, split, rows > 1 ? 8 : 0);
+    rows = items_for(summary, second, shape.row_copies, group / items);
+    tiles.aligns = is_aligned && !summary->main;
+    bool has_neighbours =
+        is_aligned || summary->main || summary->extent[first] < (int64_t)items * shape.copies;
+    tiles.axes[first] = (tiling){
+        items, shape.copies,
+        is_aligned && shape.copies > run && summary->extent[first] >= (int64_t)items * shape.copies ? run
+        : has_neighbours ? shape.copies
+                         : 1,
+        1};
+    tiles.axes[second] = (tiling){rows, shape.row_copies, shape.row_copies, 1};
+    tiles.axes[third] = (tiling){items_for(summary, third, third_copies, group / (items * rows)),
+                                 third_copies, third_copies, 1};
+    return tiles;
 }
 
-static void offer_transposed(chooser *chooser, int side)
+static void offer_shape(schedule_list *list, const summary *summary, tile_shape shape, int third_copies)
 {
-    const summary *summary = chooser->summary;
-    schedule transposed =
-        schedule_start(SCHEDULE_TRANSPOSED, summary, "a load runs along another axis than the stores");
+    schedule_offer(list, tiles_of(schedule_start(summary), shape, third_copies));
+}
+
+/* Each work-item has the whole of a short first axis, for a few cells of the next. */
+static void offer_covered_rows(schedule_list *list, const summary *summary, int copies)
+{
+    schedule tiles = schedule_start(summary);
+
+    schedule_set_first(&tiles, AXIS_Y);
+    tiles.second = AXIS_X;
+    schedule_offer(
+        list, tiles_of(tiles, (tile_shape){GROUP_SIZE / 2, copies, 1, (int)summary->extent[AXIS_X], 0}, 1));
+}
+
+static void offer_transposed(schedule_list *list, const summary *summary, int side)
+{
+    schedule transposed = schedule_start(summary);
     int run = rows_are_aligned(summary, transposed.first, run_for(summary)) ? run_for(summary) : 1;
     int items = (int)least(side / run, WARP_SIZE), rows = (int)least(GROUP_SIZE / items, side);
 
     transposed.axes[transposed.first] = (tiling){items, side / items, run, 1};
     transposed.axes[transposed.second] = (tiling){rows, side / rows, 1, 1};
     transposed.aligns = run > 1;
-    transposed.slots = 1;
-    if (local_tile_bytes(summary, &transposed) <= local_room(summary))
-        offer(chooser, transposed, 2);
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (is_transposed_load(&summary->accesses.items[i], transposed.first, transposed.second))
+            transposed.loads[i] = LOAD_LOCAL_TILE;
+    if (local_tile_bytes(&transposed) <= local_room(summary))
+        schedule_offer(list, transposed);
 }
 
-/* Copies along the first axis are neighbours if whole vectors can move them, and else a group's width apart.
- */
-static void offer_tiles(chooser *chooser, tile_shape shape, const char *reason)
+static void offer_halo_tiles(schedule_list *list, const summary *summary, tile_shape shape)
 {
-    const summary *summary = chooser->summary;
-    schedule tiles = schedule_start(SCHEDULE_TILES, summary, reason);
-    int64_t width = summary->extent[tiles.first], height = summary->extent[tiles.second];
-    int group =
-        power_of_two_within(least((int64_t)shape.items * shape.rows, summary->device->max_group_size));
-    int run = (int)least(shape.copies, run_for(summary));
+    schedule tiles = schedule_start(summary);
 
-    tiles.aligns = run > 1 && !summary->main_loop && !has_channels(summary, tiles.first) &&
-                   rows_are_aligned(summary, tiles.first, run);
-    int items =
-        height > 1
-            ? power_of_two_within(least(least(shape.items, group), 2 * divide_up(width, shape.copies) - 1))
-            : group;
-    tiles.axes[tiles.first] = (tiling){items, shape.copies, tiles.aligns ? run : 1, 1};
-    tiles.axes[tiles.second] = (tiling){group / items, shape.row_copies, shape.row_copies, 1};
-    if (height > 1 && height < tile_length(tiles.axes[tiles.second])) {
-        tiles.axes[tiles.second].items = power_of_two_within(height / shape.row_copies);
-        tiles.axes[tiles.first].items = group / tiles.axes[tiles.second].items;
-    }
-    if (summary->main_loop && summary->size <= SMALL_BODY && !summary->loops_along)
-        tiles.unroll = LOOP_UNROLL;
-    offer(chooser, tiles, shape.copies * shape.row_copies > 1 ? (double)ITEMS_PER_UNIT / group : 0);
+    tiles.axes[tiles.first] = (tiling){shape.items, shape.copies, shape.copies, 1};
+    tiles.axes[tiles.second] = (tiling){shape.rows, shape.row_copies, shape.row_copies, 1};
+    tiles.aligns = shape.copies > 1 && rows_are_aligned(summary, tiles.first, shape.copies);
+    int64_t bytes = place_in_halo_tiles(&tiles);
+    if (bytes > 0 && bytes <= local_room(summary))
+        schedule_offer(list, tiles);
 }
 
-static void offer_dense_tiles(chooser *chooser, int second)
+static void offer_window(schedule_list *list, const summary *summary, int axis, int copies, int cells)
 {
-    const summary *summary = chooser->summary;
+    schedule tiles = schedule_start(summary);
+    bool is_third = axis == third_axis(&tiles);
+
+    tiles = tiles_of(tiles,
+                     is_third ? (tile_shape){WARP_SIZE, copies, 4, 1, 0}
+                              : (tile_shape){GROUP_SIZE / 2, copies, 1, 1, 0},
+                     1);
+    tiles.axes[axis].items = 1;
+    tiles.window_axis = axis;
+    tiles.block[axis] = divide_up(summary->extent[axis], divide_up(summary->extent[axis], cells));
+    if (summary->extent[axis] >= cells / 2)
+        schedule_offer(list, tiles);
+}
+
+static void offer_stencil_tiles(schedule_list *list, const summary *summary, int second, int third)
+{
     int run = run_for(summary);
-    double overlap = overlap_along(summary, second);
 
-    if (overlap > MUCH_OVERLAP && summary->cost > HEAVY_STENCIL_COST) {
-        offer_tiles(chooser, (tile_shape){32, run, 4, 8, 0}, "neighbouring rows read the same elements");
-        offer_tiles(chooser, (tile_shape){32, run, 4, 4, 0}, "neighbouring rows read the same elements");
+    if (shares_along(summary, second)) {
+        for (int rows = 2; rows <= 8; rows *= 2)
+            offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, rows, 0}, 1);
+        offer_shape(list, summary, (tile_shape){64, 1, 4, 4, 0}, 1);
+        offer_halo_tiles(list, summary, (tile_shape){32, run, 8, 2, 0});
+        offer_halo_tiles(list, summary, (tile_shape){16, run, 8, 4, 0});
     }
-    if (overlap > SOME_OVERLAP) {
-        offer_tiles(chooser, (tile_shape){64, run, 4, 2, 0}, "neighbouring rows read the same elements");
-        offer_tiles(chooser, (tile_shape){32, run, 4, 4, 0}, "neighbouring rows read the same elements");
+    if (shares_along(summary, third)) {
+        offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 4);
+        offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 2, 0}, 2);
     }
-    offer_tiles(chooser, (tile_shape){32, run, 4, 1, 0}, "each work-item moves several cells at once");
-    offer_tiles(chooser, (tile_shape){64, run, 4, 1, 0}, "each work-item moves several cells at once");
-    offer_tiles(chooser, (tile_shape){64, 2 * run, 4, 1, 0}, "each work-item moves several cells at once");
-    offer_tiles(chooser, (tile_shape){64, 2, 4, 1, 0}, "each work-item moves several cells at once");
-}
-
-static void offer_loop_schedules(chooser *chooser, int first, int second)
-{
-    const summary *summary = chooser->summary;
-    const ir_op *loop = summary->main_loop;
-    bool is_long = loop->code == IR_FOR && ir_control(loop)->range.high >= WARP_SIZE;
-    bool has_few_cells = summary->cells < (double)WARP_SIZE * summary->device->compute_units;
-
-    if (shares_loads(summary, first, second) && shares_loads(summary, second, first))
-        offer_products(chooser, first, second);
-    if (is_long && find_accumulators(summary, loop) && (reads_along_loop(summary, first) || has_few_cells)) {
-        offer_split_loop(chooser, GROUP_SIZE, 2, 1);
-        offer_split_loop(chooser, GROUP_SIZE, 2, 2);
-        offer_split_loop(chooser, GROUP_SIZE / 2, 4, 1);
+    int axis = summary->extent[third] > 1 && window_saving(summary, third) ? third : second;
+    for (int cells = 8; cells <= 32 && summary->extent[axis] > 1 && window_saving(summary, axis);
+         cells *= 4) {
+        offer_window(list, summary, axis, run, cells);
+        offer_window(list, summary, axis, 1, cells);
     }
 }
 
-void choose_for_gpu(schedule_list *list, const summary *summary)
+void offer_gpu_tiles(schedule_list *list, const summary *summary)
 {
-    chooser chooser = {summary, list, {0}};
-    schedule start = schedule_start(SCHEDULE_TILES, summary, NULL);
-    bool is_irregular = summary->loops_along || summary->has_checks || summary->private_bytes ||
-                        gathers_along(summary, start.first);
+    schedule start = schedule_start(summary);
+    int run = run_for(summary);
 
-    if (summary->main_loop)
-        offer_loop_schedules(&chooser, start.first, start.second);
+    offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 1);
+    offer_shape(list, summary, (tile_shape){64, run, 4, 1, 0}, 1);
+    offer_shape(list, summary, (tile_shape){64, 2 * run, 4, 1, 0}, 1);
+    offer_shape(list, summary, (tile_shape){64, 2, 4, 1, 0}, 1);
+    offer_shape(list, summary, (tile_shape){64, 1, 4, 1, 0}, 1);
+    offer_shape(list, summary, (tile_shape){WARP_SIZE, 1, 2, 1, 0}, 1);
+    /* Cells in a square patch differ least in their loops and in what they look up. */
+    if (summary->loops_along || summary->has_checks || summary->branches_along) {
+        offer_shape(list, summary, (tile_shape){8, 1, 16, 1, 0}, 1);
+        offer_shape(list, summary, (tile_shape){16, 2, 8, 2, 0}, 1);
+    }
+    for (int copies = 1; copies <= run && start.first == AXIS_X &&
+                         summary->extent[AXIS_X] <= LONGEST_COVERED_AXIS && summary->extent[AXIS_Y] > 1;
+         copies *= 2)
+        offer_covered_rows(list, summary, copies);
     if (has_transposed_loads(summary, start.first, start.second)) {
-        offer_transposed(&chooser, 64);
-        offer_transposed(&chooser, 32);
+        offer_transposed(list, summary, 64);
+        offer_transposed(list, summary, 32);
     }
-    /* The smallest tile that shares loads still beats any that does not. */
-    for (size_t i = chooser.sparse.count; i-- > 0;)
-        schedule_offer(list, summary, chooser.sparse.items[i]);
+    offer_stencil_tiles(list, summary, start.second, third_axis(&start));
+}
 
-    if (!is_irregular)
-        offer_dense_tiles(&chooser, start.second);
-    if (summary->loops_along)
-        offer_tiles(&chooser, (tile_shape){8, 1, 16, 1, 0},
-                    "control varies from cell to cell, and cells in a square patch vary least");
-    offer_tiles(&chooser, (tile_shape){64, 1, 4, 1, 0},
-                "cells are few or irregular, so each gets a work-item");
-    offer_tiles(&chooser, (tile_shape){32, 1, 2, 1, 0},
-                "cells are few or irregular, so each gets a work-item");
-    for (size_t i = 0; i < chooser.sparse.count; i++)
-        schedule_offer(list, summary, chooser.sparse.items[i]);
+/* Every loop that shares loads both ways is chunked. The matrix units take the main loop or none. */
+static bool chunk_subjects(schedule *tiles, loop_treatment treatment)
+{
+    const summary *summary = tiles->summary;
+
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        const subject *subject = subject_of(summary, access->loop);
+
+        if (!subject || subject->most_trips < tiles->chunk ||
+            (treatment == LOOP_MATRIX && subject != summary->main))
+            continue;
+        if (is_shared_load(summary, access, tiles->first, tiles->second) ||
+            is_shared_load(summary, access, tiles->second, tiles->first)) {
+            tiles->loads[i] = LOAD_LOCAL_TILE;
+            tiles->loops[subject->index] = treatment;
+        }
+    }
+    return tiles->loops[summary->main->index] == treatment;
+}
+
+static void offer_local_tiles(schedule_list *list, const summary *summary, loop_treatment treatment,
+                              tile_shape shape)
+{
+    int run = run_for(summary), least_chunk = treatment == LOOP_MATRIX ? matrix_depth(summary) : LEAST_CHUNK;
+
+    for (int chunk = shape.chunk;
+         chunk >= least_chunk && fits_registers(summary, shape.copies * shape.row_copies); chunk /= 2) {
+        schedule tiles = schedule_start(summary);
+
+        tiles.axes[tiles.first] = (tiling){shape.items, shape.copies, (int)least(run, shape.copies), 1};
+        tiles.axes[tiles.second] =
+            (tiling){shape.rows, shape.row_copies, (int)least(run, shape.row_copies), 1};
+        if (treatment == LOOP_MATRIX)
+            set_matrix_runs(&tiles);
+        tiles.chunk = chunk;
+        tiles.slots = 2;
+        if (!chunk_subjects(&tiles, treatment) || local_tile_bytes(&tiles) > local_room(summary))
+            continue;
+        if (treatment == LOOP_MATRIX)
+            tiles.slots = (int)least(local_room(summary) / (local_tile_bytes(&tiles) / 2), MOST_SLOTS);
+        schedule_offer(list, tiles);
+        return;
+    }
+}
+
+static void offer_products(schedule_list *list, const summary *summary, int first, int second)
+{
+    if (summary->device->matrix_units != MATRIX_UNITS_NONE && is_matrix_product(summary, first, second)) {
+        bool is_double = summary->main->loop->results[0]->type == IR_F64;
+        size_t count = is_double                                          ? COUNT_OF(fp64_shapes)
+                       : summary->translation->request->math == MATH_FAST ? COUNT_OF(tf32_shapes)
+                                                                          : 0;
+
+        for (size_t i = 0; i < count; i++)
+            offer_local_tiles(list, summary, LOOP_MATRIX, (is_double ? fp64_shapes : tf32_shapes)[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(local_tile_shapes); i++)
+        offer_local_tiles(list, summary, LOOP_CHUNKED, local_tile_shapes[i]);
+}
+
+/* Cells that share a loop's loads in registers, straight from global memory. */
+static void offer_unrolled(schedule_list *list, const summary *summary, tile_shape shape, int third_copies)
+{
+    int copies = shape.copies * shape.row_copies * third_copies;
+    schedule tiles = tiles_of(schedule_start(summary), shape, third_copies);
+    int unroll = summary->size > SMALL_BODY ? 1 : copies > 8 ? run_for(summary) : 8;
+
+    if (fits_registers(summary, copies) && unroll_subjects(&tiles, unroll))
+        schedule_offer(list, tiles);
+}
+
+/* Copies near `wanted` that waste least of a short axis. */
+static int fitted_copies(const summary *summary, int axis, int wanted)
+{
+    int64_t extent = summary->extent[axis];
+    int best = (int)least(wanted, extent);
+
+    for (int copies = wanted + 1; copies <= wanted + 2 && extent <= LONGEST_FITTED_AXIS; copies++)
+        if (modulo(-extent, copies) < modulo(-extent, best))
+            best = copies;
+    return best;
+}
+
+static void offer_register_tiles(schedule_list *list, const summary *summary, const schedule *start)
+{
+    int run = run_for(summary), third = third_axis(start), copies = fitted_copies(summary, start->first, run);
+
+    offer_unrolled(list, summary, (tile_shape){64, 1, 4, 1, 0}, 1);
+    offer_unrolled(list, summary, (tile_shape){64, 2, 2, 1, 0}, 1);
+    offer_unrolled(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 1);
+    if (!shares_along(summary, start->second))
+        return;
+    for (int rows = 4; rows <= 16; rows *= 2)
+        offer_unrolled(list, summary,
+                       (tile_shape){16, copies, 8, fitted_copies(summary, start->second, rows), 0}, 1);
+    offer_unrolled(list, summary, (tile_shape){16, 2 * run, 8, 8, 0}, 1);
+    if (shares_along(summary, third)) {
+        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, run, 4, 8, 0}, 2);
+        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 2, 4, 8, 0}, 4);
+        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 1, 4, 8, 0}, 8);
+    }
+}
+
+static void offer_split_loop(schedule_list *list, const summary *summary, int items, int rounds, int rows)
+{
+    schedule split = schedule_start(summary);
+    int64_t trips = (int64_t)fmin(summary->main->trips, INT32_MAX);
+    int run = summary->main->is_fixed && rows_are_aligned(summary, DIMENSION_LOOP, run_for(summary))
+                  ? run_for(summary)
+                  : 1;
+    int copies = power_of_two_within(least((int64_t)rounds * run_for(summary), trips / items / 2));
+    int group = power_of_two_within(least(greatest(items, GROUP_SIZE / 2), summary->device->max_group_size));
+
+    if (items > group || (items > 2 * trips && items > 4))
+        return;
+    split.axes[split.first].items =
+        power_of_two_within(least(group / items, summary->extent[split.first] / rows));
+    split.axes[split.first].copies = split.axes[split.first].run = rows;
+    if (split_subjects(&split, (tiling){items, copies, (int)least(run, copies), 1}))
+        schedule_offer(list, split);
+}
+
+void offer_gpu_loops(schedule_list *list, const summary *summary)
+{
+    schedule start = schedule_start(summary);
+    const subject *main = summary->main;
+    bool has_few_cells = summary->cells < (double)GROUP_SIZE * summary->device->compute_units;
+
+    if (!main)
+        return;
+    if (shares_loads(summary, start.first, start.second) && shares_loads(summary, start.second, start.first))
+        offer_products(list, summary, start.first, start.second);
+    offer_register_tiles(list, summary, &start);
+    if (!main->combiner || !(reads_along_loop(summary, start.first) || has_few_cells))
+        return;
+    for (int items = main->trips > 4 * GROUP_SIZE ? WARP_SIZE : 2; items <= GROUP_SIZE; items *= 2)
+        offer_split_loop(list, summary, items, 2, 1);
+    offer_split_loop(list, summary, GROUP_SIZE, 2, 2);
+    offer_split_loop(list, summary, GROUP_SIZE / 2, 4, 1);
 }

@@ -19,14 +19,14 @@ static int64_t slab_extent(const launch_layout *layout, int slab_axis, int axis)
 {
     int64_t whole = layout->whole->extent[axis];
 
-    if (layout->schedule->kind == SCHEDULE_PLAIN || axis < slab_axis)
+    if (layout->schedule->is_plain || axis < slab_axis)
         return whole;
     return axis == slab_axis ? whole - tiled_extent(layout, axis) : tiled_extent(layout, axis);
 }
 
 static int64_t slab_cells(const launch_layout *layout, int slab_axis)
 {
-    int64_t cells = slab_axis == AXIS_X ? !layout->rows_take_ends : layout->schedule->kind != SCHEDULE_PLAIN;
+    int64_t cells = slab_axis == AXIS_X ? !layout->rows_take_ends : !layout->schedule->is_plain;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cells *= slab_extent(layout, slab_axis, axis);
@@ -66,7 +66,7 @@ static ir_op *find_slab(const launch_layout *layout, ir_builder *builder, ir_op 
 
     for (int slab_axis = 0; slab_axis < AXIS_COUNT; slab_axis++) {
         if (!is_in_use(layout, slab_axis) || (slab_axis == AXIS_X && layout->rows_take_ends) ||
-            (slab && layout->schedule->kind == SCHEDULE_PLAIN))
+            (slab && layout->schedule->is_plain))
             continue;
         if (slab)
             rest = ir_binary(
@@ -95,7 +95,7 @@ static ir_op *place_in_slab(const launch_layout *layout, ir_builder *builder, ir
     int64_t first = layout->whole->box.first[axis];
     ir_op *place = build_add(builder, index, axis_size(builder, index->type, "box_first", axis, first));
 
-    if (layout->schedule->kind == SCHEDULE_PLAIN)
+    if (layout->schedule->is_plain)
         return place;
     ir_op *inner = axis_size(builder, index->type, "tiled_first", axis, layout->tiled.first[axis]);
     ir_op *beyond = build_add(
@@ -109,8 +109,8 @@ static ir_op *place_in_slab(const launch_layout *layout, ir_builder *builder, ir
 
 static void build_cell(const launch_layout *layout, ir_builder *builder, ir_op *const *place)
 {
-    schedule plain = schedule_start(SCHEDULE_PLAIN, layout->whole, NULL);
-    widener *cell = widener_create(builder, layout->whole, &plain, layout->reducer);
+    schedule plain = schedule_start(layout->whole);
+    widener *cell = widener_create(builder, &plain, layout->reducer);
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cell->lattice.dimensions[axis] = single_dimension(place[axis]);

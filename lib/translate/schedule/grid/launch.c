@@ -23,8 +23,12 @@ ir_op *only_place(const launch_layout *layout, const summary *summary, ir_builde
 
 void quit_if_failed(const summary *summary, ir_builder *builder)
 {
-    if (summary->has_checks && summary->has_open_loops)
-        build_effect(builder, IR_QUIT_IF_FAILED);
+    if (!summary->may_quit || !summary->has_open_loops)
+        return;
+    ir_op *when = ir_begin_if(builder, ir_leaf(builder, IR_HAS_FAILED, IR_BOOL, 0));
+    when->integer = IR_SELDOM;
+    build_effect(builder, IR_QUIT);
+    build_end_when(builder, when);
 }
 
 /* Border cells at the ends of a row are best done with that row, while it is in the cache. That takes a
@@ -34,18 +38,18 @@ static bool should_rows_take_ends(const launch_layout *layout)
     const schedule *schedule = layout->schedule;
     const summary *whole = layout->whole;
 
-    return whole->device->kind != DEVICE_GPU && schedule->kind == SCHEDULE_TILES &&
-           schedule->first == AXIS_X && !schedule->has_serial_items && whole->size <= SMALL_FUNCTION &&
-           !whole->private_bytes && layout->interior->extent[schedule->second] > 1 &&
+    return whole->device->kind != DEVICE_GPU && !schedule_places(schedule, LOAD_PANEL) &&
+           schedule->axes[third_axis(schedule)].copies == 1 && schedule->first == AXIS_X &&
+           !schedule->has_serial_items && whole->size <= SMALL_FUNCTION && !whole->private_bytes &&
+           layout->interior->extent[schedule->second] > 1 &&
            layout->tiled.end[AXIS_X] - layout->tiled.first[AXIS_X] < whole->extent[AXIS_X];
 }
 
-static launch_layout lay_out(const summary *whole, const summary *interior, const schedule *schedule,
-                             reducer *reducer)
+launch_layout lay_out_launch(const summary *whole, const schedule *schedule, reducer *reducer)
 {
     launch_layout layout = {.schedule = schedule,
                             .whole = whole,
-                            .interior = interior,
+                            .interior = schedule->summary,
                             .reducer = reducer,
                             .index = whole->device->kind == DEVICE_GPU ? IR_I32 : IR_I64,
                             .tiled = {{0}, {0}}};
@@ -54,8 +58,8 @@ static launch_layout lay_out(const summary *whole, const summary *interior, cons
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (whole->box.end[axis] > small_extent)
             layout.index = IR_I64;
-    if (schedule->kind != SCHEDULE_PLAIN) {
-        layout.tiled = schedule_tiled_box(schedule, interior);
+    if (!schedule->is_plain) {
+        layout.tiled = schedule_tiled_box(schedule);
         layout.rows_take_ends = should_rows_take_ends(&layout);
         lay_out_tiles(&layout, group_limit);
     }
@@ -80,34 +84,35 @@ static void build_both(const launch_layout *layout, ir_builder *builder, ir_op *
     ir_begin_else(builder, construct, NULL, 0);
     build_tiles(layout, builder, ir_binary(builder, IR_SUB, group, border_groups));
     /* After the last barrier in a branch, POCL has every work-item go the way of the first. */
-    if (schedule_has_barriers(layout->schedule) && !layout->interior->has_checks)
+    if (schedule_has_barriers(layout->schedule) && !layout->interior->may_quit)
         build_effect(builder, IR_BARRIER);
     ir_end_if(builder, construct, NULL);
 }
 
-ir_function *build_launch(arena *arena, const summary *whole, const summary *interior,
-                          const schedule *schedule, reducer *reducer, plan_launch *launch)
+ir_function *build_launch(arena *arena, const launch_layout *layout, plan_launch *launch)
 {
     ir_builder *builder = ir_builder_create(arena);
-    launch_layout layout = lay_out(whole, interior, schedule, reducer);
+    const summary *whole = layout->whole;
+    reducer *reducer = layout->reducer;
     ir_op *group = ir_leaf(builder, IR_GROUP_ID, IR_I64, 0);
 
-    launch->group_size = schedule_group_size(schedule);
-    launch->group_count = layout.border_groups + layout.tile_groups;
-    launch->group_cost = whole->cells * interior->cost / fmax((double)launch->group_count, 1);
+    launch->group_size = schedule_group_size(layout->schedule);
+    launch->group_count = layout->border_groups + layout->tile_groups;
+    launch->group_cost = whole->cells * layout->interior->cost / fmax((double)launch->group_count, 1);
     launch->cost_is_guess = whole->cost_is_guess;
 
     if (reducer)
         reducer_begin(reducer, builder, launch->group_count);
-    if (schedule->kind == SCHEDULE_PLAIN)
-        build_border(&layout, builder, group);
-    else if (has_border(&layout))
-        build_both(&layout, builder, group);
+    if (layout->schedule->is_plain)
+        build_border(layout, builder, group);
+    else if (has_border(layout))
+        build_both(layout, builder, group);
     else
-        build_tiles(&layout, builder, group);
-    if (reducer && (whole->has_checks || interior->has_checks))
+        build_tiles(layout, builder, group);
+    if (reducer && (whole->may_quit || layout->interior->may_quit))
         build_effect(builder, IR_QUIT_TARGET);
     if (reducer)
         reducer_end(reducer, builder);
+    ir_remove_dead(builder->function);
     return builder->function;
 }

@@ -5,6 +5,8 @@
 
 #include "translate/schedule/widen/widen.h"
 
+enum { BORDER_CELL_COST = 10 }; /* operations to find a cell's place */
+
 typedef struct launch_layout {
     const schedule *schedule;
     const summary *whole, *interior;
@@ -20,8 +22,9 @@ typedef struct launch_layout {
     bool has_block_loop;
 } launch_layout;
 
-ir_function *build_launch(arena *arena, const summary *whole, const summary *interior,
-                          const schedule *schedule, reducer *reducer, plan_launch *launch);
+/* `reducer` may be NULL. */
+launch_layout lay_out_launch(const summary *whole, const schedule *schedule, reducer *reducer);
+ir_function *build_launch(arena *arena, const launch_layout *layout, plan_launch *launch);
 
 /* These set their part of the layout, within `group_limit` groups, and then build it. */
 void lay_out_border(launch_layout *layout, int64_t group_limit);
@@ -29,6 +32,8 @@ void build_border(const launch_layout *layout, ir_builder *builder, ir_op *group
 /* The border's cells on the row that `place` gives along y and z. */
 void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *const *place);
 void lay_out_tiles(launch_layout *layout, int64_t group_limit);
+/* Of those that do tiles: one in the middle of each axis, and with a full block if any has. */
+int64_t typical_group(const launch_layout *layout);
 void build_tiles(const launch_layout *layout, ir_builder *builder, ir_op *group);
 
 /* An IR_SIZE named `name` and the axis's letter. */

@@ -4,6 +4,7 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/grid/launch.h"
 #include "translate/schedule/strategies.h"
+#include "translate/schedule/subjects.h"
 
 enum { CPU_GROUPS_PER_UNIT = 64, GPU_PEEL_UNIT = 32 };
 
@@ -69,13 +70,22 @@ void lay_out_tiles(launch_layout *layout, int64_t group_limit)
         layout->block_count *= layout->blocks[axis];
     }
     layout->has_block_loop = layout->reducer || device->kind != DEVICE_GPU;
-    if (schedule->kind == SCHEDULE_PANELS && panels_are_in_scratch(layout->interior, schedule))
+    if (schedule_places(schedule, LOAD_PANEL) && panels_are_in_scratch(schedule))
         group_limit = least(group_limit, (int64_t)SCRATCH_GROUPS_PER_UNIT * device->compute_units);
     else if (device->kind != DEVICE_GPU)
         group_limit = least(group_limit, (int64_t)CPU_GROUPS_PER_UNIT * device->compute_units);
     layout->blocks_per_group =
         layout->block_count > group_limit ? divide_up(layout->block_count, group_limit) : 1;
     layout->tile_groups = divide_up(layout->block_count, layout->blocks_per_group);
+}
+
+int64_t typical_group(const launch_layout *layout)
+{
+    int64_t block = 0;
+
+    for (int axis = AXIS_COUNT - 1; axis >= 0; axis--)
+        block = block * layout->blocks[axis] + (layout->blocks[axis] - 1) / 2;
+    return block / layout->blocks_per_group;
 }
 
 static void deal_items(walk *walk)
@@ -94,7 +104,7 @@ static void deal_items(walk *walk)
             build_with(builder, IR_MUL, build_digit(builder, &item, ir_int(builder, IR_I32, cut.items)),
                        (int64_t)cut.run * cut.lanes);
     }
-    if (schedule->kind == SCHEDULE_MATRIX)
+    if (schedule_treats(schedule, LOOP_MATRIX))
         place_on_matrix_units(walk->widener, &walk->within_tile[schedule->first],
                               &walk->within_tile[schedule->second]);
 }
@@ -146,6 +156,8 @@ static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
 
     ir_op *from = build_scaled(builder, tile, tile_length(cut),
                                has_peel ? ir_binary(builder, IR_SUB, first, walk->peel) : first);
+    if (schedule_covers(schedule, axis))
+        from = only_place(layout, layout->interior, builder, axis);
     if (!shifts_group)
         from = build_add(builder, from, within);
     if (shifts_group ? has_peel : cut.items > 1 || has_peel)
@@ -155,7 +167,8 @@ static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
                               ir_binary(builder, IR_LT, first, build_with(builder, IR_ADD, from, span)));
 
     bool is_aligned = !shifts_group && schedule->aligns && axis == schedule->first;
-    bool may_overhang = span > 1 && !is_aligned && schedule_overlaps(schedule, layout->interior);
+    bool may_overhang =
+        span > 1 && !is_aligned && !schedule_covers(schedule, axis) && schedule_overlaps(schedule);
     ir_op *start =
         may_overhang ? ir_binary(builder, IR_MIN, from, build_with(builder, IR_SUB, end, span)) : from;
     if (may_overhang && has_peel)
@@ -171,8 +184,8 @@ static ir_op *place_on_tile(walk *walk, int axis, ir_op *tile)
                     .alignment = common_alignment(tile_start->alignment, cut.run),
                     .copies = cut.copies,
                     .run = cut.run,
-                    .step = schedule->kind == SCHEDULE_MATRIX ? matrix_step_length(schedule, axis)
-                                                              : cut.items * cut.run * cut.lanes,
+                    .step = schedule_treats(schedule, LOOP_MATRIX) ? matrix_step_length(schedule, axis)
+                                                                   : cut.items * cut.run * cut.lanes,
                     .lanes = cut.lanes};
     if (may_overhang)
         restrict_keep(walk, axis, from, span, has_peel);
@@ -246,29 +259,49 @@ static void finish_rows(const walk *walk)
     build_end_when(builder, when);
 }
 
-/* Nests the axes with the first innermost, and the second next. */
+static void build_cells(widener *widener)
+{
+    if (widener->local_tiles)
+        copy_transposed_loads(widener);
+    if (schedule_places(widener->schedule, LOAD_HALO_TILE))
+        copy_halo_tiles(widener);
+    widen_function(widener);
+}
+
+static void slide_along(walk *walk, int axis)
+{
+    place_on_tile(walk, axis, walk->first_tile[axis]);
+    wide_loop loop = begin_window_loop(walk->widener, tiles_in_block(walk, axis));
+
+    place_on_tile(walk, axis, build_add(walk->builder, walk->first_tile[axis], loop.counter));
+    build_cells(walk->widener);
+    end_window_loop(walk->widener, loop);
+}
+
+/* Nests the axes with the first innermost, and the second next. A window's axis goes inside them all. */
 static void walk_axes(walk *walk, int level)
 {
     ir_builder *builder = walk->builder;
     const schedule *schedule = walk->layout->schedule;
-    int order[AXIS_COUNT] = {AXIS_X + AXIS_Y + AXIS_Z - schedule->first - schedule->second, schedule->second,
-                             schedule->first};
+    int order[AXIS_COUNT] = {third_axis(schedule), schedule->second, schedule->first};
+    bool has_panels = walk->widener->panels != NULL;
 
     if (level == AXIS_COUNT) {
-        if (schedule->kind == SCHEDULE_TRANSPOSED)
-            copy_transposed_loads(walk->widener);
-        widen_function(walk->widener);
+        if (schedule->window_axis == NO_WINDOW)
+            build_cells(walk->widener);
+        else
+            slide_along(walk, schedule->window_axis);
         return;
     }
     int axis = order[level];
-    if (!walk->first_tile[axis]) {
+    if (!walk->first_tile[axis] || axis == schedule->window_axis) {
         walk_axes(walk, level + 1);
         return;
     }
-    if (schedule->kind == SCHEDULE_PANELS && axis == schedule->second)
+    if (has_panels && axis == schedule->second)
         panels_pack(walk->widener, schedule->first, tiles_in_block(walk, schedule->first), place_for_packing,
                     walk);
-    else if (schedule->kind == SCHEDULE_PANELS && axis == schedule->first)
+    else if (has_panels && axis == schedule->first)
         panels_pack(walk->widener, schedule->second, NULL, NULL, NULL);
     if (axis == schedule->first)
         walk->peel = find_peel(walk);
@@ -280,7 +313,7 @@ static void walk_axes(walk *walk, int level)
         walk, axis, counter ? build_add(builder, walk->first_tile[axis], counter) : walk->first_tile[axis]);
     ir_op *when = has_cells ? ir_begin_if(builder, has_cells) : NULL;
 
-    if (schedule->kind == SCHEDULE_PANELS && axis == schedule->first)
+    if (has_panels && axis == schedule->first)
         panels_select(walk->widener, counter);
     walk_axes(walk, level + 1);
     if (when)
@@ -291,6 +324,21 @@ static void walk_axes(walk *walk, int level)
         build_end_repeat(builder, counter);
     if (axis == schedule->first && walk->layout->rows_take_ends)
         finish_rows(walk);
+}
+
+/* The costliest blocks should start first, so that none is left running alone at the end. */
+static bool grows_along(const summary *summary, int axis)
+{
+    const subject *main = summary->main;
+
+    if (!main || main->loop->code != IR_FOR)
+        return false;
+    affine end =
+        affine_of(main->guard && !guard_is_lower(main) ? main->guard->args[1] : ir_control(main->loop));
+    for (size_t i = 0; i < end.count; i++)
+        if (end.terms[i].atom && end.terms[i].atom->code == IR_THREAD && end.terms[i].atom->integer == axis)
+            return affine_coefficient(&end.terms[i]) > 0;
+    return false;
 }
 
 static void find_block(walk *walk, ir_op *block)
@@ -314,6 +362,10 @@ static void find_block(walk *walk, ir_op *block)
                          : build_digit(builder, &block,
                                        axis_size(builder, block->type, "blocks", axis, layout->blocks[axis]));
         index = ir_convert(builder, layout->index, index);
+        if (grows_along(layout->interior, axis))
+            index = ir_binary(builder, IR_SUB,
+                              axis_size(builder, layout->index, "last_block", axis, layout->blocks[axis] - 1),
+                              index);
         if (schedule->block[axis])
             index = ir_binary(builder, IR_MUL, index,
                               axis_size(builder, layout->index, "block", axis, schedule->block[axis]));
@@ -324,12 +376,11 @@ static void find_block(walk *walk, ir_op *block)
 static widener *create_widener(const launch_layout *layout, ir_builder *builder)
 {
     const schedule *schedule = layout->schedule;
-    widener *result = widener_create(builder, layout->interior, schedule, layout->reducer);
+    widener *result = widener_create(builder, schedule, layout->reducer);
 
-    result->take_loop = schedule->kind == SCHEDULE_SPLIT_LOOP ? take_split_loop : take_unrolled_loop;
-    if (schedule->kind == SCHEDULE_PANELS)
+    if (schedule_places(schedule, LOAD_PANEL))
         panels_prepare(result, layout->border_groups + layout->tile_groups);
-    else if (schedule->kind != SCHEDULE_TILES && schedule->kind != SCHEDULE_SPLIT_LOOP)
+    if (schedule_places(schedule, LOAD_LOCAL_TILE))
         local_tiles_prepare(result);
     return result;
 }

@@ -107,7 +107,7 @@ ir_function *build_finishing(translation *translation, const total *total, plan_
     ir_op *slot = deal_slots(builder, total, items, launch, &is_extra);
     ir_op *item = build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), items - 1);
     ir_op *value = build_group_fold(builder, combine_rows(builder, total, slot, item, items), total->combine,
-                                    items, launch->group_size);
+                                    (fold_group){&translation->request->device, items, launch->group_size});
 
     ir_op *when = ir_begin_if(
         builder, ir_binary(builder, IR_AND, ir_not(builder, is_extra), build_with(builder, IR_EQ, item, 0)));

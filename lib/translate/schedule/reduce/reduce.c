@@ -284,7 +284,9 @@ static void end_in_registers(const reducer *reducer, ir_builder *builder, const 
             value =
                 ir_binary(builder, total->combine, value, build_fold_lanes(builder, total->combine, vector));
         }
-        value = build_group_fold(builder, value, total->combine, reducer->group_size, reducer->group_size);
+        value = build_group_fold(
+            builder, value, total->combine,
+            (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
         ir_op *when =
             ir_begin_if(builder, build_with(builder, IR_EQ, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), 0));
         store_in_row(builder, total, ir_int(builder, IR_I64, slot), value);

@@ -36,7 +36,7 @@ struct reducer {
 };
 
 /* For the kernel's own stage, the last. NULL if no output is reduced. */
-reducer *reducer_create(const summary *whole, const summary *interior, const schedule *schedule);
+reducer *reducer_create(const summary *whole, const schedule *schedule);
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count);
 void reducer_add(widener *widener, const ir_op *reduce);
 /* The whole group must come here. */

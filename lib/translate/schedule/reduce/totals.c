@@ -75,9 +75,7 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
     const array_layout *layout = &reducer->translation->outputs[terms->output].layout;
     reduction kind = reducer->translation->outputs[terms->output].reduce;
     total result = {.output = terms->output,
-                    .combine = kind == REDUCE_SUM   ? IR_ADD
-                               : kind == REDUCE_MIN ? IR_MIN
-                                                    : IR_MAX,
+                    .combine = reduction_code(kind),
                     .slots = 1,
                     .type = element_is_float(layout->element) ? ir_register_type(layout->element) : IR_I64,
                     .replicas = 1};
@@ -94,7 +92,7 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
     return result;
 }
 
-reducer *reducer_create(const summary *whole, const summary *interior, const schedule *schedule)
+reducer *reducer_create(const summary *whole, const schedule *schedule)
 {
     translation *translation = whole->translation;
     const translate_request *request = translation->request;
@@ -113,7 +111,7 @@ reducer *reducer_create(const summary *whole, const summary *interior, const sch
             continue;
         terms found = {.output = i, .have_fixed_slots = true};
         ir_walk(whole->function->body, note_term, &found);
-        ir_walk(interior->function->body, note_term, &found);
+        ir_walk(schedule->summary->function->body, note_term, &found);
         LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
     }
     for (size_t i = 0; i < result->totals.count; i++) {

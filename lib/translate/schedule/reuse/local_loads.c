@@ -7,56 +7,69 @@
 
 typedef struct local_tiles {
     LIST(local_tile) tiles;
-    bool has_direct_copies;
-    ir_op *slot; /* the one being read, or NULL while loads go to global memory */
+    const ir_op *loop; /* whose tiles are being copied or read; NULL for those outside any loop */
+    ir_op *slot;       /* the one being read, or NULL while loads go to global memory */
 } local_tiles;
 
-int64_t local_tile_bytes(const summary *summary, const schedule *schedule)
+int64_t local_tile_bytes(const schedule *schedule)
 {
     int64_t bytes = 0;
     local_tile laid;
 
-    for (size_t i = 0; i < summary->accesses.count; i++)
-        if (local_tile_lay_out(&laid, summary, schedule, &summary->accesses.items[i]))
-            bytes += schedule->slots * local_tile_length(&laid) *
-                     (int64_t)element_size(ir_storage_type(laid.access->op->type));
+    for (size_t i = 0; i < schedule->summary->accesses.count; i++) {
+        if (schedule->loads[i] != LOAD_LOCAL_TILE)
+            continue;
+        local_tile_lay_out(&laid, schedule, &schedule->summary->accesses.items[i]);
+        bytes += laid.slots * local_tile_length(&laid) *
+                 (int64_t)element_size(ir_storage_type(laid.access->op->type));
+    }
     return bytes;
 }
 
-static bool take_local_load(widener *widener, const memory_access *access, wide *out)
+wide load_from_local_tile(widener *widener, const memory_access *access)
 {
-    const local_tiles *set = widener->reuse;
+    const local_tiles *set = widener->local_tiles;
+    const local_tile *found = set->tiles.items;
 
-    for (size_t i = 0; i < set->tiles.count && set->slot; i++) {
-        if (set->tiles.items[i].access == access) {
-            *out = local_tile_get(&set->tiles.items[i], &widener->lattice, set->slot);
+    if (access->loop && !set->slot)
+        return widen_load(widener, access);
+    while (found->access != access)
+        found++;
+    return local_tile_get(found, &widener->lattice,
+                          access->loop ? set->slot : ir_int(widener->builder, IR_I32, 0));
+}
+
+static bool has_direct_copies(const local_tiles *set)
+{
+    for (size_t i = 0; i < set->tiles.count; i++)
+        if (set->tiles.items[i].access->loop == set->loop && set->tiles.items[i].is_direct)
             return true;
-        }
-    }
     return false;
 }
 
 static void fetch_all(const widener *widener, ir_op *first_iteration, ir_op *slot)
 {
-    const local_tiles *set = widener->reuse;
+    const local_tiles *set = widener->local_tiles;
 
     for (size_t i = 0; i < set->tiles.count; i++)
-        local_tile_fetch(&set->tiles.items[i], widener, first_iteration, slot);
-    if (set->has_direct_copies)
+        if (set->tiles.items[i].access->loop == set->loop)
+            local_tile_fetch(&set->tiles.items[i], widener, first_iteration, slot);
+    if (has_direct_copies(set))
         build_effect(widener->builder, IR_END_COPIES);
 }
 
 static void put_all(const widener *widener, ir_op *slot)
 {
-    const local_tiles *set = widener->reuse;
+    const local_tiles *set = widener->local_tiles;
 
     for (size_t i = 0; i < set->tiles.count; i++)
-        local_tile_put(&set->tiles.items[i], slot);
+        if (set->tiles.items[i].access->loop == set->loop)
+            local_tile_put(&set->tiles.items[i], slot);
 }
 
 static void await_all_but(const widener *widener, int latest)
 {
-    if (((const local_tiles *)widener->reuse)->has_direct_copies)
+    if (has_direct_copies(widener->local_tiles))
         ir_leaf(widener->builder, IR_AWAIT_COPIES, IR_VOID, latest);
     build_effect(widener->builder, IR_BARRIER);
 }
@@ -68,28 +81,30 @@ static ir_op *slot_of(const widener *widener, ir_op *chunk)
                       build_digit(builder, &chunk, ir_int(builder, chunk->type, widener->schedule->slots)));
 }
 
-/* Past the last chunk, that one is taken again: it costs less than a branch. */
-static ir_op *first_iteration_of(const widener *widener, ir_op *chunk, ir_op *count)
+/* Past the last chunk that the arrays hold, that one is taken again: it costs less than a branch. */
+static ir_op *first_iteration_of(const widener *widener, const loop_steps *steps, ir_op *chunk)
 {
     ir_builder *builder = widener->builder;
+    ir_op *last = ir_size(builder, chunk->type, "last_chunk", steps->subject->most_trips / steps->length - 1);
+
     return build_with(builder, IR_MUL,
-                      ir_binary(builder, IR_MIN, chunk, build_with(builder, IR_SUB, count, 1)),
-                      widener->schedule->chunk);
+                      ir_binary(builder, IR_MIN, build_add(builder, chunk, steps->first), last),
+                      steps->length);
 }
 
 /* Gives the slot. */
-static ir_op *fetch_chunk(const widener *widener, ir_op *chunk, ir_op *count)
+static ir_op *fetch_chunk(const widener *widener, const loop_steps *steps, ir_op *chunk)
 {
     ir_op *slot = slot_of(widener, chunk);
 
-    fetch_all(widener, first_iteration_of(widener, chunk, count), slot);
+    fetch_all(widener, first_iteration_of(widener, steps, chunk), slot);
     return slot;
 }
 
-static void fetch_first_chunks(const widener *widener, int wanted, ir_op *count)
+static void fetch_first_chunks(const widener *widener, const loop_steps *steps, int wanted)
 {
     for (int chunk = 0; chunk < wanted; chunk++)
-        put_all(widener, fetch_chunk(widener, ir_int(widener->builder, count->type, chunk), count));
+        put_all(widener, fetch_chunk(widener, steps, ir_int(widener->builder, steps->count->type, chunk)));
 }
 
 static void read_from(widener *widener, ir_op *chunk, ir_op *first_iteration, ir_op *within)
@@ -100,118 +115,126 @@ static void read_from(widener *widener, ir_op *chunk, ir_op *first_iteration, ir
     *iterations = single_dimension(
         build_add(builder, first_iteration, ir_convert(builder, first_iteration->type, within)));
     iterations->within_tile = within;
-    ((local_tiles *)widener->reuse)->slot = slot_of(widener, chunk);
+    widener->local_tiles->slot = slot_of(widener, chunk);
 }
 
-static wide *use_chunk(widener *widener, const ir_op *loop, wide *carried, ir_op *chunk)
+static wide *use_chunk(widener *widener, const loop_steps *steps, wide *carried, ir_op *chunk)
 {
     ir_builder *builder = widener->builder;
-    int length = widener->schedule->chunk;
-    ir_op *first_iteration = build_with(builder, IR_MUL, chunk, length);
+    const ir_op *loop = steps->subject->loop;
+    ir_op *first_iteration =
+        build_with(builder, IR_MUL, build_add(builder, chunk, steps->first), steps->length);
 
-    if (widener->schedule->kind == SCHEDULE_MATRIX) {
+    if (schedule_treatment(widener->schedule, loop) == LOOP_MATRIX) {
         wide factors[MATRIX_FACTORS];
         read_from(widener, chunk, first_iteration, ir_int(builder, IR_I32, 0));
         read_matrix_factors(widener, factors);
         *carried = multiply_on_matrix_units(widener, *carried, factors);
         return carried;
     }
-    wide_loop iterations =
-        begin_wide_loop(widener, ir_int(builder, IR_I32, length), carried, loop->result_count, length);
+    wide_loop iterations = begin_wide_loop(widener, ir_int(builder, IR_I32, steps->length), steps->length,
+                                           carried, loop->result_count, steps->length);
     read_from(widener, chunk, first_iteration, iterations.counter);
     return end_wide_loop(widener, iterations, widen_iteration(widener, loop, iterations.carried));
 }
 
-static wide *run_chunks(widener *widener, const ir_op *loop, ir_op *count)
+static wide *end_chunks(widener *widener, wide_loop chunks, const wide *next)
+{
+    wide *carried = end_wide_loop(widener, chunks, next);
+
+    await_all_but(widener, 0);
+    widener->local_tiles->slot = NULL;
+    return carried;
+}
+
+static wide *run_chunks(widener *widener, const loop_steps *steps, wide *initial)
 {
     ir_builder *builder = widener->builder;
     int ahead = widener->schedule->slots - 1;
 
-    fetch_first_chunks(widener, ahead, count);
-    wide_loop chunks =
-        begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
+    fetch_first_chunks(widener, steps, ahead);
+    wide_loop chunks = begin_wide_loop(widener, steps->count, steps->subject->trips / steps->length, initial,
+                                       steps->subject->loop->result_count, 1);
     await_all_but(widener, ahead - 1);
-    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, ahead), count);
+    ir_op *filling = fetch_chunk(widener, steps, build_with(builder, IR_ADD, chunks.counter, ahead));
 
-    const wide *next = use_chunk(widener, loop, chunks.carried, chunks.counter);
+    const wide *next = use_chunk(widener, steps, chunks.carried, chunks.counter);
     put_all(widener, filling);
-    return end_wide_loop(widener, chunks, next);
+    return end_chunks(widener, chunks, next);
 }
 
-static void read_factors(widener *widener, ir_op *chunk, ir_op *count, wide *factors)
+static void read_factors(widener *widener, const loop_steps *steps, ir_op *chunk, wide *factors)
 {
-    read_from(widener, chunk, first_iteration_of(widener, chunk, count), ir_int(widener->builder, IR_I32, 0));
+    read_from(widener, chunk, first_iteration_of(widener, steps, chunk), ir_int(widener->builder, IR_I32, 0));
     read_matrix_factors(widener, factors);
 }
 
 /* A tile of doubles leaves room for one group on a compute unit, which would idle while a chunk's factors
  * came from local memory. So those too are read a chunk ahead, which frees their slot a chunk early. */
-static wide *run_chunks_ahead(widener *widener, const ir_op *loop, ir_op *count)
+static wide *run_chunks_ahead(widener *widener, const loop_steps *steps, wide *sums)
 {
     ir_builder *builder = widener->builder;
     int slots = widener->schedule->slots;
-    wide initial[1 + MATRIX_FACTORS] = {*loop_initial_values(widener, loop)}, next[1 + MATRIX_FACTORS];
+    wide initial[1 + MATRIX_FACTORS] = {*sums}, next[1 + MATRIX_FACTORS];
 
-    fetch_first_chunks(widener, slots, count);
+    fetch_first_chunks(widener, steps, slots);
     await_all_but(widener, slots - 1);
-    read_factors(widener, ir_int(builder, count->type, 0), count, initial + 1);
+    read_factors(widener, steps, ir_int(builder, steps->count->type, 0), initial + 1);
 
-    wide_loop chunks = begin_wide_loop(widener, count, initial, 1 + MATRIX_FACTORS, slots);
+    wide_loop chunks = begin_wide_loop(widener, steps->count, steps->subject->trips / steps->length, initial,
+                                       1 + MATRIX_FACTORS, slots);
     await_all_but(widener, slots - 2);
-    ir_op *filling = fetch_chunk(widener, build_with(builder, IR_ADD, chunks.counter, slots), count);
+    ir_op *filling = fetch_chunk(widener, steps, build_with(builder, IR_ADD, chunks.counter, slots));
     next[0] = multiply_on_matrix_units(widener, chunks.carried[0], chunks.carried + 1);
-    read_factors(widener, build_with(builder, IR_ADD, chunks.counter, 1), count, next + 1);
+    read_factors(widener, steps, build_with(builder, IR_ADD, chunks.counter, 1), next + 1);
     put_all(widener, filling);
-    return end_wide_loop(widener, chunks, next);
+    return end_chunks(widener, chunks, next);
 }
 
-static bool take_chunked_loop(widener *widener, ir_op *loop)
+void widen_chunked_loop(widener *widener, const subject *subject)
 {
-    if (loop != widener->summary->main_loop)
-        return false;
-    ir_builder *builder = widener->builder;
-    const schedule *schedule = widener->schedule;
-    ir_op *count =
-        build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], schedule->chunk);
-    bool reads_ahead = schedule->kind == SCHEDULE_MATRIX && loop->results[0]->type == IR_F64;
-    const wide *carried = (reads_ahead ? run_chunks_ahead : run_chunks)(widener, loop, count);
+    const ir_op *loop = subject->loop;
+    bool reads_ahead =
+        schedule_treatment(widener->schedule, loop) == LOOP_MATRIX && loop->results[0]->type == IR_F64;
 
-    await_all_but(widener, 0);
-    ((local_tiles *)widener->reuse)->slot = NULL;
-    set_loop_results(widener, loop,
-                     widen_remaining_iterations(widener, loop, carried,
-                                                build_with(builder, IR_MUL, count, schedule->chunk), 1));
-    return true;
+    widener->local_tiles->loop = loop;
+    widen_in_steps(widener, (loop_steps){.subject = subject,
+                                         .length = widener->schedule->chunk,
+                                         .is_group_wide = true,
+                                         .run = reads_ahead ? run_chunks_ahead : run_chunks});
 }
 
 void copy_transposed_loads(widener *widener)
 {
-    local_tiles *set = widener->reuse;
+    local_tiles *set = widener->local_tiles;
+    ir_op *slot = ir_int(widener->builder, IR_I32, 0);
+    bool has_any = false;
 
-    set->slot = ir_int(widener->builder, IR_I32, 0);
-    fetch_all(widener, NULL, set->slot);
+    for (size_t i = 0; i < set->tiles.count; i++)
+        has_any |= !set->tiles.items[i].access->loop;
+    if (!has_any)
+        return;
+    set->loop = NULL;
+    fetch_all(widener, NULL, slot);
     if (widener->builder->block->loop_depth > 0)
         build_effect(widener->builder, IR_BARRIER);
-    put_all(widener, set->slot);
+    put_all(widener, slot);
     build_effect(widener->builder, IR_BARRIER);
 }
 
 void local_tiles_prepare(widener *widener)
 {
     const summary *summary = widener->summary;
-    local_tiles *set = ARENA_NEW(widener->builder->arena, local_tiles);
+    local_tiles *set = widener->local_tiles = ARENA_NEW(widener->builder->arena, local_tiles);
     local_tile laid;
 
     for (size_t i = 0; i < summary->accesses.count; i++) {
-        if (!local_tile_lay_out(&laid, summary, widener->schedule, &summary->accesses.items[i]))
+        if (widener->schedule->loads[i] != LOAD_LOCAL_TILE)
             continue;
+        local_tile_lay_out(&laid, widener->schedule, &summary->accesses.items[i]);
         const ir_buffer *source = laid.access->op->buffer;
         laid.buffer = build_array(widener->builder, IR_SPACE_SHARED, source->name, source->type,
-                                  widener->schedule->slots * local_tile_length(&laid));
-        set->has_direct_copies |= laid.is_direct;
+                                  laid.slots * local_tile_length(&laid));
         LIST_PUSH(widener->builder->arena, set->tiles, laid);
     }
-    widener->reuse = set;
-    widener->take_load = take_local_load;
-    widener->take_loop = widener->schedule->kind == SCHEDULE_TRANSPOSED ? NULL : take_chunked_loop;
 }

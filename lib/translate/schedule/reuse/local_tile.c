@@ -1,7 +1,6 @@
 #include "translate/schedule/reuse/local_tile.h"
 
 #include "translate/schedule/build.h"
-#include "translate/schedule/strategies.h"
 
 static int length_of(const schedule *schedule, int dimension)
 {
@@ -21,8 +20,7 @@ static void lay_out_for_matrix(local_tile *out, const schedule *schedule, int ax
     }
 }
 
-bool local_tile_lay_out(local_tile *out, const summary *summary, const schedule *schedule,
-                        const memory_access *access)
+void local_tile_lay_out(local_tile *out, const schedule *schedule, const memory_access *access)
 {
     const ir_buffer *source = access->op->buffer;
     int first = schedule->first, second = schedule->second;
@@ -31,21 +29,16 @@ bool local_tile_lay_out(local_tile *out, const summary *summary, const schedule 
 
     *out = (local_tile){
         .access = access, .row = DIMENSION_LOOP, .column = axis, .padding = vector, .padded_rows = 1};
-    if (schedule->kind == SCHEDULE_TRANSPOSED) {
-        if (!is_transposed_load(access, first, second))
-            return false;
+    if (!access->loop)
         *out = (local_tile){.access = access, .row = first, .column = second, .padding = 1, .padded_rows = 1};
-    } else if (!is_shared_load(summary, access, axis, first + second - axis)) {
-        return false;
-    } else if (schedule->kind == SCHEDULE_MATRIX) {
+    else if (schedule_treatment(schedule, access->loop) == LOOP_MATRIX)
         lay_out_for_matrix(out, schedule, axis, vector);
-    }
+    out->slots = access->loop ? schedule->slots : 1;
     out->rows = length_of(schedule, out->row);
     out->columns = length_of(schedule, out->column);
-    out->is_direct = target_has_async_copy(summary->device) && schedule->kind != SCHEDULE_TRANSPOSED &&
+    out->is_direct = target_has_async_copy(schedule->summary->device) && access->loop &&
                      source->element == ir_storage_type(source->type) && source->space != IR_SPACE_TABLE &&
                      nearer_dimension(access, out->column, out->row) == out->column;
-    return true;
 }
 
 static int64_t row_start(const local_tile *local_tile, int64_t row)

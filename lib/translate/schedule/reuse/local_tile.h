@@ -8,7 +8,7 @@
 typedef struct local_tile {
     const memory_access *access;
     int row, column; /* dimensions, in local memory */
-    int rows, columns;
+    int rows, columns, slots;
     int padding, padded_rows; /* so many elements follow so many rows, to keep a warp off one bank */
     bool is_direct;           /* the device copies it without passing through registers */
     ir_buffer *buffer;        /* several such copies, each in a slot */
@@ -17,9 +17,7 @@ typedef struct local_tile {
     wide fetched;
 } local_tile;
 
-/* Returns false if the schedule does not copy this access to local memory. */
-bool local_tile_lay_out(local_tile *out, const summary *summary, const schedule *schedule,
-                        const memory_access *access);
+void local_tile_lay_out(local_tile *out, const schedule *schedule, const memory_access *access);
 int64_t local_tile_length(const local_tile *local_tile);
 
 /* A copy into `slot` is started by the first of these and ended by the second. */

@@ -11,7 +11,7 @@ enum { QUAD = 4, QUADS = 8, MAX_FACTOR_OPS = 16, EXCHANGED_PER_ITEM = 6 };
 /* Whether `op` can be computed afresh for other cells than the work-item's own. */
 static bool is_factor(const summary *summary, const ir_op *op, int *budget)
 {
-    if (op->block != summary->main_loop->bodies[0])
+    if (op->block != summary->main->loop->bodies[0])
         return !op->varies;
     if (op->code == IR_LOAD)
         return access_is_copyable(summary->access_of[op->id]);
@@ -25,7 +25,7 @@ static bool is_factor(const summary *summary, const ir_op *op, int *budget)
 
 bool is_matrix_product(const summary *summary, int first, int second)
 {
-    const ir_op *loop = summary->main_loop,
+    const ir_op *loop = summary->main->loop,
                 *step = loop->result_count == 1 ? loop->bodies[0]->yields[0] : NULL;
     int budget = MAX_FACTOR_OPS;
 
@@ -41,7 +41,7 @@ bool is_matrix_product(const summary *summary, int first, int second)
 
 static int vector_length(const summary *summary)
 {
-    return gpu_vector_lanes(ir_storage_type(summary->main_loop->results[0]->type));
+    return gpu_vector_lanes(ir_storage_type(summary->main->loop->results[0]->type));
 }
 
 int matrix_depth(const summary *summary)
@@ -53,15 +53,16 @@ static int factor_run(const summary *summary, int axis, int across)
 {
     for (size_t i = 0; i < summary->accesses.count; i++) {
         const memory_access *access = &summary->accesses.items[i];
-        if (is_shared_load(summary, access, axis, across) &&
+        if (access->loop == summary->main->loop && is_shared_load(summary, access, axis, across) &&
             nearer_dimension(access, axis, DIMENSION_LOOP) == axis)
             return vector_length(summary);
     }
     return 1;
 }
 
-void set_matrix_runs(const summary *summary, schedule *schedule)
+void set_matrix_runs(schedule *schedule)
 {
+    const summary *summary = schedule->summary;
     tiling *first = &schedule->axes[schedule->first], *second = &schedule->axes[schedule->second];
 
     first->run =
@@ -141,7 +142,7 @@ static widener create_sharer(const widener *owner)
     ir_op *own = build_with(builder, IR_MUL, place.t, iterations->run);
     iterations->origin = moved(builder, iterations->origin, own);
     iterations->within_tile = build_add(builder, iterations->within_tile, own);
-    sharer.lattice.loop = owner->summary->main_loop;
+    sharer.lattice.loop = owner->summary->main->loop;
     return sharer;
 }
 
@@ -194,7 +195,7 @@ static void multiply_once(product *product, int column, int row, int iteration)
 
 void read_matrix_factors(const widener *widener, wide *factors)
 {
-    const ir_op *step = widener->summary->main_loop->bodies[0]->yields[0];
+    const ir_op *step = widener->summary->main->loop->bodies[0]->yields[0];
     size_t q_index = step->args[0]->varies >> widener->schedule->first & 1 ? 0 : 1;
     struct widener sharer = create_sharer(widener);
     const lattice *shares = &sharer.lattice;

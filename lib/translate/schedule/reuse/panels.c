@@ -1,4 +1,4 @@
-/* On a CPU, copies what the main loop reads for a tile into a panel laid out in reading order, so that the
+/* On a CPU, copies what loops read for a tile into a panel laid out in reading order, so that the
  * many tiles that share it find it dense and in the cache. A panel holds every iteration, so the loop keeps
  * its order and may carry anything. */
 #include "translate/schedule/build.h"
@@ -20,47 +20,73 @@ typedef struct panel_set {
 
 /* Along the second axis, values are broadcast, so one that is contiguous over the iterations is read in
  * place. */
-static bool is_packed(const summary *summary, const schedule *schedule, const memory_access *access, int axis)
+void place_in_panels(schedule *schedule)
 {
-    if (axis == schedule->first)
-        return is_shared_load(summary, access, axis, schedule->second);
-    return is_shared_load(summary, access, axis, schedule->first) &&
-           !access_is_contiguous(access, DIMENSION_LOOP);
+    const summary *summary = schedule->summary;
+
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        if (is_shared_load(summary, access, schedule->first, schedule->second) ||
+            (is_shared_load(summary, access, schedule->second, schedule->first) &&
+             !access_is_contiguous(access, DIMENSION_LOOP)))
+            schedule->loads[i] = LOAD_PANEL;
+    }
 }
 
-static int64_t bytes_per_cell(const summary *summary, const schedule *schedule, int axis)
+static int axis_of(const schedule *schedule, const memory_access *access)
+{
+    return access->varies >> schedule->first & 1 ? schedule->first : schedule->second;
+}
+
+static int64_t iterations_of(const schedule *schedule, const memory_access *access)
+{
+    return subject_of(schedule->summary, access->loop)->most_trips;
+}
+
+static int64_t packed_size(const memory_access *access)
+{
+    return (int64_t)element_size(ir_storage_type(access->op->type));
+}
+
+/* Each panel of an axis has room for as many elements as the longest. */
+static int64_t bytes_per_element(const schedule *schedule, int axis, int64_t *longest)
 {
     int64_t bytes = 0;
 
-    for (size_t i = 0; i < summary->accesses.count; i++)
-        if (is_packed(summary, schedule, &summary->accesses.items[i], axis))
-            bytes += (int64_t)element_size(ir_storage_type(summary->accesses.items[i].op->type));
+    *longest = 0;
+    for (size_t i = 0; i < schedule->summary->accesses.count; i++) {
+        const memory_access *access = &schedule->summary->accesses.items[i];
+        if (schedule->loads[i] == LOAD_PANEL && axis_of(schedule, access) == axis) {
+            bytes += packed_size(access);
+            *longest = greatest(*longest, iterations_of(schedule, access));
+        }
+    }
     return bytes;
 }
 
-static int64_t bytes_per_tile(const summary *summary, const schedule *schedule, int axis)
+static int64_t bytes_per_tile(const schedule *schedule, int axis)
 {
-    return bytes_per_cell(summary, schedule, axis) * tile_length(schedule->axes[axis]) *
-           fixed_trips(summary->main_loop);
+    int64_t longest, bytes = bytes_per_element(schedule, axis, &longest);
+    return bytes * tile_length(schedule->axes[axis]) * longest;
 }
 
-int64_t panel_bytes(const summary *summary, const schedule *schedule)
+int64_t panel_bytes(const schedule *schedule)
 {
-    return bytes_per_tile(summary, schedule, schedule->first);
+    return bytes_per_tile(schedule, schedule->first);
 }
 
-int64_t panel_scratch_bytes(const summary *summary, const schedule *schedule)
+int64_t panel_scratch_bytes(const schedule *schedule)
 {
-    return (panel_bytes(summary, schedule) * schedule->block[schedule->first] +
-            bytes_per_tile(summary, schedule, schedule->second)) *
-           SCRATCH_GROUPS_PER_UNIT * summary->device->compute_units;
+    return (panel_bytes(schedule) * schedule->block[schedule->first] +
+            bytes_per_tile(schedule, schedule->second)) *
+           SCRATCH_GROUPS_PER_UNIT * schedule->summary->device->compute_units;
 }
 
-bool panels_are_in_scratch(const summary *summary, const schedule *schedule)
+bool panels_are_in_scratch(const schedule *schedule)
 {
-    return summary->device->local_bytes < LOCAL_PANEL_BYTES + LOCAL_STRIP_BYTES ||
-           panel_bytes(summary, schedule) * schedule->block[schedule->first] > LOCAL_PANEL_BYTES ||
-           bytes_per_tile(summary, schedule, schedule->second) > LOCAL_STRIP_BYTES;
+    return schedule->summary->device->local_bytes < LOCAL_PANEL_BYTES + LOCAL_STRIP_BYTES ||
+           panel_bytes(schedule) * schedule->block[schedule->first] > LOCAL_PANEL_BYTES ||
+           bytes_per_tile(schedule, schedule->second) > LOCAL_STRIP_BYTES;
 }
 
 static ir_op *panel_offset(const widener *widener, const panel *panel, ir_op *tile)
@@ -72,7 +98,7 @@ static ir_op *panel_offset(const widener *widener, const panel *panel, ir_op *ti
 
     if (panel->axis == widener->schedule->first) {
         ir_op *length =
-            ir_size(builder, IR_I64, "panel_length", fixed_trips(widener->summary->main_loop) * width);
+            ir_size(builder, IR_I64, "panel_length", iterations_of(widener->schedule, panel->access) * width);
         start =
             build_add(builder, start, ir_binary(builder, IR_MUL, ir_convert(builder, IR_I64, tile), length));
     }
@@ -88,48 +114,42 @@ static int64_t place_in_panel(const widener *widener, const panel *panel, positi
            dimension_offset(&cuts[panel->axis], at.copy[panel->axis]);
 }
 
-static bool take_packed_load(widener *widener, const memory_access *access, wide *out)
+wide load_from_panel(widener *widener, const memory_access *access)
 {
-    const panel_set *set = widener->reuse;
     const lattice *lattice = &widener->lattice;
+    const panel *found = widener->panels->panels.items;
 
-    for (size_t i = 0; i < set->panels.count; i++) {
-        const panel *found = &set->panels.items[i];
-        if (found->access != access)
-            continue;
-        ir_op *offset = panel_offset(widener, found, set->selected);
-        *out = wide_create(lattice, lattice_along(lattice, access->op->varies));
-        for (size_t j = 0; j < out->count; j++) {
-            int64_t place = place_in_panel(widener, found, lattice_position(lattice, out->along, j));
-            out->copies[j] = build_load(widener->builder, found->buffer,
-                                        build_with(widener->builder, IR_ADD, offset, place),
-                                        lattice_lanes(lattice, out->along), IR_ACCESS_ALIGNED);
-        }
-        return true;
+    while (found->access != access)
+        found++;
+    ir_op *offset = panel_offset(widener, found, widener->panels->selected);
+    wide values = wide_create(lattice, lattice_along(lattice, access->op->varies));
+    for (size_t i = 0; i < values.count; i++) {
+        int64_t place = place_in_panel(widener, found, lattice_position(lattice, values.along, i));
+        values.copies[i] =
+            build_load(widener->builder, found->buffer, build_with(widener->builder, IR_ADD, offset, place),
+                       lattice_lanes(lattice, values.along), IR_ACCESS_ALIGNED);
     }
-    return false;
+    return values;
 }
 
-static panel create_panel(const widener *widener, const memory_access *access, int axis, int64_t group_count)
+static panel create_panel(const widener *widener, const memory_access *access, int64_t group_count)
 {
     ir_builder *builder = widener->builder;
-    const summary *summary = widener->summary;
     const schedule *schedule = widener->schedule;
+    int axis = axis_of(schedule, access);
     bool is_first = axis == schedule->first;
     panel made = {access, axis, NULL, ir_int(builder, IR_I64, 0)};
 
-    if (!panels_are_in_scratch(summary, schedule)) {
-        int64_t bytes = bytes_per_cell(summary, schedule, axis);
-        if (bytes == 0)
-            arena_fail(builder->arena, ARENA_INTERNAL, "a panel has nothing to hold");
+    if (!panels_are_in_scratch(schedule)) {
+        int64_t longest, bytes = greatest(bytes_per_element(schedule, axis, &longest), 1);
         int64_t length = (is_first ? LOCAL_PANEL_BYTES : LOCAL_STRIP_BYTES) / bytes;
         made.buffer = build_array(builder, IR_SPACE_SHARED, "panel", access->op->type, length);
         return made;
     }
-    int64_t length = fixed_trips(summary->main_loop) * tile_length(schedule->axes[axis]) *
+    int64_t length = iterations_of(schedule, access) * tile_length(schedule->axes[axis]) *
                      (is_first ? schedule->block[axis] : 1);
-    made.buffer =
-        translation_add_scratch(summary->translation, "panel", access->op->type, length * group_count);
+    made.buffer = translation_add_scratch(widener->summary->translation, "panel", access->op->type,
+                                          length * group_count);
     made.buffer->is_aliased = true;
     made.group_start = ir_binary(builder, IR_MUL, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0),
                                  ir_size(builder, IR_I64, is_first ? "group_panels" : "group_strip", length));
@@ -139,23 +159,17 @@ static panel create_panel(const widener *widener, const memory_access *access, i
 void panels_prepare(widener *widener, int64_t group_count)
 {
     const summary *summary = widener->summary;
-    const schedule *schedule = widener->schedule;
-    panel_set *set = ARENA_NEW(widener->builder->arena, panel_set);
+    panel_set *set = widener->panels = ARENA_NEW(widener->builder->arena, panel_set);
 
-    for (size_t i = 0; i < summary->accesses.count; i++) {
-        const memory_access *access = &summary->accesses.items[i];
-        int axis = access->varies >> schedule->first & 1 ? schedule->first : schedule->second;
-
-        if (is_packed(summary, schedule, access, axis))
-            LIST_PUSH(widener->builder->arena, set->panels, create_panel(widener, access, axis, group_count));
-    }
-    widener->reuse = set;
-    widener->take_load = take_packed_load;
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (widener->schedule->loads[i] == LOAD_PANEL)
+            LIST_PUSH(widener->builder->arena, set->panels,
+                      create_panel(widener, &summary->accesses.items[i], group_count));
 }
 
 void panels_select(widener *widener, ir_op *tile)
 {
-    ((panel_set *)widener->reuse)->selected = tile;
+    widener->panels->selected = tile;
 }
 
 /* A source that runs along the iterations is packed a square at a time, the last square moved back to fit. */
@@ -164,10 +178,11 @@ static void pack_panel(widener *widener, const panel *panel, ir_op *tile_count, 
 {
     ir_builder *builder = widener->builder;
     lattice *lattice = &widener->lattice;
-    const ir_op *loop = widener->summary->main_loop;
+    const ir_op *loop = panel->access->loop;
+    int64_t length = iterations_of(widener->schedule, panel->access);
     int lanes = widener->schedule->axes[panel->axis].lanes;
-    int depth = access_is_contiguous(panel->access, DIMENSION_LOOP) && fixed_trips(loop) >= lanes ? lanes : 1;
-    ir_op *trips = ir_size(builder, IR_I64, "packed_iterations", fixed_trips(loop));
+    int depth = access_is_contiguous(panel->access, DIMENSION_LOOP) && length >= lanes ? lanes : 1;
+    ir_op *trips = ir_size(builder, IR_I64, "packed_iterations", length);
 
     ir_op *round =
         build_repeat(builder, "packed", build_step_count(builder, ir_int(builder, IR_I64, 0), trips, depth));
@@ -198,7 +213,7 @@ static void pack_panel(widener *widener, const panel *panel, ir_op *tile_count, 
 
 void panels_pack(widener *widener, int axis, ir_op *tile_count, tile_placer *place_tile, void *context)
 {
-    const panel_set *set = widener->reuse;
+    const panel_set *set = widener->panels;
 
     for (size_t i = 0; i < set->panels.count; i++)
         if (set->panels.items[i].axis == axis)

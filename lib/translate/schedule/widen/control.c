@@ -1,5 +1,7 @@
 /* Widens constructs and checks. Where the cells of a lattice may part, a branch runs both ways under masks,
  * and a loop runs while any cell is in it, latching each cell's results until that cell leaves. */
+#include <math.h>
+
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
 
@@ -111,7 +113,8 @@ static void widen_seldom_if(widener *widener, const ir_op *op, wide condition)
     op_list flat = flatten_values(widener, yields, op->result_count);
     ir_begin_else(widener->builder, construct, flat.items, flat.count);
     ir_end_if(widener->builder, construct, flatten_values(widener, usual, op->result_count).items);
-    bind(widener, op->results, gather_values(widener, yields, op->result_count, construct->results), op->result_count);
+    bind(widener, op->results, gather_values(widener, yields, op->result_count, construct->results),
+         op->result_count);
     widener->live = outer;
 }
 
@@ -209,6 +212,24 @@ static wide *initial_slots(const widener *widener, const loop_state *state)
     return slots;
 }
 
+/* Cells that run in step all wait for the slowest of them. Neighbours are much alike, so what counts is how
+ * far apart they lie. */
+static double trips_in_step(const widener *widener, const ir_op *loop)
+{
+    const schedule *schedule = widener->schedule;
+    int items_left = WARP_SIZE / (int)least(schedule->iterations.items, WARP_SIZE);
+    double reach = 0;
+
+    for (int axis = 0; axis < AXIS_COUNT && !schedule->has_serial_items; axis++) {
+        tiling cut = schedule->axes[axis];
+        int items = (int)least(cut.items, items_left);
+
+        items_left = (int)greatest(items_left / items, 1);
+        reach += (loop->varies >> axis & 1) ? items * cut.copies * cut.lanes - 1 : 0;
+    }
+    return likely_trips(widener->summary, loop) * (1 + 0.06 * log2(1 + reach));
+}
+
 static void widen_loop_with_exits(widener *widener, const ir_op *loop)
 {
     const ir_block *body = loop->bodies[0];
@@ -221,6 +242,7 @@ static void widen_loop_with_exits(widener *widener, const ir_op *loop)
     op_list flat = flatten_values(widener, initial, state.slot_count);
     ir_op *built = ir_begin_loop(widener->builder, body->counter->type, flat.items, flat.count);
 
+    built->number = trips_in_step(widener, loop);
     state.slots = gather_values(widener, initial, state.slot_count, built->bodies[0]->carried);
     state.latches = state.slots + count;
     bind(widener, body->carried, state.slots, count);
@@ -254,8 +276,9 @@ void widen_loop(widener *widener, ir_op *loop)
         widen_loop_with_exits(widener, loop);
         return;
     }
-    wide_loop built = begin_wide_loop(widener, widened(widener, ir_control(loop)).copies[0],
-                                      loop_initial_values(widener, loop), count, 0);
+    wide_loop built =
+        begin_wide_loop(widener, widened(widener, ir_control(loop)).copies[0], trips_in_step(widener, loop),
+                        loop_initial_values(widener, loop), count, 0);
 
     bind(widener, &body->counter, (wide[]){wide_uniform(&widener->lattice, built.counter)}, 1);
     bind(widener, body->carried, built.carried, count);
@@ -281,6 +304,8 @@ static void fail_if(widener *widener, const ir_op *check, ir_op *failed, ir_op *
         args[count++] = ir_int(builder, IR_I32, lattice_lane_dimension(&widener->lattice));
     }
     ir_add(builder, &(ir_op){.code = IR_FAIL, .integer = check->integer, .arg_count = count, .args = args});
+    if (!check->safe)
+        build_effect(builder, IR_QUIT);
     build_end_when(builder, when);
 }
 

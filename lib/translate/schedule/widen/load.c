@@ -1,12 +1,14 @@
 /* Widens a load by its stride along the lanes: 0 is a broadcast, 1 a vector, a few a handful of vectors
  * pulled apart, and anything else a gather. A GPU has no lanes, but its scalars come from aligned vectors. */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "translate/analysis/axes.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
 
-enum { MAX_INTERLEAVED = 4, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_ITERATIONS = 12 };
+enum { MAX_INTERLEAVED = 7, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_ITERATIONS = 12 };
 
 /* A load that is always in range is marked safe, so that the builder may hoist it out of the tile loops. */
 static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
@@ -79,6 +81,71 @@ static ir_op *load_lane_by_lane(const widener *widener, const memory_access *acc
     return build_pack(widener->builder, scalars, lanes);
 }
 
+/* Bytes are picked out before they are widened, which takes far fewer shuffles than after. */
+static bool can_pick_bytes(const memory_access *access, int64_t stride, int lanes)
+{
+    int64_t span = (lanes - 1) * stride + 1;
+    return element_size(access->op->buffer->element) == 1 && span >= STRIDED_LOAD_BYTES &&
+           span <= 2 * STRIDED_LOAD_BYTES;
+}
+
+static ir_op *pick_bytes(const widener *widener, const memory_access *access, address place, int64_t stride,
+                         int lanes)
+{
+    ir_op *offset = address_offset(widener, place, 0);
+    return ir_add(widener->builder, &(ir_op){.code = IR_STRIDED_LOAD,
+                                             .type = access->op->type,
+                                             .lanes = lanes,
+                                             .safe = access_is_in_range(access),
+                                             .integer = stride,
+                                             .buffer = access->op->buffer,
+                                             .arg_count = 1,
+                                             .args = &offset});
+}
+
+/* Finds the run of `lanes` elements, among those that this cell's other loads read beside it, that holds this
+ * one. Gives how far before it that starts, or -1 if too little of it would be used. */
+static int64_t place_in_record(const summary *summary, const memory_access *access, int lanes)
+{
+    enum { MOST_COMPARED = 1024 };
+    double first = access->low, last = access->low, reach = 4 * MAX_LANES;
+    int used = 0;
+
+    if (!access_is_in_range(access) || summary->accesses.count > MOST_COMPARED)
+        return -1;
+    for (int round = 0; round < 2; round++) {
+        double start = fmin(first + floor((access->low - first) / lanes) * lanes, last + 1 - lanes);
+        for (size_t i = 0; i < summary->accesses.count; i++) {
+            const memory_access *other = &summary->accesses.items[i];
+            if (other->op->buffer != access->op->buffer || !access_is_in_range(other) ||
+                other->high - other->low != access->high - access->low ||
+                memcmp(other->stride, access->stride, sizeof other->stride) != 0 ||
+                fabs(other->low - access->low) > reach)
+                continue;
+            first = fmin(first, other->low);
+            last = fmax(last, other->low);
+            used += round && other->low >= start && other->low < start + lanes;
+        }
+        if (round)
+            return start >= first && 2 * used >= lanes ? (int64_t)(access->low - start) : -1;
+    }
+    return -1;
+}
+
+/* A run of each lane's record is one vector, and transposing those gives a vector for each field. */
+static ir_op *load_from_records(const widener *widener, const memory_access *access, position at, int d,
+                                int64_t field)
+{
+    struct widener stepped = *widener;
+    int lanes = widener->lattice.dimensions[d].lanes;
+    ir_op *square[MAX_LANES];
+
+    for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++)
+        square[lane] = load_vector(widener, access, address_at(&stepped, access, at), -field, lanes);
+    build_transposition(widener->builder, square, lanes);
+    return square[field];
+}
+
 /* The channels of a pixel, or the coordinates of a point, all come from the same vectors. */
 static ir_op *load_strided(const widener *widener, const memory_access *access, position at, int d)
 {
@@ -96,9 +163,15 @@ static ir_op *load_strided(const widener *widener, const memory_access *access, 
         vectors[0] = load_vector(widener, access, place, 1 - lanes, lanes);
         return build_permutation(widener->builder, vectors, 1, picks);
     }
+    if (stride > 1 && stride < STRIDED_LOAD_BYTES && can_pick_bytes(access, stride, lanes))
+        return pick_bytes(widener, access, place, stride, lanes);
     int channel = stride > 0 ? (int)modulo(place.literal, least(stride, MAX_INTERLEAVED)) : 0;
-    if (stride < 0 || stride > MAX_INTERLEAVED || !has_margin(access, channel, stride - 1 - channel))
-        return load_lane_by_lane(widener, access, at, d);
+    if (stride < 0 || stride > MAX_INTERLEAVED || !has_margin(access, channel, stride - 1 - channel)) {
+        int64_t field =
+            access->op->buffer->is_aliased ? -1 : place_in_record(widener->summary, access, lanes);
+        return field >= 0 ? load_from_records(widener, access, at, d, field)
+                          : load_lane_by_lane(widener, access, at, d);
+    }
     for (int i = 0; i < stride; i++)
         vectors[i] = load_vector(widener, access, place, i * lanes - channel, lanes);
     build_deinterleaving(widener->builder, vectors, (int)stride);
@@ -213,6 +286,60 @@ static ir_op *load_gathered(const widener *widener, const memory_access *access,
     return gather(widener, access, offsets);
 }
 
+/* Whether a value rises by 0 or 1 from each cell to the next along `axis`, as `x >> 1` and a clamped `x + 1`
+ * do. */
+static bool rises_slowly(const ir_op *value, int axis, int depth)
+{
+    enum { MOST_DEPTH = 8 };
+
+    if (!(value->varies >> axis & 1) || value->code == IR_THREAD)
+        return true;
+    if (depth == MOST_DEPTH || !ir_is_integer(value->type) || value->arg_count == 0)
+        return false;
+    const ir_op *first = value->args[0], *last = value->args[value->arg_count - 1];
+    bool is_first = first->varies >> axis & 1, is_last = last->varies >> axis & 1;
+    switch (value->code) {
+    case IR_CONVERT: return rises_slowly(first, axis, depth + 1);
+    case IR_ADD: return is_first != is_last && rises_slowly(is_first ? first : last, axis, depth + 1);
+    case IR_MIN:
+    case IR_MAX: return rises_slowly(first, axis, depth + 1) && rises_slowly(last, axis, depth + 1);
+    case IR_SHR_UNSIGNED:
+    case IR_INT_DIV:
+        return !is_last && first->range.low >= 0 && last->range.low >= 1 &&
+               rises_slowly(first, axis, depth + 1);
+    case IR_SUB:
+    case IR_SHR: return !is_last && rises_slowly(first, axis, depth + 1);
+    default: return false;
+    }
+}
+
+/* The lanes' elements then all lie in one vector, which starts at the first lane's or ends with the array. */
+static ir_op *load_close_together(const widener *widener, const memory_access *access, position at, int lanes)
+{
+    ir_builder *builder = widener->builder;
+    const ir_buffer *buffer = access->op->buffer;
+    ir_op *offsets = wide_at(&widener->lattice, widened(widener, access->op->args[0]), at);
+    ir_op *last =
+        ir_size(builder, offsets->type, arena_format(builder->arena, "%s_last_vector", buffer->name),
+                buffer->first + buffer->length - lanes);
+    ir_op *start = ir_binary(builder, IR_MIN, build_lane(builder, offsets, 0), last);
+    ir_op *operands[] = {load_at(widener, access, start, lanes, IR_ACCESS_PLAIN), NULL};
+
+    operands[1] =
+        ir_convert(builder, IR_I32, ir_binary(builder, IR_SUB, offsets, build_splat(builder, start, lanes)));
+    return ir_add(builder,
+                  &(ir_op){.code = IR_PERMUTE, .type = access->op->type, .arg_count = 2, .args = operands});
+}
+
+static bool lie_close_together(const widener *widener, const memory_access *access, int d, int lanes)
+{
+    const ir_op *load = access->op;
+    return d < AXIS_COUNT && load->buffer->length >= lanes && !load->buffer->is_aliased &&
+           load->type != IR_BOOL &&
+           lanes * (int)element_size(ir_storage_type(load->type)) <= widener->summary->device->vector_bytes &&
+           rises_slowly(load->args[0], d, 0);
+}
+
 static ir_op *load_masked(const widener *widener, const memory_access *access, position at, int lanes,
                           ir_op *mask)
 {
@@ -235,6 +362,8 @@ static ir_op *load_unmasked(const widener *widener, const memory_access *access,
 
     if (lanes == 1)
         return load_scalar(widener, access, address_at(widener, access, at));
+    if ((access->gathered >> d & 1) && lie_close_together(widener, access, d, lanes))
+        return load_close_together(widener, access, at, lanes);
     if (access->gathered >> d & 1)
         return load_gathered(widener, access, at, lanes, NULL);
     int transposed = access_is_contiguous(access, d) ? -1 : find_transposable(lattice, access, lanes);

@@ -1,13 +1,14 @@
-/* The pieces from which schedules rebuild a counted loop, and the simplest use of them: unrolling. */
-#include "translate/schedule/build.h"
+/* The pieces from which schedules rebuild a counted loop. */
 #include "translate/schedule/widen/widen.h"
 
-wide_loop begin_wide_loop(const widener *widener, ir_op *trips, const wide *initial, size_t count, int unroll)
+wide_loop begin_wide_loop(const widener *widener, ir_op *trips, double likely, const wide *initial,
+                          size_t count, int unroll)
 {
     op_list flat = flatten_values(widener, initial, count);
     ir_op *built = ir_begin_for(widener->builder, trips, flat.items, flat.count);
 
     built->integer = unroll;
+    built->number = likely;
     return (wide_loop){built->bodies[0]->counter,
                        gather_values(widener, initial, count, built->bodies[0]->carried), count};
 }
@@ -46,46 +47,8 @@ wide *widen_iteration(widener *widener, const ir_op *loop, const wide *carried)
     return next;
 }
 
-wide *widen_remaining_iterations(widener *widener, const ir_op *loop, const wide *carried, ir_op *first,
-                                 int step)
-{
-    ir_builder *builder = widener->builder;
-    ir_op *trips = build_step_count(builder, first, widened(widener, ir_control(loop)).copies[0], step);
-    wide_loop rest = begin_wide_loop(widener, trips, carried, loop->result_count, 1);
-
-    widener->lattice.dimensions[DIMENSION_LOOP] =
-        single_dimension(build_scaled(builder, rest.counter, step, first));
-    return end_wide_loop(widener, rest, widen_iteration(widener, loop, rest.carried));
-}
-
 void set_loop_results(widener *widener, const ir_op *loop, const wide *results)
 {
     for (size_t i = 0; i < loop->result_count; i++)
         widener->values[loop->results[i]->id] = results[i];
-}
-
-/* Unrolling here, and not in the driver, lets the loads of neighbouring iterations merge into vectors. */
-bool take_unrolled_loop(widener *widener, ir_op *loop)
-{
-    ir_builder *builder = widener->builder;
-    int unroll = widener->schedule->unroll;
-
-    if (loop != widener->summary->main_loop || unroll < 2 || fixed_trips(loop) < 0)
-        return false;
-    ir_op *count = build_with(builder, IR_INT_DIV, widened(widener, ir_control(loop)).copies[0], unroll);
-    wide_loop rounds =
-        begin_wide_loop(widener, count, loop_initial_values(widener, loop), loop->result_count, 1);
-    const wide *carried = rounds.carried;
-    dimension iterations = single_dimension(build_with(builder, IR_MUL, rounds.counter, unroll));
-
-    iterations.alignment = common_alignment(MAX_LANES, unroll);
-    for (; iterations.shift < unroll; iterations.shift++) {
-        widener->lattice.dimensions[DIMENSION_LOOP] = iterations;
-        carried = widen_iteration(widener, loop, carried);
-    }
-    carried = end_wide_loop(widener, rounds, carried);
-    set_loop_results(
-        widener, loop,
-        widen_remaining_iterations(widener, loop, carried, build_with(builder, IR_MUL, count, unroll), 1));
-    return true;
 }

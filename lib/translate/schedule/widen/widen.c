@@ -2,12 +2,13 @@
 
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
+#include "translate/schedule/strategies.h"
 
 enum { FEW_OPERANDS = 4 };
 
-widener *widener_create(ir_builder *builder, const summary *summary, const schedule *schedule,
-                        reducer *reducer)
+widener *widener_create(ir_builder *builder, const schedule *schedule, reducer *reducer)
 {
+    const summary *summary = schedule->summary;
     widener *result = ARENA_NEW(builder->arena, widener);
 
     result->builder = result->lattice.builder = builder;
@@ -67,22 +68,53 @@ static wide widen_value(widener *widener, const ir_op *op)
     return wide_apply(lattice, &model, operands, op->arg_count);
 }
 
+static wide widen_placed_load(widener *widener, const memory_access *access)
+{
+    switch (widener->schedule->loads[access->index]) {
+    case LOAD_PANEL: return load_from_panel(widener, access);
+    case LOAD_LOCAL_TILE: return load_from_local_tile(widener, access);
+    case LOAD_HALO_TILE: return load_from_halo_tile(widener, access);
+    default: return widen_load(widener, access);
+    }
+}
+
 static void widen_access(widener *widener, const ir_op *op)
 {
     const memory_access *access = widener->summary->access_of[op->id];
-    wide *value = &widener->values[op->id];
 
     if (!access)
         widen_private_access(widener, op);
     else if (op->code == IR_STORE)
         widen_store(widener, access);
-    else if (!widener->take_load || !widener->take_load(widener, access, value))
-        *value = widen_load(widener, access);
+    else
+        widener->values[op->id] = widen_placed_load(widener, access);
+}
+
+static void widen_treated_loop(widener *widener, ir_op *loop)
+{
+    const subject *subject = subject_of(widener->summary, loop);
+
+    switch (schedule_treatment(widener->schedule, loop)) {
+    case LOOP_SERIAL: widen_loop(widener, loop); break;
+    case LOOP_UNROLLED: widen_unrolled_loop(widener, subject); break;
+    case LOOP_CHUNKED:
+    case LOOP_MATRIX: widen_chunked_loop(widener, subject); break;
+    case LOOP_SPLIT: widen_split_loop(widener, subject); break;
+    }
 }
 
 void widen_op(widener *widener, ir_op *op)
 {
+    if (widener->is_given && widener->is_given[op->id])
+        return;
+    if (op == widener->assumed) {
+        widener->values[op->id] = wide_uniform(&widener->lattice, ir_bool(widener->builder, true));
+        return;
+    }
     switch (op->code) {
+    case IR_HAS_FAILED:
+        widener->values[op->id] = wide_uniform(&widener->lattice, ir_add(widener->builder, op));
+        break;
     case IR_THREAD:
         widener->values[op->id] = lattice_coordinates(&widener->lattice, (int)op->integer, op->type);
         break;
@@ -92,10 +124,7 @@ void widen_op(widener *widener, ir_op *op)
     case IR_CHECK: widen_check(widener, op); break;
     case IR_IF: widen_if(widener, op); break;
     case IR_FOR:
-    case IR_LOOP:
-        if (op->block->owner || !widener->take_loop || !widener->take_loop(widener, op))
-            widen_loop(widener, op);
-        break;
+    case IR_LOOP: widen_treated_loop(widener, op); break;
     default: widener->values[op->id] = widen_value(widener, op);
     }
 }
@@ -110,6 +139,12 @@ void widen_function(widener *widener)
 {
     widen_block(widener, widener->summary->function->body);
     flush_stores(widener);
+}
+
+fold_group whole_group(const widener *widener)
+{
+    int size = schedule_group_size(widener->schedule);
+    return (fold_group){widener->summary->device, size, size};
 }
 
 wide own_cells(const widener *widener)

@@ -6,6 +6,7 @@
 #ifndef GPUCL_TRANSLATE_SCHEDULE_WIDEN_WIDEN_H
 #define GPUCL_TRANSLATE_SCHEDULE_WIDEN_WIDEN_H
 
+#include "translate/schedule/fold.h"
 #include "translate/schedule/schedule.h"
 #include "translate/schedule/widen/wide.h"
 
@@ -47,17 +48,22 @@ struct widener {
     LIST(private_copy) privates;
     LIST(pending_store) stores;
 
-    /* A schedule's own way with a top-level loop or a load. They return false to decline. */
-    bool (*take_loop)(widener *widener, ir_op *loop);
-    bool (*take_load)(widener *widener, const memory_access *access, wide *out);
-    void *reuse; /* their state: panels or local tiles */
+    const ir_op *assumed; /* a loop's guard, while it is known to hold for the whole lattice */
+    bool *is_given;       /* by id, or NULL: values that a sliding window has set already */
+
+    struct panel_set *panels;
+    struct local_tiles *local_tiles;
+    struct halo_tiles *halo_tiles;
+    struct window *window;
 };
 
-widener *widener_create(ir_builder *builder, const summary *summary, const schedule *schedule,
-                        reducer *reducer);
+widener *widener_create(ir_builder *builder, const schedule *schedule, reducer *reducer);
 void widen_function(widener *widener);
 void widen_block(widener *widener, const ir_block *block);
 void widen_op(widener *widener, ir_op *op);
+
+/* The work-items of the whole group, to fold a value over. */
+fold_group whole_group(const widener *widener);
 
 /* The live cells that this work-item alone must store or reduce. */
 wide own_cells(const widener *widener);
@@ -85,20 +91,29 @@ typedef struct wide_loop {
     size_t count;
 } wide_loop;
 
-/* `unroll` is how many iterations the driver should write out, or 0 to let it choose. The end gives the
- * results.
- */
-wide_loop begin_wide_loop(const widener *widener, ir_op *trips, const wide *initial, size_t count,
-                          int unroll);
+/* `unroll` is how many iterations the driver should write out, or 0 to let it choose. `likely` is for the
+ * estimate, in case it cannot work the trips out. The end gives the results. */
+wide_loop begin_wide_loop(const widener *widener, ir_op *trips, double likely, const wide *initial,
+                          size_t count, int unroll);
 wide *end_wide_loop(const widener *widener, wide_loop loop, const wide *next);
 wide *loop_initial_values(const widener *widener, const ir_op *loop);
 /* One iteration over the lattice's DIMENSION_LOOP. Takes the carried values and gives the next. */
 wide *widen_iteration(widener *widener, const ir_op *loop, const wide *carried);
-/* Iterations first, first + step, and so on to the loop's end, one at a time. */
-wide *widen_remaining_iterations(widener *widener, const ir_op *loop, const wide *carried, ir_op *first,
-                                 int step);
 void set_loop_results(widener *widener, const ir_op *loop, const wide *results);
-bool take_unrolled_loop(widener *widener, ir_op *loop);
+
+/* tiled_loop.c: a tileable loop, in steps of several iterations. */
+typedef struct loop_steps {
+    const subject *subject;
+    int length;           /* iterations in a step */
+    bool is_group_wide;   /* all the group's work-items make the same steps */
+    ir_op *first, *count; /* of the steps that every cell makes in full; set for `run` */
+    /* Makes those steps. Takes the carried values and gives the next. */
+    wide *(*run)(widener *widener, const struct loop_steps *steps, wide *carried);
+} loop_steps;
+
+/* The iterations before and after those steps are made one at a time, from global memory and under masks. */
+void widen_in_steps(widener *widener, loop_steps steps);
+void widen_unrolled_loop(widener *widener, const subject *subject);
 
 /* address.c */
 address address_at(const widener *widener, const memory_access *access, position at);

@@ -1,0 +1,99 @@
+/* Lists the schedules of a stage in each of its forms, and orders them by their estimates. */
+#include "translate/schedule/choose/choose.h"
+#include "translate/schedule/forms/forms.h"
+
+enum { MOST_KEPT = 24 };
+
+/* A second more of building is worth this much of one run. */
+static const double build_weight = 1e-5;
+
+static const summary *summarise_form(const summary *like, const ir_function *form, subjects subjects)
+{
+    return form ? summarise_cells(like->translation, form, like->box, subjects) : NULL;
+}
+
+static void offer_for_device(schedule_list *list, const summary *summary, bool with_tiles)
+{
+    bool is_gpu = summary->device->kind == DEVICE_GPU;
+
+    if (with_tiles)
+        (is_gpu ? offer_gpu_tiles : offer_cpu_tiles)(list, summary);
+    if (summary->subjects.count)
+        (is_gpu ? offer_gpu_loops : offer_cpu_loops)(list, summary);
+}
+
+/* A schedule with barriers cannot have cells that quit, so it gets the form in which they outlive their
+ * failures. */
+static void offer_form(schedule_list *list, const summary *summary, subjects subjects, bool with_tiles)
+{
+    offer_for_device(list, summary, with_tiles);
+    const struct summary *outliving = summary->device->kind == DEVICE_GPU && summary->may_quit
+                                          ? summarise_form(summary, outlive_failures(summary), subjects)
+                                          : NULL;
+    schedule_list more = {0};
+
+    if (outliving)
+        offer_for_device(&more, outliving, with_tiles);
+    for (size_t i = 0; i < more.count; i++)
+        if (schedule_has_barriers(&more.items[i]))
+            schedule_offer(list, more.items[i]);
+}
+
+static schedule_list list_schedules(const summary *interior)
+{
+    schedule_list list = {0};
+    const summary *unnested = summarise_form(interior, unnest_loops(interior), SUBJECTS_OUTERMOST);
+    const summary *flat = unnested ? unnested : interior;
+    const summary *rebased = summarise_form(flat, rebase_loops(flat), SUBJECTS_OUTERMOST);
+
+    offer_form(&list, interior, SUBJECTS_OUTERMOST, true);
+    if (unnested)
+        offer_form(&list, unnested, SUBJECTS_OUTERMOST, false);
+    /* Its loop is far longer than the kernel's, unless the schedule skips what the guard rules out. */
+    if (rebased && rebased->main && rebased->main->guard)
+        offer_form(&list, rebased, SUBJECTS_OUTERMOST, false);
+    const summary *inner =
+        interior->has_nested_loops ? summarise_form(interior, interior->function, SUBJECTS_INNERMOST) : NULL;
+    if (inner && inner->main && inner->main->loop->block->owner &&
+        (!unnested || unnested->has_nested_loops || inner->device->kind != DEVICE_GPU))
+        offer_form(&list, inner, SUBJECTS_INNERMOST, false);
+    return list;
+}
+
+static double score_of(const candidate *candidate)
+{
+    const estimate *estimate = &candidate->estimate;
+    return candidate->is_slow_to_build ? estimate->build_seconds
+                                       : estimate->seconds + build_weight * estimate->build_seconds;
+}
+
+static bool is_better(const candidate *a, const candidate *b)
+{
+    return a->is_slow_to_build != b->is_slow_to_build ? b->is_slow_to_build : score_of(a) < score_of(b);
+}
+
+ranked_stage rank_schedules(translation *translation, const stage *stage, bool is_last)
+{
+    ranked_stage ranked = {.whole =
+                               summarise_cells(translation, stage->general, stage->box, SUBJECTS_OUTERMOST)};
+
+    ranked.interior = stage->interior == stage->general
+                          ? ranked.whole
+                          : summarise_cells(translation, stage->interior, stage->inner, SUBJECTS_OUTERMOST);
+    schedule_list list = ranked.whole->cells > 0 ? list_schedules(ranked.interior) : (schedule_list){0};
+
+    for (size_t i = 0; i < list.count; i++) {
+        candidate next = {list.items[i], estimate_schedule(ranked.whole, &list.items[i], is_last), false};
+        size_t place = ranked.candidates.count;
+
+        next.is_slow_to_build = next.estimate.build_seconds > translation->build_budget;
+        LIST_PUSH(translation->arena, ranked.candidates, next);
+        for (; place > 0 && is_better(&next, &ranked.candidates.items[place - 1]); place--)
+            ranked.candidates.items[place] = ranked.candidates.items[place - 1];
+        ranked.candidates.items[place] = next;
+    }
+    ranked.estimated_count = list.count;
+    if (ranked.candidates.count > MOST_KEPT)
+        ranked.candidates.count = MOST_KEPT;
+    return ranked;
+}

@@ -1,0 +1,125 @@
+#include "translate/schedule/estimate/estimate.h"
+
+#include <math.h>
+
+#include "translate/schedule/reduce/reduce.h"
+
+enum { GPU_MOST_REGISTERS = 255, GPU_MOST_GROUPS = 32, BOTTLENECK_COUNT = BOUND_BY_LAUNCH + 1 };
+
+/* Cycles by each bottleneck alone. */
+typedef struct bounds {
+    double cycles[BOTTLENECK_COUNT];
+} bounds;
+
+static void add_busy_cycles(bounds *bounds, const work *work, const target_costs *costs, double repeats)
+{
+    for (int r = 0; r < RESOURCE_COUNT; r++) {
+        double *cycles =
+            &bounds->cycles[r == RESOURCE_LOAD || r == RESOURCE_STORE ? BOUND_BY_LOADS : BOUND_BY_ARITHMETIC];
+        *cycles = fmax(*cycles, repeats * work->demand[r] / costs->per_cycle[r]);
+    }
+}
+
+/* A core takes the next group when it has finished one. */
+static bounds bounds_on_cpu(const launch_layout *layout, const work *work, const traffic *traffic)
+{
+    const device_figures *device = layout->whole->device;
+    const target_costs *costs = target_costs_of(device);
+    double groups = (double)layout->tile_groups, cores = fmin(groups, device->compute_units),
+           rounds = ceil(groups / cores);
+    bounds own = {0}, result = {0};
+
+    add_busy_cycles(&own, work, costs, 1);
+    bottleneck reason = fmax(own.cycles[BOUND_BY_ARITHMETIC], own.cycles[BOUND_BY_LOADS]) < 0.6 * work->cycles
+                            ? BOUND_BY_LATENCY
+                        : own.cycles[BOUND_BY_LOADS] > own.cycles[BOUND_BY_ARITHMETIC] ? BOUND_BY_LOADS
+                                                                                       : BOUND_BY_ARITHMETIC;
+    result.cycles[reason] = rounds * (work->cycles + costs->group_cycles);
+    result.cycles[BOUND_BY_CACHE] = fmax(traffic->into_first_cache / costs->second_cache_rate,
+                                         traffic->into_second_cache / costs->third_cache_rate) /
+                                    cores;
+    result.cycles[BOUND_BY_MEMORY] = traffic->with_memory / costs->memory_rate / cores;
+    return result;
+}
+
+/* A unit holds as many groups as its registers and local memory allow, and hides one warp's waits behind the
+ * others. */
+static bounds bounds_on_gpu(const launch_layout *layout, const work *work, const traffic *traffic)
+{
+    const device_figures *device = layout->whole->device;
+    const target_costs *costs = target_costs_of(device);
+    double warps = ceil(schedule_group_size(layout->schedule) / (double)WARP_SIZE);
+    double allowed = fmin(GPU_MOST_REGISTERS, costs->registers / (warps * WARP_SIZE)),
+           registers = fmin(work->registers, allowed);
+    double held = fmin(fmin(costs->most_warps / warps, costs->registers / (warps * WARP_SIZE * registers)),
+                       fmin(costs->local_bytes / fmax(work->local_bytes, 1), GPU_MOST_GROUPS));
+    double groups = ceil((double)layout->tile_groups / device->compute_units),
+           waves = groups / fmax(floor(held), 1);
+    double spilling = 1 + 3 * (work->registers - registers) / registers;
+    bounds result = {0};
+
+    add_busy_cycles(&result, work, costs, groups * warps * spilling);
+    result.cycles[BOUND_BY_LATENCY] = fmax((waves + ceil(waves)) / 2, 1) * work->cycles * spilling;
+    result.cycles[BOUND_BY_LAUNCH] = groups * costs->group_cycles;
+    result.cycles[BOUND_BY_CACHE] =
+        fmax(traffic->into_first_cache / device->compute_units, groups * warps * work->stored_bytes) /
+        costs->second_cache_rate;
+    result.cycles[BOUND_BY_MEMORY] = traffic->with_memory / device->compute_units / costs->memory_rate;
+    return result;
+}
+
+/* The bottlenecks overlap, but never quite. */
+static estimate combine(const bounds *bounds, const target_costs *costs, double launches)
+{
+    const double sharpness = 3;
+    estimate result = {0};
+    double sum = 0;
+
+    for (int i = 0; i < BOTTLENECK_COUNT; i++) {
+        sum += pow(bounds->cycles[i], sharpness);
+        if (bounds->cycles[i] > bounds->cycles[result.bottleneck])
+            result.bottleneck = (bottleneck)i;
+    }
+    result.seconds = pow(sum, 1 / sharpness) / costs->hertz;
+    if (result.seconds < launches * costs->launch_seconds)
+        result.bottleneck = BOUND_BY_LAUNCH;
+    result.seconds += launches * costs->launch_seconds;
+    return result;
+}
+
+/* Border cells go one at a time, at about an operation a cycle for each core or warp. */
+static double border_seconds(const launch_layout *layout)
+{
+    const summary *whole = layout->whole;
+    double cells = whole->cells, tiled = 1, at_once = whole->device->kind == DEVICE_GPU ? WARP_SIZE : 1;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        tiled *= (double)(layout->tiled.end[axis] - layout->tiled.first[axis]);
+    return (cells - tiled) * (whole->cost + BORDER_CELL_COST) /
+           (at_once * whole->device->compute_units * target_costs_of(whole->device)->hertz);
+}
+
+estimate estimate_schedule(const summary *whole, const schedule *schedule, bool is_last)
+{
+    translation *translation = whole->translation;
+    const device_figures *device = whole->device;
+    arena *trial = arena_create_part(translation->arena);
+    size_t scratch_count = translation->scratch.count;
+    reducer *totals = is_last ? reducer_create(whole, schedule) : NULL;
+    launch_layout layout = lay_out_launch(whole, schedule, totals);
+    const ir_function *function = build_launch(trial, &layout, &(plan_launch){0});
+
+    traffic traffic = find_traffic(&layout);
+    work work =
+        find_work(function, device, layout.border_groups + typical_group(&layout),
+                  schedule_group_size(schedule), traffic.into_first_cache / fmax(traffic.requested, 1));
+    bounds bounds = (device->kind == DEVICE_GPU ? bounds_on_gpu : bounds_on_cpu)(&layout, &work, &traffic);
+    estimate result =
+        combine(&bounds, target_costs_of(device), 1 + (totals ? (double)totals->totals.count : 0));
+
+    result.seconds += border_seconds(&layout);
+    result.build_seconds = build_seconds(function, device);
+    translation->scratch.count = scratch_count;
+    arena_release(trial);
+    return result;
+}

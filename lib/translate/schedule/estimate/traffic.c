@@ -1,0 +1,284 @@
+/* Counts the bytes that move into each cache. The cells are done in nested boxes: a tile, a row of tiles, and
+ * so on. If one box's footprint fits a cache, then the next larger box reads each of its bytes into it once.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "translate/schedule/build.h"
+#include "translate/schedule/estimate/estimate.h"
+
+enum { MOST_STREAMS = 64, MOST_LEVELS = 8, CONFLICT_BYTES = 1024, PREFETCHED_RUN_BYTES = 512 };
+
+/* Accesses of one array that differ only by constants. */
+typedef struct stream {
+    const memory_access *access;
+    double constant;
+    double low[AFFINE_MAX_TERMS + 1],
+        high[AFFINE_MAX_TERMS + 1]; /* steps beyond the first's, by term; then elements */
+} stream;
+
+typedef struct streams {
+    stream items[MOST_STREAMS];
+    size_t count;
+} streams;
+
+typedef struct extent {
+    double stride, count;
+} extent;
+
+static double constant_of(const memory_access *access)
+{
+    double constant = 0;
+
+    for (size_t i = 0; i < access->offset.count; i++)
+        constant += access->offset.terms[i].atom ? 0 : (double)affine_coefficient(&access->offset.terms[i]);
+    return constant;
+}
+
+static bool has_term(const memory_access *access, const affine_term *term)
+{
+    for (size_t i = 0; i < access->offset.count; i++)
+        if (access->offset.terms[i].atom == term->atom &&
+            affine_coefficient(&access->offset.terms[i]) == affine_coefficient(term))
+            return true;
+    return false;
+}
+
+/* Two loops that walk an array alike find it in the cache or not by the same rule, so their counters count as
+ * one. */
+static bool is_like(const memory_access *a, const memory_access *b)
+{
+    if (a->op->buffer != b->op->buffer || a->gathered != b->gathered)
+        return false;
+    for (int d = 0; d < DIMENSION_COUNT; d++)
+        if (a->stride[d] != b->stride[d])
+            return false;
+    for (size_t i = 0; i < a->offset.count && !a->is_simple && !a->gathered; i++)
+        if (a->offset.terms[i].atom && !has_term(b, &a->offset.terms[i]))
+            return false;
+    return true;
+}
+
+/* Explains the distance from the stream's first access by steps along its terms, the longest first. */
+static void widen_stream(stream *stream, const memory_access *access)
+{
+    const affine *offset = &stream->access->offset;
+    double distance = constant_of(access) - stream->constant, longer = INFINITY;
+
+    for (;;) {
+        size_t next = AFFINE_MAX_TERMS;
+        double stride = 1;
+        for (size_t i = 0; i < offset->count; i++) {
+            double own = fabs((double)affine_coefficient(&offset->terms[i]));
+            if (offset->terms[i].atom && own < longer && own > stride) {
+                next = i;
+                stride = own;
+            }
+        }
+        double steps = round(distance / stride);
+        stream->low[next] = fmin(stream->low[next], steps);
+        stream->high[next] = fmax(stream->high[next], steps);
+        if (next == AFFINE_MAX_TERMS)
+            return;
+        distance -= steps * stride;
+        longer = stride;
+    }
+}
+
+static void find_streams(const summary *summary, streams *out)
+{
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        size_t known = 0;
+
+        while (known < out->count && !is_like(out->items[known].access, access))
+            known++;
+        if (known < out->count)
+            widen_stream(&out->items[known], access);
+        else if (known < MOST_STREAMS)
+            out->items[out->count++] = (stream){.access = access, .constant = constant_of(access)};
+    }
+}
+
+static int compare_extents(const void *a, const void *b)
+{
+    double left = ((const extent *)a)->stride, right = ((const extent *)b)->stride;
+    return (left > right) - (left < right);
+}
+
+typedef struct footprint {
+    double bytes;    /* that move */
+    double occupied; /* of a cache, which is more if they crowd into a few of its sets */
+} footprint;
+
+/* How many places the looked-up part of an offset takes in a box. */
+static double scatter_of(const summary *summary, const memory_access *access, const double *box)
+{
+    double places = 1;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        places *= access->gathered >> axis & 1 ? box[axis] : 1;
+    if (access->gathered >> DIMENSION_LOOP & 1)
+        places *= likely_trips(summary, access->loop);
+    return places;
+}
+
+static footprint footprint_of(const schedule *schedule, const stream *stream, const double *box,
+                              bool is_dense)
+{
+    const summary *summary = schedule->summary;
+    const memory_access *access = stream->access;
+    const ir_buffer *buffer = access->op->buffer;
+    double size = (double)element_size(buffer->element),
+           line = is_dense ? size : target_costs_of(summary->device)->line_bytes;
+    extent extents[AFFINE_MAX_TERMS];
+    size_t count = 0;
+
+    for (size_t i = 0; i < access->offset.count; i++) {
+        const affine_term *term = &access->offset.terms[i];
+        const ir_op *atom = term->atom;
+        double trips = !atom                      ? 0
+                       : atom->code == IR_THREAD  ? box[atom->integer]
+                       : atom->code == IR_COUNTER ? likely_trips(summary, atom->owner)
+                                                  : 1;
+
+        if (atom)
+            extents[count++] = (extent){fabs((double)affine_coefficient(term)) * size,
+                                        trips + stream->high[i] - stream->low[i]};
+    }
+    qsort(extents, count, sizeof *extents, compare_extents);
+
+    double run = size * (1 + stream->high[AFFINE_MAX_TERMS] - stream->low[AFFINE_MAX_TERMS]),
+           runs = scatter_of(summary, access, box);
+    bool is_crowded = false;
+    for (size_t i = 0; i < count; i++) {
+        if (extents[i].stride <= fmax(run, line)) {
+            run += extents[i].stride * (extents[i].count - 1);
+        } else {
+            runs *= extents[i].count;
+            is_crowded |= !is_dense && extents[i].count > 8 && fmod(extents[i].stride, CONFLICT_BYTES) == 0;
+        }
+    }
+    /* A run starts and ends within a line. A CPU also reads past its end, unless it is too short to prefetch
+     * at all. */
+    double waste = is_dense                              ? 0
+                   : summary->device->kind == DEVICE_GPU ? line / 2
+                   : access->gathered                    ? line / 2
+                                                         : 1.5 * line;
+    double bytes = runs * (fmax(run, line / 2) + waste), all = (double)buffer->length * size;
+    if (access->gathered)
+        bytes = fmin(fmin(bytes, all), 8 * runs * run);
+    return (footprint){
+        bytes,
+        bytes * (is_crowded && run < PREFETCHED_RUN_BYTES && summary->device->kind != DEVICE_GPU ? 4 : 1)};
+}
+
+typedef struct nest {
+    double boxes[MOST_LEVELS][AXIS_COUNT];
+    size_t count;
+} nest;
+
+static void grow(nest *nest, int axis, double length)
+{
+    double *box = nest->boxes[nest->count];
+
+    for (int i = 0; i < AXIS_COUNT; i++)
+        box[i] = i == axis ? length : nest->boxes[nest->count - 1][i];
+    nest->count += length > nest->boxes[nest->count - 1][axis];
+}
+
+/* Gives the level of one group. */
+static size_t find_nest(const launch_layout *layout, nest *out)
+{
+    const schedule *schedule = layout->schedule;
+    const int order[] = {schedule->first, schedule->second, third_axis(schedule)};
+
+    out->count = 1;
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        out->boxes[0][axis] = fmin(tile_length(schedule->axes[axis]), (double)layout->interior->extent[axis]);
+    for (size_t i = 0; i < AXIS_COUNT; i++)
+        grow(out, order[i],
+             fmin(out->boxes[0][order[i]] * (double)schedule->block[order[i]],
+                  (double)layout->interior->extent[order[i]]));
+    size_t group_level = out->count - 1;
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        grow(out, axis, (double)layout->interior->extent[axis]);
+    return group_level;
+}
+
+typedef struct model {
+    const schedule *schedule;
+    streams streams;
+    nest nest;
+} model;
+
+static footprint level_footprint(const model *model, size_t level, bool has_panels)
+{
+    footprint total = {0};
+
+    for (size_t i = 0; i < model->streams.count; i++) {
+        const stream *stream = &model->streams.items[i];
+        bool is_store = stream->access->op->code == IR_STORE;
+        footprint own =
+            footprint_of(model->schedule, stream, model->nest.boxes[level],
+                         has_panels && model->schedule->loads[stream->access->index] == LOAD_PANEL);
+
+        /* A CPU reads a line before it writes it, unless the store goes past the caches. */
+        total.bytes += own.bytes * (is_store && model->schedule->summary->device->kind != DEVICE_GPU &&
+                                            !model->schedule->bypasses_cache
+                                        ? 1.7
+                                        : 1);
+        total.occupied += own.occupied;
+    }
+    return total;
+}
+
+static double bytes_at_level(const model *model, size_t level, bool has_panels)
+{
+    double count = 1;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        count *= (double)model->schedule->summary->extent[axis] / model->nest.boxes[level][axis];
+    return count * level_footprint(model, level, has_panels).bytes;
+}
+
+static double bytes_into(const model *model, double capacity, size_t last_level, bool has_panels)
+{
+    size_t level = 0;
+
+    while (level < last_level && level_footprint(model, level, has_panels).occupied <= capacity)
+        level++;
+    return bytes_at_level(model, level, has_panels);
+}
+
+traffic find_traffic(const launch_layout *layout)
+{
+    const summary *summary = layout->interior;
+    const target_costs *costs = target_costs_of(summary->device);
+    model model = {.schedule = layout->schedule};
+    size_t group_level = find_nest(layout, &model.nest), last = model.nest.count - 1;
+    traffic found = {0};
+
+    find_streams(summary, &model.streams);
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        found.requested +=
+            summary->cells * access->weight * (double)element_size(access->op->buffer->element);
+    }
+    if (summary->device->kind == DEVICE_GPU) {
+        found.into_first_cache = bytes_at_level(&model, group_level, false);
+        found.into_second_cache = found.with_memory =
+            (double)summary->bytes_touched <= costs->second_cache_bytes
+                ? 0
+                : bytes_into(&model, costs->second_cache_bytes, last, false);
+        return found;
+    }
+    double third_cache = (double)target_cache_bytes(summary->device);
+    found.into_first_cache = bytes_into(&model, costs->first_cache_bytes, group_level, true);
+    found.into_second_cache = fmax(bytes_into(&model, costs->second_cache_bytes, group_level, true),
+                                   bytes_at_level(&model, group_level, false));
+    found.with_memory = (double)summary->bytes_touched <= third_cache
+                            ? 0
+                            : bytes_into(&model, third_cache / summary->device->compute_units, last, false);
+    return found;
+}
