@@ -15,6 +15,10 @@ from .library import Array, Context, Failure, Kernel, Settings
 SUITES = Path(__file__).resolve().parents[1] / "suites"
 
 
+def suite_names() -> list[str]:
+    return sorted(listing.parent.name for listing in SUITES.glob("*/workloads.json"))
+
+
 def parse_settings(text: str) -> Settings:
     """From the options that `gpucl run` would take."""
     parser = argparse.ArgumentParser()

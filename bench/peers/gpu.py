@@ -14,7 +14,7 @@ import torch  # type: ignore
 from harness.inputs import Input
 from harness.library import Array, DeviceArray, Shape
 from harness.race import Job, Peer
-from harness.suite import Entry
+from harness.suite import SUITES, Entry
 from harness.workloads import COMPARED
 
 from .pytorch import FUNCTIONS, Function, Tensor
@@ -39,8 +39,8 @@ def launch(kernel: Any, grid: Any, block: Any, arguments: Any, outputs: list[Ten
 @cache
 def suite_peers(folder: Path) -> tuple[Any, Any]:
     """A suite's CUDA kernels, and its functions of PyTorch."""
-    module = runpy.run_path(str(folder / "peers_gpu.py"))
-    return cupy.RawModule(code=module["CUDA"]), module["TORCH"]
+    source = (SUITES / "peers.cuh").read_text() + (folder / "peers.cu").read_text()
+    return cupy.RawModule(code=source), runpy.run_path(str(folder / "pytorch.py"))["FUNCTIONS"]
 
 
 def cuda_peers(kernel: Any, inputs: list[Any], like: Sequence[DeviceArray], sizes: Shape,
@@ -88,7 +88,7 @@ class GpuPeers:
         inputs = [a if isinstance(a, float) else self.place(a) for a in entry.arguments if not isinstance(a, int)]
         sizes = tuple(entry.sizes.values())
         peers: list[Peer] = [(f"PyTorch {name}", partial(finish, function, *inputs, *sizes))
-                             for name, function in functions[entry.name].items()]
+                             for name, function in functions.get(entry.name, {}).items()]
         if entry.fields.get("has_cuda", True):
             peers += cuda_peers(kernels.get_function(entry.symbol), inputs, outputs, sizes, entry.extent)
         return peers
