@@ -72,14 +72,12 @@ static double build_budget(const ir_function *kernel)
 static stage_list make_stages(translation *made, arena *arena, const translate_request *request,
                               bool is_generic, uint64_t *hash)
 {
-    *made = (translation){
-        .arena = arena,
-        .request = request,
-        .is_generic = is_generic,
-        .cells = {{{1, 0, 0}, {0, request->axis_count > 1, 0}, {0, 0, request->axis_count > 2}}},
-        .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
-        .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
-        .ir_text = {.arena = arena}};
+    *made = (translation){.arena = arena,
+                          .request = request,
+                          .is_generic = is_generic,
+                          .inputs = ARENA_ARRAY(arena, plan_input, request->input_count),
+                          .outputs = ARENA_ARRAY(arena, plan_output, request->output_count),
+                          .ir_text = {.arena = arena}};
     ir_function *kernel = lower_kernel(made);
 
     translation_trace(made, "lowering", kernel);

@@ -87,7 +87,7 @@ Test(launches, a_program_that_does_not_build_is_counted)
 
 Test(launches, a_schedule_that_gets_no_scratch_gives_way)
 {
-    enum { COUNT = 1 << 20 };
+    enum { COUNT = 1 << 24 };
     gpucl_context *gpu = open_target(ON_POCL, 0);
     gpucl_kernel *kernel = line_kernel(gpu, 1, GPUCL_JS(function(n) {
         let sum = 0;

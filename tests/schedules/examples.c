@@ -40,7 +40,7 @@ const example examples[] = {
                               " s += w[j + 2][i + 2] * u[y + j][x + i]; return s;"),
      {F32(23, 76), F32(5, 5)}, {76, 23}, .on_cpu = "y: 2 copies", .on_gpu = "8 copies", .bounds = GPUCL_BOUNDS_CLAMP},
     {"transpose", KERNEL("a, b", "return a[x][y] + 8 * b[y][x];"), {F32(71, 67), F32(67, 71)}, {71, 67},
-     .on_cpu = "transposed", .on_gpu = "transposed tiles"},
+     .on_cpu = "y: 8 copies", .on_gpu = "transposed tiles"},
     {"transpose, aligned", KERNEL("a", "return a[x][y];"), {F64(68, 76)}, {68, 76}, .on_gpu = "transposed tiles"},
     {"product", PRODUCT, {F32(131, 19), F32(19, 137)}, {137, 131}, .on_cpu = "packed panels", .on_gpu = "local tiles"},
     {"product, aligned", PRODUCT, {F32(68, 36), F32(36, 76)}, {76, 68}, .on_gpu = "local tiles"},
@@ -75,7 +75,7 @@ const example examples[] = {
      .on_cpu = "scratch", .on_gpu = "scratch"},
     {"least of negated values", KERNEL("a, b", "let s = 5, t = -9; for (let i = 0; i < b.length; i++) { s = Math.min(s, -a[x]); if (-b[i] > t) t = -b[i]; }"
                                            " return s === -a[x] && t === 0 ? 0 : a[-1];"), {I32(131), I32(67)}, {131}, .on_cpu = "lanes"},
-    {"triangle", KERNEL("a", SUM("x", "a[x - i] * (i & 3)") "return s;"), {F32(131)}, {131}, .on_cpu = "masks"},
+    {"triangle", KERNEL("a", SUM("x", "a[x - i] * (i & 3)") "return s;"), {F32(131)}, {131}, .on_cpu = "lanes"},
     {"parting ways",
      KERNEL("a", "let n = 0, v = a[y][x] + 1; outer: while (v !== 1) { for (let k = 0; k < 2; k++) { if (++n > x) break outer;"
                  " if (v & 1) { v = (3 * v + 1) & 255; continue outer; } v >>= 1; } if (v === 0) return -1; } return n;"),

@@ -72,7 +72,7 @@ NOINLINE void gpucl_fail_lane(volatile __global int *record, int site, int kind,
 
 //: shuffle
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define gpucl_shuffle(type, picks, a, b, ...) ((type)__builtin_shufflevector(a, b, __VA_ARGS__))
+#define gpucl_shuffle(type, picks, a, b, ...) __builtin_astype(__builtin_shufflevector(a, b, __VA_ARGS__), type)
 #else
 #define gpucl_shuffle(type, picks, a, b, ...) shuffle2(a, b, (picks)(__VA_ARGS__))
 #endif

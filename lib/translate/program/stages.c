@@ -39,6 +39,8 @@ stage_list optimise_kernel(translation *translation, ir_function *kernel)
     sweep last = {translation, translation->request->box, kernel};
     stage_list stages = {0};
 
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        translation->cells.factor[axis][axis] = axis == 0 || axis < translation->request->axis_count;
     optimise_sweep(&last);
     find_footprints(&last);
     bool has_row = make_cells_of_row(&last);

@@ -24,10 +24,18 @@ typedef struct scheduler {
 /* One way to do a stage, and the scratch buffers that it adds. */
 typedef struct way {
     ranked_list stages;
-    double seconds;
     ir_buffer **scratch;
     size_t scratch_count;
 } way;
+
+/* A way, with the same candidate of each of its stages. */
+typedef struct option {
+    const way *way;
+    size_t candidate;
+    double score;
+} option;
+
+typedef LIST(option) option_list;
 
 static schedule plain_schedule(const summary *summary)
 {
@@ -130,7 +138,6 @@ static way rank_way(translation *translation, stage whole, int64_t slices, bool 
         ranked_stage ranked = rank_schedules(translation, &stages.items[i], is_last && i + 1 == stages.count);
 
         LIST_PUSH(translation->arena, found.stages, ranked);
-        found.seconds += ranked.candidates.count ? ranked.candidates.items[0].estimate.seconds : 0;
     }
     if (found.scratch_count)
         found.scratch = ARENA_COPY(translation->arena, ir_buffer *,
@@ -139,36 +146,68 @@ static way rank_way(translation *translation, stage whole, int64_t slices, bool 
     return found;
 }
 
-static void add_best_way(translation *translation, ranked_list *all, stage stage, bool is_last)
+static void add_options(arena *arena, option_list *options, const way *way)
 {
-    int64_t slicings[MOST_SLICINGS];
+    for (size_t candidate = 0;; candidate++) {
+        option next = {way, candidate, 0};
+        bool is_new = candidate == 0;
+
+        for (size_t i = 0; i < way->stages.count; i++) {
+            size_t count = way->stages.items[i].candidates.count;
+
+            is_new |= candidate < count;
+            next.score += count ? way->stages.items[i].candidates.items[candidate % count].score : 0;
+        }
+        if (!is_new)
+            return;
+        size_t place = options->count;
+        LIST_PUSH(arena, *options, next);
+        for (; place > 0 && next.score < options->items[place - 1].score; place--)
+            options->items[place] = options->items[place - 1];
+        options->items[place] = next;
+    }
+}
+
+/* Best first. Past the most that are kept, each way still has its best. */
+static option_list list_options(translation *translation, stage stage, bool is_last)
+{
+    int64_t slicings[1 + MOST_SLICINGS] = {1};
+    option_list options = {0};
+    size_t kept = 0;
 
     flatten_axes(translation, &stage);
-    way best = rank_way(translation, stage, 1, is_last);
-    for (size_t i = list_slicings(translation, &stage, slicings); i-- > 0;) {
-        way sliced = rank_way(translation, stage, slicings[i], is_last);
-        best = sliced.seconds < best.seconds ? sliced : best;
+    size_t count = 1 + list_slicings(translation, &stage, slicings + 1);
+    way *ways = ARENA_ARRAY(translation->arena, way, count);
+    for (size_t i = 0; i < count; i++) {
+        ways[i] = rank_way(translation, stage, slicings[i], is_last);
+        add_options(translation->arena, &options, &ways[i]);
     }
-    for (size_t i = 0; i < best.scratch_count; i++)
-        LIST_PUSH(translation->arena, translation->scratch, best.scratch[i]);
-    for (size_t i = 0; i < best.stages.count; i++)
-        LIST_PUSH(translation->arena, *all, best.stages.items[i]);
+    for (size_t i = 0; i < options.count; i++)
+        if (i < MOST_CANDIDATES || options.items[i].candidate == 0)
+            options.items[kept++] = options.items[i];
+    options.count = kept;
+    return options;
 }
 
 scheduled_program schedule_stages(translation *translation, stage_list stages, size_t candidate)
 {
     scheduler scheduler = {translation, .description = {.arena = translation->arena}};
     size_t scratch_of_stages = translation->scratch.count, most = 0;
-    ranked_list ranked = {0};
+    option *chosen = ARENA_ARRAY(translation->arena, option, stages.count);
 
-    for (size_t i = 0; i < stages.count && !translation->is_generic; i++)
-        add_best_way(translation, &ranked, stages.items[i], i + 1 == stages.count);
-    for (size_t i = 0; i < ranked.count; i++)
-        most = ranked.items[i].candidates.count > most ? ranked.items[i].candidates.count : most;
+    for (size_t i = 0; i < stages.count && !translation->is_generic; i++) {
+        option_list options = list_options(translation, stages.items[i], i + 1 == stages.count);
 
+        chosen[i] = options.items[candidate % options.count];
+        for (size_t j = 0; j < chosen[i].way->scratch_count; j++)
+            LIST_PUSH(translation->arena, translation->scratch, chosen[i].way->scratch[j]);
+        most = options.count > most ? options.count : most;
+    }
     if (candidate < most) {
-        for (size_t i = 0; i < ranked.count; i++)
-            add_ranked_stage(&scheduler, &ranked.items[i], candidate, i + 1 == ranked.count);
+        for (size_t i = 0; i < stages.count; i++)
+            for (size_t j = 0, count = chosen[i].way->stages.count; j < count; j++)
+                add_ranked_stage(&scheduler, &chosen[i].way->stages.items[j], chosen[i].candidate,
+                                 i + 1 == stages.count && j + 1 == count);
     } else {
         translation->scratch.count = scratch_of_stages;
         for (size_t i = 0; i < stages.count; i++)

@@ -4,10 +4,13 @@
 
 #include "translate/schedule/estimate/estimate.h"
 
+enum { MOST_CANDIDATES = 24 };
+
 typedef struct candidate {
     schedule schedule;
     estimate estimate;
     bool is_slow_to_build;
+    double score; /* the lower the better */
 } candidate;
 
 typedef struct ranked_stage {

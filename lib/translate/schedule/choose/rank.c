@@ -2,8 +2,6 @@
 #include "translate/schedule/choose/choose.h"
 #include "translate/schedule/forms/forms.h"
 
-enum { MOST_KEPT = 24 };
-
 /* A second more of building is worth this much of one run. */
 static const double build_weight = 1e-5;
 
@@ -60,16 +58,12 @@ static schedule_list list_schedules(const summary *interior)
     return list;
 }
 
-static double score_of(const candidate *candidate)
+/* One that is slow to build comes after all that are not. */
+static double score_of(const estimate *estimate, bool is_slow_to_build)
 {
-    const estimate *estimate = &candidate->estimate;
-    return candidate->is_slow_to_build ? estimate->build_seconds
-                                       : estimate->seconds + build_weight * estimate->build_seconds;
-}
-
-static bool is_better(const candidate *a, const candidate *b)
-{
-    return a->is_slow_to_build != b->is_slow_to_build ? b->is_slow_to_build : score_of(a) < score_of(b);
+    const double slower_than_any = 1e9;
+    return is_slow_to_build ? slower_than_any + estimate->build_seconds
+                            : estimate->seconds + build_weight * estimate->build_seconds;
 }
 
 ranked_stage rank_schedules(translation *translation, const stage *stage, bool is_last)
@@ -83,17 +77,18 @@ ranked_stage rank_schedules(translation *translation, const stage *stage, bool i
     schedule_list list = ranked.whole->cells > 0 ? list_schedules(ranked.interior) : (schedule_list){0};
 
     for (size_t i = 0; i < list.count; i++) {
-        candidate next = {list.items[i], estimate_schedule(ranked.whole, &list.items[i], is_last), false};
+        candidate next = {list.items[i], estimate_schedule(ranked.whole, &list.items[i], is_last), false, 0};
         size_t place = ranked.candidates.count;
 
         next.is_slow_to_build = next.estimate.build_seconds > translation->build_budget;
+        next.score = score_of(&next.estimate, next.is_slow_to_build);
         LIST_PUSH(translation->arena, ranked.candidates, next);
-        for (; place > 0 && is_better(&next, &ranked.candidates.items[place - 1]); place--)
+        for (; place > 0 && next.score < ranked.candidates.items[place - 1].score; place--)
             ranked.candidates.items[place] = ranked.candidates.items[place - 1];
         ranked.candidates.items[place] = next;
     }
     ranked.estimated_count = list.count;
-    if (ranked.candidates.count > MOST_KEPT)
-        ranked.candidates.count = MOST_KEPT;
+    if (ranked.candidates.count > MOST_CANDIDATES)
+        ranked.candidates.count = MOST_CANDIDATES;
     return ranked;
 }
