@@ -30,7 +30,9 @@ def finish(function: Function, *arguments: Any) -> Sequence[Tensor]:
     return outputs if isinstance(outputs, tuple) else [outputs]
 
 
-def launch(kernel: Any, grid: Any, block: Any, arguments: Any, outputs: list[Tensor]) -> Sequence[Tensor]:
+def launch(kernel: Any, grid: Any, block: Any, arguments: Any, inputs: list[Any],
+           outputs: list[Tensor]) -> Sequence[Tensor]:
+    """`arguments` has only addresses, so the tensors come too, to stay alive."""
     kernel(grid, block, arguments)
     torch.cuda.synchronize()
     return outputs
@@ -52,7 +54,7 @@ def cuda_peers(kernel: Any, inputs: list[Any], like: Sequence[DeviceArray], size
     peers: list[Peer] = []
     for block in BLOCK_SHAPES[min(len(extent), 2)]:
         grid = tuple(math.ceil(cells / threads) for cells, threads in zip(extent, (*block, 1)))
-        peers.append(("CUDA kernel", partial(launch, kernel, grid, block, arguments, outputs)))
+        peers.append(("CUDA kernel", partial(launch, kernel, grid, block, arguments, inputs, outputs)))
     return peers
 
 

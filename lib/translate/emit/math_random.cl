@@ -25,17 +25,17 @@ INLINE ulong_N gpucl_philox(long_N cell, int_N draw, long seed, int run)
 //: philox
 INLINE ulong_N gpucl_philox(long_N cell, int_N draw, long seed, int run)
 {
-    const uint_N factor0 = 0xd2511f53, factor1 = 0xcd9e8d57;
+    const ulong factor0 = 0xd2511f53, factor1 = 0xcd9e8d57;
     uint_N w0 = convert_uint_N(cell), w1 = convert_uint_N(cell >> 32);
     uint_N w2 = as_uint_N(draw) >> 1, w3 = (uint)run;
     uint key0 = (uint)seed, key1 = (uint)(seed >> 32);
 #pragma unroll
     for (int i = 0; i < 10; i++, key0 += 0x9e3779b9, key1 += 0xbb67ae85) {
-        uint_N first = w0, second = w2;
-        w0 = mul_hi(second, factor1) ^ w1 ^ key0;
-        w2 = mul_hi(first, factor0) ^ w3 ^ key1;
-        w1 = second * factor1;
-        w3 = first * factor0;
+        ulong_N first = convert_ulong_N(w0) * factor0, second = convert_ulong_N(w2) * factor1;
+        w0 = convert_uint_N(second >> 32) ^ w1 ^ key0;
+        w2 = convert_uint_N(first >> 32) ^ w3 ^ key1;
+        w1 = convert_uint_N(second);
+        w3 = convert_uint_N(first);
     }
     return upsample((draw & 1) == 0 ? w0 : w2, (draw & 1) == 0 ? w1 : w3);
 }

@@ -118,6 +118,11 @@ static inline bool ir_is_loop(const ir_op *op)
     return op->code == IR_LOOP || op->code == IR_FOR;
 }
 
+static inline bool ir_is_seldom(const ir_op *op)
+{
+    return op->code == IR_IF && op->integer == IR_SELDOM;
+}
+
 /* The condition of an IR_IF or IR_BREAK, or the trip count of an IR_FOR. */
 static inline ir_op *ir_control(const ir_op *op)
 {

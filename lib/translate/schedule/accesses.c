@@ -229,7 +229,8 @@ static double add_op(summariser *summariser, ir_op *op, double weight)
             summariser->subject = op;
     }
     for (size_t j = 0; j < 2 && op->bodies[j]; j++)
-        cost += add_block(summariser, op->bodies[j], weight);
+        cost +=
+            add_block(summariser, op->bodies[j], weight * (j == 0 && ir_is_seldom(op) ? SELDOM_SHARE : 1));
     if (summariser->subject == op) {
         LIST_PUSH(summary->translation->arena, summary->subjects, (subject){.loop = op, .cost = cost});
         summariser->subject = NULL;

@@ -9,6 +9,9 @@
 /* A schedule cuts the output's axes and, as a fourth dimension, the iterations of one loop. */
 enum { DIMENSION_LOOP = AXIS_COUNT, DIMENSION_COUNT };
 
+/* How often the body of an IR_SELDOM is taken to run. */
+#define SELDOM_SHARE 0.001
+
 /* Which loops of a nest are that fourth dimension. They are called the summary's subjects. */
 typedef enum subjects { SUBJECTS_OUTERMOST, SUBJECTS_INNERMOST } subjects;
 

@@ -353,7 +353,8 @@ void offer_gpu_loops(schedule_list *list, const summary *summary)
     offer_register_tiles(list, summary, &start);
     if (!main->combiner || !(reads_along_loop(summary, start.first) || has_few_cells))
         return;
-    for (int items = main->trips > 4 * GROUP_SIZE ? WARP_SIZE : 2; items <= GROUP_SIZE; items *= 2)
+    for (int items = main->trips > 4 * GROUP_SIZE ? WARP_SIZE : 2;
+         items <= (main->trips > 16 * GROUP_SIZE ? 4 : 1) * GROUP_SIZE; items *= 2)
         offer_split_loop(list, summary, items, 2, 1);
     offer_split_loop(list, summary, GROUP_SIZE, 2, 2);
     offer_split_loop(list, summary, GROUP_SIZE / 2, 4, 1);

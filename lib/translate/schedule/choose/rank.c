@@ -20,8 +20,7 @@ static void offer_for_device(schedule_list *list, const summary *summary, bool w
         (is_gpu ? offer_gpu_loops : offer_cpu_loops)(list, summary);
 }
 
-/* A schedule with barriers cannot have cells that quit, so it gets the form in which they outlive their
- * failures. */
+/* On a GPU, cells outlive their failures if the schedule has barriers or the checks stand in a loop. */
 static void offer_form(schedule_list *list, const summary *summary, subjects subjects, bool with_tiles)
 {
     offer_for_device(list, summary, with_tiles);
@@ -33,7 +32,8 @@ static void offer_form(schedule_list *list, const summary *summary, subjects sub
     if (outliving)
         offer_for_device(&more, outliving, with_tiles);
     for (size_t i = 0; i < more.count; i++)
-        if (schedule_has_barriers(&more.items[i]))
+        if (schedule_has_barriers(&more.items[i]) ||
+            (summary->main && ir_contains(summary->main->loop->bodies[0], IR_CHECK)))
             schedule_offer(list, more.items[i]);
 }
 

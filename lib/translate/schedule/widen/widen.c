@@ -112,9 +112,6 @@ void widen_op(widener *widener, ir_op *op)
         return;
     }
     switch (op->code) {
-    case IR_HAS_FAILED:
-        widener->values[op->id] = wide_uniform(&widener->lattice, ir_add(widener->builder, op));
-        break;
     case IR_THREAD:
         widener->values[op->id] = lattice_coordinates(&widener->lattice, (int)op->integer, op->type);
         break;
