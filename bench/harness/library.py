@@ -148,6 +148,7 @@ Argument = int | float | DeviceArray | Value
 @dataclass
 class Plan:
     schedule: str  # of each stage, without the reasons
+    explanation: str
     source: str
     outputs: list[tuple[str, Shape]]
     is_plain: bool
@@ -198,7 +199,7 @@ class Kernel:
         stages = [line for line in text.splitlines() if not line.startswith(" ")]
         source = (api.gpucl_plan_source(plan) or b"").decode()
         api.gpucl_plan_release(plan)
-        return Plan(" | ".join(stages), source, outputs, all("plain" in stage for stage in stages))
+        return Plan(" | ".join(stages), text, source, outputs, all("plain" in stage for stage in stages))
 
     def bind(self, arguments: Sequence[Argument], outputs: Sequence[DeviceArray]) -> Callable[[], None]:
         """A call that enqueues one run. Its lists are made here, so that they are not timed."""

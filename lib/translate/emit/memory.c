@@ -62,6 +62,11 @@ static const char *open_access(printer *printer, const char *macro, const ir_op 
                   element_opencl_name(op->buffer->element), lanes, address(printer, op));
 }
 
+static bool is_spread(const ir_op *op)
+{
+    return op->code == IR_STRIDED_LOAD && op->lanes == 8 && op->buffer->element == ELEMENT_U8;
+}
+
 /* Two vectors of 16 bytes, the second ending at the last byte wanted, hold all the lanes. */
 static const char *strided_bytes(printer *printer, const ir_op *op)
 {
@@ -70,6 +75,15 @@ static const char *strided_bytes(printer *printer, const ir_op *op)
     int64_t second = (op->lanes - 1) * op->integer + 1 - STRIDED_LOAD_BYTES;
     text out = {.arena = printer->arena};
 
+    /* Each vector then has four lanes, which one shuffle can both pick and widen. */
+    if (is_spread(op)) {
+        text_add(&out, "%s(%s), %s + %d)", untyped_template(printer, "spread_bytes"), load, load,
+                 (int)second);
+        for (int64_t lane = 0; lane < op->lanes; lane++)
+            text_add(&out, ", %d", (int)(lane * op->integer + (lane < 4 ? 0 : STRIDED_LOAD_BYTES - second)));
+        text_add(&out, ")");
+        return out.bytes;
+    }
     text_add(&out, "%s(%s%d, uchar%d, %s), %s + %d)", untyped_template(printer, "shuffle"), type, op->lanes,
              op->lanes, load, load, (int)second);
     for (int64_t place = 0; place < op->lanes * op->integer; place += op->integer)
@@ -85,6 +99,8 @@ const char *memory_read(printer *printer, const ir_op *op)
 
     if (op->code == IR_ADDRESS)
         return FORMAT("(long)(size_t)(%s)", address(printer, op));
+    if (is_spread(op))
+        return strided_bytes(printer, op);
     if (op->code == IR_GATHER)
         element = gather(printer, op);
     else if (op->code == IR_STRIDED_LOAD)

@@ -77,6 +77,19 @@ NOINLINE void gpucl_fail_lane(volatile __global int *record, int site, int kind,
 #define gpucl_shuffle(type, picks, a, b, ...) shuffle2(a, b, (picks)(__VA_ARGS__))
 #endif
 
+//: spread_bytes
+/* Eight of the bytes of two vectors, as integers. */
+#if defined(__clang__) && defined(__x86_64__)
+#define gpucl_spread_bytes(a, b, p, q, r, s, t, u, v, w) __builtin_astype(__builtin_shufflevector( \
+    __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, \
+                            16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31), \
+    __builtin_astype((int8)0, uchar __attribute__((ext_vector_type(32)))), \
+    p, 32, 32, 32, q, 32, 32, 32, r, 32, 32, 32, s, 32, 32, 32, \
+    t, 32, 32, 32, u, 32, 32, 32, v, 32, 32, 32, w, 32, 32, 32), int8)
+#else
+#define gpucl_spread_bytes(a, b, ...) convert_int8(shuffle2(a, b, (uchar8)(__VA_ARGS__)))
+#endif
+
 //: permute
 /* Spelt lane by lane, which a CPU's compiler knows for one instruction. */
 INLINE TYPE gpucl_permute(TYPE values, int_N picks)

@@ -116,6 +116,8 @@ static void add_access(summariser *summariser, ir_op *op, double weight)
                             .is_simple = true,
                             .weight = weight};
 
+    for (const ir_op *outer = op->block->owner; outer; outer = outer->block->owner)
+        access.is_seldom |= ir_is_seldom(outer);
     access.varies = dimensions_of(&access, op->args[0]->varies);
     for (size_t i = 0; i < access.offset.count; i++)
         add_term(summary, &access, &access.offset.terms[i]);

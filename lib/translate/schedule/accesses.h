@@ -46,6 +46,7 @@ typedef struct memory_access {
     double low, high;
     bool is_simple; /* it depends on nothing but the dimensions */
     double weight;  /* how often a cell does it */
+    bool is_seldom;
 } memory_access;
 
 typedef struct summary {

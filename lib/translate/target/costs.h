@@ -21,20 +21,35 @@ typedef enum resource {
 typedef struct target_costs {
     double hertz;
     double per_cycle[RESOURCE_COUNT];
+    double overlap; /* the bottlenecks' times add up as a norm of this order */
 
-    double arithmetic_latency, near_latency,
-        far_latency;              /* the last two are of a load that hits, and that misses */
-    double branch_latency;        /* a CPU's mispredicted branch, or a GPU's barrier */
-    double window;                /* instructions that a CPU looks ahead */
-    double most_warps, registers; /* that a GPU's unit holds; the registers are of 4 bytes */
-    double local_bytes;
+    /* Instructions for what is no single one. `math_steps` scales the costs of IR_MATH_FUNCTIONS. */
+    double math_steps, random_steps, division_steps, gathered_lane_steps;
+    double wide_load_bytes; /* of each lane, that a GPU loads in a cycle */
+    double divergence;      /* more iterations of a varying loop, for each doubling of the cells in step */
+
+    /* Of a load from the first cache, from the second, and from memory. */
+    double arithmetic_latency, near_latency, middle_latency, far_latency;
+    double miss_exponent;  /* a block waits for its slowest load, so a few misses count for much */
+    double branch_latency; /* a CPU's mispredicted branch, or a GPU's barrier */
+    double window;         /* instructions that a CPU looks ahead, or iterations that a GPU's compiler does */
+    double decoded_instructions, decoding_cycles; /* a CPU's longer loops take this much more for each */
+
+    double most_warps, registers, local_bytes; /* that a GPU's unit holds; the registers are of 4 bytes */
+    double live_share;                         /* of the values live in the IR, those that need a register */
+    double spare_registers, spill_steps;
 
     /* The nearest cache is a unit's own. The second is too on a CPU, and is shared on a GPU. */
     double first_cache_bytes, second_cache_bytes, line_bytes;
     /* Bytes a cycle for each unit: from the second cache, from a CPU's third, and from memory. */
     double second_cache_rate, third_cache_rate, memory_rate;
+    double run_waste;        /* bytes that move for nothing with each run of an array */
+    double write_allocation; /* bytes that move for each that is stored through the caches */
+    double most_streams,
+        stream_excess; /* each doubling of a tile's runs past the most costs this share more */
 
     double launch_seconds, group_cycles;
+    double ramp;          /* the share of one group's time for which a GPU is not yet full, or no longer */
     double build_seconds; /* for each operation in the text */
 } target_costs;
 

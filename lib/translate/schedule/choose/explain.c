@@ -76,8 +76,9 @@ static void explain_rank(text *out, const ranked_stage *stage, size_t chosen)
                                               [BOUND_BY_LAUNCH] = "launching"};
     const candidate *all = stage->candidates.items, *own = &all[chosen];
 
-    text_add(out, "  estimate: %lld us, bound by %s; ranked %zu of %zu", microseconds(own),
-             bottlenecks[own->estimate.bottleneck], chosen + 1, stage->estimated_count);
+    text_add(out, "  estimate: %lld us for %lld cells, bound by %s; ranked %zu of %zu", microseconds(own),
+             (long long)stage->whole->cells, bottlenecks[own->estimate.bottleneck], chosen + 1,
+             stage->estimated_count);
     if (chosen + 1 < stage->candidates.count)
         text_add(out, ", and the next is %lld us", microseconds(own + 1));
     text_add(out, "\n");

@@ -4,7 +4,7 @@
 #include "translate/ir/evaluate.h"
 #include "translate/schedule/estimate/estimate.h"
 
-enum { RANDOM_STEPS = 60, REMAINDER_STEPS = 25, NATIVE_STEPS = 20 };
+enum { REMAINDER_STEPS = 25, NATIVE_STEPS = 20 };
 
 static double bytes_of(const ir_op *value)
 {
@@ -40,14 +40,14 @@ static bool is_literal(const ir_op *op)
 }
 
 /* How many simple instructions stand for `op`, if it is no single one. */
-static double steps_of(const ir_op *op, bool is_gpu)
+static double steps_of(const ir_op *op, const target_costs *costs, bool is_gpu)
 {
     bool is_float = ir_is_float(op->type);
 
     if (ir_codes[op->code].math_cost)
-        return ir_codes[op->code].math_cost * (op->type == IR_F64 ? 1.7 : 1);
+        return costs->math_steps * ir_codes[op->code].math_cost * (op->type == IR_F64 ? 1.7 : 1);
     switch (op->code) {
-    case IR_RANDOM: return RANDOM_STEPS;
+    case IR_RANDOM: return costs->random_steps;
     case IR_REM: return REMAINDER_STEPS;
     case IR_NATIVE: return NATIVE_STEPS;
     case IR_ROUND:
@@ -75,7 +75,7 @@ static op_cost gpu_cost(const ir_op *op, const target_costs *costs)
     op_cost cost = {.latency = costs->arithmetic_latency};
     const ir_op *first = op->args[0];
     bool is_float = ir_is_float(op->type), is_double = op->type == IR_F64 || first->type == IR_F64;
-    double steps = steps_of(op, true);
+    double steps = steps_of(op, costs, true);
 
     switch (op->code) {
     case IR_LANE:
@@ -97,7 +97,7 @@ static op_cost gpu_cost(const ir_op *op, const target_costs *costs)
     case IR_SQRT:
     case IR_RSQRT:
         add(&cost, RESOURCE_SLOW, 1);
-        steps = op->code == IR_RSQRT && !is_double ? 1 : is_double ? 12 : 8;
+        steps = op->code == IR_RSQRT && !is_double ? 1 : costs->division_steps * (is_double ? 1.5 : 1);
         add(&cost, multiplier_of(op->type), steps);
         break;
     case IR_CONVERT:
@@ -111,7 +111,7 @@ static op_cost gpu_cost(const ir_op *op, const target_costs *costs)
         if (is_double || (is_float && op->code != IR_SELECT && op->code != IR_MIN && op->code != IR_MAX))
             add(&cost, is_double ? RESOURCE_DOUBLE : RESOURCE_SINGLE, steps);
         else
-            add(&cost, RESOURCE_ARITHMETIC, steps);
+            add(&cost, RESOURCE_ARITHMETIC, steps * (first->type == IR_I64 ? 1.5 : 1));
     }
     cost.latency *= sqrt(steps) * (steps > 1 ? 2 : 1);
     return cost;
@@ -130,7 +130,7 @@ static op_cost cpu_cost(const ir_op *op, const device_figures *device, const tar
     op_cost cost = {.latency = 1};
     const ir_op *first = op->args[0], *last = op->args[op->arg_count - 1];
     double width = fmax(fmax(registers_of(op, device), registers_of(last, device)), 1),
-           steps = steps_of(op, false);
+           steps = steps_of(op, costs, false);
     bool is_float = ir_is_float(op->type) || ir_is_float(first->type);
 
     switch (op->code) {
@@ -141,14 +141,13 @@ static op_cost cpu_cost(const ir_op *op, const device_figures *device, const tar
         break;
     case IR_STRIDED_LOAD:
         add(&cost, RESOURCE_LOAD, 2);
-        add(&cost, RESOURCE_SHUFFLE, 2 + width);
-        add(&cost, RESOURCE_ARITHMETIC, 1);
+        add(&cost, RESOURCE_SHUFFLE, 1 + width);
         break;
     case IR_STORE: add(&cost, RESOURCE_STORE, width); break;
     case IR_PREFETCH: add(&cost, RESOURCE_LOAD, 1); break;
     case IR_GATHER:
         add(&cost, RESOURCE_LOAD, op->lanes);
-        add(&cost, RESOURCE_SHUFFLE, 1.5 * op->lanes);
+        add(&cost, RESOURCE_SHUFFLE, costs->gathered_lane_steps * op->lanes);
         cost.latency = 12;
         break;
     case IR_SCATTER:
@@ -157,7 +156,7 @@ static op_cost cpu_cost(const ir_op *op, const device_figures *device, const tar
         break;
     case IR_PACK: /* a load can broadcast */
         add(&cost, RESOURCE_SHUFFLE,
-            op->arg_count == 1 && first->code == IR_LOAD ? 0 : (double)op->arg_count);
+            op->arg_count > 1 ? costs->gathered_lane_steps * (double)op->arg_count : first->code != IR_LOAD);
         cost.latency = op->arg_count == 1 ? 2 : 8;
         break;
     case IR_LANE:
@@ -170,7 +169,8 @@ static op_cost cpu_cost(const ir_op *op, const device_figures *device, const tar
     case IR_DIV:
     case IR_SQRT:
     case IR_RSQRT:
-        add(&cost, RESOURCE_SLOW, width * (op->code == IR_RSQRT ? 2 : 1) * (op->type == IR_F64 ? 1.4 : 1));
+        add(&cost, RESOURCE_SLOW,
+            costs->division_steps * width * (op->code == IR_RSQRT ? 2 : 1) * (op->type == IR_F64 ? 1.4 : 1));
         cost.latency = op->code == IR_RSQRT ? 26 : 13;
         break;
     default:

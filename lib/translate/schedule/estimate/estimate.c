@@ -20,6 +20,11 @@ static void add_busy_cycles(bounds *bounds, const work *work, const target_costs
     }
 }
 
+static double scattering(const traffic *traffic, const target_costs *costs)
+{
+    return 1 + costs->stream_excess * log2(1 + fmin(traffic->runs / costs->most_streams, 16));
+}
+
 /* A core takes the next group when it has finished one. */
 static bounds bounds_on_cpu(const launch_layout *layout, const work *work, const traffic *traffic)
 {
@@ -36,9 +41,10 @@ static bounds bounds_on_cpu(const launch_layout *layout, const work *work, const
                                                                                        : BOUND_BY_ARITHMETIC;
     result.cycles[reason] = rounds * (work->cycles + costs->group_cycles);
     result.cycles[BOUND_BY_CACHE] = fmax(traffic->into_first_cache / costs->second_cache_rate,
-                                         traffic->into_second_cache / costs->third_cache_rate) /
-                                    cores;
-    result.cycles[BOUND_BY_MEMORY] = traffic->with_memory / costs->memory_rate / cores;
+                                         traffic->into_second_cache / costs->third_cache_rate) *
+                                    scattering(traffic, costs) / cores;
+    result.cycles[BOUND_BY_MEMORY] =
+        traffic->with_memory * scattering(traffic, costs) / costs->memory_rate / cores;
     return result;
 }
 
@@ -55,7 +61,7 @@ static bounds bounds_on_gpu(const launch_layout *layout, const work *work, const
                        fmin(costs->local_bytes / fmax(work->local_bytes, 1), GPU_MOST_GROUPS));
     double groups = ceil((double)layout->tile_groups / device->compute_units),
            waves = groups / fmax(floor(held), 1);
-    double spilling = 1 + 3 * (work->registers - registers) / registers;
+    double spilling = 1 + costs->spill_steps * (work->registers - registers) / registers;
     bounds result = {0};
 
     add_busy_cycles(&result, work, costs, groups * warps * spilling);
@@ -64,23 +70,25 @@ static bounds bounds_on_gpu(const launch_layout *layout, const work *work, const
     result.cycles[BOUND_BY_CACHE] =
         fmax(traffic->into_first_cache / device->compute_units, groups * warps * work->stored_bytes) /
         costs->second_cache_rate;
-    result.cycles[BOUND_BY_MEMORY] = traffic->with_memory / device->compute_units / costs->memory_rate;
+    result.cycles[BOUND_BY_MEMORY] =
+        traffic->with_memory * scattering(traffic, costs) / device->compute_units / costs->memory_rate;
+    for (int i = 0; i < BOTTLENECK_COUNT; i++)
+        result.cycles[i] += i == BOUND_BY_LATENCY ? 0 : costs->ramp * result.cycles[i] / fmax(waves, 1);
     return result;
 }
 
 /* The bottlenecks overlap, but never quite. */
 static estimate combine(const bounds *bounds, const target_costs *costs, double launches)
 {
-    const double sharpness = 3;
     estimate result = {0};
     double sum = 0;
 
     for (int i = 0; i < BOTTLENECK_COUNT; i++) {
-        sum += pow(bounds->cycles[i], sharpness);
+        sum += pow(bounds->cycles[i], costs->overlap);
         if (bounds->cycles[i] > bounds->cycles[result.bottleneck])
             result.bottleneck = (bottleneck)i;
     }
-    result.seconds = pow(sum, 1 / sharpness) / costs->hertz;
+    result.seconds = pow(sum, 1 / costs->overlap) / costs->hertz;
     if (result.seconds < launches * costs->launch_seconds)
         result.bottleneck = BOUND_BY_LAUNCH;
     result.seconds += launches * costs->launch_seconds;
@@ -110,9 +118,8 @@ estimate estimate_schedule(const summary *whole, const schedule *schedule, bool 
     const ir_function *function = build_launch(trial, &layout, &(plan_launch){0});
 
     traffic traffic = find_traffic(&layout);
-    work work =
-        find_work(function, device, layout.border_groups + typical_group(&layout),
-                  schedule_group_size(schedule), traffic.into_first_cache / fmax(traffic.requested, 1));
+    work work = find_work(function, device, layout.border_groups + typical_group(&layout),
+                          schedule_group_size(schedule), &traffic);
     bounds bounds = (device->kind == DEVICE_GPU ? bounds_on_gpu : bounds_on_cpu)(&layout, &work, &traffic);
     estimate result =
         combine(&bounds, target_costs_of(device), 1 + (totals ? (double)totals->totals.count : 0));

@@ -24,6 +24,16 @@ typedef struct estimate {
 /* `is_last` if the stage is the one that reduces outputs. */
 estimate estimate_schedule(const summary *whole, const schedule *schedule, bool is_last);
 
+/* traffic.c: bytes for the whole stage. */
+typedef struct traffic {
+    double requested; /* by loads */
+    double into_first_cache, into_second_cache;
+    double with_memory;
+    double runs; /* of neighbouring bytes, that one tile touches */
+} traffic;
+
+traffic find_traffic(const launch_layout *layout);
+
 /* work.c: what one work-item does. */
 typedef struct work {
     double demand[RESOURCE_COUNT];
@@ -32,9 +42,8 @@ typedef struct work {
     double local_bytes, stored_bytes;
 } work;
 
-/* `miss_share` is of the bytes that its loads ask for. */
 work find_work(const ir_function *function, const device_figures *device, int64_t group, int group_size,
-               double miss_share);
+               const traffic *traffic);
 
 /* demand.c */
 typedef struct op_cost {
@@ -45,15 +54,6 @@ typedef struct op_cost {
 op_cost cost_of_op(const ir_op *op, const device_figures *device);
 /* On a GPU, registers of 4 bytes. On a CPU, vector registers. */
 double registers_of(const ir_op *value, const device_figures *device);
-
-/* traffic.c: bytes for the whole stage. */
-typedef struct traffic {
-    double requested; /* by loads */
-    double into_first_cache, into_second_cache;
-    double with_memory;
-} traffic;
-
-traffic find_traffic(const launch_layout *layout);
 
 /* build_time.c: beyond what any program takes. */
 double build_seconds(const ir_function *function, const device_figures *device);

@@ -13,6 +13,8 @@ enum { MOST_STREAMS = 64, MOST_LEVELS = 8, CONFLICT_BYTES = 1024, PREFETCHED_RUN
 typedef struct stream {
     const memory_access *access;
     double constant;
+    const ir_op *last_loop;
+    int passes; /* loops that walk it */
     double low[AFFINE_MAX_TERMS + 1],
         high[AFFINE_MAX_TERMS + 1]; /* steps beyond the first's, by term; then elements */
 } stream;
@@ -93,10 +95,14 @@ static void find_streams(const summary *summary, streams *out)
 
         while (known < out->count && !is_like(out->items[known].access, access))
             known++;
-        if (known < out->count)
-            widen_stream(&out->items[known], access);
-        else if (known < MOST_STREAMS)
+        if (known == MOST_STREAMS || access->is_seldom)
+            continue;
+        stream *own = &out->items[known];
+        if (known == out->count)
             out->items[out->count++] = (stream){.access = access, .constant = constant_of(access)};
+        widen_stream(own, access);
+        own->passes += access->loop != own->last_loop;
+        own->last_loop = access->loop;
     }
 }
 
@@ -109,6 +115,7 @@ static int compare_extents(const void *a, const void *b)
 typedef struct footprint {
     double bytes;    /* that move */
     double occupied; /* of a cache, which is more if they crowd into a few of its sets */
+    double runs;
 } footprint;
 
 /* How many places the looked-up part of an offset takes in a box. */
@@ -161,16 +168,16 @@ static footprint footprint_of(const schedule *schedule, const stream *stream, co
     }
     /* A run starts and ends within a line. A CPU also reads past its end, unless it is too short to prefetch
      * at all. */
-    double waste = is_dense                              ? 0
-                   : summary->device->kind == DEVICE_GPU ? line / 2
-                   : access->gathered                    ? line / 2
-                                                         : 1.5 * line;
+    double waste = is_dense ? 0 : access->gathered ? line / 2 : target_costs_of(summary->device)->run_waste;
     double bytes = runs * (fmax(run, line / 2) + waste), all = (double)buffer->length * size;
     if (access->gathered)
         bytes = fmin(fmin(bytes, all), 8 * runs * run);
     return (footprint){
         bytes,
-        bytes * (is_crowded && run < PREFETCHED_RUN_BYTES && summary->device->kind != DEVICE_GPU ? 4 : 1)};
+        bytes * (is_crowded && run < PREFETCHED_RUN_BYTES && summary->device->kind != DEVICE_GPU ? 4 : 1),
+        is_dense           ? 1
+        : access->gathered ? 0
+                           : runs};
 }
 
 typedef struct nest {
@@ -214,6 +221,7 @@ typedef struct model {
 
 static footprint level_footprint(const model *model, size_t level, bool has_panels)
 {
+    const target_costs *costs = target_costs_of(model->schedule->summary->device);
     footprint total = {0};
 
     for (size_t i = 0; i < model->streams.count; i++) {
@@ -224,10 +232,9 @@ static footprint level_footprint(const model *model, size_t level, bool has_pane
                          has_panels && model->schedule->loads[stream->access->index] == LOAD_PANEL);
 
         /* A CPU reads a line before it writes it, unless the store goes past the caches. */
-        total.bytes += own.bytes * (is_store && model->schedule->summary->device->kind != DEVICE_GPU &&
-                                            !model->schedule->bypasses_cache
-                                        ? 1.7
-                                        : 1);
+        total.bytes +=
+            own.bytes * (is_store && !model->schedule->bypasses_cache ? costs->write_allocation : 1);
+        total.runs += own.runs * (is_store && model->schedule->bypasses_cache ? 2 : 1);
         total.occupied += own.occupied;
     }
     return total;
@@ -251,6 +258,41 @@ static double bytes_into(const model *model, double capacity, size_t last_level,
     return bytes_at_level(model, level, has_panels);
 }
 
+/* What later loops read again, for the whole stage, less what the cache still holds for all resident groups.
+ */
+static double bytes_read_again(const model *model, size_t level, double capacity)
+{
+    const summary *summary = model->schedule->summary;
+    double again = 0, groups = summary->cells;
+
+    for (size_t i = 0; i < model->streams.count; i++) {
+        const stream *stream = &model->streams.items[i];
+        if (stream->passes > 1)
+            again += (stream->passes - 1) *
+                     footprint_of(model->schedule, stream, model->nest.boxes[level], false).bytes;
+    }
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        groups /= model->nest.boxes[level][axis];
+    return again * groups * again / (again + capacity);
+}
+
+/* A table that fits a GPU's first cache is read once by each unit, not by each group. */
+static double bytes_of_tables(const model *model, size_t level, double capacity)
+{
+    const summary *summary = model->schedule->summary;
+    double bytes = 0, groups = summary->cells;
+
+    for (size_t i = 0; i < model->streams.count; i++) {
+        const stream *stream = &model->streams.items[i];
+        const ir_buffer *buffer = stream->access->op->buffer;
+        if ((double)buffer->length * (double)element_size(buffer->element) <= capacity)
+            bytes += footprint_of(model->schedule, stream, model->nest.boxes[level], false).bytes;
+    }
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        groups /= model->nest.boxes[level][axis];
+    return bytes * fmax(groups - summary->device->compute_units, 0);
+}
+
 traffic find_traffic(const launch_layout *layout)
 {
     const summary *summary = layout->interior;
@@ -265,12 +307,18 @@ traffic find_traffic(const launch_layout *layout)
         found.requested +=
             summary->cells * access->weight * (double)element_size(access->op->buffer->element);
     }
+    found.runs = level_footprint(&model, 0, true).runs;
     if (summary->device->kind == DEVICE_GPU) {
-        found.into_first_cache = bytes_at_level(&model, group_level, false);
-        found.into_second_cache = found.with_memory =
-            (double)summary->bytes_touched <= costs->second_cache_bytes
-                ? 0
-                : bytes_into(&model, costs->second_cache_bytes, last, false);
+        double resident = costs->most_warps / 2 * WARP_SIZE / schedule_group_size(layout->schedule);
+
+        found.into_first_cache = bytes_at_level(&model, group_level, false) -
+                                 bytes_of_tables(&model, group_level, costs->first_cache_bytes / 2) +
+                                 bytes_read_again(&model, group_level, costs->first_cache_bytes / resident);
+        if ((double)summary->bytes_touched > costs->second_cache_bytes)
+            found.with_memory =
+                bytes_into(&model, costs->second_cache_bytes, last, false) +
+                bytes_read_again(&model, group_level,
+                                 costs->second_cache_bytes / (resident * summary->device->compute_units));
         return found;
     }
     double third_cache = (double)target_cache_bytes(summary->device);

@@ -5,7 +5,7 @@
 #include "translate/schedule/estimate/estimate.h"
 #include "translate/schedule/estimate/sample.h"
 
-enum { GPU_LINE_BYTES = 128, GPU_OWN_UNROLL = 4, GPU_BASE_REGISTERS = 18, CPU_SPARE_REGISTERS = 2 };
+enum { GPU_LINE_BYTES = 128 };
 
 static const double seldom = 0.01, for_some_lane = 0.85;
 
@@ -70,7 +70,8 @@ static void add_warp_access(walker *walker, const ir_op *op, double weight, op_c
         double lines = sample_lines(&walker->sampler, op, GPU_LINE_BYTES);
         double lanes = op->code == IR_LOAD ? op->lanes : op->args[1]->lanes;
 
-        cost->demand[RESOURCE_LOAD] += fmax(lines, lanes * (double)element_size(op->buffer->element) / 8);
+        cost->demand[RESOURCE_LOAD] +=
+            fmax(lines, lanes * (double)element_size(op->buffer->element) / walker->costs->wide_load_bytes);
         if (op->code == IR_STORE)
             walker->work.stored_bytes += weight * walker->costs->line_bytes *
                                          sample_lines(&walker->sampler, op, (int)walker->costs->line_bytes);
@@ -204,11 +205,10 @@ static double carried_chain(const walker *walker, const ir_block *block)
 /* A processor overlaps iterations as far as it can look ahead, and spills what its registers cannot hold. */
 static double cpu_cycles(const walker *walker, const ir_block *block, tally *tally, double carried_registers)
 {
-    double room = target_register_count(walker->device) - CPU_SPARE_REGISTERS;
-    double spilt_carried = block->counter ? fmax(carried_registers - room, 0) : 0;
-    double spills =
-        1.5 * spilt_carried +
-        0.6 * fmax(tally->most_live + fmin(carried_registers, room) - room - CPU_SPARE_REGISTERS, 0);
+    const target_costs *costs = walker->costs;
+    double room = target_register_count(walker->device) - costs->spare_registers;
+    double spills = costs->spill_steps * (block->counter ? fmax(carried_registers - room, 0) : 0) +
+                    costs->live_share * fmax(tally->most_live + fmin(carried_registers, room) - room, 0);
 
     tally->demand[RESOURCE_LOAD] += spills;
     tally->demand[RESOURCE_STORE] += spills;
@@ -216,8 +216,10 @@ static double cpu_cycles(const walker *walker, const ir_block *block, tally *tal
     double busy = busy_cycles(walker, tally), issued = tally->demand[RESOURCE_ISSUE];
     double waiting =
         fmax(carried_chain(walker, block), tally->chain * issued / (issued + walker->costs->window));
+    double undecoded = issued * issued / (issued + costs->decoded_instructions);
 
-    return pow(pow(busy, 4) + pow(waiting, 4), 0.25) + tally->lookups * walker->costs->branch_latency;
+    return pow(pow(busy, 4) + pow(waiting, 4), 0.25) + tally->lookups * costs->branch_latency +
+           undecoded * costs->decoding_cycles;
 }
 
 /* A warp issues in order, but a compiler starts the loads of several unrolled iterations together. */
@@ -225,7 +227,8 @@ static double gpu_cycles(const walker *walker, const ir_block *block, const tall
 {
     double together = !block->counter || has_construct ? 1
                       : block->owner->integer          ? fmin((double)block->owner->integer, 8)
-                                                       : GPU_OWN_UNROLL;
+                      : ir_contains(block, IR_STORE)   ? 1
+                                                       : walker->costs->window;
     double waiting = fmax(carried_chain(walker, block), tally->chain / together);
 
     return fmax(waiting, 4 * busy_cycles(walker, tally)) + tally->lookups * walker->costs->branch_latency;
@@ -238,7 +241,7 @@ static void walk_block(walker *walker, const ir_block *block, double weight, dou
 
     for (size_t i = 0; i < block->ops.count; i++) {
         const ir_op *op = block->ops.items[i];
-        double held = outer_registers + (walker->is_gpu ? 0.6 * tally.live : 0);
+        double held = outer_registers + (walker->is_gpu ? walker->costs->live_share * tally.live : 0);
 
         has_construct |= op->code == IR_BREAK || op->bodies[0];
         if (op->code == IR_IF)
@@ -251,14 +254,24 @@ static void walk_block(walker *walker, const ir_block *block, double weight, dou
     }
     walker->work.cycles += weight * (walker->is_gpu ? gpu_cycles(walker, block, &tally, has_construct)
                                                     : cpu_cycles(walker, block, &tally, outer_registers));
-    walker->work.registers =
-        fmax(walker->work.registers, GPU_BASE_REGISTERS + outer_registers + 0.6 * tally.most_live);
+    walker->work.registers = fmax(walker->work.registers, walker->costs->spare_registers + outer_registers +
+                                                              walker->costs->live_share * tally.most_live);
     for (int r = 0; r < RESOURCE_COUNT; r++)
         walker->work.demand[r] += weight * tally.demand[r];
 }
 
+static double load_latency(const target_costs *costs, const traffic *traffic)
+{
+    double requested = fmax(traffic->requested, 1);
+    double misses_first = pow(fmin(traffic->into_first_cache / requested, 1), costs->miss_exponent),
+           misses_all = pow(fmin(traffic->with_memory / requested, 1), costs->miss_exponent);
+
+    return costs->near_latency + (costs->middle_latency - costs->near_latency) * misses_first +
+           (costs->far_latency - costs->middle_latency) * misses_all;
+}
+
 work find_work(const ir_function *function, const device_figures *device, int64_t group, int group_size,
-               double miss_share)
+               const traffic *traffic)
 {
     arena *arena = function->arena;
     const target_costs *costs = target_costs_of(device);
@@ -267,8 +280,7 @@ work find_work(const ir_function *function, const device_figures *device, int64_
                      .is_gpu = device->kind == DEVICE_GPU,
                      .sampler = {arena, ARENA_ARRAY(arena, sample, function->op_count), group,
                                  group_size < WARP_SIZE ? group_size : WARP_SIZE},
-                     .load_latency = costs->near_latency +
-                                     (costs->far_latency - costs->near_latency) * fmin(sqrt(miss_share), 1),
+                     .load_latency = load_latency(costs, traffic),
                      .ready = ARENA_ARRAY(arena, double, function->op_count),
                      .ready_in_chain = ARENA_ARRAY(arena, double, function->op_count),
                      .last_user = ARENA_ARRAY(arena, const ir_op *, function->op_count)};

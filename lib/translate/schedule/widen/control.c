@@ -4,6 +4,7 @@
 
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
+#include "translate/target/costs.h"
 
 enum { CHEAPER_THAN_A_TEST = 12 }; /* operations */
 
@@ -227,7 +228,8 @@ static double trips_in_step(const widener *widener, const ir_op *loop)
         items_left = (int)greatest(items_left / items, 1);
         reach += (loop->varies >> axis & 1) ? items * cut.copies * cut.lanes - 1 : 0;
     }
-    return likely_trips(widener->summary, loop) * (1 + 0.06 * log2(1 + reach));
+    return likely_trips(widener->summary, loop) *
+           (1 + target_costs_of(widener->summary->device)->divergence * log2(1 + reach));
 }
 
 static void widen_loop_with_exits(widener *widener, const ir_op *loop)
