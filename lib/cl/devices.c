@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/affinity.h"
 #include "os/hardware.h"
 #include "os/process.h"
 #include "os/stack.h"
@@ -184,6 +185,14 @@ static cl_int list_platforms(cl_platform_id *platforms, cl_uint *count)
     return error;
 }
 
+static bool has_pocl_cpu(void)
+{
+    for (int i = 0; i < device_count; i++)
+        if (is_pocl(&devices[i]) && devices[i].kind == GPUCL_DEVICE_CPU)
+            return true;
+    return false;
+}
+
 static void discover(void)
 {
     const char *pocl_cache = getenv("POCL_CACHE_DIR");
@@ -192,6 +201,7 @@ static void discover(void)
     signal_handlers handlers;
 
     driver_start_begin(&handlers);
+    thread_name own_name = begin_starting_workers();
     load_failure = pocl_cache && !*pocl_cache ? "POCL_CACHE_DIR is set but empty, which makes POCL abort"
                                               : opencl_load();
     snprintf(why_no_device, sizeof why_no_device, "%s",
@@ -200,7 +210,10 @@ static void discover(void)
         count = 0;
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
         add_devices_of(platforms[i]);
+    end_starting_workers(&own_name);
     driver_start_end(&handlers);
+    if (has_pocl_cpu() && !getenv("POCL_AFFINITY"))
+        pin_workers();
     has_started_driver = count > 0;
     forks_at_start = fork_count();
     is_discovered = true;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cl/program.h"
+#include "os/affinity.h"
 
 /* A quarter of the shortest watchdog, which is Windows's. */
 static const double longest_launch = 0.5;
@@ -160,6 +161,8 @@ static gpucl_status open_some_cores(const gpucl_device *device, int core_count, 
 
     if (status != GPUCL_OK)
         return status;
+    /* Every process's part has the same workers, which must not then share the same cores. */
+    unpin_workers();
     part.handle = id;
     part.figures.compute_units = core_count;
     status = open_queue(&part, profile, out);

@@ -1,7 +1,9 @@
 /* The host's floating-point environment and its stack sizes must not matter. */
 #include <fenv.h>
+#include <glob.h>
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 
 #include "api/harness.h"
 
@@ -79,4 +81,42 @@ Test(host_settings, small_stacks_are_enough)
     pthread_attr_getstacksize(&small, &size);
     pthread_attr_destroy(&small);
     cr_assert_eq(size, 128 << 10);
+}
+
+/* The cores to which some thread of this process is pinned. */
+static int count_pinned_cores(void)
+{
+    glob_t threads;
+    cpu_set_t own, all;
+
+    CPU_ZERO(&all);
+    cr_assert_eq(glob("/proc/self/task/*", 0, NULL, &threads), 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        pid_t thread = (pid_t)strtol(strrchr(threads.gl_pathv[i], '/') + 1, NULL, 10);
+        if (sched_getaffinity(thread, sizeof own, &own) == 0 && CPU_COUNT(&own) == 1)
+            CPU_OR(&all, &all, &own);
+    }
+    globfree(&threads);
+    return CPU_COUNT(&all);
+}
+
+Test(host_settings, pocls_workers_have_a_core_each_until_a_context_takes_only_some)
+{
+    cpu_set_t before, after;
+    gpucl_context *part;
+    char count[16];
+
+    cr_assert_eq(sched_getaffinity(0, sizeof before, &before), 0);
+    if (CPU_COUNT(&before) == 1)
+        cr_skip_test("there is only one core");
+    snprintf(count, sizeof count, "%d", CPU_COUNT(&before));
+    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
+    unsetenv("POCL_AFFINITY");
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+    cr_assert_eq(count_pinned_cores(), CPU_COUNT(&before));
+    cr_assert(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&before, &after));
+    OK(gpucl_context_create_with(GPUCL_MODE_CPU, GPUCL_ANY_DEVICE, 1, GPUCL_REQUIRE_OPENCL, &part));
+    cr_assert_eq(count_pinned_cores(), 0);
+    gpucl_context_destroy(part);
+    gpucl_context_destroy(gpu);
 }

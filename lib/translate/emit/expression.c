@@ -129,6 +129,12 @@ static const char *conversion(printer *printer, const ir_op *op)
                        ir_is_float(from->type) ? FORMAT("fabs(%s) > %s", value, zero)
                                                : FORMAT("%s != %s", value, zero));
     }
+    if (op->integer == IR_FITS_FRACTION)
+        value = call(
+            printer,
+            template_require(printer->program->templates,
+                             (template_key){.name = "small_to_double", .type = IR_F64, .lanes = op->lanes}),
+            op);
     if (from->type == IR_BOOL && op->lanes > 1)
         value = FORMAT("%s & 1", value);
     return cast(printer, type_name(printer, op->type, 1), op->lanes, value);

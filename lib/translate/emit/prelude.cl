@@ -80,10 +80,9 @@ NOINLINE void gpucl_fail_lane(volatile __global int *record, int site, int kind,
 //: spread_bytes
 /* Eight of the bytes of two vectors, as integers. */
 #if defined(__clang__) && defined(__x86_64__)
+typedef uchar gpucl_bytes __attribute__((ext_vector_type(32)));
 #define gpucl_spread_bytes(a, b, p, q, r, s, t, u, v, w) __builtin_astype(__builtin_shufflevector( \
-    __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, \
-                            16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31), \
-    __builtin_astype((int8)0, uchar __attribute__((ext_vector_type(32)))), \
+    __builtin_astype((uint8)(as_uint4(a), as_uint4(b)), gpucl_bytes), (gpucl_bytes)0, \
     p, 32, 32, 32, q, 32, 32, 32, r, 32, 32, 32, s, 32, 32, 32, \
     t, 32, 32, 32, u, 32, 32, 32, v, 32, 32, 32, w, 32, 32, 32), int8)
 #else
@@ -111,6 +110,13 @@ INLINE TYPE gpucl_permute(TYPE values, int_N picks)
 #else
 #define gpucl_any(mask) any(mask)
 #endif
+
+//: small_to_double
+/* Added to the bits of 1.5 * 2^52, a small integer is added to its value. */
+INLINE REAL gpucl_small_to_double(long_N value)
+{
+    return as_REAL(value + 0x4338000000000000L) - 0x1.8p52;
+}
 
 //: quotient
 INLINE int_N gpucl_quotient(int_N a, int_N b)
@@ -141,6 +147,14 @@ INLINE int_N gpucl_remainder(int_N a, int_N b)
 void gpucl_atomic_add(SPACE long *p, long v)
 {
     atom_add(p, v);
+}
+
+//: atomic_add ptx global
+double gpucl_atomic_add(SPACE double *p, double v)
+{
+    double old;
+    asm volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(old) : "l"((ulong)(size_t)p), "d"(v) : "memory");
+    return old;
 }
 
 //: atomic_add

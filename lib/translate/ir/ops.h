@@ -148,6 +148,9 @@ enum { IR_SELDOM = 1 };
 /* The `integer` of widened i32 arithmetic whose operands and result all fit in 16 bits. */
 enum { IR_FITS_SHORT = 1 };
 
+/* The `integer` of a widened IR_CONVERT to a float, from an i64 that is below 2^51 in size. */
+enum { IR_FITS_FRACTION = 1 };
+
 /* The `integer` of an IR_ACCUMULATE, which is atomic. */
 typedef enum ir_accumulation {
     IR_ACCUMULATE_ADD,

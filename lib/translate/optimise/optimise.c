@@ -48,6 +48,8 @@ void specialise_interior(sweep *sweep)
     write_out_counts(sweep);
     guard_wide_loops(sweep);
     restructure(sweep, true);
+    if (peel_common_trips(sweep))
+        simplify(sweep);
     if (check_before_loops(sweep))
         simplify(sweep);
 }

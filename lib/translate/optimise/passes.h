@@ -18,6 +18,7 @@ bool count_loops(sweep *sweep);
 void write_out_counts(sweep *sweep);
 void guard_wide_loops(sweep *sweep);
 bool check_before_loops(sweep *sweep);
+bool peel_common_trips(sweep *sweep);
 bool unroll_loops(sweep *sweep, bool generously);
 bool promote_arrays(sweep *sweep, bool with_selects);
 

@@ -146,10 +146,10 @@ static double cost_of(ir_code code)
     return divides ? DIVISION_COST : ir_codes[code].operand_count != 0;
 }
 
-static bool is_guess(const ir_op *loop)
+static bool is_guess(const summary *summary, const ir_op *loop)
 {
-    return fixed_trips(loop) < 0 &&
-           !(loop->code == IR_FOR && ir_control(loop)->range.high <= MOST_BELIEVED_TRIPS);
+    return fixed_trips(loop) < 0 && !(loop->code == IR_FOR && ir_control(loop)->range.high <=
+                                                                  fmax(MOST_BELIEVED_TRIPS, summary->cells));
 }
 
 /* A loop that walks an array from a place that it has looked up, as a sparse row does, likely takes its
@@ -181,7 +181,7 @@ double likely_trips(const summary *summary, const ir_op *loop)
     double share = share_of_array(summary, loop);
     ir_range trips = loop->code == IR_FOR ? ir_control(loop)->range : (ir_range){0, INFINITY, false, false};
 
-    if (share || is_guess(loop))
+    if (share || is_guess(summary, loop))
         return fmin(share ? share : GUESSED_TRIPS, fmax(trips.high, 1));
     return fmax((fmax(trips.low, 0) + trips.high) / 2, 1);
 }
@@ -224,7 +224,7 @@ static double add_op(summariser *summariser, ir_op *op, double weight)
         summary->branches_along |= (unsigned)(op->varies & VARIES_CELL);
     if (ir_is_loop(op)) {
         summary->loops_along |= (unsigned)(op->varies & VARIES_CELL);
-        summary->cost_is_guess |= is_guess(op);
+        summary->cost_is_guess |= is_guess(summary, op);
         summary->has_nested_loops |= op->block->owner != NULL;
         weight *= likely_trips(summary, op);
         if (is_subject(summariser, op))

@@ -9,13 +9,14 @@ enum {
     GENEROUS_SIZE = 1600,
     LARGEST_FUNCTION = 4000,
     MATH_SIZE = 12,
+    MOST_CPU_CALLS = 8, /* of long functions; more would not be inlined */
     MOST_TRIPS = 32,
     MOST_TRIPS_OVER_ARRAY = 128
 };
 
 typedef struct unrolling {
     rewriter rewriter;
-    bool is_generous, has_fp64;
+    bool is_generous, is_for_cpu, has_fp64;
     bool *is_chosen; /* by id */
     double room;     /* for the function to grow */
     bool has_chosen;
@@ -23,7 +24,7 @@ typedef struct unrolling {
 
 /* Of a block, once the loops chosen in it are unrolled. */
 typedef struct contents {
-    double size;
+    double size, calls;
     bool has_loop, has_break;
     bool may_overflow;  /* and fail the run, if it were computed for an iteration that is not made */
     bool indexes_array; /* a local one, which unrolling may let into registers */
@@ -43,6 +44,8 @@ static bool is_worth_unrolling(const unrolling *unrolling, double trips, content
         return false;
     if (body.indexes_array)
         return trips <= MOST_TRIPS_OVER_ARRAY && size <= (body.has_loop ? GENEROUS_SIZE / 4 : GENEROUS_SIZE);
+    if (unrolling->is_for_cpu && trips * body.calls > MOST_CPU_CALLS)
+        return false;
     return !body.has_loop && trips <= MOST_TRIPS &&
            size <= (unrolling->is_generous ? GENEROUS_SIZE : MODEST_SIZE);
 }
@@ -57,6 +60,7 @@ static contents choose_loop(unrolling *unrolling, const ir_op *loop)
         unrolling->is_chosen[loop->id] = unrolling->has_chosen = true;
         unrolling->room -= size - body.size;
         body.size = size;
+        body.calls *= ir_control(loop)->number;
     } else {
         body.has_loop = true;
     }
@@ -66,6 +70,7 @@ static contents choose_loop(unrolling *unrolling, const ir_op *loop)
 static void include(contents *total, contents part)
 {
     total->size += part.size;
+    total->calls += part.calls;
     total->has_loop |= part.has_loop;
     total->may_overflow |= part.may_overflow;
     total->indexes_array |= part.indexes_array;
@@ -79,6 +84,7 @@ static contents choose_in(unrolling *unrolling, const ir_block *block)
         const ir_op *op = block->ops.items[i];
 
         total.size += ir_is_approximate(op->code) ? MATH_SIZE : op->code == IR_RANDOM ? 4 * MATH_SIZE : 1;
+        total.calls += ir_is_approximate(op->code);
         total.has_break |= op->code == IR_BREAK;
         total.may_overflow |= !unrolling->has_fp64 && op->type == IR_WHOLE && op->code != IR_LOAD &&
                               !range_is_whole_below(op->range, EXACT_F64);
@@ -156,6 +162,7 @@ bool unroll_loops(sweep *sweep, bool generously)
     const ir_function *function = sweep->function;
     unrolling unrolling = {.rewriter = {.replace = unroll_op},
                            .is_generous = generously,
+                           .is_for_cpu = sweep->translation->request->device.kind == DEVICE_CPU,
                            .has_fp64 = sweep->translation->request->device.has_fp64,
                            .is_chosen = ARENA_ARRAY(function->arena, bool, function->op_count),
                            .room = LARGEST_FUNCTION - (double)function->op_count};

@@ -135,10 +135,10 @@ static void offer_streams(schedule_list *list, const summary *summary, int strea
 }
 
 /* A tile of `copies` vectors by `rows`. A short axis before the first is covered whole. */
-static schedule register_tile(const summary *summary, int copies, int rows)
+static schedule register_tile(const summary *summary, int copies, int rows, int most_lanes)
 {
     schedule tiles = schedule_start(summary);
-    int lanes = lanes_for(summary, summary->extent[tiles.first]);
+    int lanes = lanes_for(summary, least(summary->extent[tiles.first], most_lanes));
 
     /* `copies` counts registers, of which a vector of small integers takes several once it is widened. */
     copies /= (int)divide_up(lanes * real_size(summary),
@@ -150,7 +150,8 @@ static schedule register_tile(const summary *summary, int copies, int rows)
         tiles.axes[AXIS_X] = vectors((int)summary->extent[AXIS_X], 1);
     /* A stencil or a histogram reads one stream, with too much between loads for the processor to overlap. */
     tiles.prefetches = outgrows_cache(summary) && rows == 1 &&
-                       (shares_along(summary, tiles.second) || summary->translation->request->bins_function);
+                       (shares_along(summary, tiles.second) || summary->main ||
+                        summary->translation->request->bins_function);
     return tiles;
 }
 
@@ -195,8 +196,12 @@ void offer_cpu_tiles(schedule_list *list, const summary *summary)
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         bool suits = shapes[i].copies == 8 ? summary->main || (is_light && summary->has_reductions)
                                            : shapes[i].copies != 3 || summary->main;
-        if (suits && (shapes[i].rows == 1 || wants_rows))
-            offer_with_rows(list, register_tile(summary, shapes[i].copies, shapes[i].rows));
+        if (!suits || (shapes[i].rows > 1 && !wants_rows))
+            continue;
+        offer_with_rows(list, register_tile(summary, shapes[i].copies, shapes[i].rows, MAX_LANES));
+        /* Interleaved bytes are picked out fastest for half as many lanes. */
+        if (summary->short_loads && shapes[i].rows <= 2)
+            offer_with_rows(list, register_tile(summary, shapes[i].copies, shapes[i].rows, MAX_LANES / 2));
     }
     if (has_transposed_loads(summary, start.first, start.second)) {
         offer_transposed_tiles(list, summary, 1);
@@ -229,7 +234,7 @@ static void offer_panels(schedule_list *list, schedule panels)
 static void offer_product(schedule_list *list, const summary *summary, int copies, int rows)
 {
     for (int has_panels = 1; has_panels >= 0 && rows > 0; has_panels--) {
-        schedule product = register_tile(summary, copies, rows);
+        schedule product = register_tile(summary, copies, rows, MAX_LANES);
 
         if (!unroll_subjects(&product, summary->size <= SMALL_BODY       ? PANEL_UNROLL
                                        : summary->size <= 4 * SMALL_BODY ? 2

@@ -182,7 +182,7 @@ static op_cost cpu_cost(const ir_op *op, const device_figures *device, const tar
         /* Without the widest vectors, these go lane by lane. */
         if ((op->type == IR_I64 || first->type == IR_I64) && (is_float || op->code == IR_MUL) &&
             device->vector_bytes < 64)
-            steps = 4;
+            steps = op->integer == IR_FITS_FRACTION || first->code == IR_UNSIGNED ? 2.5 : 6;
         add_vector_steps(&cost, op,
                          steps * width * (op->integer == IR_FITS_SHORT && op->type == IR_I32 ? 0.5 : 1));
         bool is_slow = op->code == IR_WRAPPING_MUL ||

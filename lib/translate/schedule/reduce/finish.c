@@ -2,13 +2,23 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
 
-enum { GPU_GROUP_SIZE = 128, COST_PER_ROW = 8 };
+enum { GROUP_SIZE = 128, COST_PER_ROW = 8, GPU_BUSY_ITEMS = 1 << 16 };
 
-static int full_group(const translation *translation)
+static int full_group(const translation *translation, const total *total)
 {
     const device_figures *device = &translation->request->device;
-    return device->kind == DEVICE_GPU ? power_of_two_within(least(GPU_GROUP_SIZE, device->max_group_size))
-                                      : 1;
+    return device->kind == DEVICE_GPU || total->slots > GROUP_SIZE
+               ? power_of_two_within(least(GROUP_SIZE, device->max_group_size))
+               : 1;
+}
+
+/* Those that share the rows of one slot. */
+static int items_for_slot(const translation *translation, const total *total)
+{
+    if (translation->request->device.kind != DEVICE_GPU || total->placement == TOTAL_IN_ONE_ROW)
+        return 1;
+    return power_of_two_within(
+        least(full_group(translation, total), greatest(GPU_BUSY_ITEMS / greatest(total->slots, 1), 1)));
 }
 
 /* Deals the slots to runs of `items` work-items. Those past the last slot take that one again, so that all
@@ -33,7 +43,7 @@ ir_function *build_clearing(translation *translation, const total *total, plan_l
     ir_builder *builder = ir_builder_create(translation->arena);
     ir_op *is_extra;
 
-    launch->group_size = full_group(translation);
+    launch->group_size = full_group(translation, total);
     ir_op *slot = deal_slots(builder, total, 1, launch, &is_extra);
     ir_op *when = ir_begin_if(builder, ir_not(builder, is_extra));
     clear_total(builder, total->combine, total->is_paired, total->rows,
@@ -102,8 +112,8 @@ ir_function *build_finishing(translation *translation, const total *total, plan_
     ir_builder *builder = ir_builder_create(translation->arena);
     ir_op *is_extra;
 
-    launch->group_size = full_group(translation);
-    int items = total->placement == TOTAL_IN_ONE_ROW ? 1 : launch->group_size;
+    launch->group_size = full_group(translation, total);
+    int items = items_for_slot(translation, total);
     ir_op *slot = deal_slots(builder, total, items, launch, &is_extra);
     ir_op *item = build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), items - 1);
     ir_op *value = build_group_fold(builder, combine_rows(builder, total, slot, item, items), total->combine,

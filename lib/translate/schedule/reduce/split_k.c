@@ -9,10 +9,9 @@
 enum {
     SLICE_MULTIPLE = 16, /* iterations; it keeps each slice's start aligned and its chunks whole */
     GPU_CELLS_PER_UNIT = 4096,
-    GPU_LEAST_SLICE = 64,
+    LEAST_SLICE = 64,
     CPU_CELLS_PER_UNIT = 64,
-    CPU_LEAST_SLICE = 256,
-    CACHED_SLICE = 1024, /* iterations whose loads a CPU's cache can keep for all the cells that share them */
+    CACHED_BYTES = 128 << 10, /* that a slice reads, so that a CPU's cache keeps them for all its cells */
     MOST_PARTIALS = 1 << 22
 };
 
@@ -219,17 +218,12 @@ static int find_spare_axis(const summary *summary)
     return -1;
 }
 
-static int64_t least_slice(const summary *summary)
-{
-    return summary->device->kind == DEVICE_GPU ? GPU_LEAST_SLICE : CPU_LEAST_SLICE;
-}
-
 /* The first loop that can be sliced, after `skipped` others that can. */
 static const subject *find_long_loop(const summary *summary, size_t skipped)
 {
     for (size_t i = 0; i < summary->subjects.count; i++) {
         const subject *subject = &summary->subjects.items[i];
-        if (subject->combiner && subject->is_fixed && subject->most_trips >= 2 * least_slice(summary) &&
+        if (subject->combiner && subject->is_fixed && subject->most_trips >= 2 * LEAST_SLICE &&
             !has_effect_before(summary->function->body, subject->loop) && skipped-- == 0)
             return subject;
     }
@@ -249,7 +243,7 @@ size_t list_slicings(translation *translation, const stage *whole, int64_t slice
     bool is_gpu = summary->device->kind == DEVICE_GPU;
     schedule start = schedule_start(summary);
     double trips = (double)subject->most_trips,
-           most = fmin(trips / (double)least_slice(summary), MOST_PARTIALS / summary->cells);
+           most = fmin(trips / (double)LEAST_SLICE, MOST_PARTIALS / summary->cells);
     double filling =
         (is_gpu ? GPU_CELLS_PER_UNIT : CPU_CELLS_PER_UNIT) * summary->device->compute_units / summary->cells;
     bool is_shared = shares_along(summary, start.second);
@@ -258,15 +252,16 @@ size_t list_slicings(translation *translation, const stage *whole, int64_t slice
                                               ? filling / (is_gpu ? 256 : 4)
                                               : 0,
                                           filling * (is_gpu ? 1 : 4),
-                                          !is_shared ? 0
-                                          : is_gpu   ? 8 * filling
-                                                     : trips / CACHED_SLICE / 2};
+                                          is_gpu ? (is_shared ? 8 * filling : 0)
+                                          : reads_along_loop(summary, start.first) && !is_shared
+                                              ? 0
+                                              : (double)summary->bytes_touched / CACHED_BYTES};
     size_t count = 0;
 
     for (size_t i = 0; i < MOST_SLICINGS; i++) {
         int64_t next = (int64_t)fmin(wanted[i], most);
         if (next >= 2 && (count == 0 || next > slices[count - 1] * 3 / 2) &&
-            (i < 2 || is_gpu || wanted[i] <= 2 * most))
+            (i < 2 || is_gpu || wanted[i] <= 8 * most))
             slices[count++] = next;
     }
     return count;
@@ -312,9 +307,8 @@ stage_list slice_loops(translation *translation, const stage *whole, int64_t sli
             break;
         has_more = find_long_loop(split_k.summary, 1) != NULL;
         split_k.axis = find_spare_axis(split_k.summary);
-        split_k.slice_length =
-            choose_length(split_k.subject->most_trips,
-                          least(slices, split_k.subject->most_trips / least_slice(split_k.summary)));
+        split_k.slice_length = choose_length(split_k.subject->most_trips,
+                                             least(slices, split_k.subject->most_trips / LEAST_SLICE));
         split_k.slices = split_k.subject->most_trips / split_k.slice_length;
         split_k.partials =
             add_scratch(translation, &split_k, "partials", split_k.subject->combiner->count, split_k.slices);

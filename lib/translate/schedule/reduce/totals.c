@@ -10,6 +10,7 @@ enum {
     SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
     GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
     CPU_GROUPS_PER_UNIT = 64,  /* more than a schedule has blocks, which would otherwise pair up unevenly */
+    WORK_PER_SLOT = 512,       /* operations on cells, for each slot of a row */
     LARGEST_TILE = 1 << 16
 };
 
@@ -57,11 +58,8 @@ static void choose_atomic_placement(const reducer *reducer, const summary *summa
         total->slots * (int64_t)sizeof(int32_t) <= room) {
         shared.type = IR_I32;
         shared.is_paired = false;
-    } else if (!device->has_int64_atomics || (ir_is_float(total->type) && !device->has_fp64)) {
+    } else if (!device->has_int64_atomics || total->type == IR_F32) {
         return;
-    } else if (total->type == IR_F32) {
-        shared.type = IR_F64;
-        shared.is_paired = false;
     }
     int64_t replicas = room / greatest(total->slots * slot_bytes(&shared), 1);
     shared.placement = replicas ? TOTAL_IN_GROUP : TOTAL_IN_ONE_ROW;
@@ -87,9 +85,27 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
     if (!fits_registers && kind == REDUCE_SUM && terms->largest_count * summary->cells < 0x1p53)
         result.type = IR_I64;
     result.is_paired = kind == REDUCE_SUM && ir_is_float(result.type);
-    if (!fits_registers && request->bins_function && reducer->group_size > 1)
+    bool is_atomic = !fits_registers && request->bins_function && reducer->group_size > 1;
+    /* A double takes no more room than a pair of floats, and fewer steps. */
+    if (!fits_registers && (is_atomic || result.is_paired) && result.type == IR_F32 &&
+        request->device.has_fp64) {
+        result.type = IR_F64;
+        result.is_paired = false;
+    }
+    if (is_atomic)
         choose_atomic_placement(reducer, summary, terms, &result);
     return result;
+}
+
+/* Each row must be cleared and merged, which should take a small part of the work. */
+static int64_t most_groups_with_rows(const reducer *reducer, const summary *whole, const total *total)
+{
+    int64_t units = whole->device->compute_units,
+            by_memory = SCRATCH_BUDGET / (row_bytes(total) * reducer->group_size);
+    double by_work =
+        whole->cells * whole->cost / (WORK_PER_SLOT * (double)(total->slots + 1) * (double)units);
+
+    return greatest(least(by_memory, units * (int64_t)fmin(fmax(by_work, 1), 0x1p30)), 1);
 }
 
 reducer *reducer_create(const summary *whole, const schedule *schedule)
@@ -117,8 +133,7 @@ reducer *reducer_create(const summary *whole, const schedule *schedule)
     for (size_t i = 0; i < result->totals.count; i++) {
         const total *chosen = &result->totals.items[i];
         if (chosen->placement == TOTAL_IN_OWN_ROW)
-            result->group_limit = least(
-                result->group_limit, greatest(SCRATCH_BUDGET / (row_bytes(chosen) * result->group_size), 1));
+            result->group_limit = least(result->group_limit, most_groups_with_rows(result, whole, chosen));
     }
     return result->totals.count ? result : NULL;
 }

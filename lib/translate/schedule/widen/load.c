@@ -7,6 +7,7 @@
 #include "translate/analysis/axes.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
+#include "translate/target/costs.h"
 
 enum { MAX_INTERLEAVED = 7, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_ITERATIONS = 12 };
 
@@ -227,12 +228,19 @@ static void prefetch_ahead(const widener *widener, const memory_access *access, 
     ir_builder *builder = widener->builder;
     const ir_buffer *buffer = access->op->buffer;
 
-    if (widener->summary->device->kind != DEVICE_CPU || !access->is_simple || !(access->varies & VARIES_CELL))
+    if (widener->summary->device->kind != DEVICE_CPU || !access->is_simple ||
+        !(access->varies & VARIES_CELL) ||
+        (double)buffer->length * (double)element_size(buffer->element) <=
+            target_costs_of(widener->summary->device)->second_cache_bytes)
         return;
     if ((access->sized >> DIMENSION_LOOP & 1) && fixed_trips(access->loop) / 4 >= PREFETCH_ITERATIONS)
         prefetch_lines(widener, access, along,
                        ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", buffer->name),
                                PREFETCH_ITERATIONS * access->stride[DIMENSION_LOOP]));
+    else if (widener->schedule->prefetches && (access->sized >> DIMENSION_LOOP & 1) &&
+             access_is_contiguous(access, widener->schedule->first))
+        prefetch_lines(widener, access, along,
+                       ir_int(builder, IR_I64, 2 * PREFETCH_BYTES / (int64_t)element_size(buffer->element)));
     else if (widener->schedule->prefetches && !access->loop &&
              access_is_contiguous(access, widener->schedule->first) && is_furthest(widener->summary, access))
         prefetch_lines(widener, access, along,

@@ -1,5 +1,6 @@
 #include "translate/schedule/widen/widen.h"
 
+#include "translate/analysis/ranges/interval.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
 #include "translate/schedule/strategies.h"
@@ -44,6 +45,15 @@ static wide hide_negation(const widener *widener, const ir_op *operand)
                        wide_uniform(&widener->lattice, ir_size(widener->builder, IR_I32, "zero", 0)));
 }
 
+/* Only the widest vectors convert 64-bit lanes. A compiler has its own way with an unsigned 32-bit value. */
+static bool is_slow_conversion(const widener *widener, const ir_op *op)
+{
+    return op->code == IR_CONVERT && ir_is_float(op->type) && op->args[0]->type == IR_I64 &&
+           op->args[0]->code != IR_UNSIGNED && widener->summary->device->has_fp64 &&
+           widener->summary->device->vector_bytes < 64 &&
+           lattice_lanes(&widener->lattice, lattice_along(&widener->lattice, op->varies)) > 1;
+}
+
 static wide widen_value(widener *widener, const ir_op *op)
 {
     const lattice *lattice = &widener->lattice;
@@ -65,6 +75,8 @@ static wide widen_value(widener *widener, const ir_op *op)
     }
     if (fits_short(op) && lattice_lanes(lattice, lattice_along(lattice, op->varies)) == MAX_LANES)
         model.integer = IR_FITS_SHORT;
+    if (is_slow_conversion(widener, op) && range_magnitude(op->args[0]->range) < 0x1p51)
+        model.integer = IR_FITS_FRACTION;
     return wide_apply(lattice, &model, operands, op->arg_count);
 }
 

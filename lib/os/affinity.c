@@ -1,0 +1,82 @@
+#include "os/affinity.h"
+
+#include <dirent.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "os/hardware.h"
+
+#define WORKER_NAME "gpucl-worker"
+
+static cpu_set_t usable;
+static pid_t workers[MAX_CORES];
+static int pinned_count;
+
+thread_name begin_starting_workers(void)
+{
+    thread_name own = {{0}};
+
+    if (sched_getaffinity(0, sizeof usable, &usable) != 0)
+        CPU_ZERO(&usable);
+    prctl(PR_GET_NAME, own.text);
+    prctl(PR_SET_NAME, WORKER_NAME);
+    return own;
+}
+
+void end_starting_workers(const thread_name *own)
+{
+    prctl(PR_SET_NAME, own->text);
+}
+
+static bool is_worker(pid_t thread)
+{
+    char path[64], name[THREAD_NAME_SIZE] = "";
+
+    snprintf(path, sizeof path, "/proc/self/task/%d/comm", (int)thread);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_named = fgets(name, sizeof name, file) && strcmp(name, WORKER_NAME "\n") == 0;
+    fclose(file);
+    return is_named;
+}
+
+static int list_workers(void)
+{
+    DIR *threads = opendir("/proc/self/task");
+    int count = 0;
+
+    if (!threads)
+        return 0;
+    for (const struct dirent *entry; count < MAX_CORES && (entry = readdir(threads));) {
+        workers[count] = (pid_t)strtol(entry->d_name, NULL, 10);
+        count += is_worker(workers[count]);
+    }
+    closedir(threads);
+    return count;
+}
+
+void pin_workers(void)
+{
+    if (list_workers() != CPU_COUNT(&usable))
+        return;
+    for (size_t core = 0; core < CPU_SETSIZE; core++) {
+        cpu_set_t one;
+
+        if (!CPU_ISSET(core, &usable))
+            continue;
+        CPU_ZERO(&one);
+        CPU_SET(core, &one);
+        (void)sched_setaffinity(workers[pinned_count++], sizeof one, &one);
+    }
+}
+
+void unpin_workers(void)
+{
+    for (int i = 0; i < pinned_count; i++)
+        (void)sched_setaffinity(workers[i], sizeof usable, &usable);
+}
