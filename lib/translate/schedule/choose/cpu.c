@@ -99,7 +99,7 @@ static int64_t output_pitch(const schedule *schedule, int64_t *cell_bytes)
 
 /* Non-temporal stores are slow on a cache line that they only partly fill, so rows must be long, or end where
  * a line does. */
-static bool should_bypass_cache(const schedule *schedule)
+static bool may_bypass_cache(const schedule *schedule)
 {
     const summary *summary = schedule->summary;
     int64_t cell_bytes = 0, pitch = output_pitch(schedule, &cell_bytes),
@@ -115,9 +115,11 @@ static bool should_bypass_cache(const schedule *schedule)
 
 static void offer_with_rows(schedule_list *list, schedule candidate)
 {
-    candidate.bypasses_cache = should_bypass_cache(&candidate);
     share_out_rows(candidate.summary, &candidate);
     schedule_offer(list, candidate);
+    candidate.bypasses_cache = may_bypass_cache(&candidate);
+    if (candidate.bypasses_cache)
+        schedule_offer(list, candidate);
 }
 
 /* One core draws more from memory through several streams at once than through one. */
@@ -149,9 +151,8 @@ static schedule register_tile(const summary *summary, int copies, int rows, int 
     if (tiles.first != AXIS_X && summary->extent[AXIS_X] <= LONGEST_COVERED_AXIS)
         tiles.axes[AXIS_X] = vectors((int)summary->extent[AXIS_X], 1);
     /* A stencil or a histogram reads one stream, with too much between loads for the processor to overlap. */
-    tiles.prefetches = outgrows_cache(summary) && rows == 1 &&
-                       (shares_along(summary, tiles.second) || summary->main ||
-                        summary->translation->request->bins_function);
+    tiles.prefetches = outgrows_cache(summary) && (shares_along(summary, tiles.second) || summary->main ||
+                                                   summary->translation->request->bins_function);
     return tiles;
 }
 
@@ -163,7 +164,7 @@ static void offer_transposed_tiles(schedule_list *list, const summary *summary, 
 
     tiles.axes[tiles.first] = vectors(line / lanes, lanes);
     tiles.axes[tiles.second] = vectors(squares * lanes, 1);
-    tiles.bypasses_cache = should_bypass_cache(&tiles);
+    tiles.bypasses_cache = may_bypass_cache(&tiles);
     tiles.block[tiles.first] = TRANSPOSED_BLOCK_CELLS / line;
     tiles.block[tiles.second] = TRANSPOSED_BLOCK_CELLS / tile_length(tiles.axes[tiles.second]);
     schedule_offer(list, tiles);

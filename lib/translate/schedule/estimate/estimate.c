@@ -22,7 +22,8 @@ static void add_busy_cycles(bounds *bounds, const work *work, const target_costs
 
 static double scattering(const traffic *traffic, const target_costs *costs)
 {
-    return 1 + costs->stream_excess * log2(1 + fmin(traffic->runs / costs->most_streams, 16));
+    return 1 + costs->stream_excess * log2(1 + fmin(traffic->runs / costs->most_streams, 16)) +
+           costs->restart_bytes * traffic->restarts;
 }
 
 /* A core takes the next group when it has finished one. */
@@ -95,7 +96,7 @@ static estimate combine(const bounds *bounds, const target_costs *costs, double 
     return result;
 }
 
-/* Border cells go one at a time, at about an operation a cycle for each core or warp. */
+/* Border cells go one at a time on a core, and a warp at a time on a GPU. */
 static double border_seconds(const launch_layout *layout)
 {
     const summary *whole = layout->whole;
@@ -103,7 +104,8 @@ static double border_seconds(const launch_layout *layout)
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         tiled *= (double)(layout->tiled.end[axis] - layout->tiled.first[axis]);
-    return (cells - tiled) * (whole->cost + BORDER_CELL_COST) /
+    return (cells - tiled) * (whole->cost + BORDER_CELL_COST) *
+           target_costs_of(whole->device)->border_cycles /
            (at_once * whole->device->compute_units * target_costs_of(whole->device)->hertz);
 }
 

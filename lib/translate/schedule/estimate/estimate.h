@@ -29,7 +29,8 @@ typedef struct traffic {
     double requested; /* by loads */
     double into_first_cache, into_second_cache;
     double with_memory;
-    double runs; /* of neighbouring bytes, that one tile touches */
+    double runs;     /* of neighbouring bytes, that one tile touches */
+    double restarts; /* for each byte of a row, if a tile has several rows */
 } traffic;
 
 traffic find_traffic(const launch_layout *layout);

@@ -321,6 +321,8 @@ traffic find_traffic(const launch_layout *layout)
                                  costs->second_cache_bytes / (resident * summary->device->compute_units));
         return found;
     }
+    if (layout->schedule->axes[layout->schedule->second].copies > 1 && !summary->main)
+        found.restarts = 1 / (double)(summary->extent[layout->schedule->first] * (int64_t)sizeof(float));
     double third_cache = (double)target_cache_bytes(summary->device);
     found.into_first_cache = bytes_into(&model, costs->first_cache_bytes, group_level, true);
     found.into_second_cache = fmax(bytes_into(&model, costs->second_cache_bytes, group_level, true),

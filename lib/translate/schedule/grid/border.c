@@ -1,11 +1,12 @@
-/* The cells outside the tiled box, numbered from 0. They fall into a slab for each axis: the cells that are
- * outside on that axis and inside on the higher ones. With nothing tiled, this is the plain schedule. */
+/* The cells outside the tiled box, in runs along x that are numbered from 0. They fall into a slab for each
+ * axis: the cells that are outside on that axis and inside on the higher ones. With nothing tiled, this is
+ * the plain schedule. */
 #include <math.h>
 
 #include "translate/schedule/build.h"
 #include "translate/schedule/grid/launch.h"
 
-enum { CPU_GROUPS_PER_UNIT = 4 };
+enum { CPU_GROUPS_PER_UNIT = 4, LONGEST_RUN = 256 };
 
 static const double cpu_group_cost = 4e6;
 
@@ -24,26 +25,42 @@ static int64_t slab_extent(const launch_layout *layout, int slab_axis, int axis)
     return axis == slab_axis ? whole - tiled_extent(layout, axis) : tiled_extent(layout, axis);
 }
 
-static int64_t slab_cells(const launch_layout *layout, int slab_axis)
+static int64_t runs_along(const launch_layout *layout, int slab_axis, int axis)
 {
-    int64_t cells = slab_axis == AXIS_X ? !layout->rows_take_ends : !layout->schedule->is_plain;
-
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        cells *= slab_extent(layout, slab_axis, axis);
-    return cells;
+    return divide_up(slab_extent(layout, slab_axis, axis), axis == AXIS_X ? layout->border_run : 1);
 }
 
+static int64_t slab_runs(const launch_layout *layout, int slab_axis)
+{
+    int64_t runs = slab_axis == AXIS_X ? !layout->rows_take_ends : !layout->schedule->is_plain;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        runs *= runs_along(layout, slab_axis, axis);
+    return runs;
+}
+
+static int64_t count_runs(launch_layout *layout, int64_t length)
+{
+    layout->border_run = length;
+    return slab_runs(layout, AXIS_X) + slab_runs(layout, AXIS_Y) + slab_runs(layout, AXIS_Z);
+}
+
+/* A GPU's runs are single cells. A CPU's are as long as still leaves some for each core. */
 void lay_out_border(launch_layout *layout, int64_t group_limit)
 {
     const summary *whole = layout->whole;
+    int64_t cells = count_runs(layout, 1),
+            share =
+                cells / ((int64_t)CPU_GROUPS_PER_UNIT * CPU_GROUPS_PER_UNIT * whole->device->compute_units);
 
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        layout->border_cells += slab_cells(layout, axis);
-    int64_t rounds = divide_up(layout->border_cells, schedule_group_size(layout->schedule));
+    layout->border_runs = whole->device->kind == DEVICE_GPU
+                              ? cells
+                              : count_runs(layout, greatest(least(share, LONGEST_RUN), 1));
+    int64_t rounds = divide_up(layout->border_runs, schedule_group_size(layout->schedule));
     int64_t groups = least(rounds, group_limit);
 
     if (whole->device->kind != DEVICE_GPU) {
-        double by_cost = (double)layout->border_cells * whole->cost / cpu_group_cost;
+        double by_cost = (double)cells * whole->cost / cpu_group_cost;
         groups = least(
             groups, (int64_t)fmin(fmax(by_cost, CPU_GROUPS_PER_UNIT * whole->device->compute_units), 0x1p62));
     }
@@ -58,8 +75,10 @@ static bool is_in_use(const launch_layout *layout, int axis)
            (translation->is_generic && axis < translation->request->axis_count);
 }
 
-/* Finds the slab of `*number`, and leaves its number within that slab. */
-static ir_op *find_slab(const launch_layout *layout, ir_builder *builder, ir_op **number, ir_op **extents)
+/* Finds the slab of `*number`, and leaves its number within that slab. `extents` count runs, and `width`
+ * cells. */
+static ir_op *find_slab(const launch_layout *layout, ir_builder *builder, ir_op **number, ir_op **extents,
+                        ir_op **width)
 {
     ir_op *slab = NULL, *within = *number, *rest = *number;
     int previous = -1;
@@ -69,17 +88,20 @@ static ir_op *find_slab(const launch_layout *layout, ir_builder *builder, ir_op 
             (slab && layout->schedule->is_plain))
             continue;
         if (slab)
-            rest = ir_binary(
-                builder, IR_SUB, rest,
-                axis_size(builder, rest->type, "slab_cells", previous, slab_cells(layout, previous)));
+            rest =
+                ir_binary(builder, IR_SUB, rest,
+                          axis_size(builder, rest->type, "slab_runs", previous, slab_runs(layout, previous)));
         ir_op *is_reached =
             slab ? ir_not(builder, build_with(builder, IR_LT, rest, 0)) : ir_bool(builder, true);
         const char *name = arena_format(builder->arena, "slab_%c_extent", "xyz"[slab_axis]);
 
         for (int axis = 0; axis < AXIS_COUNT; axis++) {
-            ir_op *extent = axis_size(builder, rest->type, name, axis, slab_extent(layout, slab_axis, axis));
+            ir_op *extent = axis_size(builder, rest->type, name, axis, runs_along(layout, slab_axis, axis));
             extents[axis] = slab ? ir_select(builder, is_reached, extent, extents[axis]) : extent;
         }
+        ir_op *own_width = axis_size(builder, layout->index, "slab_width", slab_axis,
+                                     slab_extent(layout, slab_axis, AXIS_X));
+        *width = slab ? ir_select(builder, is_reached, own_width, *width) : own_width;
         within = ir_select(builder, is_reached, rest, within);
         slab = slab ? ir_select(builder, is_reached, ir_int(builder, IR_I32, slab_axis), slab)
                     : ir_int(builder, IR_I32, slab_axis);
@@ -127,23 +149,33 @@ void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *con
     build_end_repeat(builder, end);
 }
 
-static void build_numbered_cell(const launch_layout *layout, ir_builder *builder, ir_op *number)
+static void build_run(const launch_layout *layout, ir_builder *builder, ir_op *number)
 {
-    ir_op *place[AXIS_COUNT];
-    ir_op *extents[AXIS_COUNT] = {0}, *slab = find_slab(layout, builder, &number, extents);
+    ir_op *place[AXIS_COUNT], *extents[AXIS_COUNT] = {0}, *width = NULL, *counter = NULL;
+    ir_op *slab = find_slab(layout, builder, &number, extents, &width), *index[AXIS_COUNT] = {0};
     int last = AXIS_Z;
 
     while (last > AXIS_X && !is_in_use(layout, last))
         last--;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        place[axis] = only_place(layout, layout->whole, builder, axis);
-        if (is_in_use(layout, axis)) {
-            ir_op *index = axis == last ? number : build_digit(builder, &number, extents[axis]);
-            place[axis] =
-                place_in_slab(layout, builder, slab, axis, ir_convert(builder, layout->index, index));
-        }
+    for (int axis = 0; axis <= last; axis++)
+        if (is_in_use(layout, axis))
+            index[axis] = ir_convert(builder, layout->index,
+                                     axis == last ? number : build_digit(builder, &number, extents[axis]));
+    if (index[AXIS_X] && layout->whole->device->kind != DEVICE_GPU) {
+        ir_op *length = ir_size(builder, layout->index, "border_run", layout->border_run);
+        ir_op *first = ir_binary(builder, IR_MUL, index[AXIS_X], length);
+
+        counter = build_repeat(builder, "cell",
+                               ir_binary(builder, IR_MIN, length, ir_binary(builder, IR_SUB, width, first)));
+        counter->owner->integer = 1;
+        index[AXIS_X] = build_add(builder, first, counter);
     }
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        place[axis] = index[axis] ? place_in_slab(layout, builder, slab, axis, index[axis])
+                                  : only_place(layout, layout->whole, builder, axis);
     build_cell(layout, builder, place);
+    if (counter)
+        build_end_repeat(builder, counter);
 }
 
 void build_border(const launch_layout *layout, ir_builder *builder, ir_op *group)
@@ -160,11 +192,11 @@ void build_border(const launch_layout *layout, ir_builder *builder, ir_op *group
     ir_op *number = build_scaled(builder, round, group_size, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
     ir_op *when =
         ir_begin_if(builder, ir_binary(builder, IR_LT, number,
-                                       ir_size(builder, IR_I64, "border_cells", layout->border_cells)));
+                                       ir_size(builder, IR_I64, "border_runs", layout->border_runs)));
 
     quit_if_failed(layout->whole, builder);
-    build_numbered_cell(layout, builder,
-                        ir_convert(builder, layout->border_cells <= INT32_MAX ? IR_I32 : IR_I64, number));
+    build_run(layout, builder,
+              ir_convert(builder, layout->border_runs <= INT32_MAX ? IR_I32 : IR_I64, number));
     build_end_when(builder, when);
     if (counter)
         build_end_repeat(builder, counter);

@@ -15,7 +15,7 @@ typedef struct launch_layout {
     cell_box tiled;
 
     bool rows_take_ends; /* the border's cells at the ends of a tiled row are done with that row */
-    int64_t border_cells, border_rounds, border_groups;
+    int64_t border_run, border_runs, border_rounds, border_groups;
 
     int64_t tiles[AXIS_COUNT], blocks[AXIS_COUNT];
     int64_t block_count, blocks_per_group, tile_groups;

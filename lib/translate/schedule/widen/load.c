@@ -9,7 +9,13 @@
 #include "translate/schedule/widen/widen.h"
 #include "translate/target/costs.h"
 
-enum { MAX_INTERLEAVED = 7, PREFETCH_BYTES = 128, PREFETCH_ROW_BYTES = 1024, PREFETCH_ITERATIONS = 12 };
+enum {
+    MAX_INTERLEAVED = 7,
+    PREFETCH_BYTES = 128,
+    PREFETCH_ROW_BYTES = 1024,
+    PREFETCH_BELOW_BYTES = 16 << 10,
+    PREFETCH_ITERATIONS = 12
+};
 
 /* A load that is always in range is marked safe, so that the builder may hoist it out of the tile loops. */
 static ir_op *load_at(const widener *widener, const memory_access *access, ir_op *offset, int lanes,
@@ -223,6 +229,19 @@ static void prefetch_lines(const widener *widener, const memory_access *access, 
     }
 }
 
+/* Along a long row; or in the next rows of tiles, if several short rows go side by side. */
+static ir_op *distance_to_later_tile(const widener *widener, const memory_access *access)
+{
+    ir_builder *builder = widener->builder;
+    const ir_buffer *buffer = access->op->buffer;
+    int second = widener->schedule->second, rows = widener->schedule->axes[second].copies;
+    int64_t size = (int64_t)element_size(buffer->element), below = rows * access->stride[second];
+
+    if (rows > 1 && below > 0 && below * size <= PREFETCH_BELOW_BYTES)
+        return ir_size(builder, IR_I64, arena_format(builder->arena, "%s_below", buffer->name), below);
+    return ir_int(builder, IR_I64, PREFETCH_ROW_BYTES / size);
+}
+
 static void prefetch_ahead(const widener *widener, const memory_access *access, unsigned along)
 {
     ir_builder *builder = widener->builder;
@@ -241,10 +260,9 @@ static void prefetch_ahead(const widener *widener, const memory_access *access, 
              access_is_contiguous(access, widener->schedule->first))
         prefetch_lines(widener, access, along,
                        ir_int(builder, IR_I64, 2 * PREFETCH_BYTES / (int64_t)element_size(buffer->element)));
-    else if (widener->schedule->prefetches && !access->loop &&
-             access_is_contiguous(access, widener->schedule->first) && is_furthest(widener->summary, access))
-        prefetch_lines(widener, access, along,
-                       ir_int(builder, IR_I64, PREFETCH_ROW_BYTES / (int64_t)element_size(buffer->element)));
+    else if (widener->schedule->prefetches && !access->loop && access->stride[widener->schedule->first] > 0 &&
+             !(access->sized >> widener->schedule->first & 1) && is_furthest(widener->summary, access))
+        prefetch_lines(widener, access, along, distance_to_later_tile(widener, access));
 }
 
 /* Loads a square along `transposed` and transposes it in registers. The builder shares it among the copies.
