@@ -3,7 +3,7 @@
 #include "translate/schedule/forms/forms.h"
 
 /* A second more of building is worth this much of one run. */
-static const double build_weight = 1e-5;
+static const double build_weight = 1e-4;
 
 static const summary *summarise_form(const summary *like, const ir_function *form, subjects subjects)
 {

@@ -3,7 +3,7 @@
 
 /* In simple operations. Code that goes lane by lane costs most, because LLVM searches it for ways to make
  * vectors again. */
-enum { OPERATION = 1, LANE = 13, BRANCH = 7, LOOP = 50 };
+enum { OPERATION = 1, SHUFFLE = 3, LANE = 13, BRANCH = 7, LOOP = 50 };
 
 static void add_time(ir_op *op, void *context)
 {
@@ -15,6 +15,8 @@ static void add_time(ir_op *op, void *context)
     case IR_PACK:
         *operations += op->arg_count > 1 && op->args[0]->code != IR_CONST ? LANE * op->lanes : OPERATION;
         break;
+    case IR_SHUFFLE: *operations += SHUFFLE; break;
+    case IR_STRIDED_LOAD: *operations += 3 * SHUFFLE; break;
     case IR_GATHER: *operations += LANE * op->lanes; break;
     case IR_SCATTER: *operations += LANE * op->args[0]->lanes; break;
     case IR_IF: *operations += BRANCH; break;
