@@ -10,6 +10,14 @@ void translation_trace(translation *translation, const char *pass, const ir_func
         ir_verify(function, pass);
 }
 
+void translation_note_rewrite(translation *translation, const char *words)
+{
+    for (size_t i = 0; i < translation->rewrites.count; i++)
+        if (translation->rewrites.items[i] == words)
+            return;
+    LIST_PUSH(translation->arena, translation->rewrites, words);
+}
+
 ir_buffer *translation_add_scratch(translation *translation, const char *name, ir_type type, int64_t length)
 {
     ir_buffer *buffer = ARENA_NEW(translation->arena, ir_buffer);

@@ -18,6 +18,7 @@ typedef struct translation {
     cell_map cells;
     LIST(failure_site) sites;
     LIST(ir_buffer *) scratch;
+    LIST(const char *) rewrites; /* that a person who reads the schedule should know of */
     text ir_text;
 } translation;
 
@@ -72,6 +73,7 @@ void emit_program(translation *translation, const scheduled_program *scheduled, 
 void translation_trace(translation *translation, const char *pass, const ir_function *function);
 
 /* A buffer of `length` elements that lives from stage to stage. */
+void translation_note_rewrite(translation *translation, const char *words);
 ir_buffer *translation_add_scratch(translation *translation, const char *name, ir_type type, int64_t length);
 
 #endif

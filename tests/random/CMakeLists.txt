@@ -13,5 +13,16 @@ gpucl_add_test(random_c_loop ${check} --count 400 -- $<TARGET_FILE:replay> fallb
 set(on_cpu $<TARGET_FILE:replay> cpu --small)
 gpucl_add_test(random_cpu ${check} --first 1000 --count 4 -- ${on_cpu})
 gpucl_add_test(random_cpu.long ${check} --first 1004 --count 16 -- ${on_cpu})
-gpucl_add_test(random_as_gpu ${check} --first 2000 --count 4 -- ${on_cpu} --as-gpu)
-gpucl_add_test(random_as_gpu.long ${check} --first 2004 --count 16 -- ${on_cpu} --as-gpu)
+gpucl_add_test(random_as_gpu ${check} --first 2000 --count 4 -- ${on_cpu} --as=gpu)
+gpucl_add_test(random_as_gpu.long ${check} --first 2004 --count 16 -- ${on_cpu} --as=gpu)
+
+find_program(GPUCL_OCLGRIND oclgrind)
+foreach(role cpu gpu)
+    set(aimed ${check} --aim ${role})
+    set(disguise --small --as=${role})
+    gpucl_add_test(random_aimed_${role}.long ${aimed} --count 2 -- $<TARGET_FILE:replay> cpu ${disguise})
+    if(GPUCL_OCLGRIND AND NOT GPUCL_SANITIZE)
+        gpucl_add_test(random_aimed_${role}_races.long ${aimed} --first 500 --count 1 --shrink 0 --
+            ${CMAKE_CURRENT_SOURCE_DIR}/../schedules/under-oclgrind $<TARGET_FILE:replay> auto ${disguise})
+    endif()
+endforeach()

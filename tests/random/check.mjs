@@ -1,10 +1,12 @@
 /**
  * Compares gpucl with node on random kernels.
  *
- *   node check.mjs [--first SEED] [--count N] [--shrink SECONDS] -- REPLAY [OPTION...]
- *   node check.mjs [--first SEED] [--count N] --write CORPUS
+ *   node check.mjs [--first SEED] [--count N] [--aim cpu|gpu] [--shrink SECONDS] -- REPLAY [OPTION...]
+ *   node check.mjs [--first SEED] [--count N] [--aim cpu|gpu] --write CORPUS
  *
+ * With --aim, each transform of that kind of device must be made, and pass, for N kernels.
  * REPLAY is the program built from replay.c, which can also run a CORPUS on a machine that has no node.
+ * @import {Aim} from "./aims.mjs"
  * @import {Answer} from "./evaluate.mjs"
  * @import {Kernel} from "./kernels.mjs"
  */
@@ -14,10 +16,15 @@ import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 
+import { AIMS } from "./aims.mjs";
 import { encode } from "./corpus.mjs";
 import { evaluate } from "./evaluate.mjs";
-import { generate, spell } from "./kernels.mjs";
+import { generate, generateAimed, spell } from "./kernels.mjs";
 import { shrink } from "./shrink.mjs";
+
+/** What REPLAY says of a kernel that has no schedule with the transform that it aims at. */
+const MISSED = "missed";
+const TRIES_FOR_A_HIT = 40;
 
 /** Gives kernels to one process for as long as it lives. */
 class Replay {
@@ -62,11 +69,11 @@ class Replay {
 
 /**
  * The first `count` kernels from seed `first` on whose answers test something.
- * @param {number} first @param {number} count
+ * @param {number} first @param {number} count @param {Aim} [aim]
  */
-function* cases(first, count) {
+function* cases(first, count, aim) {
     for (let seed = first; count > 0; seed++) {
-        const kernel = generate(seed);
+        const kernel = aim ? generateAimed(seed, aim) : generate(seed);
         const answers = evaluate(kernel);
         if (!answers) continue;
         count--;
@@ -109,28 +116,39 @@ const { values: options, positionals: command } = parseArgs({
     options: {
         first: { type: "string" },
         count: { type: "string" },
+        aim: { type: "string" },
         shrink: { type: "string" },
         write: { type: "string" },
     },
     allowPositionals: true,
 });
 const count = Number(options.count ?? 100);
-const chosen = cases(Number(options.first ?? 1), count);
+const first = Number(options.first ?? 1);
+const aims = options.aim ? AIMS.filter((aim) => aim.devices.includes(String(options.aim))) : [undefined];
+
+/** Returns whether all passed. @param {Replay} replay @param {Aim} [aim] */
+async function check(replay, aim) {
+    let tries = 0;
+    let hits = 0;
+    let failureCount = 0;
+    for (const { kernel, answers } of cases(first, count * TRIES_FOR_A_HIT, aim)) {
+        const failure = await replay.run(kernel, answers);
+        tries++;
+        if (failure === MISSED) continue;
+        if (failure) await report(replay, kernel, failure, Number(options.shrink ?? 30));
+        failureCount += Number(failure !== "");
+        if (++hits === count) break;
+    }
+    console.log(`${aim ? `${aim.mark}: ${hits} hits in ` : ""}${tries} kernels, ${failureCount} failed`);
+    return hits === count && failureCount === 0;
+}
 
 if (options.write) {
-    writeFileSync(
-        options.write,
-        Buffer.concat(Array.from(chosen, ({ kernel, answers }) => encode(kernel, answers))),
-    );
+    const chosen = aims.flatMap((aim) => [...cases(first, count, aim)]);
+    writeFileSync(options.write, Buffer.concat(chosen.map(({ kernel, answers }) => encode(kernel, answers))));
 } else {
     const replay = new Replay(command);
-    let failureCount = 0;
-    for (const { kernel, answers } of chosen) {
-        const failure = await replay.run(kernel, answers);
-        if (!failure) continue;
-        failureCount++;
-        await report(replay, kernel, failure, Number(options.shrink ?? 30));
-    }
-    console.log(`${count} kernels, ${failureCount} failed`);
-    process.exitCode = (await replay.end()) && failureCount === 0 ? 0 : 1;
+    let hasPassed = aims.length > 0;
+    for (const aim of aims) hasPassed = (await check(replay, aim)) && hasPassed;
+    process.exitCode = (await replay.end()) && hasPassed ? 0 : 1;
 }

@@ -1,5 +1,6 @@
 /**
  * Whole kernels, with their settings, inputs and outputs.
+ * @import {Aim} from "./aims.mjs"
  * @import {Element, Input} from "./inputs.mjs"
  * @import {Scope, Settings} from "./scope.mjs"
  * @import {Tree} from "./tree.mjs"
@@ -18,6 +19,7 @@
  * @property {Output[]} outputs
  * @property {number} width of the result's trailing axis, or 0 if it has none
  * @property {number} runs
+ * @property {string} [mark] of the transform that it aims at
  */
 import { Dice, product, times } from "./dice.mjs";
 import { constant, expression } from "./expressions.mjs";
@@ -148,10 +150,10 @@ function anyOutputs({ dice, draft, helpers }) {
     }));
 }
 
-/** @param {Dice} dice @returns {Scope} */
-function topScope(dice) {
-    const isNumeric = dice.chance(0.4);
-    const settings = anySettings(dice, isNumeric);
+/** @param {Dice} dice @param {Aim} [aim] @returns {Scope} */
+function topScope(dice, aim) {
+    const isNumeric = dice.chance(aim ? 1 : 0.4);
+    const settings = { ...anySettings(dice, isNumeric), ...(aim && { extent: aim.extent(dice), maxIterations: -1 }) };
     const type = dice.chance(isNumeric ? 0.85 : 0.5) ? "real" : "whole";
     const draft = {
         settings,
@@ -206,6 +208,16 @@ export function generate(seed) {
     };
 }
 
+/** @param {number} seed @param {Aim} aim @returns {Kernel} */
+export function generateAimed(seed, aim) {
+    const top = topScope(new Dice(seed), aim);
+    const { settings, inputs } = top.draft;
+    const root = tree("other", "", [block([]), block(aim.body(inner(top, { seesArguments: true })))]);
+    const outputs = anyOutputs(top);
+    if (aim.isReduced) outputs[0].reduction = top.dice.pick(["sum", "min", "max"]);
+    return { seed, settings, root, inputs, outputs, width: aim.width ?? 0, runs: 1, mark: aim.mark };
+}
+
 /**
  * The kernel's text, and the inputs and outputs that it still names.
  * @param {Kernel} kernel @param {boolean} isChecked
@@ -217,6 +229,7 @@ export function spell(kernel, isChecked) {
     const outputs = kernel.outputs.filter(({ key }) => key === "result" || names.has(key));
     const parameters = inputs.filter((input) => input.name === input.key).map((input) => input.key);
     const helpers = before.children.map((child) => `${print(child, isChecked)}\n`).join("");
-    const text = `${helpers}${isChecked ? "return " : ""}function (${parameters.join(", ")}) ${print(body, isChecked)}\n`;
+    const aim = kernel.mark ? `// aim: ${kernel.mark}\n` : "";
+    const text = `${aim}${helpers}${isChecked ? "return " : ""}function (${parameters.join(", ")}) ${print(body, isChecked)}\n`;
     return { text, names, inputs, outputs };
 }

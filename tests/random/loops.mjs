@@ -118,7 +118,7 @@ export function anyLoop(outer, depth) {
 }
 
 /** @param {Scope} scope @param {ValueType} type */
-function term(scope, type) {
+export function term(scope, type) {
     const read = () => readInput(scope, type, 0);
     return scope.dice.choose([
         [4, () => binary(type, read(), "*", read())],

@@ -1,16 +1,17 @@
-/* Runs the random kernels on standard input, and prints a line for each: its seed, then "ok" or what went
- * wrong. Exits with 1 if any went wrong, and with 2 if it could not run them.
+/* Runs the random kernels on standard input, and prints a line for each: its seed, then "ok", "missed" or
+ * what went wrong. Exits with 1 if any went wrong, and with 2 if it could not run them.
  *
  *   replay MODE [OPTION...] < CORPUS
  *
  *   --schedules best|one|all   which of a kernel's schedules to run; `one` goes by the seed (the default)
- *   --as-gpu                   schedule for a GPU, whatever the device
+ *   --as cpu|gpu               schedule for that kind of device, whatever this one is
  *   --small                    claim few compute units and little cache, so that small kernels get the
  *                              schedules of large ones
  *   --skip N                   start after N kernels, as after one that crashed */
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "runtime/testing.h"
@@ -21,7 +22,7 @@ enum { SECONDS_FOR_A_KERNEL = 300 };
 typedef struct replay {
     gpucl_context *context;
     const char *schedules;
-    bool as_gpu, is_small;
+    bool as_cpu, as_gpu, is_small;
     long skip;
 } replay;
 
@@ -45,7 +46,7 @@ static bool replay_next(replay *options, arena *arena, int *exit_status)
     alarm(0);
     puts(fault ? fault : "ok");
     fflush(stdout);
-    if (fault)
+    if (fault && fault != missed_aim)
         *exit_status = 1;
     return true;
 }
@@ -54,6 +55,10 @@ static void disguise_device(const replay *options)
 {
     device_figures *figures = testing_device_figures(options->context);
 
+    if (options->as_cpu) {
+        figures->kind = DEVICE_CPU;
+        figures->vector_bytes = 32;
+    }
     if (options->as_gpu) {
         figures->kind = DEVICE_GPU;
         figures->vector_bytes = 4;
@@ -70,7 +75,7 @@ static void disguise_device(const replay *options)
 static bool parse_options(int argc, char **argv, replay *options)
 {
     static const struct option known[] = {{"schedules", required_argument, NULL, 'c'},
-                                          {"as-gpu", no_argument, NULL, 'g'},
+                                          {"as", required_argument, NULL, 'g'},
                                           {"small", no_argument, NULL, 's'},
                                           {"skip", required_argument, NULL, 'k'},
                                           {0}};
@@ -78,7 +83,7 @@ static bool parse_options(int argc, char **argv, replay *options)
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (option) {
         case 'c': options->schedules = optarg; break;
-        case 'g': options->as_gpu = true; break;
+        case 'g': *(strcmp(optarg, "gpu") == 0 ? &options->as_gpu : &options->as_cpu) = true; break;
         case 's': options->is_small = true; break;
         case 'k': options->skip = strtol(optarg, NULL, 10); break;
         default: return false;
@@ -94,7 +99,7 @@ int main(int argc, char **argv)
     int exit_status = 0;
 
     if (!parse_options(argc, argv, &options)) {
-        fputs("usage: replay MODE [--schedules best|one|all] [--as-gpu] [--small] [--skip N] < CORPUS\n",
+        fputs("usage: replay MODE [--schedules best|one|all] [--as cpu|gpu] [--small] [--skip N] < CORPUS\n",
               stderr);
         return 2;
     }

@@ -160,6 +160,34 @@ static const char *check_schedule(trial *on, int candidate)
     return NULL;
 }
 
+static const char aim_start[] = "// aim: ";
+const char missed_aim[] = "missed";
+
+static bool has_mark(trial *on, int candidate, const char *mark)
+{
+    gpucl_plan *plan = NULL;
+
+    testing_force_candidate(on->kernel, candidate);
+    bool has = plan_first_run(on, &plan) == GPUCL_OK && gpucl_plan_schedule(plan) &&
+               !strstr(gpucl_plan_schedule(plan), "the run is small") &&
+               strstr(gpucl_plan_schedule(plan), mark);
+    gpucl_plan_release(plan);
+    return has;
+}
+
+/* The seed says where to start looking among the candidates. */
+static const char *check_marked_schedule(trial *on, const char *line, int64_t count)
+{
+    const char *mark = arena_format(on->arena, "%.*s", (int)strcspn(line, "\n"), line);
+
+    for (int64_t i = 0; i < count; i++) {
+        int candidate = (int)((on->test->seed * 7 + i) % count);
+        if (has_mark(on, candidate, mark))
+            return check_schedule(on, candidate);
+    }
+    return missed_aim;
+}
+
 static const char *check_schedules(trial *on, const char *which)
 {
     gpucl_plan *plan;
@@ -173,6 +201,9 @@ static const char *check_schedules(trial *on, const char *which)
     int64_t count = (int64_t)plan_behind(plan)->candidate_count, seed = on->test->seed;
     gpucl_plan_release(plan);
 
+    if (strncmp(on->test->source, aim_start, strlen(aim_start)) == 0 && count > 1 &&
+        strcmp(which, "all") != 0)
+        return check_marked_schedule(on, on->test->source + strlen(aim_start), count);
     if (count <= 1 || strcmp(which, "best") == 0)
         return check_schedule(on, 0);
     /* Users mostly get the best, so it has half of the turns. */

@@ -72,6 +72,8 @@ void assign(compiler *c, uint32_t result, uint32_t a);
 lane_loop *loop_for(const compiler *c, ir_code code, ir_type type);
 /* Each row of `a`, combined by `code`. */
 uint32_t fold_rows(compiler *c, ir_code code, uint32_t a);
+/* The same for what an instruction of a's shape takes as its lanes, which may be the rows. */
+uint32_t fold_lanes(compiler *c, ir_code code, uint32_t a);
 /* The value that `code` leaves others unchanged by. */
 uint32_t neutral_register(compiler *c, ir_code code, ir_type type);
 

@@ -276,18 +276,23 @@ static bool has_break(const ir_block *body)
     return false;
 }
 
-/* A short, straight body that adds to its carried values gives fuse_instructions a chain once unrolled. */
+/* Such a body is worth compiling more than once. */
+static bool is_short_and_straight(const compiler *c, const ir_block *body)
+{
+    for (size_t i = 0; i < body->ops.count; i++)
+        if (body->ops.items[i]->bodies[0])
+            return false;
+    return !c->options.is_plain && body->ops.count <= MAX_UNROLLED_OPS;
+}
+
+/* A body that adds to its carried values gives fuse_instructions a chain once unrolled. */
 static bool repays_unrolling(const compiler *c, const ir_op *loop)
 {
     const ir_block *body = loop->bodies[0];
     bool has_sum = false;
 
-    if (c->options.is_plain || body->ops.count > MAX_UNROLLED_OPS ||
-        ir_control(loop)->range.high < CHAIN_LENGTH)
+    if (!is_short_and_straight(c, body) || ir_control(loop)->range.high < CHAIN_LENGTH)
         return false;
-    for (size_t i = 0; i < body->ops.count; i++)
-        if (body->ops.items[i]->bodies[0])
-            return false;
     for (size_t i = 0; i < loop->result_count; i++)
         has_sum |= body->yields[i]->code == IR_ADD || body->yields[i]->code == IR_FMA;
     return has_sum;
@@ -325,6 +330,16 @@ static void compile_split_loop(compiler *c, const ir_op *loop, uint32_t trips)
     }
 }
 
+/* The iterations that every cell of the tile makes need no mask. */
+static void compile_common_iterations(compiler *c, const ir_op *loop)
+{
+    uint32_t fewest = register_of(c, ir_control(loop));
+
+    while (info_of(c, fewest)->shape != SHAPE_UNIFORM)
+        fewest = fold_lanes(c, IR_MIN, fewest);
+    compile_iterations(c, loop, converted(c, fewest, IR_I64), repays_unrolling(c, loop) ? CHAIN_LENGTH : 1);
+}
+
 /* A loop that cells may leave early. Those that have left go on computing garbage, with their results kept.
  */
 static void compile_open_loop(compiler *c, const ir_op *loop, uint32_t trips)
@@ -334,8 +349,10 @@ static void compile_open_loop(compiler *c, const ir_op *loop, uint32_t trips)
     shape control = shape_of(c, loop);
 
     assign_all(c, body->carried, loop->args, loop->result_count);
+    if (loop->code == IR_FOR && !has_break(body) && is_short_and_straight(c, body))
+        compile_common_iterations(c, loop);
     create_registers(c, loop->results, loop->result_count);
-    assign_all(c, loop->results, loop->args, loop->result_count);
+    assign_all(c, loop->results, body->carried, loop->result_count);
     if (control != SHAPE_UNIFORM) {
         open.running = new_register(c, IR_BOOL, control);
         assign(c, open.running, integer_register(c, IR_BOOL, 1));

@@ -33,10 +33,10 @@ static bool is_shared_access(const ir_op *op)
     return op->buffer && op->buffer->space != IR_SPACE_PRIVATE;
 }
 
-/* How far an access moves for one step along the axis or counter with this bit of variance. */
-static double stride_along(const ir_op *access, uint64_t bit)
+/* How far an integer moves for one step along the axis or counter with this bit of variance. */
+static double stride_of(ir_op *value, uint64_t bit)
 {
-    affine form = affine_of(access->args[0]);
+    affine form = affine_of(value);
     double stride = 0;
 
     for (size_t i = 0; i < form.count; i++) {
@@ -48,6 +48,11 @@ static double stride_along(const ir_op *access, uint64_t bit)
         stride += (double)affine_coefficient(&form.terms[i]);
     }
     return fabs(stride);
+}
+
+static double stride_along(const ir_op *access, uint64_t bit)
+{
+    return stride_of(access->args[0], bit);
 }
 
 static double expected_trips(const ir_op *loop)
@@ -179,7 +184,9 @@ static void note_tile_needs(ir_op *op, void *context)
     compiler *c = context;
     uint64_t across = axis_bit(c->routine->tiling.across), down = axis_bit(c->routine->tiling.down);
 
-    c->traits.has_divergent_loop |= ir_is_loop(op) && op->varies & (across | down);
+    /* Neighbouring rows of a triangle make nearly the same iterations. */
+    bool is_triangle = op->code == IR_FOR && !(op->varies & across) && stride_of(ir_control(op), down) == 1;
+    c->traits.has_divergent_loop |= ir_is_loop(op) && op->varies & (across | down) && !is_triangle;
     if (!down || !is_shared_access(op) || !(op->varies & across))
         return;
     bool is_shared = !(op->varies & down) && op->block->loop_depth > 0;

@@ -149,12 +149,15 @@ uint32_t converted(compiler *c, uint32_t a, ir_type type)
 
 uint32_t fold_rows(compiler *c, ir_code code, uint32_t a)
 {
-    register_info rows = *info_of(c, a);
-    if (!(rows.shape & SHAPE_ACROSS))
-        return a;
+    return info_of(c, a)->shape & SHAPE_ACROSS ? fold_lanes(c, code, a) : a;
+}
 
+uint32_t fold_lanes(compiler *c, ir_code code, uint32_t a)
+{
+    register_info rows = *info_of(c, a);
     uint32_t work = new_register(c, rows.type, rows.shape);
-    uint32_t result = new_register(c, rows.type, rows.shape & SHAPE_DOWN);
+    uint32_t result = new_register(c, rows.type, rows.shape == SHAPE_FULL ? SHAPE_DOWN : SHAPE_UNIFORM);
+
     append_instruction(c, (instruction){OP_FOLD, rows.shape, code, loop_for(c, code, rows.type),
                                         .operands = {result, {a, work}, 0}});
     return result;

@@ -18,24 +18,34 @@ LANE_FUNCTION u64 lane_offset(lane_offsets at, ptrdiff_t lane)
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types. */
 
+/* A compiler makes vectors of the fields of short records, if it knows their length. */
+#define READ_EVERY(step, widen) EACH_LANE to[i] = widen from[i * (step)];
+
 /* `widen` is put before an element to make it a register's value. */
 #define READERS(name, element, type, widen)                                                                  \
     static void read_##name(void *target, const void *source, ptrdiff_t step, ptrdiff_t lanes)               \
     {                                                                                                        \
         type *to = target;                                                                                   \
         const element *from = source;                                                                        \
-        if (step == 1) {                                                                                     \
-            EACH_LANE                                                                                        \
-                to[i] = widen from[i];                                                                       \
-        } else {                                                                                             \
-            EACH_LANE                                                                                        \
-                to[i] = widen from[i * step];                                                                \
+        switch (step) {                                                                                      \
+        case 1: READ_EVERY(1, widen) break;                                                                  \
+        case 2: READ_EVERY(2, widen) break;                                                                  \
+        case 3: READ_EVERY(3, widen) break;                                                                  \
+        case 4: READ_EVERY(4, widen) break;                                                                  \
+        default: READ_EVERY(step, widen)                                                                     \
         }                                                                                                    \
     }                                                                                                        \
     static void gather_##name(void *target, const void *array, u64 length, lane_offsets at, ptrdiff_t lanes) \
     {                                                                                                        \
         type *to = target;                                                                                   \
         const element *from = array;                                                                         \
+        if (length > 0 && at.index32 && at.step == 0 && at.scale == 1) {                                     \
+            for (ptrdiff_t i = 0; i < lanes; i++) {                                                          \
+                u64 offset = at.start + (u64)(i64)at.index32[i];                                             \
+                to[i] = widen from[offset < length ? offset : 0];                                            \
+            }                                                                                                \
+            return;                                                                                          \
+        }                                                                                                    \
         for (ptrdiff_t i = 0; i < lanes; i++) {                                                              \
             u64 offset = lane_offset(at, i);                                                                 \
             to[i] = offset < length ? widen from[offset] : 0;                                                \

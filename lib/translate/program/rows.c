@@ -108,6 +108,7 @@ bool make_cells_of_row(sweep *sweep)
     int64_t slots = independent_trips(row.writer);
 
     rewrite_sweep(&row.rewriter, sweep, "making cells of a row");
+    translation_note_rewrite(sweep->translation, "returned row made cells");
     insert_axis(sweep, AXIS_X, slots);
     simplify(sweep);
     return true;

@@ -47,6 +47,10 @@ stage_list optimise_kernel(translation *translation, ir_function *kernel)
     if (has_row || unflatten_cells(&last))
         optimise_sweep(&last);
     sweep_list sweeps = hoist_loops(&last), levels = has_row ? reduce_columns(&last) : (sweep_list){0};
+    if (sweeps.count)
+        translation_note_rewrite(translation, "loop hoisted out of the cells that share it");
+    if (levels.count)
+        translation_note_rewrite(translation, "columns reduced in levels");
     for (size_t i = 0; i < levels.count; i++)
         LIST_PUSH(translation->arena, sweeps, levels.items[i]);
     LIST_PUSH(translation->arena, sweeps, last);

@@ -133,6 +133,7 @@ static bool split_axis(sweep *sweep, int axis)
         return false;
     splitting.high = ARENA_ARRAY(sweep->function->arena, ir_op *, sweep->function->op_count);
     rewrite_sweep(&splitting.rewriter, sweep, "splitting an axis");
+    translation_note_rewrite(sweep->translation, "axis split into rows");
 
     insert_axis(sweep, axis, splitting.divisor);
     sweep->box.first[axis + 1] /= splitting.divisor;

@@ -53,6 +53,7 @@ typedef struct summary {
     translation *translation;
     const device_figures *device;
     const ir_function *function;
+    const char *forms; /* how that differs from the stage's, for a person; or NULL */
     cell_box box;
     int64_t extent[AXIS_COUNT];
     double cells;

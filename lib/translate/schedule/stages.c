@@ -216,6 +216,8 @@ scheduled_program schedule_stages(translation *translation, stage_list stages, s
                                 ? "the run is small, so one program serves all small sizes"
                                 : "this is the last resort, which every device takes");
     }
+    for (size_t i = 0; i < translation->rewrites.count; i++)
+        text_add(&scheduler.description, "  rewritten: %s\n", translation->rewrites.items[i]);
     scheduler.program.candidate_count = most + 1;
     scheduler.program.description = text_string(&scheduler.description);
     return scheduler.program;

@@ -38,12 +38,14 @@ static ir_op *peel_loop(rewriter *rewriter, ir_op *op)
     ir_end_loop(builder, rest, rewrite_body(rewriter, body));
     set_copies(rewriter, op->results, rest->results, op->result_count);
     ((peeling *)rewriter)->has_changed = true;
+    translation_note_rewrite(rewriter->sweep->translation, "common iterations peeled");
     return NULL;
 }
 
 static void note_varying_count(ir_op *op, void *found)
 {
-    *(bool *)found |= op->code == IR_FOR && !op->block->owner && ir_control(op)->arg_count > 0;
+    *(bool *)found |=
+        op->code == IR_FOR && !op->block->owner && ir_control(op)->arg_count > 0 && op->result_count > 0;
 }
 
 bool peel_common_trips(sweep *sweep)

@@ -138,6 +138,8 @@ static void unroll(rewriter *rewriter, const ir_op *loop)
         }
         values = rewrite_slots(rewriter, loop, body->yields);
     }
+    if (exits.count)
+        translation_note_rewrite(rewriter->sweep->translation, "loop with early exits unrolled");
     for (size_t k = exits.count; k-- > 0;)
         for (size_t i = 0; i < loop->result_count; i++)
             values[i] = ir_select(builder, exits.items[k].is_running, values[i], exits.items[k].results[i]);

@@ -106,6 +106,8 @@ void guard_low_bits(sweep *sweep)
         return;
     find_ranges(sweep);
     ir_walk(sweep->function->body, look_for_guard, &has_work);
-    if (has_work)
-        rewrite_sweep(&(rewriter){.replace = guard_op}, sweep, "guarding integer arithmetic");
+    if (!has_work)
+        return;
+    rewrite_sweep(&(rewriter){.replace = guard_op}, sweep, "guarding integer arithmetic");
+    translation_note_rewrite(sweep->translation, "low bits computed in integers");
 }

@@ -54,6 +54,7 @@ void describe_schedule(text *out, const schedule *schedule)
     if (schedule->window_axis != NO_WINDOW)
         text_add(out, "; sliding window over %d cells of %s", (int)schedule->block[schedule->window_axis],
                  axis_names[schedule->window_axis]);
+    text_add(out, "%s", schedule->summary->forms ? schedule->summary->forms : "");
     text_add(out, "%s%s%s%s%s\n", schedule_places(schedule, LOAD_PANEL) ? "; packed panels" : "",
              schedule_places(schedule, LOAD_HALO_TILE) ? "; halo tiles" : "",
              transposes(schedule) ? "; transposed tiles" : "", schedule->aligns ? "; aligned vectors" : "",

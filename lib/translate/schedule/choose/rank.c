@@ -5,9 +5,14 @@
 /* A second more of building is worth this much of one run. */
 static const double build_weight = 1e-4;
 
-static const summary *summarise_form(const summary *like, const ir_function *form, subjects subjects)
+static const summary *summarise_form(const summary *like, const ir_function *form, subjects subjects,
+                                     const char *words)
 {
-    return form ? summarise_cells(like->translation, form, like->box, subjects) : NULL;
+    if (!form)
+        return NULL;
+    summary *made = summarise_cells(like->translation, form, like->box, subjects);
+    made->forms = arena_format(like->translation->arena, "%s%s", like->forms ? like->forms : "", words);
+    return made;
 }
 
 static void offer_for_device(schedule_list *list, const summary *summary, bool with_tiles)
@@ -24,9 +29,10 @@ static void offer_for_device(schedule_list *list, const summary *summary, bool w
 static void offer_form(schedule_list *list, const summary *summary, subjects subjects, bool with_tiles)
 {
     offer_for_device(list, summary, with_tiles);
-    const struct summary *outliving = summary->device->kind == DEVICE_GPU && summary->may_quit
-                                          ? summarise_form(summary, outlive_failures(summary), subjects)
-                                          : NULL;
+    const struct summary *outliving =
+        summary->device->kind == DEVICE_GPU && summary->may_quit
+            ? summarise_form(summary, outlive_failures(summary), subjects, "; failures deferred")
+            : NULL;
     schedule_list more = {0};
 
     if (outliving)
@@ -40,9 +46,11 @@ static void offer_form(schedule_list *list, const summary *summary, subjects sub
 static schedule_list list_schedules(const summary *interior)
 {
     schedule_list list = {0};
-    const summary *unnested = summarise_form(interior, unnest_loops(interior), SUBJECTS_OUTERMOST);
+    const summary *unnested = summarise_form(interior, unnest_loops(interior), SUBJECTS_OUTERMOST,
+                                             "; loop taken out of its branch");
     const summary *flat = unnested ? unnested : interior;
-    const summary *rebased = summarise_form(flat, rebase_loops(flat), SUBJECTS_OUTERMOST);
+    const summary *rebased =
+        summarise_form(flat, rebase_loops(flat), SUBJECTS_OUTERMOST, "; loop counted from a common start");
 
     offer_form(&list, interior, SUBJECTS_OUTERMOST, true);
     if (unnested)
@@ -50,8 +58,9 @@ static schedule_list list_schedules(const summary *interior)
     /* Its loop is far longer than the kernel's, unless the schedule skips what the guard rules out. */
     if (rebased && rebased->main && rebased->main->guard)
         offer_form(&list, rebased, SUBJECTS_OUTERMOST, false);
-    const summary *inner =
-        interior->has_nested_loops ? summarise_form(interior, interior->function, SUBJECTS_INNERMOST) : NULL;
+    const summary *inner = interior->has_nested_loops
+                               ? summarise_form(interior, interior->function, SUBJECTS_INNERMOST, "")
+                               : NULL;
     if (inner && inner->main && inner->main->loop->block->owner &&
         (!unnested || unnested->has_nested_loops || inner->device->kind != DEVICE_GPU))
         offer_form(&list, inner, SUBJECTS_INNERMOST, false);

@@ -77,6 +77,7 @@ static bool join_axis(translation *translation, stage *stage, int axis)
     before->box.end[axis] = before->box.first[axis] + 1;
     stage->box = stage->inner = before->box;
     stage->general = stage->interior = rewrite_form(&flattening.rewriter, before, "flattening axes");
+    translation_note_rewrite(before->translation, "axes joined");
     return true;
 }
 
