@@ -21,7 +21,13 @@ static void on_signal(int number)
         return;
     clean_up_first();
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
     raise(number);
+    /* A container's first process ignores its own signals. */
+    _exit(128 + number);
 }
 
 void interrupts_catch(void (*clean_up)(void))

@@ -134,7 +134,8 @@ GPUCL_API gpucl_status gpucl_context_wait(gpucl_context *context);
 GPUCL_API void gpucl_context_trim(gpucl_context *context);
 
 /* Where built programs and tuning results are kept between processes; NULL or "" keeps none. The default is
- * $GPUCL_CACHE_DIR (which may also be empty), else $XDG_CACHE_HOME/gpucl, else ~/.cache/gpucl. */
+ * $GPUCL_CACHE_DIR (which may also be empty), else $XDG_CACHE_HOME/gpucl, else ~/.cache/gpucl. POCL keeps
+ * its programs in its own cache. */
 GPUCL_API gpucl_status gpucl_context_set_cache(gpucl_context *context, const char *directory);
 
 /* The context's kernels in order of creation. gpucl_context_kernel_at() returns NULL past the last. */
@@ -320,7 +321,8 @@ GPUCL_API gpucl_status gpucl_context_add_helpers(gpucl_context *context, const c
 
 /* Lets kernels call `function`, which the OpenCL C in `source` defines. Its result and parameters are
  * float32, float64, int32, uint32 or int64. It may call those added before it, and the context's
- * come before a kernel's. The C loop refuses a kernel that calls it. */
+ * come before a kernel's. The C loop refuses a kernel that calls it. A call whose result is unused is
+ * dropped. */
 GPUCL_API gpucl_status gpucl_kernel_add_native(gpucl_kernel *kernel, const char *function, const char *source,
                                                gpucl_type result, const gpucl_type *parameters,
                                                size_t parameter_count);
@@ -385,8 +387,9 @@ GPUCL_API gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_
                                               size_t argument_count, gpucl_array **const *outputs,
                                               size_t output_count, gpucl_future **future);
 
-/* Runs the kernel into your arrays, without waiting or allocating. Each output takes its array's type,
- * which must agree with any that was set. A failure surfaces at gpucl_context_wait() or at a read.
+/* Runs the kernel into your arrays, without waiting; only a first run builds and allocates. Each output takes
+ * its array's type, which must agree with any that was set. A failure surfaces at gpucl_context_wait() or at
+ * a read.
  *
  * An output may be an argument too, if the kernel reads that argument only at the cell itself. Any other
  * overlap with an argument or another output is refused. */
@@ -476,7 +479,7 @@ typedef enum gpucl_statistic {
     GPUCL_TRANSLATIONS = 7,
     GPUCL_TRANSLATE_SECONDS = 8,
     GPUCL_PROGRAMS_BUILT = 9,     /* from source */
-    GPUCL_PROGRAMS_LOADED = 10,   /* from the cache on disk */
+    GPUCL_PROGRAMS_LOADED = 10,   /* from gpucl's cache on disk */
     GPUCL_BUILD_SECONDS = 11,     /* all compiling and loading, in a first run too */
     GPUCL_MEMORY_BYTES = 12,      /* of the device, held now; of a context only */
     GPUCL_PEAK_MEMORY_BYTES = 13, /* of a context only */
@@ -548,7 +551,7 @@ template <typename T> int gpucl_check_elements(...);
     _Generic((data), GPUCL_POINTERS_TO(float, 14), GPUCL_POINTERS_TO(double, 18),                            \
              GPUCL_POINTERS_TO_INTEGER(char, 1), GPUCL_POINTERS_TO_INTEGER(short, 2),                        \
              GPUCL_POINTERS_TO_INTEGER(int, 4), GPUCL_POINTERS_TO_INTEGER(long, sizeof(long)),               \
-             default: otherwise)
+             GPUCL_POINTERS_TO_INTEGER(long long, 8), default: otherwise)
 #define GPUCL_CHECK_ELEMENTS(T, code, data)                                                                  \
     (void)sizeof(_Generic((char (*)[GPUCL_ELEMENT_CODE(data, code)])0,                                       \
                           char (*)[code]: (int (*)(const void *))0, default: (int (*)(const T *))0)(data))
@@ -566,7 +569,6 @@ template <typename T> int gpucl_check_elements(...);
     (GPUCL_CHECK_ELEMENTS(double, 18, data), GPUCL_HOST(GPUCL_FLOAT64, data, __VA_ARGS__))
 #define GPUCL_I32(data, ...)                                                                                 \
     (GPUCL_CHECK_ELEMENTS(int32_t, 4, data), GPUCL_HOST(GPUCL_INT32, data, __VA_ARGS__))
-#define GPUCL_U8(data, ...)                                                                                  \
-    (GPUCL_CHECK_ELEMENTS(uint8_t, 1, data), GPUCL_HOST(GPUCL_UINT8, data, __VA_ARGS__))
+#define GPUCL_U8(data, ...) GPUCL_HOST(GPUCL_UINT8, data, __VA_ARGS__)
 
 #endif

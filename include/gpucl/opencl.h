@@ -21,7 +21,9 @@ extern "C" {
 #endif
 
 /* A context that works on your queue, which must be in order. It retains the queue until it is destroyed,
- * and acts as with GPUCL_PROFILE if the queue has profiling enabled. */
+ * and acts as with GPUCL_PROFILE if the queue has profiling enabled. If the host traps floating-point
+ * exceptions or has a small stack limit, call gpucl_device_count() before your first OpenCL call, so that a
+ * driver's threads inherit neither. */
 GPUCL_API gpucl_status gpucl_context_from_queue(cl_command_queue queue, gpucl_context **context);
 
 /* The context's queue, which stays the context's. GPUCL_ERROR_UNSUPPORTED for the C loop. */

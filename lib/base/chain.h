@@ -21,11 +21,6 @@ static inline void chain_init(chain *head)
     head->previous = head->next = head;
 }
 
-static inline bool chain_is_empty(const chain *head)
-{
-    return head->next == head;
-}
-
 static inline void chain_append(chain *head, chain *node)
 {
     *node = (chain){head->previous, head};

@@ -213,7 +213,7 @@ static void discover(void)
     end_starting_workers(&own_name);
     driver_start_end(&handlers);
     if (has_pocl_cpu() && !getenv("POCL_AFFINITY"))
-        pin_workers();
+        bind_workers();
     has_started_driver = count > 0;
     forks_at_start = fork_count();
     is_discovered = true;

@@ -162,7 +162,7 @@ static gpucl_status open_some_cores(const gpucl_device *device, int core_count, 
     if (status != GPUCL_OK)
         return status;
     /* Every process's part has the same workers, which must not then share the same cores. */
-    unpin_workers();
+    unbind_workers();
     part.handle = id;
     part.figures.compute_units = core_count;
     status = open_queue(&part, profile, out);

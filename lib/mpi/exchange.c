@@ -24,7 +24,7 @@ static row_spans passing(const step *step, size_t argument, int from, int to)
 }
 
 /* All are read before any is sent, as MPI may use a buffer until the send ends. */
-static void stage_outgoing(const step *step, size_t argument)
+static void pack_outgoing(const step *step, size_t argument)
 {
     gpucl_mpi_context *cluster = step->cluster;
     const gpucl_mpi_array *array = split_argument(step, argument);
@@ -72,7 +72,7 @@ void exchange_start(step *step)
         if (!array)
             continue;
 
-        stage_outgoing(step, i);
+        pack_outgoing(step, i);
         for (int rank = 0; rank < step->cluster->rank_count; rank++) {
             post(step, array, passing(step, i, rank, here), rank, false);
             post(step, array, passing(step, i, here, rank), rank, true);

@@ -9,12 +9,13 @@
 #include <sys/prctl.h>
 
 #include "os/hardware.h"
+#include "os/thread.h"
 
 #define WORKER_NAME "gpucl-worker"
 
 static cpu_set_t usable;
 static pid_t workers[MAX_CORES];
-static int pinned_count;
+static int bound_count;
 
 thread_name begin_starting_workers(void)
 {
@@ -60,7 +61,7 @@ static int list_workers(void)
     return count;
 }
 
-void pin_workers(void)
+void bind_workers(void)
 {
     if (list_workers() != CPU_COUNT(&usable))
         return;
@@ -71,12 +72,30 @@ void pin_workers(void)
             continue;
         CPU_ZERO(&one);
         CPU_SET(core, &one);
-        (void)sched_setaffinity(workers[pinned_count++], sizeof one, &one);
+        (void)sched_setaffinity(workers[bound_count++], sizeof one, &one);
     }
 }
 
-void unpin_workers(void)
+/* The host may have moved a worker since. */
+static bool is_where_bound(pid_t worker, size_t core)
 {
-    for (int i = 0; i < pinned_count; i++)
+    cpu_set_t own;
+    return sched_getaffinity(worker, sizeof own, &own) == 0 && CPU_COUNT(&own) == 1 && CPU_ISSET(core, &own);
+}
+
+static void unbind_once(void)
+{
+    int unmoved = 0;
+
+    for (size_t core = 0, next = 0; core < CPU_SETSIZE && (int)next < bound_count; core++)
+        if (CPU_ISSET(core, &usable))
+            unmoved += is_where_bound(workers[next++], core);
+    for (int i = 0; i < bound_count && unmoved == bound_count; i++)
         (void)sched_setaffinity(workers[i], sizeof usable, &usable);
+}
+
+void unbind_workers(void)
+{
+    static os_once unbinding = OS_ONCE_INIT;
+    run_once(&unbinding, unbind_once);
 }

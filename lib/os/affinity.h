@@ -14,7 +14,7 @@ thread_name begin_starting_workers(void);
 void end_starting_workers(const thread_name *own);
 
 /* Does nothing unless there is a worker for each core that the starting thread could use. */
-void pin_workers(void);
-void unpin_workers(void);
+void bind_workers(void);
+void unbind_workers(void);
 
 #endif

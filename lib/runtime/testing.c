@@ -11,11 +11,10 @@ void testing_force_candidate(gpucl_kernel *kernel, int candidate)
     context_unlock(kernel->context);
 }
 
-void testing_trace_ir(gpucl_kernel *kernel, bool verify, bool print)
+void testing_verify_ir(gpucl_kernel *kernel)
 {
     context_lock(kernel->context);
-    kernel->settings.verify_ir = verify;
-    kernel->settings.print_ir = print;
+    kernel->settings.verify_ir = true;
     kernel_forget_variants(kernel);
     context_unlock(kernel->context);
 }

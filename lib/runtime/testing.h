@@ -9,7 +9,8 @@
 /* Runs this schedule, or the last if there are fewer, and fails if the device refuses it. -1 undoes it. */
 void testing_force_candidate(gpucl_kernel *kernel, int candidate);
 
-void testing_trace_ir(gpucl_kernel *kernel, bool verify, bool print);
+/* Checks the IR after each pass. */
+void testing_verify_ir(gpucl_kernel *kernel);
 
 /* The translator's answer, with its candidate_count, ir_text and launches. It lives as long as `plan`. */
 const plan *plan_behind(const gpucl_plan *plan);

@@ -83,8 +83,8 @@ Test(host_settings, small_stacks_are_enough)
     cr_assert_eq(size, 128 << 10);
 }
 
-/* The cores to which some thread of this process is pinned. */
-static int count_pinned_cores(void)
+/* The cores to which some thread of this process is bound. */
+static int count_bound_cores(void)
 {
     glob_t threads;
     cpu_set_t own, all;
@@ -113,10 +113,10 @@ Test(host_settings, pocls_workers_have_a_core_each_until_a_context_takes_only_so
     setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
     unsetenv("POCL_AFFINITY");
     gpucl_context *gpu = open_target(ON_POCL, 0);
-    cr_assert_eq(count_pinned_cores(), CPU_COUNT(&before));
+    cr_assert_eq(count_bound_cores(), CPU_COUNT(&before));
     cr_assert(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&before, &after));
     OK(gpucl_context_create_with(GPUCL_MODE_CPU, GPUCL_ANY_DEVICE, 1, GPUCL_REQUIRE_OPENCL, &part));
-    cr_assert_eq(count_pinned_cores(), 0);
+    cr_assert_eq(count_bound_cores(), 0);
     gpucl_context_destroy(part);
     gpucl_context_destroy(gpu);
 }

@@ -142,6 +142,7 @@ Test(options, timing_does_not_change_the_outputs)
 
 Test(options, tuning_keeps_the_answer)
 {
+    unsetenv("GPUCL_SCHEDULE");
     expect_output("run twice.js --output 1000 --tune --reduce sum --json", "{\"result\": 1000000}\n");
 }
 

@@ -196,7 +196,7 @@ static gpucl_status run(test_case *test)
         return status;
     for (size_t i = 0; i < MOST_LINES; i++)
         outputs[i] = &test->outputs[i];
-    testing_trace_ir(test->kernel, true, false);
+    testing_verify_ir(test->kernel);
     return gpucl_kernel_run(test->kernel, test->arguments, test->argument_count, outputs,
                             gpucl_kernel_output_count(test->kernel));
 }

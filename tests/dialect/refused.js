@@ -325,6 +325,21 @@ function () { let s: number = 0; return s; }
 // error: TypeScript
 (a: number): number => a
 
+// case: the type of this
+// output: 1
+// error: TypeScript
+function (this: IKernelFunctionThis) { return 1; }
+
+// case: an arrow function's result type
+// output: 1
+// error: TypeScript
+(): number => 1
+
+// case: a forgotten question mark is no type
+// output: 1
+// error: expected ')'
+function () { return (this.thread.x > 0 : 1); }
+
 // case: a cast
 // output: 1
 // error: TypeScript

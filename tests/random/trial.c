@@ -194,7 +194,7 @@ static const char *check_schedules(trial *on, const char *which)
 
     if (!set_up(on->kernel, on->test))
         return refusal(on, GPUCL_ERROR_ARGUMENT);
-    testing_trace_ir(on->kernel, true, false);
+    testing_verify_ir(on->kernel);
     gpucl_status status = plan_first_run(on, &plan);
     if (status != GPUCL_OK)
         return refusal(on, status);

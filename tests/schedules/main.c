@@ -78,7 +78,7 @@ static trial set_up(gpucl_context *context, const example *example)
     trial result = {.example = example};
 
     need(gpucl_kernel_create(context, example->source, example->name, 1, &result.kernel) == GPUCL_OK);
-    testing_trace_ir(result.kernel, true, false);
+    testing_verify_ir(result.kernel);
     need(gpucl_kernel_set_output(result.kernel, example->extent, rank_of(example->extent)) == GPUCL_OK);
     need(gpucl_kernel_set_bounds(result.kernel, example->bounds) == GPUCL_OK);
     need(gpucl_kernel_set_math(result.kernel, example->math) == GPUCL_OK);

@@ -11,12 +11,13 @@ static syntax_node *bind_name(parser *parser, const token *name, const declarati
     return node;
 }
 
-/* Call it where TypeScript may have `: type`, `?: type` or `<T>`, and JavaScript may not. */
+/* Call it where TypeScript may have `: type` or `?: type`, and JavaScript may not. */
 static void refuse_annotation(const parser *parser)
 {
     const token *next = parser->token;
 
-    if (token_is(next, ":") || token_is(next, "<") || (token_is(next, "?") && token_is(next + 1, ":")))
+    if (token_is(next, ":") || (token_is(next, "?") && (token_is(next + 1, ":") || token_is(next + 1, ",") ||
+                                                        token_is(next + 1, ")"))))
         parser_refuse_typescript(parser);
 }
 
@@ -122,8 +123,11 @@ static void parse_parameters(parser *parser, syntax_function *function, bool is_
         LIST_PUSH(parser->arena, function->parameters, parse_pattern(parser, &kind));
         return;
     }
-    refuse_annotation(parser);
+    if (token_is(parser->token, "<"))
+        parser_refuse_typescript(parser);
     parser_expect(parser, "(");
+    if (token_is(parser->token, "this") && token_is(parser->token + 1, ":"))
+        parser_refuse_typescript(parser);
     while (!token_is(parser->token, ")")) {
         if (token_is(parser->token, "..."))
             parser_fail(parser, parser->token, "rest parameters are not supported: pass an array");

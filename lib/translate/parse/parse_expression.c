@@ -49,6 +49,20 @@ static syntax_node *parse_new(parser *parser)
     return node;
 }
 
+/* TypeScript's `(a: T` or `(a, b): T =>`. In JavaScript such a colon can only belong to an earlier `?`. */
+static bool is_typed_arrow(const token *opening)
+{
+    const token *next = opening + 1;
+
+    while (next->kind == TOKEN_NAME && token_is(next + 1, ","))
+        next += 2;
+    next += next->kind == TOKEN_NAME;
+    if (token_is(next, ":"))
+        return true;
+    return token_is(next, ")") && token_is(next + 1, ":") && next[2].kind == TOKEN_NAME &&
+           token_is(next + 3, "=>");
+}
+
 /* primary = number | name | "true" | "false" | "this" | function | new | "(" expression ")" | "[" items "]"
  */
 static syntax_node *parse_primary(parser *parser)
@@ -68,9 +82,9 @@ static syntax_node *parse_primary(parser *parser)
     if (token_is(start, "new"))
         return parse_new(parser);
     if (parser_accept(parser, "(")) {
-        syntax_node *inner = parse_expression(parser);
-        if (token_is(parser->token, ":")) /* an arrow function with a result type */
+        if (is_typed_arrow(start))
             parser_refuse_typescript(parser);
+        syntax_node *inner = parse_expression(parser);
         parser_expect(parser, ")");
         return inner;
     }
