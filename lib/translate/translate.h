@@ -39,7 +39,7 @@ typedef struct failure_site {
 /* Starts zeroed. The first cell to fail claims it and fills it in. */
 typedef enum failure_value { FAILURE_INTEGER, FAILURE_F32_BITS, FAILURE_F64_BITS } failure_value;
 typedef struct failure_record {
-    int32_t claimed;
+    int32_t claimed;    /* 0, or one more than the number of the launch that failed */
     int32_t site;       /* in plan.sites */
     int32_t value_kind; /* a failure_value */
     int32_t unused;

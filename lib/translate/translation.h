@@ -72,8 +72,9 @@ void emit_program(translation *translation, const scheduled_program *scheduled, 
 /* Prints and verifies `function` if the request asks for that. Called after each pass. */
 void translation_trace(translation *translation, const char *pass, const ir_function *function);
 
-/* A buffer of `length` elements that lives from stage to stage. */
 void translation_note_rewrite(translation *translation, const char *words);
+
+/* A buffer of `length` elements that lives from stage to stage. */
 ir_buffer *translation_add_scratch(translation *translation, const char *name, ir_type type, int64_t length);
 
 #endif

@@ -4,6 +4,11 @@ target_include_directories(test_schedules PRIVATE ..)
 set_target_properties(test_schedules PROPERTIES
     OUTPUT_NAME schedules RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+add_executable(test_choices choices.c)
+target_link_libraries(test_choices PRIVATE gpucl_internal)
+target_include_directories(test_choices PRIVATE ..)
+gpucl_add_test(schedules_chosen test_choices)
+
 find_program(GPUCL_OCLGRIND oclgrind)
 foreach(role cpu gpu)
     gpucl_add_test(schedules_${role} test_schedules ${role} brief)

@@ -1,13 +1,6 @@
 #include "schedules/examples.h"
 
 /* clang-format off */
-#define F32(...) {GPUCL_FLOAT32, {__VA_ARGS__}}
-#define F64(...) {GPUCL_FLOAT64, {__VA_ARGS__}}
-#define U8(...) {GPUCL_UINT8, {__VA_ARGS__}}
-#define I32(...) {GPUCL_INT32, {__VA_ARGS__}}
-#define KERNEL(parameters, body) "function (" parameters ") { const {x, y, z} = this.thread; " body " }"
-#define SUM(count, term) "let s = 0; for (let i = 0; i < " count "; i++) s += " term "; "
-#define PRODUCT KERNEL("a, b", SUM("b.length", "a[y][i] * b[i][x]") "return s;")
 #define BIN "function bin(v) { return v; } "
 #define CROSS "return u[y][x] + 2 * u[y - 1][x] + 3 * u[y + 1][x] + 5 * u[y][x - 1] + 7 * u[y][x + 1];"
 
@@ -57,6 +50,20 @@ const example examples[] = {
     {"product in place", KERNEL("c, a, b", SUM("b.length", "a[y][i] * b[i][x]") "return s + 2 * c[y][x];"),
      {F32(37, 41), F32(37, 19), F32(19, 41)}, {41, 37}, .on_cpu = "packed panels", .is_in_place = true},
     {"long product", PRODUCT, {F32(7, 4111), F32(4111, 17)}, {17, 7}, .on_cpu = "packed panels", .math = GPUCL_MATH_STRICT},
+    {"product over channels", KERNEL("a, b, g", SUM("b.length", "a[z][i] * b[i][y][x]") "return s * g[x];"),
+     {F32(29, 19), F32(19, 37, 3), F32(3)}, {3, 37, 29}, .on_cpu = "unrolled"},
+    {"product and a short loop", KERNEL("a, b", SUM("b.length", "a[y][i] * b[i][x]")
+                                        "for (let i = 0; i < (y & 3); i++) s += a[y][i] * b[i][x] * b[i + 1][x]; return s;"),
+     {F32(61, 19), F32(19, 67)}, {67, 61}, .on_cpu = "packed panels"},
+    {"product, then a lookup", KERNEL("a, b, t", SUM("b.length", "a[y][i] * b[i][x]") "return s + t[b[0][x]];"),
+     {F32(67, 19), F32(19, 71), F32(8)}, {71, 67}, .on_gpu = "failures deferred"},
+    {"totals that vary differently", KERNEL("a, w", "let s = 0, c = 0; for (let i = 0; i < w.length; i++) { s += a[x][i] * w[i];"
+                                            " if (w[i] > 3) c += w[w[i] | 0]; } return [s, c];"),
+     {F32(37, 499), F32(499)}, {37}, .on_cpu = "split loop", .on_gpu = "split loop"},
+    {"failed search", KERNEL("v, k", "let best = 9, at = 0; for (let i = 0; i < k.length; i++) { const d = v[i === 7001 ? 99 : k[i]];"
+                                     " if (d < best) { best = d; at = i; } } return k[at];"),
+     {F32(8), I32(20011)}, {1}, .on_cpu = "scratch", .on_gpu = "scratch", .fails = true},
+    {"rows in one bin", BIN KERNEL("a", "bin(0); return a[x];"), {F32(31, 137)}, {31}, .reduction = GPUCL_REDUCE_MIN, .bins = 2},
     {"row sums", KERNEL("a, v", SUM("v.length", "a[x][i] * v[i]") "return s + x;"), {F32(13, 499), F32(499)}, {13},
      .on_cpu = "split loop", .on_gpu = "split loop"},
     {"row sums in place", KERNEL("c, a", SUM("a[0].length", "a[x][i] * c[x]") "return s + c[x];"), {F32(13), F32(13, 67)}, {13},

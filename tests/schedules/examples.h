@@ -12,6 +12,24 @@ typedef struct example_array {
     int64_t shape[3]; /* ends at the first 0; an array of no axes ends the arguments */
 } example_array;
 
+/* clang-format off */
+#define F32(...) {GPUCL_FLOAT32, {__VA_ARGS__}}
+#define F64(...) {GPUCL_FLOAT64, {__VA_ARGS__}}
+#define U8(...) {GPUCL_UINT8, {__VA_ARGS__}}
+#define I32(...) {GPUCL_INT32, {__VA_ARGS__}}
+#define KERNEL(parameters, body) "function (" parameters ") { const {x, y, z} = this.thread; " body " }"
+#define SUM(count, term) "let s = 0; for (let i = 0; i < " count "; i++) s += " term "; "
+#define PRODUCT KERNEL("a, b", SUM("b.length", "a[y][i] * b[i][x]") "return s;")
+/* clang-format on */
+
+static inline size_t rank_of(const int64_t *shape)
+{
+    size_t rank = 0;
+    while (rank < 3 && shape[rank])
+        rank++;
+    return rank;
+}
+
 typedef struct example {
     const char *name, *source;
     example_array arguments[MAX_EXAMPLE_ARGUMENTS]; /* elements are from 0 to 7 */

@@ -3,9 +3,11 @@
  *
  *   schedules cpu|gpu|native [brief|all] [NAME]
  *
- * `cpu` and `gpu` give the device the figures of a small one of that kind. Without `all`, a schedule that an
- * earlier example has passed is tried again only if it is the first choice. `brief` takes only the
+ * `cpu` and `gpu` give the device the figures of a small one of that kind. Without `all`, a kind of schedule
+ * that an earlier example has passed is tried again only if it is the first choice. `brief` takes only the
  * first example of each kind, and only the schedule that it was written for. */
+#include <ctype.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +15,7 @@
 #include "runtime/testing.h"
 #include "schedules/examples.h"
 
-enum { MAX_OUTPUTS = 2, MAX_SEEN = 1024, MESSAGE_SIZE = 512 };
+enum { MAX_OUTPUTS = 2, MAX_SEEN = 1024, MESSAGE_SIZE = 512, RUBBISH = 230 };
 
 typedef struct outcome {
     gpucl_status status;
@@ -44,14 +46,6 @@ static void need(bool condition)
         (void)fprintf(stderr, "cannot go on: %s\n", gpucl_last_error());
         exit(EXIT_FAILURE);
     }
-}
-
-static size_t rank_of(const int64_t *shape)
-{
-    size_t rank = 0;
-    while (rank < 3 && shape[rank])
-        rank++;
-    return rank;
 }
 
 static void fill(gpucl_array *array, uint32_t seed)
@@ -169,6 +163,19 @@ static bool is_new(tally *tally, const char *schedule)
     return true;
 }
 
+/* Schedules are of one kind if only their figures and their reasons differ. */
+static bool is_new_kind(tally *tally, const char *schedule)
+{
+    char kind[MESSAGE_SIZE];
+    size_t length = 0;
+
+    for (const char *at = schedule; *at && *at != '\n' && length + 1 < sizeof kind; at++)
+        if (!isdigit((unsigned char)*at))
+            kind[length++] = *at;
+    kind[length] = '\0';
+    return is_new(tally, kind);
+}
+
 static void compare(tally *tally, const trial *trial, const gpucl_plan *plan, int candidate,
                     const outcome *plain)
 {
@@ -213,7 +220,7 @@ static void check_example(tally *tally, gpucl_context *context, const example *e
         bool is_wanted = wanted && strstr(gpucl_plan_schedule(plan), wanted);
         bool is_tried = tally->is_brief
                             ? is_wanted || (candidate == 0 && !wanted)
-                            : is_new(tally, gpucl_plan_schedule(plan)) || is_wanted || candidate == 0;
+                            : is_new_kind(tally, gpucl_plan_schedule(plan)) || is_wanted || candidate == 0;
         if (is_tried || tally->tries_all)
             compare(tally, &trial, plan, candidate, &plain);
         wanted = is_wanted ? NULL : wanted;
@@ -251,6 +258,8 @@ int main(int argc, char **argv)
     const char *only = argc > name_index ? argv[name_index] : "";
     gpucl_context *context;
 
+    /* New scratch memory then holds rubbish, as reused memory does. */
+    (void)mallopt(M_PERTURB, RUBBISH);
     need(gpucl_context_create_with(GPUCL_MODE_AUTO, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context) ==
          GPUCL_OK);
     disguise(testing_device_figures(context), tally.role);

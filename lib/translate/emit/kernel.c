@@ -33,7 +33,8 @@ static void print_with_body_apart(const printer *printer, const char *name)
              text_string(&printer->local_arguments));
 }
 
-void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch)
+void program_add_kernel(program *program, const ir_function *function, const char *name, size_t number,
+                        plan_launch *launch)
 {
     arena *arena = function->arena;
     bool is_cpu = program->translation->request->device.kind == DEVICE_CPU;
@@ -44,6 +45,7 @@ void program_add_kernel(program *program, const ir_function *function, const cha
                       .spelling = ARENA_ARRAY(arena, const char *, function->op_count),
                       .is_inlined = ARENA_ARRAY(arena, bool, function->op_count),
                       .is_out_of_line = ARENA_ARRAY(arena, bool, function->op_count),
+                      .launch_number = number,
                       .depth = 1,
                       .has_quit_target = ir_contains(function->body, IR_QUIT_TARGET)};
 

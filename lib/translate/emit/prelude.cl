@@ -1,15 +1,16 @@
 /* What generated kernels use, apart from Math. These are templates: see templates.h. */
 
 //: record
-/* Records the run's first failure. The layout is failure_record's. */
+/* Records the run's first failure. The layout is failure_record's. `kind` has the launch's number above its
+ * low byte. */
 void gpucl_record(volatile __global int *record, int site, int kind, long value,
                   long x, long y, long z)
 {
-    if (atomic_cmpxchg(record, 0, 1) != 0)
+    if (atomic_cmpxchg(record, 0, 1 + (kind >> 8)) != 0)
         return;
     volatile __global long *details = (volatile __global long *)(record + 4);
     record[1] = site;
-    record[2] = kind;
+    record[2] = kind & 255;
     details[0] = value;
     details[1] = x;
     details[2] = y;

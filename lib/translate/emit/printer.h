@@ -37,6 +37,7 @@ typedef struct printer {
     LIST(plan_parameter) parameters;
     size_t packed_count;
     LIST(named_buffer) buffers;
+    size_t launch_number;
     int depth, label_count;
     bool has_quit_target;
     outliner *outliner;  /* or NULL; see outline.h */
@@ -52,7 +53,8 @@ static inline const char *untyped_template(const printer *printer, const char *n
 void program_require_native(program *program, size_t index);
 
 /* Adds a kernel, and sets the name and parameters of `launch`, whose group size is already set. */
-void program_add_kernel(program *program, const ir_function *function, const char *name, plan_launch *launch);
+void program_add_kernel(program *program, const ir_function *function, const char *name, size_t number,
+                        plan_launch *launch);
 
 void print_statements(printer *printer, const ir_function *function);
 void print_op(printer *printer, const ir_op *op);

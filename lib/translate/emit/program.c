@@ -52,7 +52,8 @@ void emit_program(translation *translation, const scheduled_program *scheduled, 
 
         launches[i] = kernel->launch;
         program_add_kernel(program, kernel->function,
-                           arena_format(translation->arena, "gpucl_%s_%zu", kernel->role, i), &launches[i]);
+                           arena_format(translation->arena, "gpucl_%s_%zu", kernel->role, i), i,
+                           &launches[i]);
     }
     plan->source = program_source(program);
     plan->build_options = program_build_options(program);

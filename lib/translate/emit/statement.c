@@ -213,7 +213,7 @@ static void print_failure(printer *printer, const ir_op *op)
 
     const char *function = template_require(printer->program->templates, key);
     text_add(&out, "%s(%s, %" PRId64 ", %d", function, failure_record_address(printer), op->integer,
-             (int)kind);
+             (int)kind + 256 * (int)printer->launch_number);
     for (size_t i = 0; i < op->arg_count; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
     line(printer, "%s);", out.bytes);
@@ -229,8 +229,8 @@ void print_op(printer *printer, const ir_op *op)
     case IR_FAIL: print_failure(printer, op); break;
     case IR_QUIT: line(printer, "%s", quit_statement(printer)); break;
     case IR_HAS_FAILED:
-        printer->spelling[op->id] =
-            declare(printer, op, FORMAT("*(%s) != 0", failure_record_address(printer)));
+        printer->spelling[op->id] = declare(
+            printer, op, FORMAT("(uint)*(%s) - 1 < %du", failure_record_address(printer), (int)op->integer));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;

@@ -5,12 +5,11 @@
  *   IR_IF    runs bodies[0] or bodies[1] by its operand. The body's yields become its results.
  *   IR_LOOP  repeats bodies[0]. Operand i is the first value of carried[i], and yields[i] its next. The
  *            body's `counter` numbers the iterations from 0.
- *   IR_FOR   is a loop with one more operand, last: the most iterations to make, none if that is not
- * positive. When they are made, the carried values become its results.
- *            Once scheduled, a loop's `number` is its likely trips, and its `integer` how many to unroll.
- *   IR_BREAK stands directly in a loop's
- * body, never inside an IR_IF. If its last operand is true, the loop ends, and the other operands, one for
- * each carried value, become its results.
+ *   IR_FOR   is a loop with one more operand, last: the most iterations to make, or none if that is
+ *            not positive. When they are made, the carried values become its results. Once scheduled,
+ *            a loop's `number` is its likely trips, and its `integer` how many to unroll.
+ *   IR_BREAK stands directly in a loop's body, never inside an IR_IF. If its last operand is true, the
+ *            loop ends, and the other operands, one for each carried value, become its results.
  *
  * So what a check or a break has tested holds for the rest of its block, and masking a construct needs no
  * more than the construct itself. Counters, carried values and results are in no block's list: their

@@ -127,7 +127,7 @@ enum {
     X(IR_MATRIX_STEP, "matrix_step", IR_ANY_COUNT, IR_EFFECT) /* a warp's 16 x 8 x 8 multiply-add */         \
     /* Value, x, y, z: claims the record. With lanes, also which failed and their axis. */                   \
     X(IR_FAIL, "fail", IR_ANY_COUNT, IR_EFFECT)                                                              \
-    X(IR_HAS_FAILED, "has_failed", 0, 0)            /* whether any cell of the run has */                    \
+    X(IR_HAS_FAILED, "has_failed", 0, 0)            /* in any of the first `integer` launches */             \
     X(IR_QUIT, "quit", 0, IR_EFFECT)                                                                         \
     X(IR_QUIT_TARGET, "quit_target", 0, IR_EFFECT)  /* where quitting goes, if not to the end */
 /* clang-format on */

@@ -5,7 +5,7 @@
 #include "translate/optimise/rewrite.h"
 #include "translate/program/axes.h"
 
-enum { BLOCK = 64, MOST_SCRATCH_ELEMENTS = 1 << 22 };
+enum { BLOCK = 16, MOST_SCRATCH_ELEMENTS = 1 << 20 };
 
 typedef struct level {
     rewriter rewriter;
@@ -81,7 +81,7 @@ static sweep build_level(level *level, int64_t *rows)
     sweep made = *level->kernel;
     int64_t columns = made.box.end[AXIS_X], span = BLOCK;
 
-    while (span<*rows && * rows / span * columns> MOST_SCRATCH_ELEMENTS)
+    while (*rows > span && *rows / span * columns > MOST_SCRATCH_ELEMENTS)
         span *= BLOCK;
     rewrite_begin(&level->rewriter, &made);
     ir_builder *builder = level->rewriter.builder;
@@ -115,7 +115,7 @@ sweep_list reduce_columns(sweep *sweep)
     /* A failure must name its cell, which a level no longer knows. */
     if (!level.reduce || !ir_is_float(level.reduce->args[1]->type) || box_extent(&sweep->box, AXIS_Z) > 1 ||
         sweep->box.first[AXIS_Z] > 0 || ir_contains(sweep->function->body, IR_CHECK) ||
-        !translation->request->device.has_fp64)
+        !translation->request->device.has_fp64 || translation->request->bins_function)
         return levels;
     plan_output *output = &translation->outputs[level.reduce->integer];
     level.kind = output->reduce;

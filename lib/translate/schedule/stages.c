@@ -19,6 +19,7 @@ typedef struct scheduler {
     translation *translation;
     scheduled_program program;
     text description;
+    size_t fallible_launches;
 } scheduler;
 
 /* One way to do a stage, and the scratch buffers that it adds. */
@@ -67,6 +68,7 @@ static void add_stage(scheduler *scheduler, const summary *whole, const schedule
     size_t total_count = totals ? totals->totals.count : 0;
     launch_layout layout = lay_out_launch(whole, schedule, totals);
     plan_launch cells = {0};
+    layout.fallible_launches = scheduler->fallible_launches;
     ir_function *function = build_launch(translation->arena, &layout, &cells);
 
     for (size_t i = 0; i < total_count; i++) {
@@ -77,6 +79,8 @@ static void add_stage(scheduler *scheduler, const summary *whole, const schedule
         }
     }
     add_launch(scheduler, "cells", function, cells);
+    if (whole->has_checks)
+        scheduler->fallible_launches = scheduler->program.kernels.count;
     for (size_t i = 0; i < total_count; i++) {
         plan_launch launch = {0};
         ir_function *finishing = build_finishing(translation, &totals->totals.items[i], &launch);

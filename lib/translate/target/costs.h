@@ -25,6 +25,7 @@ typedef struct target_costs {
 
     /* Instructions for what is no single one. `math_steps` scales the costs of IR_MATH_FUNCTIONS. */
     double math_steps, random_steps, division_steps, gathered_lane_steps;
+    double scattered_lines; /* that a warp touches at computed places, which are often near one another */
     double wide_load_bytes; /* of each lane, that a GPU loads in a cycle */
     double divergence;      /* more iterations of a varying loop, for each doubling of the cells in step */
 

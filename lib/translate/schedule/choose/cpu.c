@@ -58,8 +58,7 @@ static int64_t even_block(int64_t tiles, int64_t most)
 static void share_out_rows(const summary *summary, schedule *schedule)
 {
     double tile_cost = summary->cost, tiles = 1;
-    int third = AXIS_X + AXIS_Y + AXIS_Z - schedule->first - schedule->second;
-    const int order[] = {schedule->first, schedule->second, third};
+    const int order[] = {schedule->first, schedule->second, third_axis(schedule)};
 
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         tile_cost *= tile_length(schedule->axes[axis]);
@@ -227,7 +226,8 @@ static void offer_panels(schedule_list *list, schedule panels)
         columns, least(PANEL_BYTES / greatest(panel_bytes(&panels), 1), greatest(columns / wanted, 2)));
     int64_t row_blocks = divide_up(wanted, 2 * divide_up(columns, panels.block[first]));
     panels.block[second] = divide_up(tiles_along(summary, &panels, second), row_blocks);
-    if (panel_scratch_bytes(&panels) <= greatest(summary->bytes_touched, ANY_RUNS_SCRATCH_BYTES))
+    if (schedule_places(&panels, LOAD_PANEL) &&
+        panel_scratch_bytes(&panels) <= greatest(summary->bytes_touched, ANY_RUNS_SCRATCH_BYTES))
         schedule_offer(list, panels);
 }
 

@@ -92,15 +92,16 @@ static schedule tiles_of(schedule tiles, tile_shape shape, int third_copies)
     int items = items_for(summary, first, shape.copies, group / rows);
 
     rows = items_for(summary, second, shape.row_copies, group / items);
-    tiles.aligns = is_aligned && !summary->main;
+    tiles.aligns = is_aligned && (!summary->main || summary->extent[second] == 1);
     bool has_neighbours =
         is_aligned || summary->main || summary->extent[first] < (int64_t)items * shape.copies;
-    tiles.axes[first] = (tiling){
-        items, shape.copies,
-        is_aligned && shape.copies > run && summary->extent[first] >= (int64_t)items * shape.copies ? run
-        : has_neighbours ? shape.copies
-                         : 1,
-        1};
+    tiles.axes[first] = (tiling){items, shape.copies,
+                                 is_aligned && shape.copies > run && !slides_along(summary, first) &&
+                                         summary->extent[first] >= (int64_t)items * shape.copies
+                                     ? run
+                                 : has_neighbours ? shape.copies
+                                                  : 1,
+                                 1};
     tiles.axes[second] = (tiling){rows, shape.row_copies, shape.row_copies, 1};
     tiles.axes[third] = (tiling){items_for(summary, third, third_copies, group / (items * rows)),
                                  third_copies, third_copies, 1};
@@ -180,7 +181,8 @@ static void offer_stencil_tiles(schedule_list *list, const summary *summary, int
     }
     if (shares_along(summary, third)) {
         offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 4);
-        offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 2, 0}, 2);
+        for (int rows = 2; rows <= (summary->main ? 8 : 2); rows *= 2)
+            offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, rows, 0}, 2);
     }
     int axis = summary->extent[third] > 1 && window_saving(summary, third) ? third : second;
     for (int cells = 8; cells <= 32 && summary->extent[axis] > 1 && window_saving(summary, axis);
@@ -205,6 +207,8 @@ void offer_gpu_tiles(schedule_list *list, const summary *summary)
     if (summary->loops_along || summary->has_checks || summary->branches_along) {
         offer_shape(list, summary, (tile_shape){8, 1, 16, 1, 0}, 1);
         offer_shape(list, summary, (tile_shape){16, 2, 8, 2, 0}, 1);
+        offer_shape(list, summary, (tile_shape){8, 2, 32, 2, 0}, 1);
+        offer_shape(list, summary, (tile_shape){8, run, 16, 2, 0}, 1);
     }
     for (int copies = 1; copies <= run && start.first == AXIS_X &&
                          summary->extent[AXIS_X] <= LONGEST_COVERED_AXIS && summary->extent[AXIS_Y] > 1;
@@ -308,6 +312,10 @@ static void offer_register_tiles(schedule_list *list, const summary *summary, co
     offer_unrolled(list, summary, (tile_shape){64, 1, 4, 1, 0}, 1);
     offer_unrolled(list, summary, (tile_shape){64, 2, 2, 1, 0}, 1);
     offer_unrolled(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 1);
+    if (slides_along(summary, start->first)) {
+        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 2 * run, 4, 1, 0}, 1);
+        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 4 * run, 4, 1, 0}, 1);
+    }
     if (!shares_along(summary, start->second))
         return;
     for (int rows = 4; rows <= 16; rows *= 2)
@@ -321,7 +329,8 @@ static void offer_register_tiles(schedule_list *list, const summary *summary, co
     }
 }
 
-static void offer_split_loop(schedule_list *list, const summary *summary, int items, int rounds, int rows)
+static void offer_split_loop(schedule_list *list, const summary *summary, int items, int rounds, int rows,
+                             int least_group)
 {
     schedule split = schedule_start(summary);
     int64_t trips = (int64_t)fmin(summary->main->trips, INT32_MAX);
@@ -329,7 +338,7 @@ static void offer_split_loop(schedule_list *list, const summary *summary, int it
                   ? run_for(summary)
                   : 1;
     int copies = power_of_two_within(least((int64_t)rounds * run_for(summary), trips / items / 2));
-    int group = power_of_two_within(least(greatest(items, GROUP_SIZE / 2), summary->device->max_group_size));
+    int group = power_of_two_within(least(greatest(items, least_group), summary->device->max_group_size));
 
     if (items > group || (items > 2 * trips && items > 4))
         return;
@@ -353,9 +362,14 @@ void offer_gpu_loops(schedule_list *list, const summary *summary)
     offer_register_tiles(list, summary, &start);
     if (!main->combiner || !(reads_along_loop(summary, start.first) || has_few_cells))
         return;
+    /* Neighbouring cells tend to look up the same places, which a larger group finds in its cache. */
+    int least_group = has_gathers(summary) ? 2 * GROUP_SIZE : GROUP_SIZE / 2;
     for (int items = main->trips > 4 * GROUP_SIZE ? WARP_SIZE : 2;
-         items <= (main->trips > 16 * GROUP_SIZE ? 4 : 1) * GROUP_SIZE; items *= 2)
-        offer_split_loop(list, summary, items, 2, 1);
-    offer_split_loop(list, summary, GROUP_SIZE, 2, 2);
-    offer_split_loop(list, summary, GROUP_SIZE / 2, 4, 1);
+         items <= (main->trips > 16 * GROUP_SIZE ? 4 : 1) * GROUP_SIZE; items *= 2) {
+        offer_split_loop(list, summary, items, 2, 1, least_group);
+        if (!main->is_fixed)
+            offer_split_loop(list, summary, items, 0, 1, least_group);
+    }
+    offer_split_loop(list, summary, GROUP_SIZE, 2, 2, least_group);
+    offer_split_loop(list, summary, GROUP_SIZE / 2, 4, 1, least_group);
 }

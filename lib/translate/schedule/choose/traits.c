@@ -43,6 +43,25 @@ bool reads_along_loop(const summary *summary, int axis)
     return false;
 }
 
+bool slides_along(const summary *summary, int axis)
+{
+    for (size_t i = 0; i < summary->accesses.count; i++) {
+        const memory_access *access = &summary->accesses.items[i];
+        if (subject_of(summary, access->loop) && access_is_contiguous(access, axis) &&
+            llabs(access->stride[DIMENSION_LOOP]) == 1)
+            return true;
+    }
+    return false;
+}
+
+bool has_gathers(const summary *summary)
+{
+    for (size_t i = 0; i < summary->accesses.count; i++)
+        if (summary->accesses.items[i].gathered >> DIMENSION_LOOP & 1)
+            return true;
+    return false;
+}
+
 static bool is_shared_with_neighbour(const summary *summary, const memory_access *access, int axis)
 {
     if (!(access->varies >> axis & 1))
@@ -57,7 +76,8 @@ static bool is_shared_with_neighbour(const summary *summary, const memory_access
     return false;
 }
 
-double overlap_along(const summary *summary, int axis)
+/* The share of a cell's loads that its neighbour along `axis` makes too. */
+static double overlap_along(const summary *summary, int axis)
 {
     double shared = 0, all = 0;
 
@@ -112,6 +132,18 @@ bool unroll_subjects(schedule *schedule, int unroll)
     return summary->main && schedule->loops[summary->main->index] == LOOP_UNROLLED;
 }
 
+/* The parts of a tuple are merged place by place, so each must have the same places. */
+static bool totals_vary_alike(const ir_op *loop, uint64_t axes)
+{
+    ir_op *const *carried = loop->bodies[0]->carried;
+    uint64_t mask = axes | varies_with_loop(loop);
+
+    for (size_t i = 1; i < loop->result_count; i++)
+        if ((carried[i]->varies ^ carried[0]->varies) & mask)
+            return false;
+    return true;
+}
+
 bool split_subjects(schedule *schedule, tiling iterations)
 {
     const summary *summary = schedule->summary;
@@ -123,6 +155,7 @@ bool split_subjects(schedule *schedule, tiling iterations)
     for (size_t i = 0; i < summary->subjects.count; i++) {
         const subject *subject = &summary->subjects.items[i];
         if (subject->combiner && !(subject->loop->varies & copied) &&
+            totals_vary_alike(subject->loop, copied) &&
             (subject->is_reached_by_all || (iterations.items == 1 && !copied)))
             schedule->loops[i] = LOOP_SPLIT;
     }

@@ -12,8 +12,9 @@ bool shares_loads(const summary *summary, int axis, int across);
 bool has_transposed_loads(const summary *summary, int first, int second);
 /* Whether some load of a subject is contiguous over its iterations, and not along `axis`. */
 bool reads_along_loop(const summary *summary, int axis);
-/* The share of a cell's loads that its neighbour along `axis` makes too. */
-double overlap_along(const summary *summary, int axis);
+/* Whether some load of a subject gives a cell what its neighbour along `axis` gets an iteration later. */
+bool slides_along(const summary *summary, int axis);
+bool has_gathers(const summary *summary);
 /* Whether neighbours along `axis` share enough loads or arithmetic to be worth holding together. */
 bool shares_along(const summary *summary, int axis);
 /* How many values the main loop carries; at least 1. */

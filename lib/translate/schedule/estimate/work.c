@@ -68,6 +68,8 @@ static void add_warp_access(walker *walker, const ir_op *op, double weight, op_c
         cost->latency = is_fixed ? 0 : cost->latency;
     } else {
         double lines = sample_lines(&walker->sampler, op, GPU_LINE_BYTES);
+        if (walker->sampler.samples[op->args[0]->id].kind == SAMPLE_UNKNOWN)
+            lines = fmin(lines, walker->costs->scattered_lines);
         double lanes = op->code == IR_LOAD ? op->lanes : op->args[1]->lanes;
 
         cost->demand[RESOURCE_LOAD] +=

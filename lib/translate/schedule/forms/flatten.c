@@ -81,11 +81,9 @@ static bool join_axis(translation *translation, stage *stage, int axis)
     return true;
 }
 
-bool flatten_axes(translation *translation, stage *stage)
+void flatten_axes(translation *translation, stage *stage)
 {
-    if (stage->general != stage->interior || translation->is_generic ||
-        stage->box.end[AXIS_Y] - stage->box.first[AXIS_Y] <= 1 || !join_axis(translation, stage, AXIS_Y))
-        return false;
-    join_axis(translation, stage, AXIS_Z);
-    return true;
+    if (stage->general == stage->interior && !translation->is_generic &&
+        stage->box.end[AXIS_Y] - stage->box.first[AXIS_Y] > 1 && join_axis(translation, stage, AXIS_Y))
+        join_axis(translation, stage, AXIS_Z);
 }

@@ -13,8 +13,8 @@ ir_function *rebase_loops(const summary *summary);
 /* Lets a cell go on, harmlessly, after a check has failed, so that it misses no barrier. */
 ir_function *outlive_failures(const summary *summary);
 
-/* Joins the axes along which every array runs on without a gap. Says whether there were any. */
-bool flatten_axes(translation *translation, stage *stage);
+/* Joins the axes along which every array runs on without a gap. */
+void flatten_axes(translation *translation, stage *stage);
 
 /* Rewrites the summary's function, which stays as it is. */
 ir_function *rewrite_form(rewriter *rewriter, const summary *summary, const char *pass);

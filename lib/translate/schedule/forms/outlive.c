@@ -12,11 +12,6 @@ typedef struct outliving {
     bool records;
 } outliving;
 
-static bool is_true(const ir_op *condition)
-{
-    return condition->code == IR_CONST && condition->integer;
-}
-
 /* Offset 0 stands in for one that may be wild. A literal step stays outside, so that the fields of a record
  * are still neighbours. */
 static ir_op *tame_offset(const outliving *outliving, ir_op *offset, int64_t length)
@@ -37,7 +32,7 @@ static ir_op *outlive_access(outliving *outliving, ir_op *op)
     const memory_access *access = outliving->summary->access_of[op->id];
     ir_op *operands[2] = {copy_of(rewriter, op->args[0]), copy_of(rewriter, op->args[op->arg_count - 1])};
 
-    if (is_true(outliving->is_sound) || op->args[0]->code == IR_CONST ||
+    if (ir_is_const(outliving->is_sound, 1) || op->args[0]->code == IR_CONST ||
         (access && access_is_in_range(access)))
         return rewrite_copy(rewriter, op);
     operands[0] =
@@ -113,7 +108,7 @@ static ir_op *tame_trips(outliving *outliving, const ir_op *control)
     ir_op *trips = copy_of(&outliving->rewriter, control), *is_sound = outliving->is_sound;
     double most = fmin(control->range.high, control->type == IR_I32 ? INT32_MAX : 0x1p53);
 
-    if (is_true(is_sound) || (control->arg_count == 0 && !control->owner))
+    if (ir_is_const(is_sound, 1) || (control->arg_count == 0 && !control->owner))
         return trips;
     trips = ir_binary(builder, IR_MIN, trips, ir_size(builder, trips->type, "most", (int64_t)most));
     if (!control->varies && control->range.high < INT32_MAX)
@@ -212,7 +207,7 @@ static ir_op *outlive_op(rewriter *rewriter, ir_op *op)
         return NULL;
     case IR_FOR:
     case IR_LOOP:
-        if (is_true(outliving->is_sound) && !ir_contains(op->bodies[0], IR_CHECK))
+        if (ir_is_const(outliving->is_sound, 1) && !ir_contains(op->bodies[0], IR_CHECK))
             return rewrite_copy(rewriter, op);
         outlive_loop(outliving, op);
         return NULL;

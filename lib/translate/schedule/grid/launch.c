@@ -21,14 +21,18 @@ ir_op *only_place(const launch_layout *layout, const summary *summary, ir_builde
                  : ir_int(builder, layout->index, 0);
 }
 
-void quit_if_failed(const summary *summary, ir_builder *builder)
+static void quit_if_failed_in(ir_builder *builder, int64_t launches)
 {
-    if (!summary->may_quit || !summary->has_open_loops)
-        return;
-    ir_op *when = ir_begin_if(builder, ir_leaf(builder, IR_HAS_FAILED, IR_BOOL, 0));
+    ir_op *when = ir_begin_if(builder, ir_leaf(builder, IR_HAS_FAILED, IR_BOOL, launches));
     when->integer = IR_SELDOM;
     build_effect(builder, IR_QUIT);
     build_end_when(builder, when);
+}
+
+void quit_if_failed(const summary *summary, ir_builder *builder)
+{
+    if (summary->may_quit && summary->has_open_loops)
+        quit_if_failed_in(builder, INT32_MAX);
 }
 
 /* Border cells at the ends of a row are best done with that row, while it is in the cache. That takes a
@@ -103,6 +107,9 @@ ir_function *build_launch(arena *arena, const launch_layout *layout, plan_launch
 
     if (reducer)
         reducer_begin(reducer, builder, launch->group_count);
+    /* What they left in scratch memory may be wild. All work-items agree, so none misses a barrier. */
+    if (layout->fallible_launches)
+        quit_if_failed_in(builder, (int64_t)layout->fallible_launches);
     if (layout->schedule->is_plain)
         build_border(layout, builder, group);
     else if (has_border(layout))

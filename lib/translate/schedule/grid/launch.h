@@ -13,6 +13,7 @@ typedef struct launch_layout {
     reducer *reducer;
     ir_type index; /* holds any cell's place on an axis, with room to spare */
     cell_box tiled;
+    size_t fallible_launches; /* those up to the last earlier one that has a check */
 
     bool rows_take_ends; /* the border's cells at the ends of a tiled row are done with that row */
     int64_t border_run, border_runs, border_rounds, border_groups;

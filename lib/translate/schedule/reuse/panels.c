@@ -19,13 +19,18 @@ typedef struct panel_set {
 } panel_set;
 
 /* Along the second axis, values are broadcast, so one that is contiguous over the iterations is read in
- * place. */
+ * place. A panel has room for one copy along the third. */
 void place_in_panels(schedule *schedule)
 {
     const summary *summary = schedule->summary;
 
     for (size_t i = 0; i < summary->accesses.count; i++) {
         const memory_access *access = &summary->accesses.items[i];
+        int third = third_axis(schedule);
+
+        if (schedule_treatment(schedule, access->loop) != LOOP_UNROLLED ||
+            (schedule->axes[third].copies > 1 && (access->varies >> third & 1)))
+            continue;
         if (is_shared_load(summary, access, schedule->first, schedule->second) ||
             (is_shared_load(summary, access, schedule->second, schedule->first) &&
              !access_is_contiguous(access, DIMENSION_LOOP)))
