@@ -82,7 +82,8 @@ def summary(results: list[Result]) -> str:
         if result.counts_in_mean:
             suite, _, name = result.name.rpartition("/")
             suites.setdefault(f"{suite}: " if suite else "", {})[name] = result.ratio
-    return "\n".join(f"{suite}geometric mean of {len(ratios)}: {statistics.geometric_mean(ratios.values()):.2f}; "
+    return "\n".join(f"{suite}geometric mean of {len(ratios)}: "
+                     f"{statistics.geometric_mean(ratios.values()):.2f}; "
                      f"worst: {min(ratios.values()):.2f} ({min(ratios, key=ratios.__getitem__)})"
                      for suite, ratios in suites.items())
 

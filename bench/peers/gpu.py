@@ -47,7 +47,8 @@ def suite_peers(folder: Path) -> tuple[Any, Any]:
 
 def cuda_peers(kernel: Any, inputs: list[Any], like: Sequence[DeviceArray], sizes: Shape,
                extent: Shape) -> list[Peer]:
-    outputs = [torch.zeros(output.shape, dtype=getattr(torch, output.dtype), device="cuda") for output in like]
+    outputs = [torch.zeros(output.shape, dtype=getattr(torch, output.dtype), device="cuda")
+               for output in like]
     real = np.float64 if like[0].dtype == "float64" else np.float32
     values = [np.uint64(a.data_ptr()) if torch.is_tensor(a) else real(a) for a in inputs + outputs]
     arguments = (*values, *(np.int32(size) for size in sizes))
@@ -87,7 +88,8 @@ class GpuPeers:
     def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray]) -> list[Peer]:
         torch.cuda.empty_cache()
         kernels, functions = suite_peers(entry.folder)
-        inputs = [a if isinstance(a, float) else self.place(a) for a in entry.arguments if not isinstance(a, int)]
+        inputs = [a if isinstance(a, float) else self.place(a)
+                  for a in entry.arguments if not isinstance(a, int)]
         sizes = tuple(entry.sizes.values())
         peers: list[Peer] = [(f"PyTorch {name}", partial(finish, function, *inputs, *sizes))
                              for name, function in functions.get(entry.name, {}).items()]

@@ -37,7 +37,11 @@ Test(builds, loads_that_go_lane_by_lane_do_not_swell_a_short_kernel)
 
     OK(gpucl_kernel_set_output(kernel, GPUCL_EXTENT(100, 100)));
     OK(gpucl_kernel_plan(kernel, NULL, GPUCL_ARGS(GPUCL_U8(NULL, 1600, 1600)), &plan));
-    cr_assert_lt(strlen(gpucl_plan_source(plan)), 50000);
+    int scalar_loads = 0;
+    for (const char *at = gpucl_plan_source(plan); (at = strstr(at, "a_0[")); at++)
+        scalar_loads++;
+    cr_assert_not_null(strstr(gpucl_plan_source(plan), "a_0"));
+    cr_assert_leq(scalar_loads, 2 * 16 * 16);
     gpucl_context_destroy(gpu);
 }
 

@@ -135,7 +135,7 @@ Test(launches, a_schedule_past_the_devices_limits_is_not_launched)
     gpucl_context *gpu;
 
     use_vendors("both");
-    setenv("OCLGRIND_LOCAL_MEM_SIZE", "64", 1);
+    setenv("OCLGRIND_MAX_WGSIZE", "64", 1);
     OK(gpucl_context_create(GPUCL_MODE_GPU, &gpu));
     imitate_gpu(gpu);
     product *product = make_product(gpu);

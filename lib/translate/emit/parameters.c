@@ -125,14 +125,15 @@ static void define_array(text *out, const char *space, const ir_buffer *buffer, 
              buffer->alignment);
 }
 
-/* If a compiler saw which array a function is given, it might name the array there. POCL makes a copy for each
- * group only of what the kernel itself names, so the groups would race. A volatile pointer hides it. */
+/* If a compiler saw which array a function is given, it might name the array there. POCL makes a copy for
+ * each group only of what the kernel itself names, so the groups would race. A volatile pointer hides it. */
 static void declare_local(printer *printer, const ir_buffer *buffer, const char *name)
 {
     define_array(&printer->local_arrays, "__local ", buffer, name);
     text_add(&printer->local_parameters, ",\n    __local %s *restrict %s",
              element_opencl_name(buffer->element), name);
-    text_add(&printer->local_arguments, ", (__local %s *volatile){%s}", element_opencl_name(buffer->element), name);
+    text_add(&printer->local_arguments, ", (__local %s *volatile){%s}", element_opencl_name(buffer->element),
+             name);
 }
 
 static const char *declare_buffer(printer *printer, const ir_buffer *buffer)
