@@ -86,9 +86,10 @@ class CpuPeers:
             elif isinstance(argument, float):
                 inputs.append(real(argument))
         peers: list[Peer] = []
-        for name, flags, suffix in [("gcc", [], ""), ("gcc fast-math", ["-ffast-math"], ""),
-                                    ("OpenBLAS", [], "_blas")]:
-            if function := getattr(build(entry.folder, *flags), entry.symbol + suffix, None):
+        standard, fast = build(entry.folder), build(entry.folder, "-ffast-math")
+        for name, library, suffix in [("gcc", standard, ""), ("gcc fast-math", fast, ""),
+                                      ("OpenBLAS", standard, "_blas")]:
+            if function := getattr(library, entry.symbol + suffix, None):
                 results = [zeros(output.dtype, output.shape) for output in outputs]
                 arguments = [*inputs, *(result.ctypes for result in results), *entry.sizes.values()]
                 peers.append((name, partial(call, function, arguments, results)))
