@@ -545,6 +545,7 @@ template <typename T> int gpucl_check_elements(...);
 #define GPUCL_CHECK_ELEMENTS(T, code, data) (void)sizeof(gpucl_check_elements<T>(data))
 #elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 #define GPUCL_POINTERS_TO(T, code) T *: code, const T *: code, T (*)[]: code, const T (*)[]: code
 #define GPUCL_POINTERS_TO_INTEGER(T, size) GPUCL_POINTERS_TO(signed T, size), GPUCL_POINTERS_TO(unsigned T, size)
 #define GPUCL_ELEMENT_CODE(data, otherwise)                                                                  \
@@ -555,6 +556,7 @@ template <typename T> int gpucl_check_elements(...);
 #define GPUCL_CHECK_ELEMENTS(T, code, data)                                                                  \
     (void)sizeof(_Generic((char (*)[GPUCL_ELEMENT_CODE(data, code)])0,                                       \
                           char (*)[code]: (int (*)(const void *))0, default: (int (*)(const T *))0)(data))
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 #else
 #define GPUCL_CHECK_ELEMENTS(T, code, data) (void)0

@@ -13,7 +13,7 @@
 #include "os/thread.h"
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, MAX_EXTENSIONS_SIZE = 16384 };
-enum { NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000, NVIDIA_COMPUTE_CAPABILITY_MINOR = 0x4001 };
+enum { NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000 };
 
 /* POCL's first clGetDeviceIDs is not thread-safe: a second thread may be told that there is no device. */
 static os_once discovery = OS_ONCE_INIT;
@@ -63,16 +63,13 @@ static int largest_group(inquiry *inquiry)
     return (int)(along[0] < whole ? along[0] : whole);
 }
 
-/* The cards for computing are those of capability 8.0, 9.0 and 10.0. */
-static void add_nvidia_figures(inquiry *inquiry, device_figures *figures)
+static matrix_units find_matrix_units(inquiry *inquiry, const char *extensions)
 {
-    int major = ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MAJOR),
-        minor = ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MINOR);
+    int major = strstr(extensions, "cl_nv_device_attribute_query")
+                    ? ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MAJOR)
+                    : 0;
 
-    figures->matrix_units = major >= 9   ? MATRIX_UNITS_SM90
-                            : major == 8 ? MATRIX_UNITS_SM80
-                                         : MATRIX_UNITS_NONE;
-    figures->has_fast_fp64 = major >= 8 && major <= 10 && minor == 0;
+    return major >= 9 ? MATRIX_UNITS_SM90 : major == 8 ? MATRIX_UNITS_SM80 : MATRIX_UNITS_NONE;
 }
 
 static device_figures find_figures(inquiry *inquiry, gpucl_device_kind kind)
@@ -92,8 +89,7 @@ static device_figures find_figures(inquiry *inquiry, gpucl_device_kind kind)
     figures.max_group_size = largest_group(inquiry);
     figures.local_bytes = (int64_t)ask_ulong(inquiry, CL_DEVICE_LOCAL_MEM_SIZE);
     figures.cache_bytes = (int64_t)ask_ulong(inquiry, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-    if (strstr(extensions, "cl_nv_device_attribute_query"))
-        add_nvidia_figures(inquiry, &figures);
+    figures.matrix_units = find_matrix_units(inquiry, extensions);
     /* Some CPU drivers report a nearer level. */
     if (kind == GPUCL_DEVICE_CPU && figures.cache_bytes < host_cache_bytes())
         figures.cache_bytes = host_cache_bytes();

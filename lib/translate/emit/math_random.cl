@@ -22,37 +22,20 @@ INLINE ulong_N gpucl_philox(long_N cell, int_N draw, long seed, int run)
     return (draws & 1) == 0 ? w0 << 32 | (w1 & low) : w2 << 32 | (w3 & low);
 }
 
-//: high_product ptx doubles
-/* The idle double-precision unit does it: 2^52 + a, times b / 2^32, less the excess, rounded down. */
-INLINE uint gpucl_high_product(uint a, uint b)
-{
-    double product;
-    asm("fma.rm.f64 %0, %1, %2, %3;"
-        : "=d"(product)
-        : "d"(as_double((uint2)(a, 0x43300000))), "d"(b * 0x1p-32), "d"(0x1p52 - b * 0x1p20));
-    return as_uint2(product).x;
-}
-
-//: high_product
-INLINE uint_N gpucl_high_product(uint_N a, uint_N b)
-{
-    return mul_hi(a, b);
-}
-
 //: philox
 INLINE ulong_N gpucl_philox(long_N cell, int_N draw, long seed, int run)
 {
-    const uint_N factor0 = 0xd2511f53, factor1 = 0xcd9e8d57;
+    const ulong factor0 = 0xd2511f53, factor1 = 0xcd9e8d57;
     uint_N w0 = convert_uint_N(cell), w1 = convert_uint_N(cell >> 32);
     uint_N w2 = as_uint_N(draw) >> 1, w3 = (uint)run;
     uint key0 = (uint)seed, key1 = (uint)(seed >> 32);
 #pragma unroll
     for (int i = 0; i < 10; i++, key0 += 0x9e3779b9, key1 += 0xbb67ae85) {
-        uint_N first = w0, second = w2;
-        w0 = gpucl_high_product(second, factor1) ^ w1 ^ key0;
-        w2 = gpucl_high_product(first, factor0) ^ w3 ^ key1;
-        w1 = second * factor1;
-        w3 = first * factor0;
+        ulong_N first = convert_ulong_N(w0) * factor0, second = convert_ulong_N(w2) * factor1;
+        w0 = convert_uint_N(second >> 32) ^ w1 ^ key0;
+        w2 = convert_uint_N(first >> 32) ^ w3 ^ key1;
+        w1 = convert_uint_N(second);
+        w3 = convert_uint_N(first);
     }
     return upsample((draw & 1) == 0 ? w0 : w2, (draw & 1) == 0 ? w1 : w3);
 }

@@ -158,6 +158,14 @@ double gpucl_atomic_add(SPACE double *p, double v)
     return old;
 }
 
+//: atomic_add ptx
+double gpucl_atomic_add(SPACE double *p, double v)
+{
+    double old;
+    asm volatile("atom.shared.add.f64 %0, [%1], %2;" : "=d"(old) : "r"((uint)(size_t)p), "d"(v) : "memory");
+    return old;
+}
+
 //: atomic_add
 double gpucl_atomic_add(SPACE double *p, double v)
 {

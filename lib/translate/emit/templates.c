@@ -66,7 +66,6 @@ static bool has_traits(const template_library *library, template_key key, const 
         {" gpu", device->kind == DEVICE_GPU},
         {" fma", device->has_fma},
         {" ptx", device->matrix_units == MATRIX_UNITS_SM80 || device->matrix_units == MATRIX_UNITS_SM90},
-        {" doubles", device->has_fast_fp64},
         {" sm80", device->matrix_units == MATRIX_UNITS_SM80},
         {" emulated", device->matrix_units == MATRIX_UNITS_EMULATED},
         {" strict", library->request->math == MATH_STRICT},

@@ -44,15 +44,14 @@ typedef struct division {
 static bool is_division(const ir_op *op, division *out)
 {
     double period;
+    bool has_divisor = op->arg_count == 2 && range_is_point(op->args[1]->range) &&
+                       range_is_within(op->args[1]->range, 1, INT32_MAX);
 
     if (is_low_mask(op, &out->dividend, &period)) {
         *out = (division){out->dividend, (int64_t)period, true};
-    } else if (op->arg_count != 2 || !range_is_point(op->args[1]->range) ||
-               !range_is_within(op->args[1]->range, 1, INT32_MAX)) {
-        return false;
-    } else if (op->type == IR_I32 && (op->code == IR_SHR || op->code == IR_SHR_UNSIGNED)) {
+    } else if (has_divisor && op->type == IR_I32 && (op->code == IR_SHR || op->code == IR_SHR_UNSIGNED)) {
         *out = (division){op->args[0], INT64_C(1) << ((int64_t)op->args[1]->range.low & 31), false};
-    } else if (op->type == IR_WHOLE &&
+    } else if (has_divisor && op->type == IR_WHOLE &&
                (op->code == IR_REM || op->code == IR_FLOOR_DIV || op->code == IR_TRUNC_DIV)) {
         *out = (division){op->args[0], (int64_t)op->args[1]->range.low, op->code == IR_REM};
     } else {

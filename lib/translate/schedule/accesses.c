@@ -181,8 +181,8 @@ double likely_trips(const summary *summary, const ir_op *loop)
     double share = share_of_array(summary, loop);
     ir_range trips = loop->code == IR_FOR ? ir_control(loop)->range : (ir_range){0, INFINITY, false, false};
 
-    if (share || is_guess(summary, loop))
-        return fmin(share ? share : GUESSED_TRIPS, fmax(trips.high, 1));
+    if (share > 0 || is_guess(summary, loop))
+        return fmin(share > 0 ? share : GUESSED_TRIPS, fmax(trips.high, 1));
     return fmax((fmax(trips.low, 0) + trips.high) / 2, 1);
 }
 

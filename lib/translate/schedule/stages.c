@@ -202,6 +202,7 @@ scheduled_program schedule_stages(translation *translation, stage_list stages, s
     for (size_t i = 0; i < stages.count && !translation->is_generic; i++) {
         option_list options = list_options(translation, stages.items[i], i + 1 == stages.count);
 
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the plain schedule is always offered. */
         chosen[i] = options.items[candidate % options.count];
         for (size_t j = 0; j < chosen[i].way->scratch_count; j++)
             LIST_PUSH(translation->arena, translation->scratch, chosen[i].way->scratch[j]);

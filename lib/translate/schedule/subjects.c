@@ -16,10 +16,9 @@ static bool is_harmless(const summary *summary, const ir_block *block)
             if (!is_harmless(summary, op->bodies[0]) ||
                 (op->bodies[1] && !is_harmless(summary, op->bodies[1])))
                 return false;
-        } else if (op->code == IR_LOAD ? !access || !access_is_in_range(access)
-                                       : !(ir_codes[op->code].flags & IR_PURE) && !op->safe) {
-            return false;
-        } else if (op->code == IR_CHECK) {
+        } else if (op->code == IR_LOAD
+                       ? !access || !access_is_in_range(access)
+                       : op->code == IR_CHECK || (!(ir_codes[op->code].flags & IR_PURE) && !op->safe)) {
             return false;
         }
     }

@@ -22,7 +22,6 @@ typedef struct device_figures {
     int64_t local_bytes; /* local memory for one group */
     int64_t cache_bytes; /* the last level */
     bool has_fp64, has_fma, has_int64_atomics;
-    bool has_fast_fp64;      /* at half the rate of single precision; known only of NVIDIA's */
     bool rounds_divide_sqrt; /* it accepts -cl-fp32-correctly-rounded-divide-sqrt */
     matrix_units matrix_units;
 } device_figures;

@@ -80,7 +80,7 @@ static ir_op *guard_op(rewriter *rewriter, ir_op *op)
     ir_builder *builder = rewriter->builder;
     double bound = find_bound(op);
 
-    if (!bound)
+    if (bound == 0)
         return rewrite_copy(rewriter, op);
     ir_op *is_exact = ir_bool(builder, true),
           *usual = wrapped_value(rewriter, op->args[0], bound, 0, &is_exact);

@@ -238,7 +238,7 @@ static void offer_product(schedule_list *list, const summary *summary, int copie
         schedule product = register_tile(summary, copies, rows, MAX_LANES);
 
         if (!unroll_subjects(&product, summary->size <= SMALL_BODY       ? PANEL_UNROLL
-                                       : summary->size <= 4 * SMALL_BODY ? 2
+                                       : summary->size / 4 <= SMALL_BODY ? 2
                                                                          : 1))
             return;
         if (!has_panels)
@@ -246,6 +246,16 @@ static void offer_product(schedule_list *list, const summary *summary, int copie
         else if (shares_loads(summary, product.first, product.second))
             offer_panels(list, product);
     }
+}
+
+/* Each lane has a row of its own, and a square of rows and iterations is transposed in registers. */
+static void offer_transposed_loop(schedule_list *list, const summary *summary, int copies)
+{
+    schedule squares = register_tile(summary, copies, 1, MAX_TRANSPOSED_LANES);
+    int lanes = squares.axes[squares.first].lanes;
+
+    if (lanes > 1 && unroll_subjects(&squares, lanes))
+        offer_with_rows(list, squares);
 }
 
 static void offer_split_loop(schedule_list *list, const summary *summary, int copies, int rows, int columns)
@@ -278,8 +288,12 @@ void offer_cpu_loops(schedule_list *list, const summary *summary)
         offer_product(list, summary, 4, 1);
         offer_product(list, summary, 2, 1);
     }
+    if (reads_along_loop(summary, start.first)) {
+        offer_transposed_loop(list, summary, 1);
+        offer_transposed_loop(list, summary, 2);
+    }
     if (summary->main->combiner &&
-        (reads_along_loop(summary, start.first) || summary->extent[start.first] < 2 * lanes)) {
+        (reads_along_loop(summary, start.first) || summary->extent[start.first] / 2 < lanes)) {
         offer_split_loop(list, summary, 2, 4, 1);
         offer_split_loop(list, summary, 4, 1, 1);
         offer_split_loop(list, summary, 2, 2, 1);

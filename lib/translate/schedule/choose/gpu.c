@@ -184,8 +184,8 @@ static void offer_stencil_tiles(schedule_list *list, const summary *summary, int
         for (int rows = 2; rows <= (summary->main ? 8 : 2); rows *= 2)
             offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, rows, 0}, 2);
     }
-    int axis = summary->extent[third] > 1 && window_saving(summary, third) ? third : second;
-    for (int cells = 8; cells <= 32 && summary->extent[axis] > 1 && window_saving(summary, axis);
+    int axis = summary->extent[third] > 1 && window_saving(summary, third) > 0 ? third : second;
+    for (int cells = 8; cells <= 32 && summary->extent[axis] > 1 && window_saving(summary, axis) > 0;
          cells *= 4) {
         offer_window(list, summary, axis, run, cells);
         offer_window(list, summary, axis, 1, cells);

@@ -109,6 +109,34 @@ static double border_seconds(const launch_layout *layout)
            (at_once * whole->device->compute_units * target_costs_of(whole->device)->hertz);
 }
 
+static work find_work_on_side(const launch_layout *layout, const ir_function *function,
+                              const traffic *traffic, int side)
+{
+    return find_work(function, layout->whole->device, layout->border_groups + typical_group(layout, side),
+                     schedule_group_size(layout->schedule), traffic);
+}
+
+/* Where cells differ, one half of a triangle may have nothing to do, so both halves are followed. */
+static work find_typical_work(const launch_layout *layout, const ir_function *function,
+                              const traffic *traffic)
+{
+    const summary *summary = layout->schedule->summary;
+    uint64_t differing = summary->loops_along | summary->branches_along;
+
+    if (!(differing >> layout->schedule->first & differing >> layout->schedule->second & 1))
+        return find_work_on_side(layout, function, traffic, 0);
+    work mean = find_work_on_side(layout, function, traffic, -1),
+         other = find_work_on_side(layout, function, traffic, 1);
+
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        mean.demand[r] = (mean.demand[r] + other.demand[r]) / 2;
+    mean.cycles = (mean.cycles + other.cycles) / 2;
+    mean.stored_bytes = (mean.stored_bytes + other.stored_bytes) / 2;
+    mean.registers = fmax(mean.registers, other.registers);
+    mean.local_bytes = fmax(mean.local_bytes, other.local_bytes);
+    return mean;
+}
+
 estimate estimate_schedule(const summary *whole, const schedule *schedule, bool is_last)
 {
     translation *translation = whole->translation;
@@ -120,8 +148,7 @@ estimate estimate_schedule(const summary *whole, const schedule *schedule, bool 
     const ir_function *function = build_launch(trial, &layout, &(plan_launch){0});
 
     traffic traffic = find_traffic(&layout);
-    work work = find_work(function, device, layout.border_groups + typical_group(&layout),
-                          schedule_group_size(schedule), &traffic);
+    work work = find_typical_work(&layout, function, &traffic);
     bounds bounds = (device->kind == DEVICE_GPU ? bounds_on_gpu : bounds_on_cpu)(&layout, &work, &traffic);
     estimate result =
         combine(&bounds, target_costs_of(device), 1 + (totals ? (double)totals->totals.count : 0));

@@ -33,8 +33,9 @@ void build_border(const launch_layout *layout, ir_builder *builder, ir_op *group
 /* The border's cells on the row that `place` gives along y and z. */
 void build_row_ends(const launch_layout *layout, ir_builder *builder, ir_op *const *place);
 void lay_out_tiles(launch_layout *layout, int64_t group_limit);
-/* Of those that do tiles: one in the middle of each axis, and with a full block if any has. */
-int64_t typical_group(const launch_layout *layout);
+/* Of those that do tiles: one with a full block if any has. It is in the middle of each axis, or with a
+ * `side` of -1 or 1, well off the diagonal. */
+int64_t typical_group(const launch_layout *layout, int side);
 void build_tiles(const launch_layout *layout, ir_builder *builder, ir_op *group);
 
 /* An IR_SIZE named `name` and the axis's letter. */

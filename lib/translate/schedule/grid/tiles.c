@@ -79,12 +79,14 @@ void lay_out_tiles(launch_layout *layout, int64_t group_limit)
     layout->tile_groups = divide_up(layout->block_count, layout->blocks_per_group);
 }
 
-int64_t typical_group(const launch_layout *layout)
+int64_t typical_group(const launch_layout *layout, int side)
 {
     int64_t block = 0;
 
-    for (int axis = AXIS_COUNT - 1; axis >= 0; axis--)
-        block = block * layout->blocks[axis] + (layout->blocks[axis] - 1) / 2;
+    for (int axis = AXIS_COUNT - 1; axis >= 0; axis--) {
+        int sixths = 3 + (axis == layout->schedule->first ? side : -side);
+        block = block * layout->blocks[axis] + (layout->blocks[axis] - 1) * sixths / 6;
+    }
     return block / layout->blocks_per_group;
 }
 

@@ -86,7 +86,6 @@ static void begin_in_registers(const reducer *reducer, ir_builder *builder, tota
     }
 }
 
-/* The row has one slot more, for the lanes that add nothing. */
 static void begin_in_own_row(const reducer *reducer, ir_builder *builder, total *total)
 {
     ir_op *item = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), reducer->group_size,
@@ -94,8 +93,8 @@ static void begin_in_own_row(const reducer *reducer, ir_builder *builder, total 
 
     total->row_start =
         ir_binary(builder, IR_MUL, item, ir_size(builder, IR_I64, "row_length", total->row_length));
-    ir_op *slot =
-        build_repeat(builder, "slot", ir_size(builder, IR_I64, "slots_and_spare", total->slots + 1));
+    ir_op *slot = build_repeat(builder, "slot",
+                               ir_size(builder, IR_I64, "slots_and_spare", total->slots + SPARE_SLOTS));
     clear_total(builder, total->combine, total->is_paired, total->running,
                 build_scaled(builder, slot, width_of(total), total->row_start), 1);
     build_end_repeat(builder, slot);
@@ -120,8 +119,8 @@ static void create_rows(const reducer *reducer, total *total, int64_t group_coun
     total->row_length = total->slots;
     if (total->placement == TOTAL_IN_OWN_ROW) {
         total->row_count *= reducer->group_size;
-        total->row_length =
-            divide_up((total->slots + 1) * width_of(total), CACHE_LINE_ELEMENTS) * CACHE_LINE_ELEMENTS;
+        total->row_length = divide_up((total->slots + SPARE_SLOTS) * width_of(total), CACHE_LINE_ELEMENTS) *
+                            CACHE_LINE_ELEMENTS;
     } else if (total->placement == TOTAL_IN_ONE_ROW) {
         total->row_count = 1;
         total->row_length *= width_of(total);
@@ -160,14 +159,13 @@ static ir_op *as_term(const reducer *reducer, ir_builder *builder, const total *
     return ir_convert(builder, total->type, value);
 }
 
-/* `values`, with `filler` for the cells that add nothing. Only the few tiles that were moved back need
+/* `values`, with `spare` for the cells that add nothing. Only the few tiles that were moved back need
  * `keep`. */
-static wide fill_in(const widener *widener, wide values, ir_op *filler)
+static wide fill_in(const widener *widener, wide values, wide spare)
 {
     ir_builder *builder = widener->builder;
     const lattice *lattice = &widener->lattice;
     struct widener unmoved = *widener;
-    wide spare = wide_uniform(lattice, filler);
 
     unmoved.keep = (wide){0};
     wide mask = own_cells(&unmoved);
@@ -176,7 +174,7 @@ static wide fill_in(const widener *widener, wide values, ir_op *filler)
     if (!widener->keep.copies)
         return values;
 
-    values = wide_broadcast(lattice, values, widener->keep.along);
+    values = wide_broadcast(lattice, values, widener->keep.along | spare.along);
     ir_op *construct = ir_begin_if(builder, widener->is_moved);
     ir_begin_else(builder, construct, wide_select(lattice, widener->keep, values, spare).copies,
                   values.count);
@@ -189,7 +187,8 @@ static void add_to_registers(const widener *widener, const total *total, int64_t
 {
     ir_builder *builder = widener->builder;
 
-    terms = fill_in(widener, terms, build_identity(builder, total->combine, total->type));
+    terms = fill_in(widener, terms,
+                    wide_uniform(&widener->lattice, build_identity(builder, total->combine, total->type)));
     ir_op *term = build_fold(builder, total->combine, flatten_values(widener, &terms, 1).items, terms.count);
     accumulate(builder, total->combine, total->is_paired,
                term->lanes > 1 ? total->running_lanes : total->running,
@@ -219,6 +218,19 @@ static void add_atomically(ir_builder *builder, const total *total, ir_op *slot,
         build_end_when(builder, when);
 }
 
+static wide spare_slots(const widener *widener, const total *total, ir_type type)
+{
+    ir_builder *builder = widener->builder;
+    lattice from_zero = widener->lattice;
+    int axis = widener->schedule->first;
+
+    from_zero.dimensions[axis].origin = ir_int(builder, type, 0);
+    wide spare = wide_binary(&from_zero, IR_AND, lattice_coordinates(&from_zero, axis, type),
+                             wide_uniform(&from_zero, ir_int(builder, type, SPARE_SLOTS - 1)));
+    return wide_binary(&from_zero, IR_ADD, spare,
+                       wide_uniform(&from_zero, ir_size(builder, type, "first_spare_slot", total->slots)));
+}
+
 static void add_to_slots(const widener *widener, const total *total, wide slots, wide terms)
 {
     ir_builder *builder = widener->builder;
@@ -226,7 +238,7 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
     wide mask = own_cells(widener);
 
     if (total->placement == TOTAL_IN_OWN_ROW)
-        slots = fill_in(widener, slots, ir_size(builder, slots.copies[0]->type, "spare_slot", total->slots));
+        slots = fill_in(widener, slots, spare_slots(widener, total, slots.copies[0]->type));
     for (size_t i = 0; i < terms.count; i++) {
         position at = lattice_position(lattice, terms.along, i);
         for (int lane = 0; lane < terms.copies[i]->lanes; lane++) {

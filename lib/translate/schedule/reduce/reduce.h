@@ -5,6 +5,10 @@
 
 #include "translate/schedule/widen/widen.h"
 
+/* Cells that add nothing add to these, at the end of an own row. With only one, each would wait for the last.
+ */
+enum { SPARE_SLOTS = 16 };
+
 /* Where a work-item adds its cells' values. */
 typedef enum total_placement {
     TOTAL_IN_REGISTERS, /* a few slots at fixed places */

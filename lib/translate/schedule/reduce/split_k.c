@@ -223,7 +223,7 @@ static const subject *find_long_loop(const summary *summary, size_t skipped)
 {
     for (size_t i = 0; i < summary->subjects.count; i++) {
         const subject *subject = &summary->subjects.items[i];
-        if (subject->combiner && subject->is_fixed && subject->most_trips >= 2 * LEAST_SLICE &&
+        if (subject->combiner && subject->is_fixed && subject->most_trips / 2 >= LEAST_SLICE &&
             !has_effect_before(summary->function->body, subject->loop) && skipped-- == 0)
             return subject;
     }

@@ -42,7 +42,7 @@ static int64_t slot_bytes(const total *total)
 
 static int64_t row_bytes(const total *total)
 {
-    return (total->slots + 1) * slot_bytes(total);
+    return (total->slots + SPARE_SLOTS) * slot_bytes(total);
 }
 
 /* Local memory is shared out evenly, half of it left for the schedule. */
@@ -103,7 +103,7 @@ static int64_t most_groups_with_rows(const reducer *reducer, const summary *whol
     int64_t units = whole->device->compute_units,
             by_memory = SCRATCH_BUDGET / (row_bytes(total) * reducer->group_size);
     double by_work =
-        whole->cells * whole->cost / (WORK_PER_SLOT * (double)(total->slots + 1) * (double)units);
+        whole->cells * whole->cost / (WORK_PER_SLOT * (double)(total->slots + SPARE_SLOTS) * (double)units);
 
     return greatest(least(by_memory, units * (int64_t)fmin(fmax(by_work, 1), 0x1p30)), 1);
 }

@@ -243,7 +243,8 @@ wide load_from_halo_tile(widener *widener, const memory_access *access)
     reader.live = (wide){0}; /* every cell's elements are there */
     for (size_t i = 0; i < access->offset.count; i++) {
         affine_term term = access->offset.terms[i];
-        bool is_row = has_sizes_of(&term, &own.pitch) && term.factor % own.pitch.factor == 0;
+        bool is_row =
+            own.pitch.factor && has_sizes_of(&term, &own.pitch) && term.factor % own.pitch.factor == 0;
 
         if (is_thread(&term, third_axis(schedule)) || (term.sizes[0] && !is_row))
             continue;

@@ -67,9 +67,9 @@ static bool may_run_for_nobody(const widener *widener, const ir_block *block)
 {
     for (size_t i = 0; i < block->ops.count; i++) {
         const ir_op *op = block->ops.items[i];
-        bool is_harmless =
-            op->code == IR_REDUCE || (op->code == IR_LOAD && widener->summary->access_of[op->id] &&
-                                      access_is_in_range(widener->summary->access_of[op->id]));
+        bool is_harmless = (op->code == IR_REDUCE && op->args[0]->code == IR_CONST) ||
+                           (op->code == IR_LOAD && widener->summary->access_of[op->id] &&
+                            access_is_in_range(widener->summary->access_of[op->id]));
         if (!is_harmless && !(ir_codes[op->code].flags & IR_PURE))
             return false;
     }

@@ -93,7 +93,7 @@ static bool can_pick_bytes(const memory_access *access, int64_t stride, int lane
 {
     int64_t span = (lanes - 1) * stride + 1;
     return element_size(access->op->buffer->element) == 1 && span >= STRIDED_LOAD_BYTES &&
-           span <= 2 * STRIDED_LOAD_BYTES;
+           span <= INT64_C(2) * STRIDED_LOAD_BYTES;
 }
 
 static ir_op *pick_bytes(const widener *widener, const memory_access *access, address place, int64_t stride,
@@ -185,12 +185,13 @@ static ir_op *load_strided(const widener *widener, const memory_access *access, 
     return vectors[channel];
 }
 
-/* A dimension whose copies are contiguous in memory and fill whole vectors, or -1. */
+/* A dimension whose copies or unrolled iterations are contiguous in memory and fill whole vectors, or -1. */
 static int find_transposable(const lattice *lattice, const memory_access *access, int lanes)
 {
     for (int d = 0; d < DIMENSION_COUNT; d++) {
         const dimension *cut = &lattice->dimensions[d];
-        if (cut->lanes == 1 && cut->run % lanes == 0 && access_is_contiguous(access, d))
+        int together = cut->unrolled && access_is_in_range(access) ? cut->unrolled : cut->run;
+        if (cut->lanes == 1 && together % lanes == 0 && access_is_contiguous(access, d))
             return d;
     }
     return -1;
@@ -258,8 +259,9 @@ static void prefetch_ahead(const widener *widener, const memory_access *access, 
                                PREFETCH_ITERATIONS * access->stride[DIMENSION_LOOP]));
     else if (widener->schedule->prefetches && (access->sized >> DIMENSION_LOOP & 1) &&
              access_is_contiguous(access, widener->schedule->first))
-        prefetch_lines(widener, access, along,
-                       ir_int(builder, IR_I64, 2 * PREFETCH_BYTES / (int64_t)element_size(buffer->element)));
+        prefetch_lines(
+            widener, access, along,
+            ir_int(builder, IR_I64, INT64_C(2) * PREFETCH_BYTES / (int64_t)element_size(buffer->element)));
     else if (widener->schedule->prefetches && !access->loop && access->stride[widener->schedule->first] > 0 &&
              !(access->sized >> widener->schedule->first & 1) && is_furthest(widener->summary, access))
         prefetch_lines(widener, access, along, distance_to_later_tile(widener, access));
@@ -271,14 +273,16 @@ static ir_op *load_transposed(const widener *widener, const memory_access *acces
                               int transposed)
 {
     struct widener stepped = *widener;
-    int lanes = widener->lattice.dimensions[d].lanes, wanted = at.copy[transposed] % lanes;
+    dimension *along = &stepped.lattice.dimensions[transposed];
+    int *place_along = along->unrolled ? &along->shift : &at.copy[transposed];
+    int lanes = widener->lattice.dimensions[d].lanes, wanted = *place_along % lanes;
     ir_op *square[MAX_LANES];
 
-    at.copy[transposed] -= wanted;
+    *place_along -= wanted;
     for (int lane = 0; lane < lanes; lane++, stepped.lattice.dimensions[d].shift++) {
         address place = address_at(&stepped, access, at);
         square[lane] = load_vector(widener, access, place, 0, lanes);
-        if (wanted == 0 && at.copy[transposed] == 0)
+        if (wanted == 0 && *place_along == 0)
             prefetch(widener, access,
                      address_offset(widener, place,
                                     PREFETCH_BYTES / (int64_t)element_size(access->op->buffer->element)));

@@ -1,5 +1,7 @@
 /* Widens stores to outputs. Those that always happen wait until the cell's end, where neighbours can be
  * merged: a GPU's into aligned vectors, and a CPU's interleaved channels into whole vectors. */
+#include <stdlib.h>
+
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
 
@@ -92,10 +94,10 @@ static bool take_neighbours(widener *widener, const pending_store *first, int co
     return found_count == count;
 }
 
-static void merge_scalars(widener *widener, const pending_store *first)
+static void store_with_neighbours(widener *widener, const pending_store *first)
 {
     ir_buffer *buffer = first->access->op->buffer;
-    int widest = gpu_vector_lanes(buffer->element);
+    int widest = widener->summary->device->kind == DEVICE_GPU ? gpu_vector_lanes(buffer->element) : 1;
     ir_op *values[MAX_INTERLEAVED];
 
     for (int lanes = common_alignment((int)least(widest, first->place.alignment), first->place.literal);
@@ -106,6 +108,7 @@ static void merge_scalars(widener *widener, const pending_store *first)
             return;
         }
     }
+    ir_store(widener->builder, buffer, address_offset(widener, first->place, 0), first->value);
 }
 
 static void add_vector(widener *widener, vector_list *vectors, const pending_store *first, int64_t further,
@@ -183,25 +186,36 @@ static void bypass_cache_if_aligned(const widener *widener, vector_list vectors)
     ir_end_if(builder, construct, NULL);
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    const pending_store *left = a, *right = b;
+    int64_t order = (int64_t)left->access->op->buffer->index - (int64_t)right->access->op->buffer->index;
+
+    order = order ? order : (int64_t)left->place.base->id - right->place.base->id;
+    order = order ? order : left->place.literal - right->place.literal;
+    order = order ? order : (int64_t)left->access->op->id - right->access->op->id;
+    return (order > 0) - (order < 0);
+}
+
+/* In the order of their addresses, since hardware merges stores to one line only if they come together. */
 void flush_stores(widener *widener)
 {
     vector_list vectors = {0};
 
+    if (widener->stores.count)
+        qsort(widener->stores.items, widener->stores.count, sizeof *widener->stores.items, compare_places);
     for (size_t i = 0; i < widener->stores.count; i++) {
         const pending_store *store = &widener->stores.items[i];
 
         if (store->value && store->value->lanes > 1)
             collect_vectors(widener, &vectors, store);
-        else if (store->value && widener->summary->device->kind == DEVICE_GPU)
-            merge_scalars(widener, store);
     }
     bypass_cache_if_aligned(widener, vectors);
     for (size_t i = 0; i < widener->stores.count; i++) {
         const pending_store *store = &widener->stores.items[i];
 
         if (store->value && store->value->lanes == 1)
-            ir_store(widener->builder, store->access->op->buffer, address_offset(widener, store->place, 0),
-                     store->value);
+            store_with_neighbours(widener, store);
         else if (store->value)
             store_now(widener, store->access, store->at, store->value, NULL);
     }

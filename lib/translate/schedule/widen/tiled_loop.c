@@ -161,6 +161,7 @@ static wide *run_unrolled(widener *widener, const loop_steps *steps, wide *carri
         build_with(builder, IR_MUL, build_add(builder, rounds.counter, steps->first), steps->length));
 
     carried = rounds.carried;
+    iterations.unrolled = steps->length;
     iterations.alignment = common_alignment(MAX_LANES, steps->length);
     for (; iterations.shift < steps->length; iterations.shift++) {
         widener->lattice.dimensions[DIMENSION_LOOP] = iterations;

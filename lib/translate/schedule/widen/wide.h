@@ -11,6 +11,7 @@ typedef struct dimension {
     ir_op *origin;
     ir_op *within_tile; /* the origin less that of the group's tile, where a schedule has local tiles */
     int alignment;      /* divides the origin */
+    int unrolled;       /* the shifts from 0 up to this follow one another in one block */
     int copies, run, step, lanes, shift;
 } dimension;
 
