@@ -71,12 +71,14 @@ const product = (...heads) => (scope) => {
     const { dice } = scope;
     const length = dice.between(17, 45);
     const head = dice.pick(heads).replaceAll("N", String(length));
+    const products = times(dice.pick([1, 1, 2]), () => productTerm(scope, length));
+    const addend = products.reduce((a, b) => binary("real", a, dice.pick(["+", "-"]), b));
     const table = newArray(scope, "real", [9]);
     const lookUp = read(table, "at");
     const ending = dice.chance(0.3) ? lookUp : term(scope, "real");
     const at = read(newSubscripts(scope, scope.draft.settings.extent[0], 9), X);
     return [
-        statement(`let s = 0;\n${head} #0`, [step("s += #0", productTerm(scope, length))]),
+        statement(`let s = 0;\n${head} #0`, [step("s += #0", addend)]),
         statement("const at = #0;\nreturn #1;", [at, binary("real", tree("real", "s"), "+", ending)]),
     ];
 };
@@ -209,6 +211,7 @@ export const AIMS = [
     { mark: "cells of z", devices: ["gpu"], extent: between([35, 70], [9, 14], [9, 14]), body: stencil },
     { mark: "non-temporal", devices: ["cpu"], extent: between([2100, 2300], [6, 9]), body: stencil },
     { mark: "split loop", devices: BOTH, extent: between([3, 70]), body: reduction(60, 600) },
+    { mark: "loop unrolled", devices: BOTH, extent: between([20, 90]), body: reduction(17, 45) },
     { mark: "into scratch", devices: BOTH, extent: between([1, 5]), body: reduction(2000, 6000) },
     { mark: "failures deferred", devices: ["gpu"], extent: between([130, 400]), body: sparseRows },
     { mark: "split inner loop", devices: ["cpu"], extent: between([130, 400]), body: sparseRows },

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "translate/emit/outline.h"
+#include "translate/ir/evaluate.h"
 
 #define FORMAT(...) arena_format(printer->arena, __VA_ARGS__)
 
@@ -49,6 +50,12 @@ static bool is_always_inlined(const ir_op *op)
     return op->code == IR_CONST || op->code == IR_SIZE || op->code == IR_SCALAR;
 }
 
+/* These may branch, which inside a store's value would keep a GPU from merging that store with the last. */
+static bool is_slow(const ir_op *op)
+{
+    return op->code == IR_DIV || op->code == IR_SQRT || ir_is_approximate(op->code);
+}
+
 static void choose_inlined(printer *printer, use_count *uses, const ir_block *block)
 {
     for (size_t i = 0; i < block->ops.count; i++) {
@@ -62,7 +69,7 @@ static void choose_inlined(printer *printer, use_count *uses, const ir_block *bl
         if (is_always_inlined(op)) {
             printer->is_inlined[op->id] = true;
         } else if (use->count == 1 && !use->needs_variable && !op->name && depth < MAX_INLINED_DEPTH &&
-                   (ir_codes[op->code].flags & IR_PURE)) {
+                   (ir_codes[op->code].flags & IR_PURE) && !is_slow(op)) {
             printer->is_inlined[op->id] = true;
             use->depth = depth + 1;
         }

@@ -54,9 +54,9 @@ void set_matrix_runs(schedule *schedule);
 int matrix_step_length(const schedule *schedule, int axis);
 void place_on_matrix_units(const widener *widener, ir_op **within_first, ir_op **within_second);
 /* These make `matrix_depth` iterations of the main loop, from the lattice's DIMENSION_LOOP on. */
-enum { MATRIX_FACTORS = 2 };
+enum { MOST_MATRIX_FACTORS = 6 };
 int matrix_depth(const summary *summary);
-void read_matrix_factors(const widener *widener, wide *factors);
-wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors);
+size_t read_matrix_factors(const widener *widener, wide *factors); /* gives their number */
+wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors, size_t count);
 
 #endif

@@ -126,10 +126,10 @@ static wide *use_chunk(widener *widener, const loop_steps *steps, wide *carried,
         build_with(builder, IR_MUL, build_add(builder, chunk, steps->first), steps->length);
 
     if (schedule_treatment(widener->schedule, loop) == LOOP_MATRIX) {
-        wide factors[MATRIX_FACTORS];
+        wide factors[MOST_MATRIX_FACTORS];
         read_from(widener, chunk, first_iteration, ir_int(builder, IR_I32, 0));
-        read_matrix_factors(widener, factors);
-        *carried = multiply_on_matrix_units(widener, *carried, factors);
+        size_t count = read_matrix_factors(widener, factors);
+        *carried = multiply_on_matrix_units(widener, *carried, factors, count);
         return carried;
     }
     wide_loop iterations = begin_wide_loop(widener, ir_int(builder, IR_I32, steps->length), steps->length,
@@ -163,10 +163,10 @@ static wide *run_chunks(widener *widener, const loop_steps *steps, wide *initial
     return end_chunks(widener, chunks, next);
 }
 
-static void read_factors(widener *widener, const loop_steps *steps, ir_op *chunk, wide *factors)
+static size_t read_factors(widener *widener, const loop_steps *steps, ir_op *chunk, wide *factors)
 {
     read_from(widener, chunk, first_iteration_of(widener, steps, chunk), ir_int(widener->builder, IR_I32, 0));
-    read_matrix_factors(widener, factors);
+    return read_matrix_factors(widener, factors);
 }
 
 /* A tile of doubles leaves room for one group on a compute unit, which would idle while a chunk's factors
@@ -175,17 +175,17 @@ static wide *run_chunks_ahead(widener *widener, const loop_steps *steps, wide *s
 {
     ir_builder *builder = widener->builder;
     int slots = widener->schedule->slots;
-    wide initial[1 + MATRIX_FACTORS] = {*sums}, next[1 + MATRIX_FACTORS];
+    wide initial[1 + MOST_MATRIX_FACTORS] = {*sums}, next[1 + MOST_MATRIX_FACTORS];
 
     fetch_first_chunks(widener, steps, slots);
     await_all_but(widener, slots - 1);
-    read_factors(widener, steps, ir_int(builder, steps->count->type, 0), initial + 1);
+    size_t count = read_factors(widener, steps, ir_int(builder, steps->count->type, 0), initial + 1);
 
     wide_loop chunks = begin_wide_loop(widener, steps->count, steps->subject->trips / steps->length, initial,
-                                       1 + MATRIX_FACTORS, slots);
+                                       1 + count, slots);
     await_all_but(widener, slots - 2);
     ir_op *filling = fetch_chunk(widener, steps, build_with(builder, IR_ADD, chunks.counter, slots));
-    next[0] = multiply_on_matrix_units(widener, chunks.carried[0], chunks.carried + 1);
+    next[0] = multiply_on_matrix_units(widener, chunks.carried[0], chunks.carried + 1, count);
     read_factors(widener, steps, build_with(builder, IR_ADD, chunks.counter, 1), next + 1);
     put_all(widener, filling);
     return end_chunks(widener, chunks, next);

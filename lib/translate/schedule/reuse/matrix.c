@@ -1,7 +1,7 @@
-/* Runs a loop of the form sum += p * q on NVIDIA's matrix units, where p ignores the first axis and q the
- * second. A warp multiplies 16 x 8 values of p by 8 x 8 of q in one step. With g = lane / 4 and t = lane % 4,
- * a work-item holds p in two rows of group g, q in column g, both at two iterations of group t, and the sums
- * in those rows and columns 2t and 2t + 1. Which cells and iterations those stand for is free, so a
+/* Runs a loop of the form sum += p * q + ... on NVIDIA's matrix units, where p ignores the first axis and q
+ * the second. A warp multiplies 16 x 8 values of p by 8 x 8 of q in one step. With g = lane / 4 and t = lane
+ * % 4, a work-item holds p in two rows of group g, q in column g, both at two iterations of group t, and the
+ * sums in those rows and columns 2t and 2t + 1. Which cells and iterations those stand for is free, so a
  * work-item's are made neighbours in whichever direction memory runs, and it reads them as vectors. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/strategies.h"
@@ -23,20 +23,56 @@ static bool is_factor(const summary *summary, const ir_op *op, int *budget)
     return true;
 }
 
+/* What a loop's step adds up: products, and the total so far. */
+typedef struct addends {
+    ir_op *factors[MOST_MATRIX_FACTORS];
+    size_t factor_count, total_count;
+} addends;
+
+static bool find_addends(const ir_block *body, const ir_op *op, addends *found, int depth)
+{
+    if (op == body->carried[0])
+        return found->total_count++ == 0;
+    if (op->block != body || op->exact || depth > MOST_MATRIX_FACTORS)
+        return false;
+    if (op->code == IR_ADD)
+        return find_addends(body, op->args[0], found, depth + 1) &&
+               find_addends(body, op->args[1], found, depth + 1);
+    if ((op->code != IR_FMA && op->code != IR_MUL) || found->factor_count == MOST_MATRIX_FACTORS)
+        return false;
+    found->factors[found->factor_count++] = op->args[0];
+    found->factors[found->factor_count++] = op->args[1];
+    return op->code == IR_MUL || find_addends(body, op->args[2], found, depth + 1);
+}
+
+/* Has no factors if the main loop is not such a sum. */
+static addends addends_of(const summary *summary)
+{
+    const ir_op *loop = summary->main->loop;
+    addends found = {.factor_count = 0};
+    bool is_sum = loop->result_count == 1 && ir_is_float(loop->results[0]->type) &&
+                  find_addends(loop->bodies[0], loop->bodies[0]->yields[0], &found, 0) &&
+                  found.total_count == 1;
+
+    return is_sum ? found : (addends){.factor_count = 0};
+}
+
 bool is_matrix_product(const summary *summary, int first, int second)
 {
-    const ir_op *loop = summary->main->loop,
-                *step = loop->result_count == 1 ? loop->bodies[0]->yields[0] : NULL;
+    const ir_block *body = summary->main->loop->bodies[0];
+    addends sum = addends_of(summary);
+    uint64_t both = UINT64_C(1) << first | UINT64_C(1) << second;
     int budget = MAX_FACTOR_OPS;
 
-    if (!step || step->code != IR_FMA || step->args[2] != loop->bodies[0]->carried[0] ||
-        summary->private_bytes || ir_contains(loop->bodies[0], IR_STORE) ||
-        ir_contains(loop->bodies[0], IR_REDUCE))
+    if (summary->translation->request->math == MATH_STRICT || summary->private_bytes ||
+        ir_contains(body, IR_STORE) || ir_contains(body, IR_REDUCE))
         return false;
-    uint64_t both = UINT64_C(1) << first | UINT64_C(1) << second;
-    uint64_t left = step->args[0]->varies & both, right = step->args[1]->varies & both;
-    return left && right && (left ^ right) == both && is_factor(summary, step->args[0], &budget) &&
-           is_factor(summary, step->args[1], &budget);
+    for (size_t i = 0; i < sum.factor_count; i++) {
+        uint64_t own = sum.factors[i]->varies & both, other = sum.factors[i ^ 1]->varies & both;
+        if (!own || (own ^ other) != both || !is_factor(summary, sum.factors[i], &budget))
+            return false;
+    }
+    return sum.factor_count > 0;
 }
 
 static int vector_length(const summary *summary)
@@ -159,7 +195,8 @@ static position position_of(const schedule *schedule, int column, int row, int i
 typedef struct product {
     const widener *owner;
     widener sharer;
-    wide p, q, sums;
+    const wide *factors; /* p, then q */
+    wide sums;
     ir_buffer *exchange;
 } product;
 
@@ -176,8 +213,8 @@ static void multiply_once(product *product, int column, int row, int iteration)
         position cell =
             position_of(schedule, (column / run * 2 + i % 2) * run + column % run, row + i / 2, 0);
         sums[i] = &product->sums.copies[lattice_index(&product->owner->lattice, product->sums.along, cell)];
-        a[i] = wide_at(shares, product->p, position_of(schedule, 0, row + i % 2, iteration + i / 2));
-        b[i] = wide_at(shares, product->q, position_of(schedule, column, 0, iteration + i % 2));
+        a[i] = wide_at(shares, product->factors[0], position_of(schedule, 0, row + i % 2, iteration + i / 2));
+        b[i] = wide_at(shares, product->factors[1], position_of(schedule, column, 0, iteration + i % 2));
         c[i] = *sums[i];
     }
     operands[0] = build_pack(builder, a, QUAD);
@@ -193,33 +230,35 @@ static void multiply_once(product *product, int column, int row, int iteration)
         *sums[i] = build_lane(builder, step, i);
 }
 
-void read_matrix_factors(const widener *widener, wide *factors)
+size_t read_matrix_factors(const widener *widener, wide *factors)
 {
-    const ir_op *step = widener->summary->main->loop->bodies[0]->yields[0];
-    size_t q_index = step->args[0]->varies >> widener->schedule->first & 1 ? 0 : 1;
+    addends sum = addends_of(widener->summary);
     struct widener sharer = create_sharer(widener);
-    const lattice *shares = &sharer.lattice;
 
-    for (size_t i = 0; i < MATRIX_FACTORS; i++) {
-        int axis = i ? widener->schedule->first : widener->schedule->second;
-        factors[i] = wide_broadcast(shares, evaluate(&sharer, step->args[i ? q_index : 1 - q_index]),
-                                    1u << axis | 1u << DIMENSION_LOOP);
+    for (size_t i = 0; i < sum.factor_count; i++) {
+        int axis = i % 2 ? widener->schedule->first : widener->schedule->second;
+        ir_op *factor = sum.factors[sum.factors[i]->varies >> axis & 1 ? i : i ^ 1];
+
+        factors[i] =
+            wide_broadcast(&sharer.lattice, evaluate(&sharer, factor), 1u << axis | 1u << DIMENSION_LOOP);
     }
+    return sum.factor_count;
 }
 
-wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors)
+wide multiply_on_matrix_units(const widener *widener, wide sums, const wide *factors, size_t count)
 {
     ir_builder *builder = widener->builder;
     const schedule *schedule = widener->schedule;
-    product made = {widener, create_sharer(widener), factors[0], factors[1], sums, NULL};
+    product made = {widener, create_sharer(widener), factors, sums, NULL};
 
     made.sums.copies = flatten_values(widener, &sums, 1).items;
     if (widener->summary->device->matrix_units == MATRIX_UNITS_EMULATED)
         made.exchange = build_array(builder, IR_SPACE_SHARED, "exchange", sums.copies[0]->type,
                                     (int64_t)EXCHANGED_PER_ITEM * schedule_group_size(schedule));
-    for (int iteration = 0; iteration < vector_length(widener->summary); iteration += 2)
-        for (int row = 0; row < schedule->axes[schedule->second].copies; row += 2)
-            for (int column = 0; column < schedule->axes[schedule->first].copies / 2; column++)
-                multiply_once(&made, column, row, iteration);
+    for (; made.factors < factors + count; made.factors += 2)
+        for (int iteration = 0; iteration < vector_length(widener->summary); iteration += 2)
+            for (int row = 0; row < schedule->axes[schedule->second].copies; row += 2)
+                for (int column = 0; column < schedule->axes[schedule->first].copies / 2; column++)
+                    multiply_once(&made, column, row, iteration);
     return made.sums;
 }
