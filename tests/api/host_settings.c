@@ -42,6 +42,7 @@ Test(host_settings, traps_and_rounding_do_not_reach_the_c_loop)
     check_under_traps(ON_C_LOOP);
 }
 
+#ifndef __SANITIZE_THREAD__ /* which itself needs a larger stack */
 static void run_long_chain_and_large_array(gpucl_context *gpu)
 {
     static char text[16000];
@@ -82,6 +83,7 @@ Test(host_settings, small_stacks_are_enough)
     pthread_attr_destroy(&small);
     cr_assert_eq(size, 128 << 10);
 }
+#endif
 
 /* The cores to which some thread of this process is bound. */
 static int count_bound_cores(void)

@@ -136,6 +136,8 @@ Test(launches, a_schedule_past_the_devices_limits_is_not_launched)
 
     use_vendors("both");
     setenv("OCLGRIND_MAX_WGSIZE", "64", 1);
+    /* Overlapping tiles store equal values, which a thread sanitizer would take for a race. */
+    setenv("OCLGRIND_NUM_THREADS", "1", 1);
     OK(gpucl_context_create(GPUCL_MODE_GPU, &gpu));
     imitate_gpu(gpu);
     product *product = make_product(gpu);

@@ -25,7 +25,7 @@ const example examples[] = {
      .bounds = GPUCL_BOUNDS_WRAP},
     {"stencil of bytes", KERNEL("u", CROSS), {U8(19, 148)}, {148, 19}, .bounds = GPUCL_BOUNDS_ZERO,
      .type = GPUCL_INT16},
-    {"small integers", KERNEL("u", "const d = u[y][x] * 100 - u[y - 1][x + 1]; return d * u[y + 1][x - 1] + (d & 15);"),
+    {"small integers", KERNEL("u", "const d = u[y][x] * 100 - u[y - 1][x + 1]; return d * u[y + 1][x - 1] + (d & 15) - Math.abs(d);"),
      {U8(11, 67)}, {67, 11}, .on_cpu = "16 lanes", .bounds = GPUCL_BOUNDS_WRAP, .type = GPUCL_INT32},
     {"stencil in three axes", KERNEL("u", "return u[z - 1][y][x] + 2 * u[z][y + 1][x] + 3 * u[z + 1][y][x - 1];"),
      {F64(7, 11, 76)}, {76, 11, 7}, .bounds = GPUCL_BOUNDS_CLAMP},

@@ -163,8 +163,10 @@ static const char *unsigned_arithmetic(printer *printer, const ir_op *op)
 static const char *short_arithmetic(printer *printer, const ir_op *op)
 {
     const char *left = cast(printer, "short", op->lanes, value_of(printer, op->args[0]));
-    const char *right = cast(printer, "short", op->lanes, value_of(printer, op->args[1]));
 
+    if (op->code == IR_ABS)
+        return cast(printer, "int", op->lanes, FORMAT("abs(%s)", left));
+    const char *right = cast(printer, "short", op->lanes, value_of(printer, op->args[1]));
     return cast(printer, "int", op->lanes, FORMAT("%s %s %s", left, operators[op->code], right));
 }
 
@@ -311,7 +313,7 @@ const char *definition(printer *printer, const ir_op *op)
     case IR_MATRIX_STEP: return matrix_step(printer, op);
     default: break;
     }
-    if (operators[op->code] && op->integer == IR_FITS_SHORT)
+    if ((operators[op->code] || op->code == IR_ABS) && op->integer == IR_FITS_SHORT)
         return short_arithmetic(printer, op);
     if (operators[op->code])
         return infix(printer, op, operators[op->code]);

@@ -36,8 +36,8 @@ static bool is_short(const ir_op *op)
 
 bool fits_short(const ir_op *op)
 {
-    return (op->code == IR_ADD || op->code == IR_SUB || op->code == IR_MUL) && is_short(op) &&
-           is_short(op->args[0]) && is_short(op->args[1]);
+    return (op->code == IR_ADD || op->code == IR_SUB || op->code == IR_MUL || op->code == IR_ABS) &&
+           is_short(op) && is_short(op->args[0]) && is_short(op->args[op->arg_count - 1]);
 }
 
 int nearer_dimension(const memory_access *access, int a, int b)
