@@ -197,3 +197,25 @@ const table = [NaN, 2.75, Infinity, -Infinity, 0.5, 0 / 0];
 function () {
     return table[this.thread.x];
 }
+
+// case: dynamic programming in a local array passes 32 bits exactly
+// output: 2
+// type: result int64
+// expect: result [2244000068, 2244000000]
+function () {
+    const row = Array(20).fill(0);
+    for (let i = 0; i < 50; i++)
+        for (let j = 1; j < row.length; j++) row[j] = Math.max(row[j], row[j - 1]) + 33000001 - this.thread.x;
+    return row[19];
+}
+
+// case: a recurrence that adds its own elements has no linear bound
+// output: 2
+// type: result int64
+// expect: result [18851684897584, 37703369795167]
+function () {
+    const row = Array(20).fill(1);
+    for (let i = 0; i < 30; i++)
+        for (let j = 1; j < row.length; j++) row[j] += row[j - 1] + this.thread.x;
+    return row[19];
+}

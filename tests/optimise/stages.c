@@ -147,6 +147,7 @@ Test(narrowing, whole_numbers_stay_in_32_bits)
         "let top = -Infinity; for (const v of b) top = Math.max(top, v + x & 255); return top;",
         "const i = Math.floor(a[x]); return a[i] + a[i + 1];",
         "const counts = Array(64).fill(0); for (const v of b) counts[v + x & 63]++; return counts[x & 63];",
+        "let p = 0, q = 0; for (const v of b) [p, q] = [Math.min(p + 2, q + (v + x & 3)), p - 1]; return p;",
     };
     for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
         example *made = translated(bodies[i], "float32[1000] int32[1000]", "1000", BOUNDS_CLAMP);
@@ -165,6 +166,16 @@ Test(promotion, a_small_vector_needs_no_memory)
 
     cr_expect_eq(count_code(last_stage(made)->interior, IR_STORE), 1);
     cr_expect_eq(count_code(last_stage(made)->interior, IR_FMA), 4);
+    example_destroy(made);
+}
+
+Test(promotion, an_array_as_long_as_an_argument_needs_no_memory)
+{
+    const char *body = "const n = a[x].length, r = Array(n).fill(0); for (let k = 1; k < n; k++) "
+                       "r[k] = r[k - 1] * a[x][k] + 1; return r[n - 1] + r[n >> 1];";
+    example *made = translated(body, "float32[100000,35]", "100000", BOUNDS_ERROR);
+
+    cr_expect_eq(count_code(last_stage(made)->interior, IR_STORE), 1);
     example_destroy(made);
 }
 

@@ -50,12 +50,7 @@ static bool is_always_inlined(const ir_op *op)
     return op->code == IR_CONST || op->code == IR_SIZE || op->code == IR_SCALAR;
 }
 
-/* These may branch, which inside a store's value would keep a GPU from merging that store with the last. */
-static bool is_slow(const ir_op *op)
-{
-    return op->code == IR_DIV || op->code == IR_SQRT || ir_is_approximate(op->code);
-}
-
+/* A slow step inside a store's value would keep a GPU from merging that store with the last. */
 static void choose_inlined(printer *printer, use_count *uses, const ir_block *block)
 {
     for (size_t i = 0; i < block->ops.count; i++) {
@@ -69,7 +64,7 @@ static void choose_inlined(printer *printer, use_count *uses, const ir_block *bl
         if (is_always_inlined(op)) {
             printer->is_inlined[op->id] = true;
         } else if (use->count == 1 && !use->needs_variable && !op->name && depth < MAX_INLINED_DEPTH &&
-                   (ir_codes[op->code].flags & IR_PURE) && !is_slow(op)) {
+                   (ir_codes[op->code].flags & IR_PURE) && !ir_is_slow(op->code)) {
             printer->is_inlined[op->id] = true;
             use->depth = depth + 1;
         }

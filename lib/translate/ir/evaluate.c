@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+bool ir_is_slow(ir_code code)
+{
+    return code == IR_DIV || code == IR_SQRT || ir_is_approximate(code);
+}
+
 bool ir_is_approximate(ir_code code)
 {
     return ir_codes[code].math_cost > 0 || code == IR_RSQRT;

@@ -16,6 +16,8 @@ bool ir_evaluate(const ir_op *op, const ir_value *operands, ir_value *result);
 
 /* Whether a device may compute it less accurately than ir_evaluate does. */
 bool ir_is_approximate(ir_code code);
+/* Whether an operation on reals takes many instructions, which on a GPU include a branch. */
+bool ir_is_slow(ir_code code);
 
 /* Whether it is a call of a long function, rather than an instruction or a few. */
 bool ir_is_costly(ir_code code);

@@ -112,11 +112,9 @@ static bool skips_one_iteration(const ir_op *op)
 
 static bool has_slow_step(const ir_block *block)
 {
-    for (size_t i = 0; i < block->ops.count; i++) {
-        ir_code code = block->ops.items[i]->code;
-        if (code == IR_DIV || code == IR_SQRT || ir_is_approximate(code))
+    for (size_t i = 0; i < block->ops.count; i++)
+        if (ir_is_slow(block->ops.items[i]->code))
             return true;
-    }
     return false;
 }
 

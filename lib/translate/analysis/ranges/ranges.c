@@ -2,6 +2,7 @@
  * are assumed to be covers what they become. Two more sweeps then tighten them. Sweeping a nest as a whole
  * keeps the cost linear in its depth. Local arrays of whole numbers are settled likewise, around all that. */
 #include "translate/analysis/ranges/ranges.h"
+#include "translate/analysis/ranges/ceiling.h"
 #include "translate/analysis/ranges/growth.h"
 #include "translate/analysis/uses.h"
 
@@ -9,7 +10,6 @@ enum { GENTLE_SWEEPS = 2, SUM_SWEEPS = 8, MOST_SWEEPS = 24, TIGHTENING_SWEEPS = 
 
 typedef struct array_range {
     ir_range assumed, stored;
-    ir_range set, gained; /* by stores that replace an element, and in all by those that add to one */
 } array_range;
 
 typedef struct analysis {
@@ -18,7 +18,8 @@ typedef struct analysis {
     facts *facts;
     growth_finder *growth;
     buffer_list buffers;
-    array_range *arrays; /* one for each of those */
+    array_range *arrays;    /* one for each of those */
+    const double *ceilings; /* by id, in the last round */
     int sweep_number;
     bool is_tightening, has_grown;
 } analysis;
@@ -76,6 +77,15 @@ static ir_range range_of_scalar(const translation *translation, const ir_op *op)
     return low == high ? range_of_number(low) : (ir_range){low, high, false, ir_is_float(op->type)};
 }
 
+/* False if `op` has no ceiling. */
+static bool find_ceiling(const analysis *analysis, const ir_op *op, ir_range *range)
+{
+    if (!analysis->ceilings || analysis->ceilings[op->id] == 0)
+        return false;
+    *range = range_of_wholes(-analysis->ceilings[op->id], analysis->ceilings[op->id]);
+    return true;
+}
+
 static ir_range range_of_source(analysis *analysis, const ir_op *op)
 {
     const sweep *sweep = analysis->sweep;
@@ -89,7 +99,10 @@ static ir_range range_of_source(analysis *analysis, const ir_op *op)
         return range_of_wholes(first, fmax(first, (double)sweep->box.end[op->integer] - 1));
     }
     case IR_READ: return range_of_element(sweep->translation->request->inputs[op->integer].layout.element);
-    case IR_LOAD: return range_of_load(analysis, op->buffer);
+    case IR_LOAD: {
+        ir_range held = range_of_load(analysis, op->buffer), ceiling;
+        return find_ceiling(analysis, op, &ceiling) ? range_meet(ceiling, held) : held;
+    }
     default: return range_of_type(op->type);
     }
 }
@@ -178,7 +191,7 @@ static void analyse_break(analysis *analysis, arrivals *arrivals, ir_op *op)
     facts_pass(analysis->facts, op);
 }
 
-/* Brings a carried value's range up to date for the next sweep. `sum` bounds it if it is a counted sum. */
+/* Brings a carried value's range up to date for the next sweep. `sum` bounds it, if it is not NULL. */
 static void revise_carried(analysis *analysis, ir_op *carried, ir_range needed, const ir_range *sum)
 {
     if (sum)
@@ -211,8 +224,9 @@ static void finish_slot(analysis *analysis, arrivals *arrivals, size_t slot, ir_
         arrive_with(arrivals, slot, may_skip ? range_join(first, last) : last);
     }
     is_sum = is_sum && sum_range(first, step, loop->bodies[0]->counter->range.high, carried->type, &sum);
+    bool is_bounded = is_sum || find_ceiling(analysis, carried, &sum);
     if (!ir_is_float(carried->type))
-        revise_carried(analysis, carried, range_join(first, next), is_sum ? &sum : NULL);
+        revise_carried(analysis, carried, range_join(first, next), is_bounded ? &sum : NULL);
 }
 
 static void analyse_loop(analysis *analysis, ir_op *loop)
@@ -277,15 +291,6 @@ static void analyse_op(analysis *analysis, ir_op *op)
     facts_pass(analysis->facts, op);
 }
 
-static double most_runs(const ir_block *block)
-{
-    double runs = 1;
-
-    for (; block; block = block->parent)
-        runs *= block->counter ? block->counter->range.high + 1 : 1;
-    return runs;
-}
-
 /* The analysis leaves the range of what was stored on the store. */
 static void note_store(ir_op *op, void *context)
 {
@@ -294,28 +299,16 @@ static void note_store(ir_op *op, void *context)
     if (op->code != IR_STORE || !is_tracked(op->buffer))
         return;
     array_range *array = &analysis->arrays[op->buffer->index];
-    const ir_op *value = op->args[1];
 
     array->stored = range_join(array->stored, op->range);
-    if (value->code == IR_ADD && value->args[0]->buffer == op->buffer)
-        array->gained = range_add(
-            array->gained, range_multiply(value->args[1]->range, range_of_wholes(0, most_runs(op->block))));
-    else
-        array->set = range_join(array->set, op->range);
 }
 
 /* Returns whether the array was given more than it was assumed to hold. */
 static bool revise_array(array_range *array, int round)
 {
-    ir_range total = range_add(array->set, array->gained);
-    bool is_bounded = range_is_whole_below(total, EXACT_F64);
-    bool is_short = !range_contains(array->assumed, array->stored) &&
-                    !(is_bounded && range_contains(array->assumed, total));
-    ir_range assumed = array->assumed;
+    bool is_short = !range_contains(array->assumed, array->stored);
 
-    if (is_short)
-        assumed = (round == 0 ? range_join : widened)(assumed, is_bounded ? total : array->stored);
-    *array = (array_range){.assumed = assumed};
+    *array = (array_range){.assumed = (round == 0 ? range_join : widened)(array->assumed, array->stored)};
     return is_short;
 }
 
@@ -335,10 +328,18 @@ static bool revise_arrays(analysis *analysis, int round)
     return has_grown;
 }
 
+static void analyse_body(analysis *analysis)
+{
+    const ir_block *body = analysis->sweep->function->body;
+
+    for (size_t i = 0; i < body->ops.count; i++)
+        analyse_op(analysis, body->ops.items[i]);
+    facts_restore(analysis->facts, 0);
+}
+
 static facts *analyse(const sweep *sweep, bool trusts_conditions, bool trusts_limits)
 {
     const translate_request *request = sweep->translation->request;
-    const ir_block *body = sweep->function->body;
     interval_rules rules = {
         .divides_roughly = request->math == MATH_FAST ||
                            (request->device.kind != DEVICE_C_LOOP && !request->device.rounds_divide_sqrt),
@@ -356,11 +357,12 @@ static facts *analyse(const sweep *sweep, bool trusts_conditions, bool trusts_li
     for (size_t i = 0; i < analysis.buffers.count; i++)
         if (analysis.buffers.items[i]->space == IR_SPACE_TABLE)
             analysis.arrays[i].assumed = range_of_table(analysis.buffers.items[i]);
-    do {
-        for (size_t i = 0; i < body->ops.count; i++)
-            analyse_op(&analysis, body->ops.items[i]);
-        facts_restore(analysis.facts, 0);
-    } while (revise_arrays(&analysis, round++));
+    do
+        analyse_body(&analysis);
+    while (revise_arrays(&analysis, round++));
+    analysis.ceilings = find_ceilings(sweep->function);
+    if (analysis.ceilings)
+        analyse_body(&analysis);
     return analysis.facts;
 }
 

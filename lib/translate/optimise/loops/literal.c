@@ -1,11 +1,11 @@
-/* Writes a small argument into the code if it decides a short loop's count, as a stencil's radius does, so
- * that the loop can be unrolled. An argument that keeps changing is left alone: each value would cost a
- * build. */
+/* Writes a size into the code so that a loop can be unrolled: a small argument that decides a short loop's
+ * count, as a stencil's radius does, or any size in the count of a loop over a local array that could then
+ * stay in registers. An argument that keeps changing is left alone: each value would cost a build. */
 #include <string.h>
 
 #include "translate/optimise/rewrite.h"
 
-enum { LARGEST_LITERAL = 16, MAX_DEPTH = 6 };
+enum { LARGEST_LITERAL = 16, LONGEST_ARRAY = 64, MAX_DEPTH = 6 };
 
 typedef struct literals {
     rewriter rewriter;
@@ -25,21 +25,34 @@ static bool is_steady_argument(const translation *translation, const ir_op *size
     return false;
 }
 
-static void choose_within(literals *literals, const ir_op *value, int depth)
+static void choose_within(literals *literals, const ir_op *value, bool takes_any, int depth)
 {
-    if (value->code == IR_SIZE && fabs(value->number) <= LARGEST_LITERAL &&
-        is_steady_argument(literals->translation, value))
+    if (value->code == IR_SIZE && (takes_any || (fabs(value->number) <= LARGEST_LITERAL &&
+                                                 is_steady_argument(literals->translation, value))))
         literals->is_chosen[value->id] = literals->has_chosen = true;
     for (size_t i = 0; i < value->arg_count && depth < MAX_DEPTH && (ir_codes[value->code].flags & IR_PURE);
          i++)
-        choose_within(literals, value->args[i], depth + 1);
+        choose_within(literals, value->args[i], takes_any, depth + 1);
+}
+
+static void look_for_short_array(ir_op *op, void *is_found)
+{
+    *(bool *)is_found |=
+        op->buffer && op->buffer->space == IR_SPACE_PRIVATE && op->buffer->length <= LONGEST_ARRAY;
 }
 
 static void choose_in_count(ir_op *op, void *context)
 {
-    if (op->code == IR_FOR && range_is_point(ir_control(op)->range) &&
-        ir_control(op)->range.low <= LARGEST_LITERAL)
-        choose_within(context, ir_control(op), 0);
+    literals *literals = context;
+    bool has_array = false;
+
+    if (op->code != IR_FOR || !range_is_point(ir_control(op)->range))
+        return;
+    double trips = ir_control(op)->range.low;
+    if (trips <= LONGEST_ARRAY && !literals->translation->is_generic)
+        ir_walk(op->bodies[0], look_for_short_array, &has_array);
+    if (has_array || trips <= LARGEST_LITERAL)
+        choose_within(literals, ir_control(op), has_array, 0);
 }
 
 static ir_op *write_if_chosen(rewriter *rewriter, ir_op *op)

@@ -146,10 +146,9 @@ static void explain_cells(text *out, const schedule *schedule)
     if (summary->has_natives)
         text_add(out, "  barred: a native function takes one cell at a time\n");
     if (array)
-        text_add(out,
-                 "  barred: the local array '%s' stays in memory, because it is long or its subscripts are "
-                 "computed\n",
-                 array->name ? array->name : "");
+        text_add(out, "  barred: %s stays in memory, because it is long or its subscripts are computed\n",
+                 array->name ? arena_format(out->arena, "the local array '%s'", array->name)
+                             : "a local array");
     if (check)
         text_add(out, "  barred: the check at %s cannot be proved, so it stays\n",
                  summary->translation->sites.items[check->integer].place);

@@ -2,6 +2,7 @@
  * and a loop runs while any cell is in it, latching each cell's results until that cell leaves. */
 #include <math.h>
 
+#include "translate/ir/evaluate.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/widen/widen.h"
 #include "translate/target/costs.h"
@@ -70,7 +71,7 @@ static bool may_run_for_nobody(const widener *widener, const ir_block *block)
         bool is_harmless = (op->code == IR_REDUCE && op->args[0]->code == IR_CONST) ||
                            (op->code == IR_LOAD && widener->summary->access_of[op->id] &&
                             access_is_in_range(widener->summary->access_of[op->id]));
-        if (!is_harmless && !(ir_codes[op->code].flags & IR_PURE))
+        if (!is_harmless && (!(ir_codes[op->code].flags & IR_PURE) || ir_is_slow(op->code)))
             return false;
     }
     return block->ops.count <= CHEAPER_THAN_A_TEST;
