@@ -54,6 +54,8 @@ def cuda_peers(kernel: Any, inputs: list[Any], like: Sequence[DeviceArray], size
     arguments = (*values, *(np.int32(size) for size in sizes))
     peers: list[Peer] = []
     for block in BLOCK_SHAPES[min(len(extent), 2)]:
+        if math.prod(block) > kernel.max_threads_per_block:
+            continue
         grid = tuple(math.ceil(cells / threads) for cells, threads in zip(extent, (*block, 1)))
         peers.append(("CUDA kernel", partial(launch, kernel, grid, block, arguments, inputs, outputs)))
     return peers

@@ -42,7 +42,7 @@ Test(host_settings, traps_and_rounding_do_not_reach_the_c_loop)
     check_under_traps(ON_C_LOOP);
 }
 
-#ifndef __SANITIZE_THREAD__ /* which itself needs a larger stack */
+#ifndef GPUCL_SANITIZED /* one needs a larger stack, and the other frees the signal stack that LLVM set */
 static void run_long_chain_and_large_array(gpucl_context *gpu)
 {
     static char text[16000];

@@ -159,13 +159,19 @@ static const char *unsigned_arithmetic(printer *printer, const ir_op *op)
                   value_of(printer, op->args[1]));
 }
 
+/* POCL's abs() takes a vector of integers apart. */
+static const char *absolute(printer *printer, const char *value, const char *scalar)
+{
+    return FORMAT("%s < (%s)0 ? -%s : %s", value, scalar, value, value);
+}
+
 /* The compiler cancels the conversions between one such step and the next. */
 static const char *short_arithmetic(printer *printer, const ir_op *op)
 {
     const char *left = cast(printer, "short", op->lanes, value_of(printer, op->args[0]));
 
     if (op->code == IR_ABS)
-        return cast(printer, "int", op->lanes, FORMAT("abs(%s)", left));
+        return cast(printer, "int", op->lanes, absolute(printer, left, "short"));
     const char *right = cast(printer, "short", op->lanes, value_of(printer, op->args[1]));
     return cast(printer, "int", op->lanes, FORMAT("%s %s %s", left, operators[op->code], right));
 }
@@ -268,7 +274,7 @@ static const char *exchange(printer *printer, const ir_op *op)
 static const char *integer_function(printer *printer, const ir_op *op)
 {
     if (op->code == IR_ABS)
-        return FORMAT("as_%s(%s)", type_of(printer, op), call(printer, "abs", op));
+        return absolute(printer, operand(printer, op->args[0]), type_name(printer, op->type, 1));
     return call(printer, ir_codes[op->code].name, op);
 }
 

@@ -28,7 +28,7 @@ static void count_use(use_count *uses, const ir_op *value, const ir_block *where
 static bool needs_named_operands(const ir_op *op)
 {
     return op->code == IR_GATHER || op->code == IR_SCATTER || op->code == IR_FOR ||
-           (op->code == IR_PACK && op->type == IR_BOOL);
+           (op->code == IR_ABS && ir_is_integer(op->type)) || (op->code == IR_PACK && op->type == IR_BOOL);
 }
 
 static void count_uses(ir_op *op, void *context)

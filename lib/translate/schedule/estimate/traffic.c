@@ -7,9 +7,15 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/estimate/estimate.h"
 
-enum { MOST_STREAMS = 64, MOST_LEVELS = 8, CONFLICT_BYTES = 1024, PREFETCHED_RUN_BYTES = 512 };
+enum {
+    MOST_STREAMS = 64,
+    MOST_LEVELS = 8,
+    MOST_STEPS = 40,
+    CONFLICT_BYTES = 1024,
+    PREFETCHED_RUN_BYTES = 512
+};
 
-/* Accesses of one array that differ only by constants. */
+/* Accesses of one array that differ only by a few steps. */
 typedef struct stream {
     const memory_access *access;
     double constant;
@@ -61,15 +67,18 @@ static bool is_like(const memory_access *a, const memory_access *b)
     return true;
 }
 
-/* Explains the distance from the stream's first access by steps along its terms, the longest first. */
-static void widen_stream(stream *stream, const memory_access *access)
+/* Explains the distance from the stream's first access by steps along its terms, the longest first. False if
+ * that takes many, as it does from one plane of an array to another. */
+static bool join_stream(stream *joined, const memory_access *access)
 {
-    const affine *offset = &stream->access->offset;
-    double distance = constant_of(access) - stream->constant, longer = INFINITY;
+    stream wider = *joined;
+    const affine *offset = &wider.access->offset;
+    double distance = constant_of(access) - wider.constant, longer = INFINITY;
 
-    for (;;) {
-        size_t next = AFFINE_MAX_TERMS;
+    for (size_t next = 0; next != AFFINE_MAX_TERMS;) {
         double stride = 1;
+
+        next = AFFINE_MAX_TERMS;
         for (size_t i = 0; i < offset->count; i++) {
             double own = fabs((double)affine_coefficient(&offset->terms[i]));
             if (offset->terms[i].atom && own < longer && own > stride) {
@@ -78,29 +87,31 @@ static void widen_stream(stream *stream, const memory_access *access)
             }
         }
         double steps = round(distance / stride);
-        stream->low[next] = fmin(stream->low[next], steps);
-        stream->high[next] = fmax(stream->high[next], steps);
-        if (next == AFFINE_MAX_TERMS)
-            return;
+        if (fabs(steps) > MOST_STEPS)
+            return false;
+        wider.low[next] = fmin(wider.low[next], steps);
+        wider.high[next] = fmax(wider.high[next], steps);
         distance -= steps * stride;
         longer = stride;
     }
+    *joined = wider;
+    return true;
 }
 
 static void find_streams(const summary *summary, streams *out)
 {
     for (size_t i = 0; i < summary->accesses.count; i++) {
         const memory_access *access = &summary->accesses.items[i];
-        size_t known = 0;
+        stream *own = out->items, *end = out->items + out->count;
 
-        while (known < out->count && !is_like(out->items[known].access, access))
-            known++;
-        if (known == MOST_STREAMS || access->is_seldom)
+        if (access->is_seldom)
             continue;
-        stream *own = &out->items[known];
-        if (known == out->count)
+        while (own < end && !(is_like(own->access, access) && join_stream(own, access)))
+            own++;
+        if (own == out->items + MOST_STREAMS)
+            continue;
+        if (own == end)
             out->items[out->count++] = (stream){.access = access, .constant = constant_of(access)};
-        widen_stream(own, access);
         own->passes += access->loop != own->last_loop;
         own->last_loop = access->loop;
     }
