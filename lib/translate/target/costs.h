@@ -49,8 +49,9 @@ typedef struct target_costs {
     double most_streams,
         stream_excess; /* each doubling of a tile's runs past the most costs this share more */
 
-    double border_cycles; /* for each operation of a cell that no tile has */
-    double restart_bytes; /* lost where a short row begins, if it does not follow the last one in memory */
+    double walking_excess; /* a sliding window has fewer loads in flight, so memory takes this share longer */
+    double border_cycles;  /* for each operation of a cell that no tile has */
+    double restart_bytes;  /* lost where a short row begins, if it does not follow the last one in memory */
     double launch_seconds, group_cycles;
     double ramp;          /* the share of one group's time for which a GPU is not yet full, or no longer */
     double build_seconds; /* for each operation in the text */

@@ -73,6 +73,8 @@ static bounds bounds_on_gpu(const launch_layout *layout, const work *work, const
         costs->second_cache_rate;
     result.cycles[BOUND_BY_MEMORY] =
         traffic->with_memory * scattering(traffic, costs) / device->compute_units / costs->memory_rate;
+    if (layout->schedule->window_axis != NO_WINDOW)
+        result.cycles[BOUND_BY_MEMORY] *= 1 + costs->walking_excess;
     for (int i = 0; i < BOTTLENECK_COUNT; i++)
         result.cycles[i] += i == BOUND_BY_LATENCY ? 0 : costs->ramp * result.cycles[i] / fmax(waves, 1);
     return result;
