@@ -18,6 +18,7 @@ static const choice choices[] = {
     {"stream", KERNEL("a, b", "return 2 * a[x] + b[x];"), {F32(30000001), F32(30000001)}, {30000001},
      "non-temporal", "aligned vectors"},
     {"small stream", KERNEL("a", "return 2 * a[x];"), {F32(1000)}, {1000}, "plain", "plain"},
+    {"coarse grid", KERNEL("u", "return u[y][x] + x - y;"), {F32(63, 63)}, {63, 63}, "plain", "plain"},
     {"product", PRODUCT, {F32(2048, 2048), F32(2048, 2048)}, {2048, 2048}, "packed panels", "local tiles"},
     {"product of doubles", PRODUCT, {F64(2001, 1999), F64(1999, 2003)}, {2003, 2001}, "packed panels", "matrix units"},
     {"transposed operand", KERNEL("a, b", SUM("b[0].length", "a[y][i] * b[x][i]") "return s;"),

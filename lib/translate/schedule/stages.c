@@ -11,7 +11,7 @@
 enum { PLAIN_GROUP_SIZE = 64, PLAIN_GROUP_PRIVATE_BYTES = 256 << 10 };
 
 /* In operations: about as much work as a launch is worth. */
-enum { SMALL_CPU_WORK = 50000, SMALL_GPU_WORK = 1000000, SMALL_GPU_CELL = 300 };
+enum { SMALL_CPU_WORK = 100000, SMALL_GPU_WORK = 1000000, SMALL_GPU_CELL = 300 };
 
 typedef LIST(ranked_stage) ranked_list;
 
