@@ -1,6 +1,23 @@
 /* What keeps a first run short: few programs, small ones, and long ones in pieces. */
 #include "api/harness.h"
 
+Test(builds, a_changing_count_over_a_local_array_stays_out_of_the_program)
+{
+    enum { CELLS = 50000 };
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+    gpucl_kernel *kernel = line_kernel(gpu, CELLS, GPUCL_JS(function(n) {
+        const r = Array(64).fill(0);
+        for (let i = 0; i < n; i++)
+            r[(this.thread.x + i) & 63] += i;
+        return r[this.thread.x & 7];
+    }));
+
+    for (int n = 40; n < 48; n++)
+        OK(gpucl_kernel_build(kernel, GPUCL_ARGS(gpucl_whole(n))));
+    cr_assert_eq(count_of(kernel, GPUCL_PROGRAMS_BUILT) + count_of(kernel, GPUCL_PROGRAMS_LOADED), 1);
+    gpucl_context_destroy(gpu);
+}
+
 Test(builds, small_sizes_share_a_program)
 {
     gpucl_context *gpu = open_target(ON_POCL, 0);

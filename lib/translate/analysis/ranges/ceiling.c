@@ -21,18 +21,13 @@ static bool is_bounded(const ir_op *op)
     return range_is_whole_below(op->range, EXACT_F64);
 }
 
-static bool is_local_whole(const ir_op *op)
-{
-    return op->buffer && op->buffer->space == IR_SPACE_PRIVATE && op->buffer->type == IR_WHOLE;
-}
-
 static void note_op(ir_op *op, void *context)
 {
     search *search = context;
 
-    if (is_local_whole(op) && op->code == IR_STORE)
+    if (is_tracked(op->buffer) && op->code == IR_STORE)
         LIST_PUSH(search->arena, search->stores, op);
-    else if (is_local_whole(op) && !is_bounded(op))
+    else if (is_tracked(op->buffer) && !is_bounded(op))
         LIST_PUSH(search->arena, search->roots, op);
     for (size_t i = 0; ir_is_loop(op) && i < op->result_count; i++)
         if (op->results[i]->type == IR_WHOLE && !is_bounded(op->bodies[0]->carried[i]))
@@ -97,7 +92,7 @@ static bool reach_sources(search *search, const ir_op *op)
         for (size_t i = 0; i < search->stores.count; i++)
             if (search->stores.items[i]->buffer == op->buffer)
                 reach(search, search->stores.items[i]);
-        return is_local_whole(op);
+        return is_tracked(op->buffer);
     case IR_MIN:
     case IR_MAX:
     case IR_SELECT:

@@ -51,11 +51,6 @@ static ir_range range_of_table(const ir_buffer *table)
     return range;
 }
 
-static bool is_tracked(const ir_buffer *buffer)
-{
-    return buffer->space == IR_SPACE_PRIVATE && buffer->type == IR_WHOLE;
-}
-
 static ir_range range_of_load(analysis *analysis, const ir_buffer *buffer)
 {
     if (buffer->space == IR_SPACE_TABLE || is_tracked(buffer))
@@ -191,17 +186,17 @@ static void analyse_break(analysis *analysis, arrivals *arrivals, ir_op *op)
     facts_pass(analysis->facts, op);
 }
 
-/* Brings a carried value's range up to date for the next sweep. `sum` bounds it, if it is not NULL. */
-static void revise_carried(analysis *analysis, ir_op *carried, ir_range needed, const ir_range *sum)
+/* Brings a carried value's range up to date for the next sweep. `bound` may be NULL. */
+static void revise_carried(analysis *analysis, ir_op *carried, ir_range needed, const ir_range *bound)
 {
-    if (sum)
-        needed = range_meet(needed, *sum);
+    if (bound)
+        needed = range_meet(needed, *bound);
     if (analysis->is_tightening) {
         carried->range = range_meet(carried->range, needed);
     } else if (!range_contains(carried->range, needed)) {
         analysis->has_grown = true;
-        if (sum && analysis->sweep_number < SUM_SWEEPS)
-            carried->range = range_join(carried->range, *sum);
+        if (bound && analysis->sweep_number < SUM_SWEEPS)
+            carried->range = range_join(carried->range, *bound);
         else if (analysis->sweep_number < GENTLE_SWEEPS)
             carried->range = range_join(carried->range, needed);
         else

@@ -14,31 +14,46 @@ typedef struct literals {
     bool has_chosen;
 } literals;
 
-static bool is_steady_argument(const translation *translation, const ir_op *size)
+/* NULL if the size is a length or an extent. */
+static const kernel_input *argument_behind(const translation *translation, const ir_op *size)
 {
     for (size_t i = 0; i < translation->request->input_count; i++) {
         const kernel_input *input = &translation->request->inputs[i];
-        if (input->kind == INPUT_WHOLE && input->use == SCALAR_EXACT && input->number == size->number &&
+        if (input->kind == INPUT_WHOLE && input->number == size->number &&
             strcmp(translation->input_names[i], size->name) == 0)
-            return true;
+            return input;
     }
-    return false;
+    return NULL;
 }
 
-static void choose_within(literals *literals, const ir_op *value, bool takes_any, int depth)
+static void choose_within(literals *literals, const ir_op *value, bool has_array, int depth)
 {
-    if (value->code == IR_SIZE && (takes_any || (fabs(value->number) <= LARGEST_LITERAL &&
-                                                 is_steady_argument(literals->translation, value))))
-        literals->is_chosen[value->id] = literals->has_chosen = true;
+    if (value->code == IR_SIZE && (has_array || fabs(value->number) <= LARGEST_LITERAL)) {
+        const kernel_input *argument = argument_behind(literals->translation, value);
+        if (argument ? argument->use == SCALAR_EXACT : has_array)
+            literals->is_chosen[value->id] = literals->has_chosen = true;
+    }
     for (size_t i = 0; i < value->arg_count && depth < MAX_DEPTH && (ir_codes[value->code].flags & IR_PURE);
          i++)
-        choose_within(literals, value->args[i], takes_any, depth + 1);
+        choose_within(literals, value->args[i], has_array, depth + 1);
+}
+
+/* Whether unrolling could make a subscript a constant. */
+static bool follows_counters(const ir_op *subscript, int depth)
+{
+    bool follows =
+        subscript->code == IR_COUNTER || subscript->code == IR_CONST || subscript->code == IR_SIZE ||
+        (subscript->arg_count > 0 && depth < MAX_DEPTH && (ir_codes[subscript->code].flags & IR_PURE));
+
+    for (size_t i = 0; i < subscript->arg_count && follows; i++)
+        follows = follows_counters(subscript->args[i], depth + 1);
+    return follows;
 }
 
 static void look_for_short_array(ir_op *op, void *is_found)
 {
-    *(bool *)is_found |=
-        op->buffer && op->buffer->space == IR_SPACE_PRIVATE && op->buffer->length <= LONGEST_ARRAY;
+    *(bool *)is_found |= op->buffer && op->buffer->space == IR_SPACE_PRIVATE &&
+                         op->buffer->length <= LONGEST_ARRAY && follows_counters(op->args[0], 0);
 }
 
 static void choose_in_count(ir_op *op, void *context)

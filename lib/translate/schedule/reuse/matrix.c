@@ -1,8 +1,10 @@
-/* Runs a loop of the form sum += p * q + ... on NVIDIA's matrix units, where p ignores the first axis and q
- * the second. A warp multiplies 16 x 8 values of p by 8 x 8 of q in one step. With g = lane / 4 and t = lane
- * % 4, a work-item holds p in two rows of group g, q in column g, both at two iterations of group t, and the
- * sums in those rows and columns 2t and 2t + 1. Which cells and iterations those stand for is free, so a
- * work-item's are made neighbours in whichever direction memory runs, and it reads them as vectors. */
+/* Runs a loop of the form sum += p * q + ... on NVIDIA's matrix units, where each p ignores the first axis
+ * and each q the second. A warp multiplies 16 x 8 values of p by 8 x 8 of q in one step.
+ *
+ * With g = lane / 4 and t = lane % 4, a work-item holds p in two rows of group g, q in column g, both at two
+ * iterations of group t, and the sums in those rows and columns 2t and 2t + 1. Which cells and iterations
+ * those stand for is free, so a work-item's are made neighbours in whichever direction memory runs, and it
+ * reads them as vectors. */
 #include "translate/schedule/build.h"
 #include "translate/schedule/strategies.h"
 
