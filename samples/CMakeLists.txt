@@ -31,6 +31,15 @@ foreach(name ${portable})
         ${${name}_test_arguments})
 endforeach()
 
+if(TARGET gpucl)
+    foreach(mode cpu fallback)
+        gpucl_add_test(sample.wave.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/wave.js 97 64 150 150
+            --mode ${mode} -o wave.${mode}.png)
+        gpucl_add_test(sample.multigrid.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/multigrid.js 5
+            --mode ${mode} --precision double -o potential.${mode}.png)
+    endforeach()
+endif()
+
 if(TARGET gpucl_mpi_static AND PNG_FOUND)
     foreach(name heat_mpi cg_mpi)
         add_executable(sample_${name} ${name}.c)

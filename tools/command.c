@@ -38,10 +38,11 @@ static bool deliver_outputs(const job *job, const command_options *options)
     return (options->save_path && !options->json) || print_outputs(job, options->json);
 }
 
-static bool do_job(job *job, const command_options *options, const runner *runner)
+static bool do_job(job *job, const char *text, const command_options *options, const runner *runner)
 {
     bool saves = runner->reports && options->action == ACTION_RUN && options->save_path;
-    bool is_ready = open_context(job, options, runner) && load_kernel(job, options) &&
+    bool is_ready = open_context(job, options, runner) && text &&
+                    (options->axis_count ? load_kernel : load_pipeline)(job, text, options) &&
                     load_inputs(job, options) && (!saves || check_can_save(job, options->save_path));
 
     if (!all_agree(runner, is_ready))
@@ -50,14 +51,16 @@ static bool do_job(job *job, const command_options *options, const runner *runne
         return !runner->reports || print_translation(job, options->print_ir);
     if (!run_job(job, options, runner) || (runner->collect && !succeeded(runner->collect(job))))
         return false;
+    if (job->pipeline && !fetch_pipeline_outputs(job))
+        return false;
     return !runner->reports || deliver_outputs(job, options);
 }
 
-static bool do_action(const command_options *options, const runner *runner)
+static bool do_action(const char *text, const command_options *options, const runner *runner)
 {
     if (options->action == ACTION_RUN || options->action == ACTION_TRANSLATE) {
         job job = {0};
-        bool ok = do_job(&job, options, runner);
+        bool ok = do_job(&job, text, options, runner);
         (runner->close ? runner->close : gpucl_context_destroy)(job.context);
         free(job.arguments);
         free(job.outputs);
@@ -81,6 +84,17 @@ static bool flush_output(void)
            FAIL("cannot write to standard output: %s", strerror(errno));
 }
 
+/* Without --output, the file is a pipeline or the command line is incomplete. */
+static bool check_has_output(const char *text, const command_options *options, const runner *runner)
+{
+    if (!options->kernel_path || options->axis_count || (runner->runs_pipelines && !text))
+        return true;
+    if (!runner->runs_pipelines)
+        return FAIL("run needs --output X[,Y[,Z]], as this command runs kernels and not pipelines");
+    return gpucl_source_names_gpu(text) ||
+           FAIL("run needs --output X[,Y[,Z]], unless the file is a pipeline and so names 'gpu'");
+}
+
 int command_main(int argc, char **argv, const runner *runner)
 {
     command_options options;
@@ -89,11 +103,14 @@ int command_main(int argc, char **argv, const runner *runner)
     /* A file that outgrows its limit is then a failed write, which is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
     interrupts_catch(atomic_files_remove_temporaries);
-    if (options_parse(argc, argv, &options))
-        status =
-            all_agree(runner, do_action(&options, runner) && flush_output()) ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool is_parsed = options_parse(argc, argv, &options);
+    char *text = is_parsed && options.kernel_path ? read_source(options.kernel_path) : NULL;
+    if (is_parsed && check_has_output(text, &options, runner))
+        status = all_agree(runner, do_action(text, &options, runner) && flush_output()) ? EXIT_SUCCESS
+                                                                                        : EXIT_FAILURE;
     else
         fputs("Try 'gpucl --help'.\n", problem_stream());
+    free(text);
     options_free(&options);
     return status;
 }

@@ -4,10 +4,11 @@
 
 #include <gpucl/gpucl.h>
 
-/* One kernel with all its arguments, and its outputs in the kernel's order. */
+/* One kernel or one pipeline, with all its arguments and its outputs. */
 typedef struct job {
     gpucl_context *context;
     gpucl_kernel *kernel;
+    gpucl_pipeline *pipeline;
     gpucl_value *arguments;
     size_t argument_count;
     gpucl_array **outputs; /* whole and row-major; all NULL before the first run */
@@ -17,9 +18,10 @@ typedef struct job {
 typedef struct runner {
     /* Whether this process prints and saves. Only it needs `outputs`, and only after `collect`. */
     bool reports;
+    bool runs_pipelines;
 
     gpucl_status (*open)(gpucl_mode mode, int device, gpucl_context **context);
-    /* Runs to completion. It is called again for timing, and should then reuse what it made. */
+    /* Runs a kernel to completion. It is called again for timing, and should then reuse what it made. */
     gpucl_status (*run)(job *job);
 
     /* The rest may be NULL. Fills in `outputs` after the last run, if `run` did not. */

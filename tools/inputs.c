@@ -87,7 +87,8 @@ static bool upload_literal(gpucl_context *context, const literal *source, bool i
     return succeeded(gpucl_array_unmap(array));
 }
 
-static bool load_literal(gpucl_context *context, const char *text, bool is_double, gpucl_value *out)
+/* A pipeline's kernels each take a JSON array in their own precision. */
+static bool load_literal(const job *job, const char *text, bool is_double, gpucl_value *out)
 {
     literal parsed;
     bool ok = true;
@@ -97,7 +98,9 @@ static bool load_literal(gpucl_context *context, const char *text, bool is_doubl
     if (parsed.form.rank == 0)
         *out = scalar_value(&parsed);
     else
-        ok = upload_literal(context, &parsed, is_double, out);
+        ok = upload_literal(job->context, &parsed, is_double || job->pipeline, out);
+    if (parsed.form.rank > 0 && job->pipeline)
+        *out = gpucl_untyped(*out);
     free(parsed.numbers);
     return ok;
 }
@@ -112,8 +115,7 @@ static const char *input_text(const command_options *options, size_t i)
 }
 
 /* Files come first: JSON arrays take the kernel's precision, which the files' types help to decide. */
-static bool load_values(gpucl_context *context, const command_options *options, gpucl_value *values,
-                        size_t count)
+static bool load_values(const job *job, const command_options *options, gpucl_value *values, size_t count)
 {
     bool has_float64 = false;
 
@@ -121,7 +123,7 @@ static bool load_values(gpucl_context *context, const command_options *options, 
         has_float64 |= options->types.items[i].number == GPUCL_FLOAT64;
     for (size_t i = 0; i < count; i++) {
         const char *text = input_text(options, i);
-        if (format_of_path(text) != FORMAT_NONE && !load_file(context, text, &values[i], &has_float64))
+        if (format_of_path(text) != FORMAT_NONE && !load_file(job->context, text, &values[i], &has_float64))
             return false;
     }
 
@@ -130,7 +132,7 @@ static bool load_values(gpucl_context *context, const command_options *options, 
                          : options->precision == GPUCL_PRECISION_DOUBLE;
     for (size_t i = 0; i < count; i++) {
         const char *text = input_text(options, i);
-        if (format_of_path(text) == FORMAT_NONE && !load_literal(context, text, is_double, &values[i]))
+        if (format_of_path(text) == FORMAT_NONE && !load_literal(job, text, is_double, &values[i]))
             return false;
     }
     return true;
@@ -142,12 +144,16 @@ bool load_inputs(job *job, const command_options *options)
 
     job->argument_count = options->arguments.count;
     job->arguments = allocate(count, sizeof *job->arguments);
-    if (!job->arguments || !load_values(job->context, options, job->arguments, count))
+    if (!job->arguments || !load_values(job, options, job->arguments, count))
         return false;
 
     const gpucl_value *constants = job->arguments + job->argument_count;
-    for (size_t i = 0; i < options->constants.count; i++)
-        if (!succeeded(gpucl_kernel_set_constant(job->kernel, options->constants.items[i].key, constants[i])))
+    for (size_t i = 0; i < options->constants.count; i++) {
+        const char *name = options->constants.items[i].key;
+
+        if (!succeeded(job->pipeline ? gpucl_pipeline_set_constant(job->pipeline, name, constants[i])
+                                     : gpucl_kernel_set_constant(job->kernel, name, constants[i])))
             return false;
+    }
     return true;
 }

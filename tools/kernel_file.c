@@ -9,7 +9,7 @@
 /* More than the library takes, so that it is the one to state the limit. */
 enum { MOST_SOURCE_READ = 64 << 20 };
 
-static bool read_source(const char *path, char *text)
+static bool read_text(const char *path, char *text)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -21,6 +21,16 @@ static bool read_source(const char *path, char *text)
     if (ok && strlen(text) < size)
         return FAIL("%s has NUL bytes, as UTF-16 and binary files do: save the kernel as UTF-8", path);
     return ok;
+}
+
+char *read_source(const char *path)
+{
+    char *text = allocate(MOST_SOURCE_READ + 1, 1);
+
+    if (text && read_text(path, text))
+        return text;
+    free(text);
+    return NULL;
 }
 
 static bool apply_settings(gpucl_kernel *kernel, const command_options *options)
@@ -55,14 +65,10 @@ static bool apply_outputs(gpucl_kernel *kernel, const command_options *options)
     return succeeded(status);
 }
 
-bool load_kernel(job *job, const command_options *options)
+bool load_kernel(job *job, const char *text, const command_options *options)
 {
-    char *text = allocate(MOST_SOURCE_READ + 1, 1);
-    bool ok = text && read_source(options->kernel_path, text) &&
-              succeeded(gpucl_kernel_create(job->context, text, options->kernel_path, 1, &job->kernel));
-
-    free(text);
-    if (!ok || !apply_settings(job->kernel, options) || !apply_outputs(job->kernel, options))
+    if (!succeeded(gpucl_kernel_create(job->context, text, options->kernel_path, 1, &job->kernel)) ||
+        !apply_settings(job->kernel, options) || !apply_outputs(job->kernel, options))
         return false;
     job->output_count = gpucl_kernel_output_count(job->kernel);
     job->outputs = allocate(job->output_count, sizeof *job->outputs);

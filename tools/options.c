@@ -244,7 +244,11 @@ static bool parse_action(command_options *options)
         return !options->kernel_path || FAIL("%s takes no '%s'", name, options->kernel_path);
     if (!options->kernel_path)
         return FAIL("%s needs the kernel's file", name);
-    return options->axis_count > 0 || FAIL("%s needs --output X[,Y[,Z]]", name);
+    bool describes_outputs = options->graphical || options->aliases.count || options->maps.count ||
+                             options->types.count || options->reductions.count || options->bins.key;
+    return options->axis_count > 0 || (action == ACTION_RUN && !describes_outputs) ||
+           FAIL("%s needs --output X[,Y[,Z]]%s", name,
+                action == ACTION_RUN ? ", as these options are not for a pipeline" : "");
 }
 
 bool options_parse(int argc, char **argv, command_options *options)

@@ -9,7 +9,7 @@
 bool print_outputs(const job *job, bool as_json)
 {
     for (size_t i = 0; i < job->output_count; i++) {
-        const char *key = gpucl_kernel_output_key(job->kernel, i);
+        const char *key = output_key(job, i);
         array_form form = form_of(job->outputs[i]);
         void *elements;
 
@@ -27,7 +27,7 @@ bool print_outputs(const job *job, bool as_json)
             return false;
     }
     if (as_json)
-        puts("}");
+        puts(job->output_count ? "}" : "{}");
     return true;
 }
 

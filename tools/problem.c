@@ -1,11 +1,13 @@
 #include "problem.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static FILE *other_stream;
+static bool is_holding;
 
 void set_problem_stream(FILE *stream)
 {
@@ -17,21 +19,29 @@ FILE *problem_stream(void)
     return other_stream ? other_stream : stderr;
 }
 
+void hold_problems(bool holds)
+{
+    is_holding = holds;
+}
+
 void print_problem(const char *format, ...)
 {
+    char message[2 * PATH_MAX];
     va_list arguments;
 
-    fputs("gpucl: error: ", problem_stream());
     va_start(arguments, format);
-    vfprintf(problem_stream(), format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fputc('\n', problem_stream());
+    if (is_holding)
+        gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, message);
+    else
+        fprintf(problem_stream(), "gpucl: error: %s\n", message);
 }
 
 bool succeeded(gpucl_status status)
 {
-    if (status == GPUCL_OK)
-        return true;
+    if (status == GPUCL_OK || is_holding)
+        return status == GPUCL_OK;
 
     const char *message = gpucl_last_error();
     int length = (int)strlen(message);

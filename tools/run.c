@@ -1,4 +1,5 @@
 /* Runs a job once, with progress, or many times against the clock. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -22,29 +23,66 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void show_progress(double done, void *user_data)
+static bool is_showing;
+
+void clear_progress(void)
+{
+    if (is_showing)
+        fputs("\r\033[K", stderr);
+    is_showing = false;
+}
+
+/* `calls` is 0 for a kernel. `done` may be NaN. */
+static gpucl_status show_steps(uint64_t calls, double done, void *user_data)
 {
     progress_line *line = user_data;
     double now = seconds_now();
+    bool has_share = done > 0 && done < 1;
 
-    if (done <= 0 || done >= 1 || now - line->last_shown < 0.25)
-        return;
+    if ((!has_share && !calls) || now - line->last_shown < 0.25)
+        return GPUCL_OK;
     line->last_shown = now;
-    fprintf(stderr, "\r%3.0f%% done, about %.0f s left\033[K", 100 * done,
-            (now - line->start) * (1 - done) / done);
+    is_showing = true;
+    fputc('\r', stderr);
+    if (calls)
+        fprintf(stderr, "%" PRIu64 " kernel calls%s", calls, has_share ? ", " : "");
+    if (has_share)
+        fprintf(stderr, "%3.0f%% done, about %.0f s left", 100 * done,
+                (now - line->start) * (1 - done) / done);
+    fputs("\033[K", stderr);
+    return GPUCL_OK;
 }
 
-static bool run_with_progress(job *job, const runner *runner)
+static void show_progress(double done, void *user_data)
+{
+    show_steps(0, done, user_data);
+}
+
+static gpucl_status watch_progress(const job *job, progress_line *line)
+{
+    return job->pipeline ? gpucl_pipeline_set_progress(job->pipeline, line ? show_steps : NULL, line)
+                         : gpucl_kernel_set_progress(job->kernel, line ? show_progress : NULL, line);
+}
+
+/* Each run draws the first run's random numbers, so that timing does not change the outputs. */
+static gpucl_status run_once(job *job, const command_options *options, const runner *runner)
+{
+    if (job->pipeline)
+        return gpucl_pipeline_run(job->pipeline, job->arguments, job->argument_count);
+    gpucl_status status = gpucl_kernel_set_seed(job->kernel, options->seed);
+    return status == GPUCL_OK ? runner->run(job) : status;
+}
+
+static bool run_with_progress(job *job, const command_options *options, const runner *runner)
 {
     double start = seconds_now();
     progress_line line = {start, start};
 
-    if (!succeeded(gpucl_kernel_set_progress(job->kernel, show_progress, &line)))
+    if (!succeeded(watch_progress(job, &line)))
         return false;
-    gpucl_status status = runner->run(job);
-    if (line.last_shown > start)
-        fputs("\r\033[K", stderr);
-    gpucl_kernel_set_progress(job->kernel, NULL, NULL);
+    gpucl_status status = run_once(job, options, runner);
+    clear_progress();
+    watch_progress(job, NULL);
     return succeeded(status);
 }
 
@@ -57,8 +95,8 @@ static int compare_times(const void *left, const void *right)
 
 static void report_times(const job *job, double *seconds, size_t count)
 {
-    double build = gpucl_kernel_statistic(job->kernel, GPUCL_TRANSLATE_SECONDS) +
-                   gpucl_kernel_statistic(job->kernel, GPUCL_BUILD_SECONDS);
+    double build = gpucl_context_statistic(job->context, GPUCL_TRANSLATE_SECONDS) +
+                   gpucl_context_statistic(job->context, GPUCL_BUILD_SECONDS);
 
     qsort(seconds, count, sizeof *seconds, compare_times);
     double median = (seconds[(count - 1) / 2] + seconds[count / 2]) / 2;
@@ -73,10 +111,8 @@ static bool run_timed(job *job, const command_options *options, const runner *ru
     bool ok = seconds != NULL;
 
     for (size_t i = 0; ok && i < count; i++) {
-        /* Each run draws the first run's random numbers, so that timing does not change the outputs. */
-        ok = succeeded(gpucl_kernel_set_seed(job->kernel, options->seed));
         double start = seconds_now();
-        ok = ok && succeeded(runner->run(job));
+        ok = succeeded(run_once(job, options, runner));
         seconds[i] = seconds_now() - start;
     }
     if (ok && runner->reports)
@@ -89,8 +125,6 @@ bool run_job(job *job, const command_options *options, const runner *runner)
 {
     if (options->timed_runs > 0)
         return run_timed(job, options, runner);
-    if (!succeeded(gpucl_kernel_set_seed(job->kernel, options->seed)))
-        return false;
-    return runner->reports && isatty(STDERR_FILENO) ? run_with_progress(job, runner)
-                                                    : succeeded(runner->run(job));
+    return runner->reports && isatty(STDERR_FILENO) ? run_with_progress(job, options, runner)
+                                                    : succeeded(run_once(job, options, runner));
 }

@@ -10,11 +10,13 @@
 
 static bool open_output(const job *job, size_t index, const char *path, atomic_file *file)
 {
-    if (index == 0)
-        return atomic_file_open(file, path);
-
-    const char *extension = strrchr(path, '.'), *key = gpucl_kernel_output_key(job->kernel, index);
+    const char *extension = strrchr(path, '.'), *key = output_key(job, index);
     char *keyed_path;
+
+    if (!key || strcmp(key, "result") == 0)
+        return atomic_file_open(file, path);
+    if (job->pipeline && strchr(key, '/'))
+        return FAIL("the output '%s' cannot be saved, since its key is no part of a file's name", key);
     if (asprintf(&keyed_path, "%.*s.%s%s", (int)(extension - path), path, key, extension) < 0)
         return FAIL("out of memory");
     bool ok = atomic_file_open(file, keyed_path);
@@ -36,11 +38,12 @@ static bool check_are_pictures(const job *job, const char *path)
     return ok;
 }
 
+/* A pipeline's outputs are not known yet, so only the result's file is tried. */
 bool check_can_save(const job *job, const char *path)
 {
-    bool ok = format_of_path(path) != FORMAT_PNG || check_are_pictures(job, path);
+    bool ok = format_of_path(path) != FORMAT_PNG || job->pipeline || check_are_pictures(job, path);
 
-    for (size_t i = 0; ok && i < job->output_count; i++) {
+    for (size_t i = 0; ok && i < (job->pipeline ? 1 : job->output_count); i++) {
         atomic_file trial = {0};
         ok = open_output(job, i, path, &trial);
         atomic_file_discard(&trial);
@@ -53,13 +56,24 @@ static bool write_output(gpucl_array *array, file_format format, atomic_file *fi
     array_form form = form_of(array);
     void *elements;
 
-    if (!succeeded(gpucl_array_map(array, &elements)))
+    if ((format == FORMAT_PNG && !picture_check_form(file->path, &form)) ||
+        !succeeded(gpucl_array_map(array, &elements)))
         return false;
     if (format == FORMAT_NPY)
         npy_write(file->stream, &form, elements);
-    else if (!picture_write(file->stream, file->path, &form, elements))
-        return false;
-    return atomic_file_flush(file) && succeeded(gpucl_array_unmap(array));
+    bool ok = (format == FORMAT_NPY || picture_write(file->stream, file->path, &form, elements)) &&
+              atomic_file_flush(file);
+    return succeeded(gpucl_array_unmap(array)) && ok;
+}
+
+bool save_array(gpucl_array *array, const char *path)
+{
+    atomic_file file = {0};
+    bool ok = atomic_file_open(&file, path) && write_output(array, format_of_path(path), &file) &&
+              atomic_files_commit(&file, 1);
+
+    atomic_file_discard(&file);
+    return ok;
 }
 
 bool save_outputs(const job *job, const char *path)

@@ -7,8 +7,24 @@
 
 void print_devices(bool as_json);
 
+/* The caller frees the text. */
+char *read_source(const char *path);
+
 /* Makes the kernel in the job's context, with its settings and room for its outputs. */
-bool load_kernel(job *job, const command_options *options);
+bool load_kernel(job *job, const char *text, const command_options *options);
+
+/* Makes the pipeline, which prints its log and saves its snapshots as it runs. */
+bool load_pipeline(job *job, const char *text, const command_options *options);
+bool fetch_pipeline_outputs(job *job);
+
+static inline const char *output_key(const job *job, size_t index)
+{
+    return job->pipeline ? gpucl_pipeline_output_key(job->pipeline, index)
+                         : gpucl_kernel_output_key(job->kernel, index);
+}
+
+/* Takes any progress off the terminal, so that a line can be printed. */
+void clear_progress(void);
 
 /* Puts the arguments and constants on the device. */
 bool load_inputs(job *job, const command_options *options);
@@ -21,6 +37,8 @@ bool check_can_save(const job *job, const char *path);
 
 /* No file is replaced until all are written. */
 bool save_outputs(const job *job, const char *path);
+
+bool save_array(gpucl_array *array, const char *path);
 
 bool print_outputs(const job *job, bool as_json);
 

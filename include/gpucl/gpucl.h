@@ -4,7 +4,8 @@
  * sets any handle that it would have made to NULL. NULL handles are refused, and releasing one does nothing.
  *
  * Ownership. Text and lists that you pass are copied. Text that you are given belongs to the object that
- * gave it. Kernels, arrays, plans and futures belong to their context: destroying it frees those that remain.
+ * gave it. Kernels, pipelines, arrays, plans and futures belong to their context: destroying it frees those
+ * that remain.
  *
  * Threads. Every call is safe from any thread, as long as no other thread is releasing what it is given.
  * A context does its work in the order in which it was asked. It does not survive fork().
@@ -37,6 +38,7 @@ typedef struct gpucl_kernel gpucl_kernel;
 typedef struct gpucl_array gpucl_array;
 typedef struct gpucl_future gpucl_future;
 typedef struct gpucl_plan gpucl_plan;
+typedef struct gpucl_pipeline gpucl_pipeline;
 
 /* The version of the library in use, which may be later than GPUCL_VERSION. */
 GPUCL_API const char *gpucl_version(void);
@@ -173,7 +175,7 @@ typedef enum gpucl_value_kind {
 /* Made by the functions below, and owning nothing. It is 176 bytes on a 64-bit machine, in every release. */
 typedef struct gpucl_value {
     int32_t kind;  /* a gpucl_value_kind */
-    int32_t flags; /* set by gpucl_image() and gpucl_window() */
+    int32_t flags; /* set by gpucl_image(), gpucl_window() and gpucl_untyped() */
     int32_t type, rank;
     double number;
     const void *data; /* the gpucl_array, or a host array's first element */
@@ -199,6 +201,10 @@ GPUCL_API gpucl_value gpucl_image(gpucl_value array);
 /* Marks an array as holding only some rows of one that has `length` rows. Its row r is that one's row
  * (first_row + r) modulo `length`. The kernel sees the whole; a run that may read other rows is refused. */
 GPUCL_API gpucl_value gpucl_window(gpucl_value array, int64_t first_row, int64_t length);
+
+/* Marks a float64 array as a list of numbers with no type of its own. Each kernel of a pipeline gets it
+ * in that kernel's precision, which it does not help to decide. Only pipelines heed the mark. */
+GPUCL_API gpucl_value gpucl_untyped(gpucl_value array);
 
 /* ---- Arrays ---- */
 
@@ -417,6 +423,61 @@ GPUCL_API uint32_t gpucl_kernel_next_run(gpucl_kernel *kernel);
 GPUCL_API gpucl_status gpucl_kernel_enqueue_box(gpucl_kernel *kernel, const gpucl_box *box, uint32_t run,
                                                 const gpucl_value *arguments, size_t argument_count,
                                                 gpucl_array *const *outputs, size_t output_count);
+
+/* ---- Pipelines: whole programs, which run on the host and call kernels ---- */
+
+/* Makes a pipeline from `text`, which is as for gpucl_kernel_create(), and checks its syntax. */
+GPUCL_API gpucl_status gpucl_pipeline_create(gpucl_context *context, const char *text, const char *name,
+                                             int first_line, gpucl_pipeline **pipeline);
+GPUCL_API void gpucl_pipeline_release(gpucl_pipeline *pipeline);
+
+/* Whether `text` uses the name `gpu` outside comments and strings, as a pipeline does. */
+GPUCL_API bool gpucl_source_names_gpu(const char *text);
+
+/* These two are as for a kernel. The constants are the pipeline's own this.constants. */
+GPUCL_API gpucl_status gpucl_pipeline_set_entry(gpucl_pipeline *pipeline, const char *function);
+GPUCL_API gpucl_status gpucl_pipeline_set_constant(gpucl_pipeline *pipeline, const char *name,
+                                                   gpucl_value value);
+
+/* Defaults for the kernels that set none of their own. Each run of the pipeline draws the same numbers. */
+GPUCL_API gpucl_status gpucl_pipeline_set_precision(gpucl_pipeline *pipeline, gpucl_precision precision);
+GPUCL_API gpucl_status gpucl_pipeline_set_math(gpucl_pipeline *pipeline, gpucl_math math);
+GPUCL_API gpucl_status gpucl_pipeline_set_bounds(gpucl_pipeline *pipeline, gpucl_bounds bounds);
+GPUCL_API gpucl_status gpucl_pipeline_set_max_iterations(gpucl_pipeline *pipeline, int64_t iterations);
+GPUCL_API gpucl_status gpucl_pipeline_set_seed(gpucl_pipeline *pipeline, uint64_t seed);
+GPUCL_API gpucl_status gpucl_pipeline_set_tuning(gpucl_pipeline *pipeline, bool tune);
+
+/* The callbacks are called during a run, on its thread unless that has less than 6 MiB of stack. They may
+ * call gpucl, but not on this pipeline. NULL removes one. Any status but GPUCL_OK ends the run with that
+ * status and the thread's last error. */
+
+/* Gets each line of console.log(), without its newline. */
+typedef gpucl_status gpucl_log_callback(const char *line, void *user_data);
+GPUCL_API gpucl_status gpucl_pipeline_set_log(gpucl_pipeline *pipeline, gpucl_log_callback *callback,
+                                              void *user_data);
+
+/* Gets what gpu.save() is given. `array` is row-major, and is lent to be read until the callback returns. */
+typedef gpucl_status gpucl_save_callback(const char *name, gpucl_array *array, void *user_data);
+GPUCL_API gpucl_status gpucl_pipeline_set_save(gpucl_pipeline *pipeline, gpucl_save_callback *callback,
+                                               void *user_data);
+
+/* Called about ten times a second with the number of kernel calls so far. `done` is how far the outermost
+ * loop that counts towards a limit has come, from 0 to 1, or NaN if no such loop is running. */
+typedef gpucl_status gpucl_steps_callback(uint64_t calls, double done, void *user_data);
+GPUCL_API gpucl_status gpucl_pipeline_set_progress(gpucl_pipeline *pipeline, gpucl_steps_callback *callback,
+                                                   void *user_data);
+
+/* Runs the program and waits for it. Its outputs replace those of the last run; a run that fails has none. */
+GPUCL_API gpucl_status gpucl_pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments,
+                                          size_t argument_count);
+
+/* The last run's outputs: "result", or the keys of the list or object that it returned. */
+GPUCL_API size_t gpucl_pipeline_output_count(gpucl_pipeline *pipeline);
+GPUCL_API const char *gpucl_pipeline_output_key(gpucl_pipeline *pipeline, size_t index); /* or NULL */
+
+/* Gives a row-major array that is yours to release, and outlives later runs. A NULL `key` means "result". A
+ * number is float64, of rank 0. Outputs that are one array in the program share their memory. */
+GPUCL_API gpucl_status gpucl_pipeline_output(gpucl_pipeline *pipeline, const char *key, gpucl_array **array);
 
 /* ---- Futures ---- */
 

@@ -18,6 +18,12 @@ typedef struct notifier {
     bool is_running, must_stop;
 } notifier;
 
+/* Something above the runtime that belongs to a context, and is destroyed before all else. */
+typedef struct dependent {
+    chain link;
+    void (*destroy)(struct dependent *self); /* also removes the link */
+} dependent;
+
 struct gpucl_context {
     os_mutex lock;
     backend *backend;
@@ -26,7 +32,7 @@ struct gpucl_context {
     bool is_lost;
     char lost_reason[512];
 
-    chain kernels, arrays, plans, futures;
+    chain kernels, arrays, plans, futures, dependents;
     library library;
     memory_pool pool;
     failures failures;

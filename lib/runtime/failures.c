@@ -177,6 +177,10 @@ static fault *describe_failure(const watched_run *run, int64_t ticket, const fai
         snprintf(note, sizeof note,
                  "\nin an enqueued run of the kernel at %s: its run %" PRIu64 ", counting from 0",
                  run->variant->kernel_name, run->number);
+    if (run->origin.place)
+        snprintf(note, sizeof note, "\n%s: note: in step %" PRIu64 " of this call, counting from 0\n%.*s",
+                 run->origin.place, run->origin.step, (int)strlen(run->origin.excerpt) - 1,
+                 run->origin.excerpt);
 
     fault *made = fault_create(GPUCL_ERROR_RUN, ticket, message, note);
     free(message);
@@ -221,6 +225,13 @@ void failures_settle(failures *failures, int64_t count)
 {
     settle(failures, count);
     failures->awaited = failures->settled;
+}
+
+void failures_forget_origins(failures *failures, const history *history)
+{
+    for (int64_t ticket = failures->settled; ticket < failures->issued; ticket++)
+        if (tickets_include(&history->runs, ticket))
+            failures->runs[ticket % RECORD_COUNT].origin = (call_origin){0};
 }
 
 gpucl_status failures_fetch(failures *failures)

@@ -40,11 +40,18 @@ typedef struct history {
     ticket_set runs;
 } history;
 
+/* The call in a pipeline that made a run. Its texts are borrowed, and NULL for any other run. */
+typedef struct call_origin {
+    const char *place, *excerpt;
+    uint64_t step; /* how often that call had been made before */
+} call_origin;
+
 /* A run that can fail. */
 typedef struct watched_run {
     variant *variant;
-    bool is_enqueued;  /* so no call or future is waiting to report it */
-    uint64_t number;   /* among its kernel's runs */
+    bool is_enqueued; /* so no call or future is waiting to report it */
+    uint64_t number;  /* among its kernel's runs */
+    call_origin origin;
     ticket_set causes; /* the runs that went into its inputs */
     bool has_spoilt_input;
 } watched_run;
@@ -94,8 +101,11 @@ gpucl_status history_report(failures *failures, const history *history);
 gpucl_status failures_report_enqueued(failures *failures);
 
 /* Gives a run its record, and adds it to `history`, which holds its inputs' or is NULL. Of `run`, the caller
- * sets the first three members. Blocks only if hundreds of runs are unfinished. */
+ * sets the first four members. Blocks only if hundreds of runs are unfinished. */
 gpucl_status failures_watch(failures *failures, watched_run run, history *history, int *record);
+
+/* Forgets the origins of the runs in `history`, whose texts are about to be freed. */
+void failures_forget_origins(failures *failures, const history *history);
 
 /* Queues the reading of all the records in use. */
 gpucl_status failures_fetch(failures *failures);

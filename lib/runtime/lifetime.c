@@ -39,6 +39,7 @@ gpucl_status context_adopt(backend *backend, gpucl_context **out)
     chain_init(&context->arrays);
     chain_init(&context->plans);
     chain_init(&context->futures);
+    chain_init(&context->dependents);
     failures_init(&context->failures, backend);
     *out = context;
     return GPUCL_OK;
@@ -53,6 +54,8 @@ void gpucl_context_destroy(gpucl_context *context)
     float_environment_enter();
     futures_destroy(context);
     backend->ops->finish(backend);
+    CHAIN_EACH (node, &context->dependents)
+        CHAIN_ITEM(node, dependent)->destroy(CHAIN_ITEM(node, dependent));
     plans_destroy(context);
     CHAIN_EACH (node, &context->kernels)
         kernel_destroy(CHAIN_ITEM(node, gpucl_kernel));

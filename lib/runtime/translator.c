@@ -5,22 +5,26 @@
 #include "base/error.h"
 #include "os/stack.h"
 
-/* Frees `message`. */
-static gpucl_status status_of(arena_failure failure, char *message)
+gpucl_status status_of_failure(arena_failure failure)
 {
     static const gpucl_status statuses[] = {[ARENA_NO_MEMORY] = GPUCL_ERROR_MEMORY,
                                             [ARENA_BAD_KERNEL] = GPUCL_ERROR_KERNEL,
                                             [ARENA_BAD_ARGUMENT] = GPUCL_ERROR_ARGUMENT,
                                             [ARENA_UNSUPPORTED] = GPUCL_ERROR_UNSUPPORTED,
                                             [ARENA_INTERNAL] = GPUCL_ERROR_INTERNAL};
+    return statuses[failure];
+}
 
+/* Frees `message`. */
+static gpucl_status status_of(arena_failure failure, char *message)
+{
     if (failure == ARENA_OK)
         return GPUCL_OK;
     if (!message)
         return FAIL_NO_MEMORY();
     set_message("%s", message);
     free(message);
-    return statuses[failure];
+    return status_of_failure(failure);
 }
 
 typedef struct plan_job {

@@ -9,4 +9,6 @@
 gpucl_status translator_make_plan(const translate_request *request, plan **out);
 gpucl_status translator_check_syntax(source_text source);
 
+gpucl_status status_of_failure(arena_failure failure);
+
 #endif

@@ -44,6 +44,7 @@ typedef struct array_layout {
 typedef struct source_text {
     const char *name, *text; /* UTF-8 */
     int first_line;
+    bool is_pipeline; /* so it may have strings, objects and `throw` */
 } source_text;
 
 typedef struct function_alias {
@@ -99,6 +100,33 @@ typedef struct kernel_output {
     array_layout layout;
 } kernel_output;
 
+typedef enum seen_kind {
+    SEEN_UNDEFINED,
+    SEEN_NUMBER, /* of a table */
+    SEEN_BOOLEAN,
+    SEEN_INPUT,
+    SEEN_LIST,
+    SEEN_RECORD,   /* its parts' names are its keys */
+    SEEN_FUNCTION, /* its parts are the values of its free names */
+    SEEN_GLOBAL,   /* `builtin` is its name, such as Math */
+    SEEN_MATH,     /* `builtin` is the name of a member of Math */
+    SEEN_HOST_ONLY /* such as a string or a kernel */
+} seen_kind;
+
+/* A value of a pipeline, as one of its kernels sees it. The parts of a value come after it in one list, but a
+ * function that is met twice has the same parts both times. */
+typedef struct seen_value {
+    seen_kind kind;
+    const char *name; /* of its variable or key; may be NULL */
+    const char *builtin;
+    size_t first_part, part_count;
+    size_t index; /* of an input, or among the source's functions */
+    double number;
+} seen_value;
+
+/* The start of that list. The sub-kernels go by their keys, and the added functions by their names. */
+enum { SEEN_KERNEL, SEEN_ARGUMENTS, SEEN_CONSTANTS, SEEN_SUB_KERNELS, SEEN_ADDED, SEEN_ROOT_COUNT };
+
 typedef enum precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } precision;
 typedef enum math_setting { MATH_STANDARD, MATH_STRICT, MATH_FAST } math_setting;
 typedef enum bounds_setting { BOUNDS_ERROR, BOUNDS_ZERO, BOUNDS_CLAMP, BOUNDS_WRAP } bounds_setting;
@@ -108,6 +136,9 @@ typedef struct translate_request {
     const source_text *sources;
     size_t source_count;
     const char *kernel_name; /* or NULL to find it */
+    /* For a pipeline's kernel, and else NULL. Its inputs are then named and placed by these. */
+    const seen_value *seen;
+    size_t seen_count;
     const function_alias *aliases;
     size_t alias_count;
     const native_function *natives;

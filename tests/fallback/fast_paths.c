@@ -84,7 +84,7 @@ static void check(trial trial)
     void *arrays[] = {filled_array(trial.element, 1), filled_array(trial.element, 2)};
     kernel_output output = {"result", NULL, trial.has_type, trial.type, .reduce = trial.reduce};
     translate_request request = {
-        .sources = &(source_text){"trial.js", trial.source, 1},
+        .sources = &(source_text){"trial.js", trial.source, 1, false},
         .source_count = 1,
         .inputs = (kernel_input[]){input, input},
         .input_count = 2,
@@ -224,8 +224,9 @@ Test(sums, are_accurate_and_the_same_on_any_number_of_threads)
     enum { CELLS = 3000017 };
     kernel_output output = {"result", NULL, true, ELEMENT_F64, .reduce = REDUCE_SUM};
     translate_request request = {
-        .sources = &(source_text){"trial.js",
-                                  "function () { return 1 / (this.thread.x + 1) / (this.thread.x + 2); }", 1},
+        .sources =
+            &(source_text){"trial.js",
+                           "function () { return 1 / (this.thread.x + 1) / (this.thread.x + 2); }", 1, false},
         .source_count = 1,
         .outputs = &output,
         .output_count = 1,

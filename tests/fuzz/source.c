@@ -39,11 +39,21 @@ static arena_failure lower(const translate_request *request)
     return failure;
 }
 
+/* A pipeline may loop for ever, so it is only parsed. */
+static void parse_as_pipeline(const char *text)
+{
+    char *message = NULL;
+
+    if (translate_check_syntax(&(source_text){"input", text, 1, true}, &message) == ARENA_INTERNAL)
+        abort();
+    free(message);
+}
+
 /* The text picks the settings, and is tried with more and more arguments until it takes them. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    source_text source = {"input", text, 1};
+    source_text source = {"input", text, 1, false};
     kernel_input inputs[MOST_ARGUMENTS + 1];
     translate_request request = {.sources = &source,
                                  .source_count = 1,
@@ -65,6 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (lower(&request) != ARENA_BAD_ARGUMENT)
             break;
     }
+    parse_as_pipeline(text);
     free(text);
     return 0;
 }

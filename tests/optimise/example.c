@@ -37,7 +37,7 @@ example *example_create(const char *source, const char *arguments, const char *o
     example *made = calloc(1, sizeof *made);
     translate_request *request = &made->request;
 
-    made->source = (source_text){"example.js", source, 1};
+    made->source = (source_text){"example.js", source, 1, false};
     made->output.key = "result";
     *request = (translate_request){.sources = &made->source,
                                    .source_count = 1,

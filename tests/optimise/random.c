@@ -47,7 +47,7 @@ static void describe_request(trial *t)
                                                    {(int64_t)WIDTH * RESULT_COUNT, RESULT_COUNT, 1},
                                                    FULL_ALIGNMENT};
     }
-    static const source_text source = {"random.js", "", 1};
+    static const source_text source = {"random.js", "", 1, false};
     t->request = (translate_request){.sources = &source,
                                      .inputs = t->inputs,
                                      .input_count = INPUT_COUNT,

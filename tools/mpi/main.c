@@ -148,9 +148,9 @@ int main(int argc, char **argv)
     held_back = rank > 0 ? open_memstream(&unsaid, &unsaid_size) : NULL;
     set_problem_stream(held_back);
 
-    int status = command_main(
-        argc, argv,
-        &(runner){rank == 0, open_devices, run_everywhere, collect_outputs, all_succeeded, close_devices});
+    int status = command_main(argc, argv,
+                              &(runner){rank == 0, false, open_devices, run_everywhere, collect_outputs,
+                                        all_succeeded, close_devices});
     if (held_back)
         fclose(held_back);
     free(unsaid);

@@ -62,6 +62,12 @@ gpucl_value gpucl_image(gpucl_value array)
     return array;
 }
 
+gpucl_value gpucl_untyped(gpucl_value array)
+{
+    array.flags |= VALUE_IS_LIST;
+    return array;
+}
+
 gpucl_value gpucl_window(gpucl_value array, int64_t first_row, int64_t length)
 {
     array.flags |= VALUE_IS_WINDOW;

@@ -8,14 +8,14 @@
 #include "runtime/array/value.h"
 #include "runtime/kernel/input.h"
 
-static gpucl_status kernel_init(gpucl_kernel *kernel, source_text source)
+static gpucl_status kernel_init(gpucl_kernel *kernel, source_text source, int line)
 {
     char name[512];
     gpucl_status status = library_keep_source(&kernel->library, source, &kernel->source);
 
     if (status != GPUCL_OK)
         return status;
-    snprintf(name, sizeof name, "%s:%d", kernel->source.name, kernel->source.first_line);
+    snprintf(name, sizeof name, "%s:%d", kernel->source.name, line > 0 ? line : 1);
     kernel->name = library_keep(&kernel->library, name);
     kernel->maps = malloc(sizeof *kernel->maps);
     if (!kernel->name || !kernel->maps)
@@ -26,6 +26,11 @@ static gpucl_status kernel_init(gpucl_kernel *kernel, source_text source)
 
 gpucl_status gpucl_kernel_create(gpucl_context *context, const char *text, const char *name, int first_line,
                                  gpucl_kernel **kernel)
+{
+    return kernel_create(context, (source_text){name, text, first_line, false}, first_line, kernel);
+}
+
+gpucl_status kernel_create(gpucl_context *context, source_text source, int line, gpucl_kernel **kernel)
 {
     if (!kernel)
         return FAIL_NULL("the place for the kernel");
@@ -42,7 +47,7 @@ gpucl_status gpucl_kernel_create(gpucl_context *context, const char *text, const
     kernel_revise(made);
     chain_init(&made->variants);
     chain_append(&context->kernels, &made->link);
-    status = kernel_init(made, (source_text){name, text, first_line});
+    status = kernel_init(made, source, line);
     if (status == GPUCL_OK)
         *kernel = made;
     else
@@ -161,7 +166,7 @@ gpucl_status gpucl_kernel_add_helpers(gpucl_kernel *kernel, const char *text, co
     if (status != GPUCL_OK)
         return status;
     return leave_changed(kernel,
-                         library_add_helpers(&kernel->library, (source_text){name, text, first_line}));
+                         library_add_helpers(&kernel->library, (source_text){name, text, first_line, false}));
 }
 
 gpucl_status gpucl_kernel_add_native(gpucl_kernel *kernel, const char *function, const char *source,
@@ -316,7 +321,7 @@ gpucl_status gpucl_context_add_helpers(gpucl_context *context, const char *text,
 
     if (status != GPUCL_OK)
         return status;
-    status = library_add_helpers(&context->library, (source_text){name, text, first_line});
+    status = library_add_helpers(&context->library, (source_text){name, text, first_line, false});
     return leave_with_new_library(context, status);
 }
 

@@ -13,7 +13,9 @@ typedef struct kernel_constant {
 
 /* The settings that each call copies into its translate_request. */
 typedef struct kernel_settings {
-    const char *entry; /* or NULL */
+    const char *entry;      /* or NULL */
+    const seen_value *seen; /* borrowed from the pipeline that made the kernel; or NULL */
+    size_t seen_count;
     function_alias *aliases;
     size_t alias_count;
     const char *bins_function; /* or NULL */
@@ -58,6 +60,9 @@ struct gpucl_kernel {
     size_t miss_counts_size;
     double statistics[STATISTIC_COUNT];
 };
+
+/* gpucl_kernel_create(), for a kernel that its name places at `line` of the source. */
+gpucl_status kernel_create(gpucl_context *context, source_text source, int line, gpucl_kernel **kernel);
 
 /* As context_enter(), for the kernel's context. */
 gpucl_status kernel_enter(const gpucl_kernel *kernel);

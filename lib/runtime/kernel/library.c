@@ -60,7 +60,7 @@ gpucl_status library_keep_source(library *library, source_text source, source_te
         return status;
 
     *out = (source_text){library_keep(library, source.name), library_keep(library, source.text),
-                         source.first_line};
+                         source.first_line, source.is_pipeline};
     return out->name && out->text ? GPUCL_OK : FAIL_NO_MEMORY();
 }
 

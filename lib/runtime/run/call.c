@@ -97,6 +97,8 @@ static gpucl_status describe_inputs(call *call, const call_request *request)
         gpucl_status status = describe_input(call, index, &request->arguments[index], request->needs_data);
         if (status != GPUCL_OK)
             return FAIL(status, "argument %zu: %s", index + 1, gpucl_last_error());
+        if (request->is_literal && request->is_literal[index])
+            call->inputs[index].use = SCALAR_LITERAL;
     }
     for (size_t i = 0; i < call->kernel->constant_count; i++, index++) {
         const kernel_constant *constant = &call->kernel->constants[i];
@@ -251,6 +253,8 @@ static translate_request request_from_settings(const gpucl_kernel *kernel)
     translate_request request = {.sources = kernel->visible.sources,
                                  .source_count = kernel->visible.source_count,
                                  .kernel_name = settings->entry,
+                                 .seen = settings->seen,
+                                 .seen_count = settings->seen_count,
                                  .aliases = settings->aliases,
                                  .alias_count = settings->alias_count,
                                  .natives = kernel->visible.natives,

@@ -37,6 +37,7 @@ typedef struct call_request {
     size_t argument_count;
     bool needs_data;          /* false if nothing will run */
     gpucl_array *const *into; /* the caller's outputs, one for each of the kernel's; or NULL */
+    const bool *is_literal;   /* for each argument, whether to write it into the program; or NULL */
 } call_request;
 
 /* Checks the call, and builds its translate_request. */

@@ -12,7 +12,8 @@ gpucl_status gpucl_kernel_build(gpucl_kernel *kernel, const gpucl_value *argumen
 
     if (status != GPUCL_OK)
         return status;
-    status = select_variant(kernel, &(call_request){NULL, arguments, argument_count, false, NULL}, &call);
+    status =
+        select_variant(kernel, &(call_request){NULL, arguments, argument_count, false, NULL, NULL}, &call);
     if (status == GPUCL_OK)
         status = tune_variant(&call, TUNE_BUILD);
     return kernel_leave(kernel, status == GPUCL_OK ? load_or_give_way(&call) : status);
@@ -29,7 +30,8 @@ gpucl_status gpucl_kernel_plan(gpucl_kernel *kernel, const gpucl_box *box, const
     gpucl_status status = kernel_enter(kernel);
     if (status != GPUCL_OK)
         return status;
-    status = select_variant(kernel, &(call_request){box, arguments, argument_count, false, NULL}, &call);
+    status =
+        select_variant(kernel, &(call_request){box, arguments, argument_count, false, NULL, NULL}, &call);
     if (status == GPUCL_OK)
         status = tune_variant(&call, TUNE_NOTHING);
     if (status != GPUCL_OK)

@@ -1,4 +1,6 @@
-/* The three ways to run a kernel. They differ in who makes the outputs, and who waits. */
+/* The ways to run a kernel. They differ in who makes the outputs, and who waits. */
+#include "runtime/run/run.h"
+
 #include "runtime/future.h"
 #include "runtime/run/bind.h"
 #include "runtime/run/tune.h"
@@ -7,6 +9,7 @@ typedef struct submission {
     call *call;
     uint32_t run;
     bool is_enqueued;
+    call_origin origin;
     history *history; /* gets all that the outputs depend on */
 } submission;
 
@@ -59,6 +62,7 @@ static gpucl_status launch_variant(submission *submission)
     if (call->variant->plan->can_fail) {
         watched_run watched = {.variant = call->variant,
                                .is_enqueued = submission->is_enqueued,
+                               .origin = submission->origin,
                                .number = kernel->runs_before_seed + submission->run};
         gpucl_status status =
             failures_watch(&context->failures, watched, submission->history, &arguments.record);
@@ -176,7 +180,7 @@ static gpucl_status enqueue(gpucl_kernel *kernel, const call_request *request, s
 gpucl_status gpucl_kernel_enqueue(gpucl_kernel *kernel, const gpucl_value *arguments, size_t argument_count,
                                   gpucl_array *const *outputs, size_t output_count)
 {
-    call_request request = {NULL, arguments, argument_count, true, outputs};
+    call_request request = {NULL, arguments, argument_count, true, outputs, NULL};
     gpucl_status status = kernel_enter(kernel);
 
     if (status != GPUCL_OK)
@@ -190,7 +194,7 @@ gpucl_status gpucl_kernel_enqueue_box(gpucl_kernel *kernel, const gpucl_box *box
                                       const gpucl_value *arguments, size_t argument_count,
                                       gpucl_array *const *outputs, size_t output_count)
 {
-    call_request request = {box, arguments, argument_count, true, outputs};
+    call_request request = {box, arguments, argument_count, true, outputs, NULL};
     gpucl_status status = kernel_enter(kernel);
 
     return status == GPUCL_OK ? kernel_leave(kernel, enqueue(kernel, &request, output_count, run)) : status;
@@ -225,10 +229,10 @@ static void take_outputs_back(gpucl_array **const *places, size_t count)
 
 /* Makes the outputs, queues the run, and puts the outputs in their places. */
 static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request, gpucl_array **const *places,
-                              size_t count, history *history)
+                              size_t count, history *history, call_origin origin)
 {
     call call;
-    submission submission = {.call = &call, .run = kernel->next_run, .history = history};
+    submission submission = {.call = &call, .run = kernel->next_run, .origin = origin, .history = history};
     gpucl_status status = prepare(kernel, request, places, count, &call);
 
     if (status != GPUCL_OK)
@@ -254,7 +258,7 @@ static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request,
 gpucl_status gpucl_kernel_run(gpucl_kernel *kernel, const gpucl_value *arguments, size_t argument_count,
                               gpucl_array **const *outputs, size_t output_count)
 {
-    call_request request = {NULL, arguments, argument_count, true, NULL};
+    call_request request = {NULL, arguments, argument_count, true, NULL, NULL};
     history history;
 
     clear_places(outputs, output_count);
@@ -264,7 +268,7 @@ gpucl_status gpucl_kernel_run(gpucl_kernel *kernel, const gpucl_value *arguments
 
     gpucl_context *context = kernel->context;
     history_begin(&context->failures, &history);
-    status = start_run(kernel, &request, outputs, output_count, &history);
+    status = start_run(kernel, &request, outputs, output_count, &history, (call_origin){0});
     if (status == GPUCL_OK) {
         status = context_await(context, &history);
         if (status == GPUCL_OK)
@@ -279,7 +283,7 @@ gpucl_status gpucl_kernel_run(gpucl_kernel *kernel, const gpucl_value *arguments
 gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_value *arguments, size_t argument_count,
                                     gpucl_array **const *outputs, size_t output_count, gpucl_future **future)
 {
-    call_request request = {NULL, arguments, argument_count, true, NULL};
+    call_request request = {NULL, arguments, argument_count, true, NULL, NULL};
     gpucl_future *made;
 
     clear_places(outputs, output_count);
@@ -293,9 +297,29 @@ gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_value *arg
     status = future_create(kernel->context, &made);
     if (status != GPUCL_OK)
         return kernel_leave(kernel, status);
-    gpucl_status started = start_run(kernel, &request, outputs, output_count, &made->history);
+    gpucl_status started =
+        start_run(kernel, &request, outputs, output_count, &made->history, (call_origin){0});
     status = future_start(made, started, future);
     if (status != GPUCL_OK && started == GPUCL_OK)
         take_outputs_back(outputs, output_count);
+    return kernel_leave(kernel, status);
+}
+
+gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, const pipeline_step *step,
+                             gpucl_array **const *places)
+{
+    gpucl_status status = kernel_enter(kernel);
+    history own;
+
+    if (status != GPUCL_OK)
+        return status;
+    failures *failures = &kernel->context->failures;
+    kernel->seed = step->seed;
+    kernel->next_run = step->run;
+    history_begin(failures, &own);
+    status = start_run(kernel, request, places, kernel_output_count(kernel), &own, step->origin);
+    if (status == GPUCL_OK)
+        history_merge(failures, step->history, &own);
+    history_end(&own);
     return kernel_leave(kernel, status);
 }

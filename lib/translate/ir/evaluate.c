@@ -17,6 +17,11 @@ bool ir_is_costly(ir_code code)
     return ir_codes[code].math_cost > 0 || code == IR_REM || code == IR_RANDOM || code == IR_NATIVE;
 }
 
+int32_t wrap_to_int32(double number)
+{
+    return isfinite(number) ? (int32_t)(uint32_t)(int64_t)fmod(number, 0x1p32) : 0;
+}
+
 static bool give_integer(ir_type type, uint64_t bits, ir_value *result)
 {
     int64_t integer = type == IR_I32 ? (int32_t)(uint32_t)bits : (int64_t)bits;
@@ -176,4 +181,13 @@ bool ir_evaluate(const ir_op *op, const ir_value *operands, ir_value *result)
         return op->type == IR_BOOL || ir_is_integer(op->type) ? evaluate_integer(op, operands, result)
                                                               : evaluate_number(op, operands, result);
     }
+}
+
+double ir_evaluate_real(ir_code code, double a, double b)
+{
+    const ir_op op = {.code = code, .type = IR_F64, .arg_count = (size_t)ir_codes[code].operand_count};
+    const ir_value operands[] = {{a, 0}, {b, 0}, {0, 0}};
+    ir_value result;
+
+    return ir_evaluate(&op, operands, &result) ? result.number : NAN;
 }

@@ -14,6 +14,12 @@ typedef struct ir_value {
  * it: it reads memory, draws a random number, would trap, or is no calculation at all. */
 bool ir_evaluate(const ir_op *op, const ir_value *operands, ir_value *result);
 
+/* A calculation on doubles. One of a single operand ignores `b`. */
+double ir_evaluate_real(ir_code code, double a, double b);
+
+/* As `number | 0` in JavaScript. */
+int32_t wrap_to_int32(double number);
+
 /* Whether a device may compute it less accurately than ir_evaluate does. */
 bool ir_is_approximate(ir_code code);
 /* Whether an operation on reals takes many instructions, which on a GPU include a branch. */

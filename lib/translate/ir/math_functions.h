@@ -37,6 +37,10 @@
     X(IR_SINH,  sinh,  1, 30, sinh,           LIBM)                                                          \
     X(IR_TAN,   tan,   1, 35, tan,            LIBM)                                                          \
     X(IR_TANH,  tanh,  1, 25, tanh,           LIBM)
+
+#define MATH_CONSTANTS(X)                                                                                    \
+    X(E, M_E) X(LN10, M_LN10) X(LN2, M_LN2) X(LOG10E, M_LOG10E) X(LOG2E, M_LOG2E) X(PI, M_PI)                \
+    X(SQRT1_2, M_SQRT1_2) X(SQRT2, M_SQRT2)
 /* clang-format on */
 
 #endif

@@ -7,9 +7,11 @@ enum { BUCKET_RATIO = 16, CHANNEL_COUNT = 4, MOST_HIDDEN_CONSTANTS = 32 };
 
 const char *input_name(lowering *lowering, size_t index)
 {
+    if (lowering->surroundings)
+        return seen_input_name(lowering, index);
     if (index >= lowering->argument_count)
         return arena_format(lowering->arena, "%s", lowering->request->inputs[index].constant_name);
-    const syntax_node *parameter = lowering->kernel->function->parameters.items[index];
+    const syntax_node *parameter = lowering->kernel->parameters.items[index];
     if (parameter->kind == NODE_DEFAULT)
         parameter = parameter->left;
     return parameter->kind == NODE_NAME ? parameter->name

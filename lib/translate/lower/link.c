@@ -9,7 +9,8 @@ typedef LIST(top_item *) item_list;
 
 static syntax_declaration *find_top(const lowering *lowering, const char *name)
 {
-    for (size_t i = 0; i < lowering->request->source_count; i++) {
+    /* A pipeline's top level has run on the host, where helpers cannot see it. */
+    for (size_t i = lowering->request->seen ? 1 : 0; i < lowering->request->source_count; i++) {
         syntax_declaration *found = scope_find(lowering->programs[i], lowering->programs[i]->top.scope, name);
         if (found)
             return found;
@@ -87,6 +88,9 @@ static void bind_use(lowering *lowering, syntax_node *use)
     const translate_request *request = lowering->request;
     const char *name = follow_aliases(request, use->name);
 
+    /* A pipeline's own names and added functions hide the context's helpers and native functions. */
+    if (use->token->source->is_pipeline && (use->declaration || find_added(request, name)))
+        return;
     if (name != use->name || !use->declaration)
         use->declaration = find_top(lowering, name);
     if (is_native(request, name) && (request->device.kind != DEVICE_C_LOOP || !use->declaration)) {
@@ -100,7 +104,8 @@ static syntax_node *resolve_import(const lowering *lowering, const syntax_progra
 {
     syntax_node *member = use->import;
 
-    if (!member || use->declaration || find_top(lowering, use->name) || is_global(use->name))
+    if (!member || use->token->source->is_pipeline || use->declaration || find_top(lowering, use->name) ||
+        is_global(use->name))
         return use;
     member->kind = NODE_NAME;
     member->left = NULL;
@@ -156,63 +161,6 @@ static const syntax_declaration *find_sub_kernel(lowering *lowering, const char 
     return found;
 }
 
-static top_item *find_named_kernel(const syntax_program *program, const char *name)
-{
-    const syntax_declaration *declaration = scope_find(program, program->top.scope, name);
-
-    if (declaration)
-        return declaration->item->function ? declaration->item : NULL;
-    for (size_t i = 0; i < program->items.count; i++) {
-        top_item *item = program->items.items[i];
-        if (item->is_anonymous && item->function->name && strcmp(item->function->name, name) == 0)
-            return item;
-    }
-    return NULL;
-}
-
-/* The anonymous functions, or else those that nothing mentions. */
-static item_list find_candidates(lowering *lowering, bool anonymous)
-{
-    const syntax_program *program = lowering->programs[0];
-    item_list candidates = {0};
-
-    for (size_t i = 0; i < program->items.count; i++) {
-        top_item *item = program->items.items[i];
-        if (anonymous ? item->is_anonymous : item->function && !item->is_mentioned)
-            LIST_PUSH(lowering->arena, candidates, item);
-    }
-    return candidates;
-}
-
-static top_item *choose_kernel(lowering *lowering)
-{
-    const syntax_program *program = lowering->programs[0];
-    const char *wanted = lowering->request->kernel_name;
-    top_item *named = find_named_kernel(program, wanted ? wanted : "kernel");
-
-    if (wanted && !named)
-        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "%s has no function called '%s' to be the kernel%s",
-                   program->top.token->source->name, wanted, suggest(lowering, wanted, NULL));
-    item_list candidates = find_candidates(lowering, true);
-    if (named && (wanted || !candidates.count))
-        return named;
-    if (candidates.count > 1)
-        refuse_as(lowering, ARENA_BAD_KERNEL, candidates.items[1]->function->token,
-                  "more than one function has no name, so which is the kernel? Name the others");
-    if (!candidates.count)
-        candidates = find_candidates(lowering, false);
-    if (!candidates.count)
-        refuse_as(lowering, ARENA_BAD_KERNEL, program->top.token,
-                  "there is no kernel here: expected a function that nothing else calls");
-    if (candidates.count > 1)
-        refuse_as(
-            lowering, ARENA_BAD_KERNEL, candidates.items[1]->function->token,
-            "cannot tell which function is the kernel, as nothing calls '%s' or '%s': choose one by name, "
-            "or call it 'kernel'",
-            candidates.items[0]->function->name, candidates.items[1]->function->name);
-    return candidates.items[0];
-}
-
 static void reach(lowering *lowering, item_list *reached, top_item *item)
 {
     if (!item->is_reached)
@@ -245,10 +193,33 @@ static void reach_all(lowering *lowering, item_list reached)
             if (use->declaration)
                 reach(lowering, &reached, use->declaration->item);
             else if (!is_global(use->name) && !is_native(lowering->request, use->name))
-                REFUSE(lowering, use, "unknown name '%s'%s", use->name,
-                       suggest(lowering, use->name, use->scope));
+                refuse_unknown_name(lowering, use);
         }
     }
+}
+
+/* The pipeline has run its own top level, and checked its own names. Only helpers remain to be reached. */
+static void link_seen(lowering *lowering)
+{
+    const translate_request *request = lowering->request;
+    const syntax_program *program = lowering->programs[0];
+    item_list reached = {0};
+
+    lowering->kernel = program->functions.items[request->seen[SEEN_KERNEL].index];
+    for (size_t i = 0; i < request->seen_count; i++) {
+        if (request->seen[i].kind != SEEN_FUNCTION)
+            continue;
+        const node_list *names = &program->functions.items[request->seen[i].index]->free_names;
+        for (size_t j = 0; j < names->count; j++)
+            if (names->items[j]->declaration && !is_seen_declaration(lowering, names->items[j]->declaration))
+                reach(lowering, &reached, names->items[j]->declaration->item);
+    }
+    reach_all(lowering, reached);
+}
+
+void refuse_unknown_name(lowering *lowering, const syntax_node *use)
+{
+    REFUSE(lowering, use, "unknown name '%s'%s", use->name, suggest(lowering, use->name, use->scope));
 }
 
 void link_program(lowering *lowering)
@@ -262,13 +233,16 @@ void link_program(lowering *lowering)
     check_aliases(lowering);
     for (size_t i = 0; i < request->source_count; i++)
         bind_uses(lowering, lowering->programs[i]);
-
+    if (request->seen) {
+        link_seen(lowering);
+        return;
+    }
     for (size_t i = 1; i < lowering->recorded_count; i++) {
         const char *name = i < request->output_count ? request->outputs[i].function : request->bins_function;
         lowering->sub_kernel_names[i] = find_sub_kernel(lowering, name);
     }
-    top_item *kernel = choose_kernel(lowering);
-    lowering->kernel = kernel;
+    top_item *kernel = choose_entry(lowering->arena, lowering->programs[0], request->kernel_name);
+    lowering->kernel = kernel->function;
     reach(lowering, &reached, kernel);
     for (size_t i = 1; i < lowering->recorded_count; i++)
         reach(lowering, &reached, lowering->sub_kernel_names[i]->item);

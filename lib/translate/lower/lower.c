@@ -39,8 +39,10 @@ static void check_extents(arena *arena, const translate_request *request)
 
 static void check_arguments(lowering *lowering)
 {
-    const syntax_function *kernel = lowering->kernel->function;
-    size_t given = lowering->argument_count, most = kernel->parameters.count, least = most;
+    const syntax_function *kernel = lowering->kernel;
+    const seen_value *seen = lowering->request->seen;
+    size_t given = seen ? seen[SEEN_ARGUMENTS].part_count : lowering->argument_count,
+           most = kernel->parameters.count, least = most;
 
     while (least && kernel->parameters.items[least - 1]->kind == NODE_DEFAULT)
         least--;
@@ -91,6 +93,10 @@ static void lower_top_level(lowering *lowering)
             if (program->items.items[j]->declarator && program->items.items[j]->is_reached)
                 lower_declarator(lowering, program->items.items[j]->declarator);
     }
+}
+
+static void find_sub_kernels(lowering *lowering)
+{
     for (size_t i = 1; i < lowering->recorded_count; i++) {
         const value *sub_kernel = slot_of(lowering, lowering->sub_kernel_names[i])->value;
 
@@ -102,12 +108,38 @@ static void lower_top_level(lowering *lowering)
     }
 }
 
-static const value *call_kernel(lowering *lowering)
+static const value *call_kernel(lowering *lowering, const value *kernel, value_list arguments)
+{
+    lowering->is_in_kernel = true;
+    slot_write(lowering, &lowering->draws, value_constant(lowering, 0));
+    outputs_begin(lowering);
+    return call_function(lowering, kernel, &lowering->root, arguments);
+}
+
+static const value *call_seen_kernel(lowering *lowering)
+{
+    const translate_request *request = lowering->request;
+    const seen_value *given = &request->seen[SEEN_ARGUMENTS];
+    value_list arguments = {0};
+
+    lower_surroundings(lowering);
+    for (size_t i = 1; i < lowering->recorded_count; i++) {
+        const char *key = i < request->output_count ? request->outputs[i].function : request->bins_function;
+        lowering->sub_kernels[i] =
+            seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, key))->function;
+    }
+    for (size_t i = 0; i < given->part_count; i++)
+        LIST_PUSH(lowering->arena, arguments, seen_at(lowering, given->first_part + i));
+    return call_kernel(lowering, seen_at(lowering, SEEN_KERNEL), arguments);
+}
+
+static const value *call_top_level_kernel(lowering *lowering)
 {
     value *kernel = value_new(lowering, FORM_FUNCTION, 0);
     value_list arguments = {0};
 
-    kernel->function = lowering->kernel->function;
+    find_sub_kernels(lowering);
+    kernel->function = lowering->kernel;
     kernel->closure = lowering->frame;
     for (size_t i = 0; i < lowering->argument_count; i++) {
         const syntax_node *parameter = kernel->function->parameters.items[i];
@@ -115,10 +147,7 @@ static const value *call_kernel(lowering *lowering)
 
         LIST_PUSH(lowering->arena, arguments, is_unused ? lowering->undefined : input_value(lowering, i));
     }
-    lowering->is_in_kernel = true;
-    slot_write(lowering, &lowering->draws, value_constant(lowering, 0));
-    outputs_begin(lowering);
-    return call_function(lowering, kernel, &lowering->root, arguments);
+    return call_kernel(lowering, kernel, arguments);
 }
 
 /* Returns whether the round can be kept. */
@@ -128,7 +157,8 @@ static bool lower_round(lowering *lowering)
         return false;
     begin_round(lowering);
     lower_top_level(lowering);
-    const value *result = call_kernel(lowering);
+    const value *result =
+        lowering->surroundings ? call_seen_kernel(lowering) : call_top_level_kernel(lowering);
     if (lowering->has_learnt)
         return false;
     if (lowering->deferred_refusal)
@@ -167,9 +197,11 @@ ir_function *lower_kernel(translation *translation)
     check_extents(lowering->arena, lowering->request);
     link_program(lowering);
     check_arguments(lowering);
-    lowering->root = (syntax_node){.kind = NODE_CALL, .token = lowering->kernel->function->token};
+    lowering->root = (syntax_node){.kind = NODE_CALL, .token = lowering->kernel->token};
     for (size_t i = 0; i < lowering->request->source_count; i++)
         lowering->top_frames[i] = frame_create(lowering, &lowering->programs[i]->top, NULL);
+    if (lowering->request->seen)
+        surroundings_create(lowering);
     while (!lower_round(lowering))
         continue;
     publish_sites(lowering);

@@ -119,8 +119,9 @@ struct lowering {
     ir_type real;
     syntax_program **programs;
     frame **top_frames; /* for each source */
-    const top_item *kernel;
-    size_t argument_count;
+    const syntax_function *kernel;
+    struct surroundings *surroundings; /* of a pipeline's kernel */
+    size_t argument_count;             /* of the inputs, those that are no constants */
     /* For each output and then for the bins: its sub-kernel's declaration, its function and its value. */
     size_t recorded_count;
     const syntax_declaration **sub_kernel_names;
@@ -172,6 +173,21 @@ void publish_sites(lowering *lowering);
 
 /* link.c: parses the sources, picks the kernel and binds the names that it can reach. */
 void link_program(lowering *lowering);
+_Noreturn void refuse_unknown_name(lowering *lowering, const syntax_node *use);
+
+/* seen.c: what a pipeline's kernel is given, and finds around it. */
+void surroundings_create(lowering *lowering);
+void lower_surroundings(lowering *lowering);
+const value *seen_at(const lowering *lowering, size_t index);
+const char *seen_input_name(const lowering *lowering, size_t input);
+/* Whether the pipeline declares it, and not a helper's source. */
+bool is_seen_declaration(const lowering *lowering, const syntax_declaration *declaration);
+/* These give a place among the seen values, or 0 if there is none. */
+size_t find_seen_member(const translate_request *request, size_t record, const char *key);
+size_t find_added(const translate_request *request, const char *name);
+const value *seen_member(lowering *lowering, size_t record, const syntax_node *member);
+/* Gives `found`, unless only the pipeline can use it. */
+const value *require_usable(lowering *lowering, const value *found, const syntax_node *at);
 
 /* state.c */
 frame *frame_create(lowering *lowering, const syntax_function *function, frame *closure);
@@ -262,7 +278,6 @@ const value *apply_arithmetic(lowering *lowering, operator_kind op, const value 
 const value *are_identical(lowering *lowering, const value *a, const value *b, const syntax_node *at);
 /* `op`, which JavaScript would find to be `known` if operands `a` and `b` have their known values. */
 value *derive(lowering *lowering, ir_op *op, double known, const value *a, const value *b);
-int32_t known_int32(double number);
 
 /* math.c */
 /* NULL past the last. */
@@ -275,7 +290,8 @@ const value *extreme(lowering *lowering, ir_code code, const value *a, const val
 const value *to_channel(lowering *lowering, const value *number);
 
 /* members.c */
-const value *find_global(lowering *lowering, const char *name);
+const value *find_global(lowering *lowering, const syntax_node *use);
+const value *find_builtin(lowering *lowering, const syntax_node *use);
 const char *global_name(size_t index);
 const value *read_member(lowering *lowering, const value *object, const syntax_node *member);
 int pixel_channel(const value *object, const char *name);

@@ -67,7 +67,7 @@ const value *call_color(lowering *lowering, const syntax_node *call, value_list 
 
 static const syntax_function *function_of(const lowering *lowering, size_t index)
 {
-    return index ? lowering->sub_kernels[index] : lowering->kernel->function;
+    return index ? lowering->sub_kernels[index] : lowering->kernel;
 }
 
 static void blame_a_return(lowering *lowering, size_t index);

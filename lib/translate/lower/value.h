@@ -34,7 +34,9 @@ typedef enum builtin {
     BUILTIN_CONSTANTS,
     BUILTIN_COLOR,
     BUILTIN_MATH,
-    BUILTIN_ARRAY
+    BUILTIN_ARRAY,
+    BUILTIN_HOST_ONLY,
+    BUILTIN_FIRST_RECORD /* plus the record's place among the request's seen values */
 } builtin;
 
 /* How firmly a number or boolean is known to be `known`. */

@@ -39,7 +39,7 @@ static const char *const keywords[] = {
     "null",   "return",   "super", "switch", "this",   "throw",      "true",     "try",
     "typeof", "var",      "void",  "while",  "with"};
 
-enum { BYTE_ORDER_MARK = 0xFEFF, NOT_UTF8 = -1, LAST_CHARACTER = 0x10FFFF };
+enum { BYTE_ORDER_MARK = 0xFEFF, NOT_UTF8 = -1 };
 
 typedef struct lexer {
     arena *arena;
@@ -72,15 +72,6 @@ static int32_t decode(const char *at, size_t *length)
         return NOT_UTF8;
     *length = count;
     return character;
-}
-
-static void encode(text *out, int32_t character)
-{
-    int extra = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-
-    text_add(out, "%c", extra ? ((0xFF80 >> extra) & 0xFF) | character >> 6 * extra : character);
-    while (extra--)
-        text_add(out, "%c", 0x80 | (character >> 6 * extra & 0x3F));
 }
 
 static int32_t peek(const lexer *lexer)
@@ -165,25 +156,6 @@ static void reject(token *token, const char *message)
     token->text = message;
 }
 
-/* Minifiers spell non-ASCII names as \u03C0 or \u{3C0}. Gives 0 for anything else. */
-static int32_t read_escape(lexer *lexer)
-{
-    if (lexer->cursor[1] != 'u')
-        return 0;
-    bool has_braces = lexer->cursor[2] == '{';
-    const char *digits = lexer->cursor + 2 + has_braces;
-    size_t count = strspn(digits, "0123456789abcdefABCDEF");
-    char copy[8] = "";
-
-    if (has_braces ? count > 6 || digits[count] != '}' : count < 4)
-        return 0;
-    count = has_braces ? count : 4;
-    memcpy(copy, digits, count);
-    advance_to(lexer, digits + count + has_braces);
-    long character = strtol(copy, NULL, 16);
-    return character <= LAST_CHARACTER ? (int32_t)character : 0;
-}
-
 static int compare_keyword(const void *name, const void *keyword)
 {
     return strcmp(name, *(const char *const *)keyword);
@@ -201,12 +173,15 @@ static void read_name(lexer *lexer, token *token)
         text_add(&name, "%.*s", (int)(lexer->cursor - start), start);
         if (*lexer->cursor != '\\')
             break;
-        int32_t character = read_escape(lexer);
+        /* Minifiers spell non-ASCII names as \u03C0 or \u{3C0}. */
+        const char *end = lexer->cursor + 1;
+        int32_t character = read_unicode_escape(&end);
+        advance_to(lexer, end);
         if (!is_name_character(character)) {
             reject(token, "unexpected backslash");
             return;
         }
-        encode(&name, character);
+        add_as_utf8(&name, character);
     }
     token->text = name.bytes;
     token->kind =
@@ -232,19 +207,33 @@ static void read_numeral(lexer *lexer, token *token)
         reject(token, "a number cannot have a suffix or run into a name");
 }
 
+static bool is_in_placeholder(const lexer *lexer)
+{
+    size_t count = lexer->open_brackets.count;
+    return count > 0 && lexer->tokens.items[lexer->open_brackets.items[count - 1]].opens_placeholder;
+}
+
+/* A string, or a part of a template. */
 static void read_string(lexer *lexer, token *token)
 {
-    char quote = *lexer->cursor;
+    char opening = *lexer->cursor, quote = (char)(opening == '}' ? '`' : opening);
+    const char *end = lexer->cursor + 1;
+    text string = {.arena = lexer->arena};
+    const char *fault = read_quoted(&end, quote, &string);
 
-    token->kind = TOKEN_STRING;
-    token->text = "a string";
-    for (advance(lexer); *lexer->cursor && *lexer->cursor != quote; advance(lexer))
-        if (*lexer->cursor == '\\' && lexer->cursor[1])
-            advance(lexer);
-    if (*lexer->cursor)
-        advance(lexer);
-    else
-        reject(token, "strings are not supported, and this one never ends");
+    if (fault) {
+        reject(token,
+               lexer->source->is_pipeline ? fault : "strings are not supported, and this one is malformed");
+        return;
+    }
+    token->kind = opening == '}' ? TOKEN_TEMPLATE_REST : opening == '`' ? TOKEN_TEMPLATE : TOKEN_STRING;
+    token->text = opening == '}' ? "}" : "a string";
+    token->string = text_string(&string);
+    token->opens_placeholder = *end != quote;
+    advance_to(lexer, end + 1 + token->opens_placeholder);
+    lexer->open_brackets.count -= opening == '}';
+    if (token->opens_placeholder)
+        LIST_PUSH(lexer->arena, lexer->open_brackets, lexer->tokens.count);
 }
 
 static bool read_punctuator(lexer *lexer, token *token)
@@ -293,10 +282,10 @@ static token read_token(lexer *lexer)
         read_numeral(lexer, &token);
     else if (is_name_character(peek(lexer)) || *at == '\\')
         read_name(lexer, &token);
-    else if (*at == '"' || *at == '\'')
-        read_string(lexer, &token);
-    else if (*at == '`')
+    else if (*at == '`' && !lexer->source->is_pipeline)
         reject(&token, "template strings are not supported");
+    else if (strchr("\"'`", *at) || (*at == '}' && is_in_placeholder(lexer)))
+        read_string(lexer, &token);
     else if (!read_punctuator(lexer, &token))
         reject(&token, describe_stray(lexer));
     lexer->saw_newline = false;

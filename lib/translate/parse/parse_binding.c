@@ -162,6 +162,8 @@ static syntax_function *parse_function(parser *parser, const token *start, const
     bool is_arrow = !token_is(start, "function");
 
     function->token = start;
+    function->index = parser->program->functions.count;
+    LIST_PUSH(parser->arena, parser->program->functions, function);
     function->scope = scope_open(parser, function);
     parser->targets = NULL;
     parse_parameters(parser, function, is_arrow);

@@ -93,6 +93,9 @@ static syntax_node *parse_primary(parser *parser)
         parse_items(parser, array, "]");
         return array;
     }
+    syntax_node *literal = parser->is_pipeline ? parse_pipeline_literal(parser) : NULL;
+    if (literal)
+        return literal;
     if (token_is(start, "{"))
         parser_fail(parser, start, "objects are not supported: use an array, or separate variables");
     parser_fail_expecting(parser, "an expression");
@@ -208,7 +211,7 @@ static syntax_node *parse_conditional(parser *parser)
         return test;
     syntax_node *node = parser_node(parser, NODE_CONDITIONAL, parser->token++);
     if (token_is(parser->token, "."))
-        parser_fail(parser, node->token, "'?.' is not supported in a kernel");
+        parser_fail(parser, node->token, "'?.' is not supported");
     node->test = test;
     node->left = parse_assignment(parser);
     parser_expect(parser, ":");

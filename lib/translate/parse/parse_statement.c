@@ -276,6 +276,10 @@ static syntax_node *parse_any_statement(parser *parser)
     } else if (token_is(start, "function")) {
         node = parser_node(parser, NODE_EMPTY, start);
         parse_function_declaration(parser);
+    } else if (parser->is_pipeline && parser_accept(parser, "throw")) {
+        node = parser_node(parser, NODE_THROW, start);
+        node->left = parse_expression(parser);
+        parser_end_statement(parser);
     } else if (start->kind == TOKEN_NAME && token_is(start + 1, ":")) {
         node = parser_node(parser, NODE_LABELLED, start);
         node->name = start->text;

@@ -40,11 +40,15 @@ void parser_fail_expecting(const parser *parser, const char *wanted)
         parser_fail(parser, found, "%s", found->text);
     if (found->kind == TOKEN_NAME && strcmp(found->text, "as") == 0)
         parser_refuse_typescript(parser);
-    if (found->kind == TOKEN_STRING)
+    if (found->kind == TOKEN_STRING && !parser->is_pipeline)
         parser_fail(parser, found, "strings are not supported: a kernel has numbers, booleans and arrays");
     if (is_foreign_keyword(found))
-        parser_fail(parser, found, "'%s' is not supported in a kernel", found->text);
-    const char *quote = found->kind == TOKEN_END || found->kind == TOKEN_NUMBER ? "" : "'";
+        parser_fail(parser, found, "'%s' is not supported in a %s", found->text,
+                    parser->is_pipeline ? "pipeline" : "kernel");
+    const char *quote = found->kind == TOKEN_END || found->kind == TOKEN_NUMBER ||
+                                found->kind == TOKEN_STRING || found->kind == TOKEN_TEMPLATE
+                            ? ""
+                            : "'";
     parser_fail(parser, found, "expected %s, but found %s%s%s", wanted, quote, found->text, quote);
 }
 
@@ -115,10 +119,13 @@ static void parse_anonymous(parser *parser)
     bool is_bare = token_is(start, "function");
     syntax_node *node = is_bare ? parse_function_expression(parser) : parse_assignment(parser);
 
-    if (node->kind != NODE_FUNCTION)
+    item->is_anonymous = node->kind == NODE_FUNCTION;
+    if (item->is_anonymous)
+        item->function = node->function;
+    else if (parser->is_pipeline)
+        item->statement = node;
+    else
         parser_fail(parser, start, "only functions and constants can stand outside a function");
-    item->function = node->function;
-    item->is_anonymous = true;
     if (!is_bare)
         parser_end_statement(parser);
 }
@@ -150,14 +157,18 @@ static void parse_top(parser *parser)
 syntax_program *parse_program(arena *arena, const source_text *source)
 {
     syntax_program *program = ARENA_NEW(arena, syntax_program);
-    parser parser = {.arena = arena, .token = tokenize(arena, source), .program = program};
+    parser parser = {.arena = arena,
+                     .token = tokenize(arena, source),
+                     .program = program,
+                     .is_pipeline = source->is_pipeline};
 
     program->top.token = parser.token;
+    LIST_PUSH(arena, program->functions, &program->top);
     program->top.scope = scope_open(&parser, &program->top);
     while (parser.token->kind != TOKEN_END)
         parse_top(&parser);
     for (size_t i = 0; i < program->items.count; i++)
-        scope_resolve_uses(program, program->items.items[i]);
+        scope_resolve_uses(&parser, program->items.items[i]);
     return program;
 }
 

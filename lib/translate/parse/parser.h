@@ -20,6 +20,7 @@ typedef struct parser {
     const jump_target *targets;
     top_item *item;
     int depth;
+    bool is_pipeline;
 } parser;
 
 static inline bool token_is(const token *token, const char *spelling)
@@ -50,12 +51,15 @@ syntax_node *parser_node(parser *parser, node_kind kind, const token *at);
 syntax_scope *scope_open(parser *parser, syntax_function *function);
 syntax_declaration *scope_declare(parser *parser, const token *name, declaration_kind kind);
 syntax_node *scope_use(parser *parser, const token *name);
-void scope_resolve_uses(syntax_program *program, top_item *item);
+void scope_resolve_uses(parser *parser, top_item *item);
 
 /* parse_expression.c */
 syntax_node *parse_expression(parser *parser);
 syntax_node *parse_assignment(parser *parser);
 syntax_node *parse_assignable(parser *parser);
+
+/* parse_literal.c: what only a pipeline has. NULL if none of it comes next. */
+syntax_node *parse_pipeline_literal(parser *parser);
 
 /* parse_binding.c. Without a `kind`, a pattern assigns and declares nothing. */
 syntax_node *parse_pattern(parser *parser, const declaration_kind *kind);

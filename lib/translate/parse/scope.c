@@ -93,8 +93,33 @@ syntax_node *scope_use(parser *parser, const token *name)
     return node;
 }
 
-void scope_resolve_uses(syntax_program *program, top_item *item)
+/* Uses come in the source's order, so a function has met a declaration if its last use is past the start. */
+static bool has_free_name(const syntax_function *function, const syntax_node *use)
 {
+    if (use->declaration)
+        return use->declaration->last_use && use->declaration->last_use >= function->token;
+    for (size_t i = 0; i < function->free_names.count; i++)
+        if (!function->free_names.items[i]->declaration &&
+            strcmp(function->free_names.items[i]->name, use->name) == 0)
+            return true;
+    return false;
+}
+
+static void note_free_name(parser *parser, syntax_node *use)
+{
+    const syntax_function *owner =
+        use->declaration ? use->declaration->scope->function : &parser->program->top;
+
+    for (syntax_function *inner = use->scope->function; inner != owner && !has_free_name(inner, use);
+         inner = inner->scope->parent->function)
+        LIST_PUSH(parser->arena, inner->free_names, use);
+    if (use->declaration)
+        use->declaration->last_use = use->token;
+}
+
+void scope_resolve_uses(parser *parser, top_item *item)
+{
+    const syntax_program *program = parser->program;
     size_t outer_count = 0;
 
     for (size_t i = 0; i < item->uses.count; i++) {
@@ -108,6 +133,8 @@ void scope_resolve_uses(syntax_program *program, top_item *item)
             declaration->is_used = true;
             declaration->is_captured |= declaration->scope->function != use->scope->function;
         }
+        if (parser->is_pipeline)
+            note_free_name(parser, use);
         if (!declaration || declaration->item)
             item->uses.items[outer_count++] = use;
     }

@@ -25,9 +25,14 @@ typedef enum node_kind {
     NODE_ASSIGN,      /* left op= right */
     NODE_SEQUENCE,    /* items, with commas between */
 
+    /* Only in a pipeline, as is NODE_THROW. */
+    NODE_STRING,   /* name */
+    NODE_TEMPLATE, /* items, joined */
+    NODE_OBJECT,   /* {items}, which are properties and spreads */
+
     NODE_ARRAY_PATTERN,  /* [items]; a hole is NULL */
     NODE_OBJECT_PATTERN, /* {items} */
-    NODE_PROPERTY,       /* name: left */
+    NODE_PROPERTY,       /* name: left, or in an object [right]: left */
     NODE_DEFAULT,        /* left = right, in a pattern or as a parameter */
 
     NODE_EMPTY,
@@ -44,6 +49,7 @@ typedef enum node_kind {
     NODE_LABELLED,    /* name: body */
     NODE_BREAK,       /* leaves the statement `left` */
     NODE_CONTINUE,    /* repeats the loop `left` */
+    NODE_THROW,       /* throw left */
     NODE_RETURN       /* return left */
 } node_kind;
 
@@ -66,6 +72,7 @@ typedef struct syntax_declaration {
     size_t index;                     /* among all of its function's declarations */
     struct syntax_function *function; /* what it holds when its scope begins, if anything */
     struct top_item *item;            /* for a top-level name */
+    const token *last_use;
     bool is_used, is_captured;
 } syntax_declaration;
 
@@ -81,7 +88,9 @@ typedef struct syntax_function {
     const token *token;
     syntax_scope *scope;
     node_list parameters, body;
+    size_t index; /* among its source's functions */
     size_t declaration_count, node_count;
+    node_list free_names; /* in a pipeline: one use of each name that it takes from outside itself */
 } syntax_function;
 
 struct syntax_node {
@@ -100,9 +109,10 @@ struct syntax_node {
     };
 };
 
-/* A top-level function or declarator. */
+/* A top-level function, declarator or statement. */
 typedef struct top_item {
     syntax_node *declarator;   /* NULL for a function declaration or a bare function */
+    syntax_node *statement;    /* a pipeline's expression that stands alone */
     syntax_function *function; /* if it is one */
     bool is_anonymous;         /* it declares no name */
     node_list uses;            /* the NODE_NAMEs within it that no inner scope declares */
@@ -112,6 +122,7 @@ typedef struct top_item {
 typedef struct syntax_program {
     syntax_function top;
     LIST(top_item *) items;
+    LIST(syntax_function *) functions; /* the top level first */
     struct declaration_table *table;
     bool is_reached;
 } syntax_program;
@@ -121,5 +132,9 @@ syntax_program *parse_program(arena *arena, const source_text *source);
 
 /* What `scope` itself declares under `name`, or NULL. */
 syntax_declaration *scope_find(const syntax_program *program, const syntax_scope *scope, const char *name);
+
+/* The function called `wanted`, or if that is NULL the one that the source means to be run. Needs each item's
+ * `is_mentioned`. In a pipeline it may be a constant that createPipeline() or combineKernels() makes. */
+top_item *choose_entry(arena *arena, const syntax_program *program, const char *wanted);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GPUCL_TRANSLATE_PARSE_TOKEN_H
 #define GPUCL_TRANSLATE_PARSE_TOKEN_H
 
-#include "base/arena.h"
+#include "base/text.h"
 #include "translate/request.h"
 
 typedef enum operator_kind {
@@ -49,7 +49,9 @@ typedef enum token_kind {
     TOKEN_KEYWORD,
     TOKEN_PUNCTUATOR,
     TOKEN_NUMBER,
-    TOKEN_STRING
+    TOKEN_STRING,
+    TOKEN_TEMPLATE,     /* from a backtick up to the first `${`, or to the other backtick */
+    TOKEN_TEMPLATE_REST /* the same, from the `}` that ends a placeholder */
 } token_kind;
 
 typedef struct token {
@@ -58,11 +60,12 @@ typedef struct token {
     union {
         double number;
         const punctuator *punctuator;
+        const char *string;
     };
     uint32_t offset, line, column; /* the line counts from 0, and the column in characters from 1 */
     uint32_t span;                 /* from an opening bracket to the token that closes it, or 0 */
     token_kind kind;
-    bool follows_newline;
+    bool follows_newline, opens_placeholder;
 } token;
 
 /* The last token is TOKEN_END or TOKEN_INVALID. */
@@ -70,5 +73,16 @@ const token *tokenize(arena *arena, const source_text *source);
 
 /* Reads the numeric literal at `*cursor` and moves past it. Returns what is wrong with it, or NULL. */
 const char *read_number(arena *arena, const char **cursor, double *number);
+
+enum { LAST_CHARACTER = 0x10FFFF };
+
+void add_as_utf8(text *out, int32_t character);
+
+/* Reads the `u03C0` or `u{3C0}` at `*cursor` and moves past it. Gives 0 for anything else. */
+int32_t read_unicode_escape(const char **cursor);
+
+/* Reads from `*cursor` up to `quote`, or in a template up to `${`, and stops there. Returns what is wrong, or
+ * NULL. */
+const char *read_quoted(const char **cursor, char quote, text *out);
 
 #endif

@@ -22,7 +22,7 @@ const value *read_variable(lowering *lowering, const syntax_node *name)
     slot *slot = living_slot(lowering, name);
 
     if (!slot->value->is_stale)
-        return slot->value;
+        return require_usable(lowering, slot->value, name);
     lowering->has_learnt |= !slot->is_read_stale;
     slot->is_read_stale = true;
     value *read = value_copy(lowering, slot->value);

@@ -128,8 +128,7 @@ static const value *lower_any_expression(lowering *lowering, const syntax_node *
     switch (node->kind) {
     case NODE_NUMBER: return value_constant(lowering, node->token->number);
     case NODE_BOOLEAN: return lowering->booleans[*node->token->text == 't'];
-    case NODE_NAME:
-        return node->declaration ? read_variable(lowering, node) : find_global(lowering, node->name);
+    case NODE_NAME: return node->declaration ? read_variable(lowering, node) : find_global(lowering, node);
     case NODE_THIS: return value_new(lowering, FORM_BUILTIN, BUILTIN_THIS);
     case NODE_ARRAY: return make_array(lowering, node, lower_items(lowering, node));
     case NODE_FUNCTION: return lower_closure(lowering, node);
@@ -149,6 +148,11 @@ static const value *lower_any_expression(lowering *lowering, const syntax_node *
         for (size_t i = 0; i + 1 < node->items.count; i++)
             lower_expression(lowering, node->items.items[i]);
         return lower_expression(lowering, node->items.items[node->items.count - 1]);
+    case NODE_STRING:
+    case NODE_TEMPLATE:
+        REFUSE(lowering, node, "strings are not supported: a kernel has numbers, booleans and arrays");
+    case NODE_OBJECT:
+        REFUSE(lowering, node, "a kernel cannot make objects: use an array, or separate variables");
     default: REFUSE(lowering, node, "expected an expression");
     }
 }

@@ -18,11 +18,7 @@ typedef struct math_function {
 /* What JavaScript gives for the known values of `a` and `b`. A function of one operand ignores `b`. */
 static double known_result(ir_code code, const value *a, const value *b)
 {
-    const ir_op op = {.code = code, .type = IR_F64, .arg_count = (size_t)ir_codes[code].operand_count};
-    const ir_value operands[] = {{.number = a->known}, {.number = b->known}};
-    ir_value result;
-
-    return ir_evaluate(&op, operands, &result) ? result.number : NAN;
+    return ir_evaluate_real(code, a->known, b->known);
 }
 
 static value *real_function(lowering *lowering, ir_code code, const value *a, const value *b)
@@ -142,7 +138,7 @@ static const value *apply_pow(lowering *lowering, const math_function *function,
 static const value *apply_clz32(lowering *lowering, const math_function *function, value_list numbers)
 {
     const value *x = numbers.items[0];
-    uint32_t bits = (uint32_t)known_int32(x->known);
+    uint32_t bits = (uint32_t)wrap_to_int32(x->known);
     ir_op *count = ir_unary(lowering->builder, function->code, IR_I32, wrapped_op(lowering, IR_I32, x));
 
     return derive(lowering, ir_convert(lowering->builder, IR_WHOLE, count), bits ? __builtin_clz(bits) : 32,
@@ -154,7 +150,7 @@ static const value *apply_imul(lowering *lowering, const math_function *function
     const value *a = numbers.items[0], *b = numbers.items[1];
     ir_op *left = wrapped_op(lowering, IR_I32, a), *right = wrapped_op(lowering, IR_I32, b);
     ir_op *product = ir_binary(lowering->builder, function->code, left, right);
-    int32_t known = (int32_t)((uint32_t)known_int32(a->known) * (uint32_t)known_int32(b->known));
+    int32_t known = (int32_t)((uint32_t)wrap_to_int32(a->known) * (uint32_t)wrap_to_int32(b->known));
 
     return derive(lowering, ir_convert(lowering->builder, IR_WHOLE, product), known, a, b);
 }
@@ -214,8 +210,11 @@ static const math_function functions[] = {
 static const struct {
     const char *name;
     double number;
-} constants[] = {{"E", M_E},         {"LN10", M_LN10}, {"LN2", M_LN2},         {"LOG10E", M_LOG10E},
-                 {"LOG2E", M_LOG2E}, {"PI", M_PI},     {"SQRT1_2", M_SQRT1_2}, {"SQRT2", M_SQRT2}};
+} constants[] = {
+#define X(name, number) {#name, number},
+    MATH_CONSTANTS(X)
+#undef X
+};
 
 const char *math_member_name(size_t index)
 {

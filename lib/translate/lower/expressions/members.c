@@ -13,16 +13,30 @@ const char *global_name(size_t index)
     return index < FIRST_TYPED_GLOBAL ? plain_globals[index] : typed_array_name(index - FIRST_TYPED_GLOBAL);
 }
 
-/* Linking has made sure that the name is a native function's or a built-in one. */
-const value *find_global(lowering *lowering, const char *name)
+const value *find_global(lowering *lowering, const syntax_node *use)
 {
-    size_t index = 0;
+    const char *name = use->name;
+    size_t added = use->token->source->is_pipeline ? find_added(lowering->request, name) : 0;
 
+    if (added)
+        return seen_at(lowering, added);
     for (size_t i = 0; i < lowering->request->native_count; i++)
         if (strcmp(lowering->request->natives[i].name, name) == 0)
             return value_new(lowering, FORM_NATIVE, i);
-    while (strcmp(global_name(index), name) != 0)
+    return find_builtin(lowering, use);
+}
+
+const value *find_builtin(lowering *lowering, const syntax_node *use)
+{
+    const char *name = use->name;
+    size_t index = 0;
+
+    while (global_name(index) && strcmp(global_name(index), name) != 0)
         index++;
+    if (!global_name(index) && (strcmp(name, "gpu") == 0 || strcmp(name, "console") == 0))
+        REFUSE(lowering, use, "'%s' belongs to the pipeline, and cannot be used in a kernel", name);
+    if (!global_name(index))
+        refuse_unknown_name(lowering, use);
     switch (index) {
     case GLOBAL_MATH: return value_new(lowering, FORM_BUILTIN, BUILTIN_MATH);
     case GLOBAL_ARRAY: return value_new(lowering, FORM_BUILTIN, BUILTIN_ARRAY);
@@ -83,6 +97,8 @@ static const value *constant_member(lowering *lowering, const syntax_node *membe
     const translate_request *request = lowering->request;
     suggestion suggestion = {.wanted = member->name};
 
+    if (request->seen)
+        return seen_member(lowering, SEEN_CONSTANTS, member);
     for (size_t i = lowering->argument_count; i < request->input_count; i++)
         if (strcmp(request->inputs[i].constant_name, member->name) == 0)
             return input_value(lowering, i);
@@ -96,6 +112,8 @@ static const value *builtin_member(lowering *lowering, const value *object, cons
 {
     const syntax_node *member = context;
 
+    if (object->index >= BUILTIN_FIRST_RECORD)
+        return seen_member(lowering, object->index - BUILTIN_FIRST_RECORD, member);
     switch (object->index) {
     case BUILTIN_THIS: return this_member(lowering, member);
     case BUILTIN_THREAD:

@@ -1,6 +1,7 @@
 /* Unary and binary operators. Constants are folded here, in binary64, before they meet the precision. */
 #include <math.h>
 
+#include "translate/ir/evaluate.h"
 #include "translate/lower/lowering.h"
 
 value *derive(lowering *lowering, ir_op *op, double known, const value *a, const value *b)
@@ -26,11 +27,6 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
     return result;
 }
 
-int32_t known_int32(double number)
-{
-    return isfinite(number) ? (int32_t)(uint32_t)(int64_t)fmod(number, 0x1p32) : 0;
-}
-
 static double known_bits(operator_kind op, int32_t a, int32_t b)
 {
     switch (op) {
@@ -53,7 +49,7 @@ static const value *apply_bitwise(lowering *lowering, operator_kind op, const va
     ir_op *whole =
         ir_unary(lowering->builder, op == OP_SHIFT_UNSIGNED ? IR_UNSIGNED : IR_CONVERT, IR_WHOLE, bits);
 
-    return derive(lowering, whole, known_bits(op, known_int32(a->known), known_int32(b->known)), a, b);
+    return derive(lowering, whole, known_bits(op, wrap_to_int32(a->known), wrap_to_int32(b->known)), a, b);
 }
 
 static const value *divide(lowering *lowering, const value *a, const value *b)

@@ -130,6 +130,7 @@ static void lower_statement(lowering *lowering, const syntax_node *node)
         break;
     case NODE_BREAK:
     case NODE_CONTINUE: jump_take(lowering, node->left, node->kind); break;
+    case NODE_THROW: REFUSE(lowering, node, "'throw' is not supported in a kernel");
     case NODE_RETURN:
         slot_write(lowering, &lowering->frame->result,
                    node->left ? lower_expression(lowering, node->left) : lowering->undefined);

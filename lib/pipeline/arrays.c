@@ -1,0 +1,299 @@
+/* Between the host's values and the device's arrays. */
+#include <string.h>
+
+#include "pipeline/host.h"
+#include "runtime/array/value.h"
+
+/* Each has a buffer of its own, so older ones are read and given back. */
+enum { MOST_PENDING = 1024 };
+
+#define NUMERIC_TYPES(X)                                                                                     \
+    X(ELEMENT_F32, float)                                                                                    \
+    X(ELEMENT_F64, double)                                                                                   \
+    X(ELEMENT_BOOL, uint8_t)                                                                                 \
+    X(ELEMENT_I8, int8_t)                                                                                    \
+    X(ELEMENT_U8, uint8_t) X(ELEMENT_I16, int16_t) X(ELEMENT_U16, uint16_t) X(ELEMENT_I32, int32_t)          \
+        X(ELEMENT_U32, uint32_t) X(ELEMENT_I64, int64_t)
+
+static double load_element(element_type element, const void *elements, size_t index)
+{
+    switch (element) {
+#define X(code, type)                                                                                        \
+    case code: return (double)((const type *)elements)[index];
+        NUMERIC_TYPES(X)
+#undef X
+    }
+    return 0;
+}
+
+/* The number is one that the type holds, or rounds. */
+static void store_element(element_type element, void *elements, size_t index, double number)
+{
+    switch (element) {
+#define X(code, type)                                                                                        \
+    case code: ((type *)elements)[index] = (type)number; break;
+        NUMERIC_TYPES(X)
+#undef X
+    }
+}
+
+static host_value element_value(element_type element, double number)
+{
+    return (host_value){element == ELEMENT_BOOL ? HOST_BOOLEAN : HOST_NUMBER, element_is_float(element),
+                        .number = number};
+}
+
+static void read_array(host *host, const gpucl_array *array, void *out)
+{
+    host_check_calls(host, true);
+    host_check(host, gpucl_array_read(array, out, gpucl_array_size(array)));
+}
+
+void pending_fetch(host *host, host_object *pending)
+{
+    double bytes[1];
+
+    if (pending->fetched.kind != HOST_UNSET)
+        return;
+    read_array(host, pending->array, bytes);
+    pending->fetched =
+        element_value(pending->array->layout.element, load_element(pending->array->layout.element, bytes, 0));
+}
+
+void host_give_array(host *host, host_object *object, gpucl_array *array, bool is_view)
+{
+    if (array && array->layout.rank == 0)
+        object->kind = HOST_PENDING;
+    heap_set_array(&host->heap, object, array, is_view);
+}
+
+void host_limit_pending(host *host)
+{
+    if (host->heap.pending_count < MOST_PENDING)
+        return;
+    while (host->heap.pending_count > MOST_PENDING / 2) {
+        host_object *oldest = CHAIN_ITEM(host->heap.pending.next, host_object);
+
+        pending_fetch(host, oldest);
+        heap_set_array(&host->heap, oldest, NULL, false);
+    }
+}
+
+static host_object *create_view(host *host, gpucl_array *array, int64_t offset, const array_layout *layout,
+                                int first_axis)
+{
+    host_object *made = host_create(host, HOST_ARRAY, 0);
+    gpucl_array *view;
+
+    host_check(host,
+               gpucl_array_view(array, offset, layout->shape + first_axis,
+                                (size_t)(layout->rank - first_axis), layout->strides + first_axis, &view));
+    host_give_array(host, made, view, true);
+    return made;
+}
+
+static host_object *upload(host *host, gpucl_value host_array)
+{
+    host_object *made = host_create(host, HOST_ARRAY, 0);
+    gpucl_array *array;
+
+    host_check(host, gpucl_array_upload(host->pipeline->context, host_array, &array));
+    host_give_array(host, made, array, false);
+    return made;
+}
+
+static void *create_bytes(host *host, size_t count)
+{
+    return host_create(host, HOST_BOX, count + 1)->data;
+}
+
+static host_value unpack(host *host, const array_layout *layout, int axis, const void *elements, size_t *next)
+{
+    if (axis == layout->rank)
+        return host_number(load_element(layout->element, elements, (*next)++));
+    host_object *list = host_create(host, HOST_LIST, 0);
+    for (int64_t i = 0; i < layout->shape[axis]; i++)
+        list_append(host, list, unpack(host, layout, axis + 1, elements, next));
+    return host_value_of(list);
+}
+
+static host_value import_list(host *host, const gpucl_value *value)
+{
+    array_layout layout;
+    size_t next = 0;
+
+    if (value->kind == GPUCL_VALUE_ARRAY)
+        layout = ((const gpucl_array *)value->data)->layout;
+    else
+        host_check(host, host_array_layout(value, true, &layout));
+    void *elements = create_bytes(host, layout_bytes(&layout));
+    if (value->kind == GPUCL_VALUE_ARRAY)
+        read_array(host, value->data, elements);
+    else
+        layout_gather(&layout, value->data, elements);
+    return unpack(host, &layout, 0, elements, &next);
+}
+
+host_value host_import(host *host, gpucl_value value)
+{
+    gpucl_array *array = (gpucl_array *)value.data;
+    bool is_image = value.flags & VALUE_IS_IMAGE;
+
+    if (value.kind != GPUCL_VALUE_ARRAY && value.kind != GPUCL_VALUE_HOST_ARRAY)
+        return value.kind == GPUCL_VALUE_BOOLEAN ? host_boolean(value.number != 0)
+                                                 : host_number(value.number);
+    if (value.flags & VALUE_IS_LIST)
+        return import_list(host, &value);
+    value.flags = 0;
+    host_object *made = value.kind == GPUCL_VALUE_ARRAY ? create_view(host, array, 0, &array->layout, 0)
+                                                        : upload(host, value);
+    if (made->kind == HOST_ARRAY) {
+        made->is_image = is_image;
+        made->is_callers = value.kind == GPUCL_VALUE_ARRAY;
+    }
+    return host_value_of(made);
+}
+
+static const host_object *whole_of(const host_object *array)
+{
+    return array->count ? array->items[0].object : array;
+}
+
+/* Neighbours come with it, so that a loop over a row does not wait for each. */
+static double read_element(host *host, const host_object *row, int64_t index)
+{
+    element_block *block = &host->block;
+    array_layout layout = row->array->layout;
+    int64_t first = index - index % BLOCK_ELEMENTS, offset = row->array->offset + first * layout.strides[0];
+
+    if (block->array_version != whole_of(row)->version || block->offset != offset || block->first != first) {
+        size_t mark = host->heap.stack.count;
+
+        layout.shape[0] = layout.shape[0] - first < BLOCK_ELEMENTS ? layout.shape[0] - first : BLOCK_ELEMENTS;
+        read_array(host, create_view(host, row->array, first * layout.strides[0], &layout, 0)->array,
+                   block->elements);
+        heap_truncate(&host->heap, &host->heap.stack, mark);
+        block->array_version = whole_of(row)->version;
+        block->offset = offset;
+        block->first = first;
+    }
+    return load_element(layout.element, block->elements, (size_t)(index - first));
+}
+
+host_value array_item(host *host, host_object *array, int64_t index)
+{
+    const array_layout *layout = &array->array->layout;
+    const host_object *whole = whole_of(array);
+
+    if (layout->rank > 1) {
+        host_object *row =
+            create_view(host, array->array, layout_bytes(layout) ? index * layout->strides[0] : 0, layout, 1);
+        host_append(host, row, array->count ? array->items[0] : host_value_of(array));
+        return host_value_of(row);
+    }
+    double number = read_element(host, array, index);
+    if (whole->is_image && !element_is_float(layout->element))
+        return element_value(ELEMENT_F64, number / (layout->element == ELEMENT_U8 ? UINT8_MAX : UINT16_MAX));
+    return element_value(layout->element, number);
+}
+
+static bool is_numeric(host_value value)
+{
+    return value.kind == HOST_NUMBER || value.kind == HOST_BOOLEAN || value.kind == HOST_PENDING;
+}
+
+/* Rows may be one list many times over, so the work is limited. */
+static bool has_shape(const host_object *list, const array_layout *layout, int axis, uint64_t *version)
+{
+    *version = list->version > *version ? list->version : *version;
+    if ((int64_t)list->count != layout->shape[axis])
+        return false;
+    for (size_t i = 0; i < list->count; i++)
+        if (axis + 1 == layout->rank ? !is_numeric(list->items[i])
+                                     : list->items[i].kind != HOST_LIST ||
+                                           !has_shape(list->items[i].object, layout, axis + 1, version))
+            return false;
+    return true;
+}
+
+bool list_measure(const host_object *list, array_layout *layout, uint64_t *version)
+{
+    double size = 1;
+
+    *layout = (array_layout){.element = ELEMENT_BOOL};
+    *version = 0;
+    for (const host_object *row = list; row;
+         row = row->count && row->items[0].kind == HOST_LIST ? row->items[0].object : NULL) {
+        size *= row->count ? (double)row->count : 1;
+        if (layout->rank == MAX_RANK || size > MAX_LIST_LENGTH)
+            return false;
+        layout->shape[layout->rank++] = (int64_t)row->count;
+    }
+    if (layout->rank == 1 && list->array && list->array_version == list->version) {
+        *version = list->version;
+        return true;
+    }
+    return has_shape(list, layout, 0, version);
+}
+
+static void pack(host *host, host_value value, element_type element, void *elements, size_t *next)
+{
+    if (value.kind != HOST_LIST)
+        store_element(element, elements, (*next)++, host_to_number(host, value));
+    for (size_t i = 0; value.kind == HOST_LIST && i < value.object->count; i++)
+        pack(host, value.object->items[i], element, elements, next);
+}
+
+static gpucl_value packed(host *host, host_value value, array_layout layout, gpucl_type type)
+{
+    size_t next = 0;
+
+    layout.element = (element_type)type;
+    void *elements = create_bytes(host, layout_bytes(&layout));
+    pack(host, value, layout.element, elements, &next);
+    return gpucl_host_array(type, elements, layout.shape, (size_t)layout.rank, NULL);
+}
+
+gpucl_array *list_upload(host *host, host_object *list, gpucl_type type)
+{
+    array_layout layout;
+    uint64_t version;
+    gpucl_array *array;
+
+    type = list->typed ? (gpucl_type)list->typed->code : type;
+    list_measure(list, &layout, &version);
+    if (!list->array || list->array_version != version || gpucl_array_type(list->array) != type) {
+        host_check(host, gpucl_array_upload(host->pipeline->context,
+                                            packed(host, host_value_of(list), layout, type), &array));
+        heap_set_array(&host->heap, list, array, false);
+        list->array_version = version;
+    }
+    return list->array;
+}
+
+/* The caller's own array is copied, since the caller may change it, and it may be strided. */
+gpucl_array *host_export(host *host, host_value value, const char *what)
+{
+    array_layout layout = {0};
+    uint64_t version;
+
+    value = host_resolve(host, value);
+    if (value.kind == HOST_ARRAY && !whole_of(value.object)->is_callers)
+        return value.object->array;
+    if (value.kind == HOST_ARRAY) {
+        layout = value.object->array->layout;
+        void *elements = create_bytes(host, layout_bytes(&layout));
+        read_array(host, value.object->array, elements);
+        return upload(host, gpucl_host_array((gpucl_type)layout.element, elements, layout.shape,
+                                             (size_t)layout.rank, NULL))
+            ->array;
+    }
+    if (value.kind == HOST_LIST && list_measure(value.object, &layout, &version))
+        return list_upload(host, value.object, GPUCL_FLOAT64);
+    if (!is_numeric(value))
+        host_fail(host,
+                  "%s must be an array, a number or a list of numbers in rows of equal length, but is %s",
+                  what, host_kind_name(value));
+    return upload(host, packed(host, value, layout, value.kind == HOST_BOOLEAN ? GPUCL_BOOL : GPUCL_FLOAT64))
+        ->array;
+}

@@ -1,0 +1,18 @@
+/* How a pipeline runs a kernel. */
+#ifndef GPUCL_RUNTIME_RUN_RUN_H
+#define GPUCL_RUNTIME_RUN_RUN_H
+
+#include "runtime/run/call.h"
+
+typedef struct pipeline_step {
+    uint64_t seed;
+    uint32_t run;
+    call_origin origin;
+    history *history; /* gains all that the outputs depend on */
+} pipeline_step;
+
+/* Makes the outputs and queues the run, without waiting. It takes the context's lock. */
+gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, const pipeline_step *step,
+                             gpucl_array **const *places);
+
+#endif

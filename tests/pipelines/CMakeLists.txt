@@ -1,0 +1,12 @@
+if(NOT TARGET gpucl)
+    return()
+endif()
+
+set(language ${CMAKE_CURRENT_SOURCE_DIR}/language.js)
+gpucl_add_test(pipeline_language $<TARGET_FILE:gpucl> run ${language} --kernel main --mode fallback)
+find_program(GPUCL_NODE NAMES node nodejs)
+if(GPUCL_NODE)
+    gpucl_add_test(pipeline_language.node ${GPUCL_NODE} --eval "eval(fs.readFileSync(process.argv[1]) + 'main()')" ${language})
+else()
+    gpucl_skip("the check of the pipelines' test against JavaScript" "node")
+endif()

@@ -1,0 +1,65 @@
+/* A pipeline's settings, what it hands over in mid-run, and its outputs. */
+#include <stdlib.h>
+
+#include "formats/path.h"
+#include "problem.h"
+#include "steps.h"
+
+static gpucl_status print_line(const char *line, void *unused)
+{
+    (void)unused;
+    clear_progress();
+    fprintf(stderr, "%s\n", line);
+    return GPUCL_OK;
+}
+
+static bool save_beside(gpucl_array *array, const char *name, const char *result_path)
+{
+    const char *slash = result_path ? strrchr(result_path, '/') : NULL;
+    char *path;
+
+    if (strpbrk(name, "/\\") || format_of_path(name) == FORMAT_NONE || strrchr(name, '.') == name)
+        return FAIL("gpu.save() takes the plain name of a .npy or .png file, with no folder, not '%s'", name);
+    if (asprintf(&path, "%.*s%s", slash ? (int)(slash + 1 - result_path) : 0, slash ? result_path : "",
+                 name) < 0)
+        return FAIL("out of memory");
+    bool ok = save_array(array, path);
+    free(path);
+    return ok;
+}
+
+/* A problem goes back to the pipeline, which gives it the place of the call. */
+static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *options)
+{
+    hold_problems(true);
+    bool ok = save_beside(array, name, ((const command_options *)options)->save_path);
+    hold_problems(false);
+    return ok ? GPUCL_OK : GPUCL_ERROR_ARGUMENT;
+}
+
+bool load_pipeline(job *job, const char *text, const command_options *options)
+{
+    if (!succeeded(gpucl_pipeline_create(job->context, text, options->kernel_path, 1, &job->pipeline)))
+        return false;
+    gpucl_pipeline *pipeline = job->pipeline;
+    return succeeded(gpucl_pipeline_set_entry(pipeline, options->entry)) &&
+           succeeded(gpucl_pipeline_set_precision(pipeline, (gpucl_precision)options->precision)) &&
+           succeeded(gpucl_pipeline_set_math(pipeline, (gpucl_math)options->math)) &&
+           succeeded(gpucl_pipeline_set_bounds(pipeline, (gpucl_bounds)options->bounds)) &&
+           succeeded(gpucl_pipeline_set_max_iterations(pipeline, options->max_iterations)) &&
+           succeeded(gpucl_pipeline_set_seed(pipeline, options->seed)) &&
+           succeeded(gpucl_pipeline_set_tuning(pipeline, options->tune)) &&
+           succeeded(gpucl_pipeline_set_log(pipeline, print_line, NULL)) &&
+           succeeded(gpucl_pipeline_set_save(pipeline, save_snapshot, (void *)options));
+}
+
+bool fetch_pipeline_outputs(job *job)
+{
+    job->output_count = gpucl_pipeline_output_count(job->pipeline);
+    job->outputs = allocate(job->output_count, sizeof *job->outputs);
+
+    bool ok = job->outputs != NULL;
+    for (size_t i = 0; ok && i < job->output_count; i++)
+        ok = succeeded(gpucl_pipeline_output(job->pipeline, output_key(job, i), &job->outputs[i]));
+    return ok;
+}
