@@ -12,8 +12,9 @@ enum { MOST_PENDING = 1024 };
     X(ELEMENT_F64, double)                                                                                   \
     X(ELEMENT_BOOL, uint8_t)                                                                                 \
     X(ELEMENT_I8, int8_t)                                                                                    \
-    X(ELEMENT_U8, uint8_t) X(ELEMENT_I16, int16_t) X(ELEMENT_U16, uint16_t) X(ELEMENT_I32, int32_t)          \
-        X(ELEMENT_U32, uint32_t) X(ELEMENT_I64, int64_t)
+    X(ELEMENT_U8, uint8_t)                                                                                   \
+    X(ELEMENT_I16, int16_t) X(ELEMENT_U16, uint16_t) X(ELEMENT_I32, int32_t) X(ELEMENT_U32, uint32_t)        \
+        X(ELEMENT_I64, int64_t)
 
 static double load_element(element_type element, const void *elements, size_t index)
 {
@@ -222,12 +223,13 @@ bool list_measure(const host_object *list, array_layout *layout, uint64_t *versi
 
     *layout = (array_layout){.element = ELEMENT_BOOL};
     *version = 0;
-    for (const host_object *row = list; row;
-         row = row->count && row->items[0].kind == HOST_LIST ? row->items[0].object : NULL) {
+    for (const host_object *row = list;; row = row->items[0].object) {
         size *= row->count ? (double)row->count : 1;
         if (layout->rank == MAX_RANK || size > MAX_LIST_LENGTH)
             return false;
         layout->shape[layout->rank++] = (int64_t)row->count;
+        if (row->count == 0 || row->items[0].kind != HOST_LIST)
+            break;
     }
     if (layout->rank == 1 && list->array && list->array_version == list->version) {
         *version = list->version;

@@ -24,7 +24,7 @@ static size_t add_parts(host *host, size_t at, seen_kind kind, size_t count)
         host_fail(host, "this kernel sees more than %d values: give it arrays, or lists of numbers",
                   MOST_SEEN);
     for (size_t i = 0; i < count; i++)
-        LIST_PUSH(host->arena, capture->seen, (seen_value){SEEN_UNDEFINED});
+        LIST_PUSH(host->arena, capture->seen, (seen_value){.kind = SEEN_UNDEFINED});
     capture->seen.items[at].kind = kind;
     capture->seen.items[at].first_part = first;
     capture->seen.items[at].part_count = count;
@@ -189,7 +189,7 @@ void capture_call(host *host, const host_object *kernel, host_call call)
     capture->seen.count = capture->inputs.count = capture->closures.count = capture->added.count = 0;
     capture->has_float64 = false;
     while (capture->seen.count < SEEN_ROOT_COUNT)
-        LIST_PUSH(host->arena, capture->seen, (seen_value){SEEN_UNDEFINED});
+        LIST_PUSH(host->arena, capture->seen, (seen_value){.kind = SEEN_UNDEFINED});
     list_added(host, host->added);
     list_added(host, items[KERNEL_FUNCTIONS].object);
     list_added(host, items[KERNEL_SUB_KERNELS].object);

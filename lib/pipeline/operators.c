@@ -84,7 +84,7 @@ host_value host_binary(host *host, operator_kind op, host_value left, host_value
         return host_end_text(host, &out);
     }
     if (op >= OP_LESS && op <= OP_GREATER_EQUAL && left.kind == HOST_STRING && right.kind == HOST_STRING)
-        return calculate(op, strcmp(host_text(left), host_text(right)), 0);
+        return calculate(op, (double)strcmp(host_text(left), host_text(right)), 0);
     double a = host_to_number(host, left);
     return calculate(op, a, host_to_number(host, right));
 }

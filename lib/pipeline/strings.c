@@ -87,7 +87,7 @@ typedef enum notation { AS_SHORTEST, AS_FIXED, AS_EXPONENTIAL, AS_PRECISION } no
 static void add_number(text *out, double number, notation notation, int wanted)
 {
     enum { LEAST_PLAIN_EXPONENT = -5, MOST_PLAIN_EXPONENT = 21 };
-    decimal digits;
+    decimal digits = {.count = 0};
 
     if (!isfinite(number)) {
         text_add_number(out, number, false);

@@ -189,5 +189,5 @@ double ir_evaluate_real(ir_code code, double a, double b)
     const ir_value operands[] = {{a, 0}, {b, 0}, {0, 0}};
     ir_value result;
 
-    return ir_evaluate(&op, operands, &result) ? result.number : NAN;
+    return evaluate_number(&op, operands, &result) ? result.number : NAN;
 }

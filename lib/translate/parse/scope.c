@@ -110,9 +110,10 @@ static void note_free_name(parser *parser, syntax_node *use)
     const syntax_function *owner =
         use->declaration ? use->declaration->scope->function : &parser->program->top;
 
-    for (syntax_function *inner = use->scope->function; inner != owner && !has_free_name(inner, use);
-         inner = inner->scope->parent->function)
-        LIST_PUSH(parser->arena, inner->free_names, use);
+    for (const syntax_scope *scope = use->scope;
+         scope && scope->function != owner && !has_free_name(scope->function, use);
+         scope = scope->function->scope->parent)
+        LIST_PUSH(parser->arena, scope->function->free_names, use);
     if (use->declaration)
         use->declaration->last_use = use->token;
 }
