@@ -461,8 +461,8 @@ typedef gpucl_status gpucl_save_callback(const char *name, gpucl_array *array, v
 GPUCL_API gpucl_status gpucl_pipeline_set_save(gpucl_pipeline *pipeline, gpucl_save_callback *callback,
                                                void *user_data);
 
-/* Called about ten times a second with the number of kernel calls so far. `done` is how far the outermost
- * loop that counts towards a limit has come, from 0 to 1, or NaN if no such loop is running. */
+/* Called after a kernel call, at most ten times a second, with the number of calls so far. `done` is how far
+ * the outermost loop that counts towards a limit has come, from 0 to 1, or NaN if no such loop is running. */
 typedef gpucl_status gpucl_steps_callback(uint64_t calls, double done, void *user_data);
 GPUCL_API gpucl_status gpucl_pipeline_set_progress(gpucl_pipeline *pipeline, gpucl_steps_callback *callback,
                                                    void *user_data);

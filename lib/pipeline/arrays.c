@@ -7,14 +7,12 @@
 /* Each has a buffer of its own, so older ones are read and given back. */
 enum { MOST_PENDING = 1024 };
 
+/* clang-format off */
 #define NUMERIC_TYPES(X)                                                                                     \
-    X(ELEMENT_F32, float)                                                                                    \
-    X(ELEMENT_F64, double)                                                                                   \
-    X(ELEMENT_BOOL, uint8_t)                                                                                 \
-    X(ELEMENT_I8, int8_t)                                                                                    \
-    X(ELEMENT_U8, uint8_t)                                                                                   \
-    X(ELEMENT_I16, int16_t) X(ELEMENT_U16, uint16_t) X(ELEMENT_I32, int32_t) X(ELEMENT_U32, uint32_t)        \
-        X(ELEMENT_I64, int64_t)
+    X(ELEMENT_F32, float) X(ELEMENT_F64, double) X(ELEMENT_BOOL, uint8_t) X(ELEMENT_I8, int8_t)              \
+    X(ELEMENT_U8, uint8_t) X(ELEMENT_I16, int16_t) X(ELEMENT_U16, uint16_t) X(ELEMENT_I32, int32_t)          \
+    X(ELEMENT_U32, uint32_t) X(ELEMENT_I64, int64_t)
+/* clang-format on */
 
 static double load_element(element_type element, const void *elements, size_t index)
 {
@@ -63,7 +61,7 @@ void pending_fetch(host *host, host_object *pending)
 
 void host_give_array(host *host, host_object *object, gpucl_array *array, bool is_view)
 {
-    if (array && array->layout.rank == 0)
+    if (array->layout.rank == 0)
         object->kind = HOST_PENDING;
     heap_set_array(&host->heap, object, array, is_view);
 }
@@ -108,17 +106,18 @@ static void *create_bytes(host *host, size_t count)
     return host_create(host, HOST_BOX, count + 1)->data;
 }
 
-static host_value unpack(host *host, const array_layout *layout, int axis, const void *elements, size_t *next)
+static host_value unpack(host *host, const array_layout *layout, int axis, const void *elements, double scale,
+                         size_t *next)
 {
     if (axis == layout->rank)
-        return host_number(load_element(layout->element, elements, (*next)++));
+        return host_number(load_element(layout->element, elements, (*next)++) / scale);
     host_object *list = host_create(host, HOST_LIST, 0);
     for (int64_t i = 0; i < layout->shape[axis]; i++)
-        list_append(host, list, unpack(host, layout, axis + 1, elements, next));
+        list_append(host, list, unpack(host, layout, axis + 1, elements, scale, next));
     return host_value_of(list);
 }
 
-static host_value import_list(host *host, const gpucl_value *value)
+static host_value import_list(host *host, const gpucl_value *value, double scale)
 {
     array_layout layout;
     size_t next = 0;
@@ -132,7 +131,7 @@ static host_value import_list(host *host, const gpucl_value *value)
         read_array(host, value->data, elements);
     else
         layout_gather(&layout, value->data, elements);
-    return unpack(host, &layout, 0, elements, &next);
+    return unpack(host, &layout, 0, elements, scale, &next);
 }
 
 host_value host_import(host *host, gpucl_value value)
@@ -144,7 +143,7 @@ host_value host_import(host *host, gpucl_value value)
         return value.kind == GPUCL_VALUE_BOOLEAN ? host_boolean(value.number != 0)
                                                  : host_number(value.number);
     if (value.flags & VALUE_IS_LIST)
-        return import_list(host, &value);
+        return import_list(host, &value, 1);
     value.flags = 0;
     host_object *made = value.kind == GPUCL_VALUE_ARRAY ? create_view(host, array, 0, &array->layout, 0)
                                                         : upload(host, value);
@@ -158,6 +157,24 @@ host_value host_import(host *host, gpucl_value value)
 static const host_object *whole_of(const host_object *array)
 {
     return array->count ? array->items[0].object : array;
+}
+
+/* What an image's elements are divided by, to lie from 0 to 1. */
+static double scale_of(const host_object *array)
+{
+    element_type element = array->array->layout.element;
+
+    if (!whole_of(array)->is_image || element_is_float(element))
+        return 1;
+    return element == ELEMENT_U8 ? UINT8_MAX : UINT16_MAX;
+}
+
+host_value host_scale_image_part(host *host, host_value value)
+{
+    if (value.kind != HOST_ARRAY || value.object->is_image || scale_of(value.object) == 1)
+        return value;
+    gpucl_value part = gpucl_device_array(value.object->array);
+    return import_list(host, &part, scale_of(value.object));
 }
 
 /* Neighbours come with it, so that a loop over a row does not wait for each. */
@@ -184,7 +201,7 @@ static double read_element(host *host, const host_object *row, int64_t index)
 host_value array_item(host *host, host_object *array, int64_t index)
 {
     const array_layout *layout = &array->array->layout;
-    const host_object *whole = whole_of(array);
+    double scale = scale_of(array);
 
     if (layout->rank > 1) {
         host_object *row =
@@ -192,10 +209,8 @@ host_value array_item(host *host, host_object *array, int64_t index)
         host_append(host, row, array->count ? array->items[0] : host_value_of(array));
         return host_value_of(row);
     }
-    double number = read_element(host, array, index);
-    if (whole->is_image && !element_is_float(layout->element))
-        return element_value(ELEMENT_F64, number / (layout->element == ELEMENT_U8 ? UINT8_MAX : UINT16_MAX));
-    return element_value(layout->element, number);
+    return element_value(scale == 1 ? layout->element : ELEMENT_F64,
+                         read_element(host, array, index) / scale);
 }
 
 static bool is_numeric(host_value value)
@@ -279,7 +294,7 @@ gpucl_array *host_export(host *host, host_value value, const char *what)
     array_layout layout = {0};
     uint64_t version;
 
-    value = host_resolve(host, value);
+    value = host_scale_image_part(host, host_resolve(host, value));
     if (value.kind == HOST_ARRAY && !whole_of(value.object)->is_callers)
         return value.object->array;
     if (value.kind == HOST_ARRAY) {

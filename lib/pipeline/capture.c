@@ -9,7 +9,8 @@ enum { MOST_SEEN = 1 << 17, MOST_CLOSURE_DEPTH = 256 };
 
 typedef struct source {
     const char *name;
-    bool is_argument, is_top_level;
+    bool is_constant;  /* one of the kernel's own */
+    bool is_top_level; /* reached only through what is as the top level left it */
     int depth;
 } source;
 
@@ -38,7 +39,7 @@ static void capture_input(host *host, size_t at, host_value value, source from)
 
     seen->kind = SEEN_INPUT;
     seen->index = capture->inputs.count;
-    LIST_PUSH(host->arena, capture->inputs, (captured_input){value, from.is_argument});
+    LIST_PUSH(host->arena, capture->inputs, (captured_input){value, from.is_constant});
     if (value.kind == HOST_ARRAY)
         capture->has_float64 |= gpucl_array_type(value.object->array) == GPUCL_FLOAT64;
     if (value.kind == HOST_LIST && value.object->typed)
@@ -58,21 +59,30 @@ static void capture_table(host *host, size_t at, host_value value)
         capture_table(host, first + i, value.object->items[i]);
 }
 
-/* A table is written into the program. A list is one only while it is as the top level left it. */
+/* A table is written into the program. A plain list is one only while it is as the top level left it. */
 static void capture_list(host *host, size_t at, host_value list, source from)
 {
+    capture *capture = host->capture;
     array_layout layout;
     uint64_t version;
 
     if (!list_measure(list.object, &layout, &version)) {
         size_t first = add_parts(host, at, SEEN_LIST, list.object->count);
-        for (size_t i = 0; i < list.object->count; i++)
+
+        from.is_top_level &= list.object->version <= host->top_level_end;
+        for (size_t i = 0; i < list.object->count; i++) {
             capture_value(host, first + i, list.object->items[i], from);
-    } else if (from.is_top_level && version <= host->top_level_end &&
-               layout_bytes(&layout) / element_size(layout.element) <= MAX_LITERAL_ELEMENTS) {
+            if (capture->seen.items[first + i].kind == SEEN_HOST_ONLY)
+                capture->seen.items[at].kind = SEEN_HOST_ONLY;
+        }
+    } else if (!from.is_top_level || version > host->top_level_end || list.object->typed) {
+        capture_input(host, at, list, from);
+    } else if (layout_bytes(&layout) / element_size(layout.element) <= MAX_LITERAL_ELEMENTS) {
         capture_table(host, at, list);
     } else {
-        capture_input(host, at, list, from);
+        host_fail(host,
+                  "the table '%s' has more than %d numbers: make it a typed array, such as a Float32Array",
+                  from.name, MAX_LITERAL_ELEMENTS);
     }
 }
 
@@ -80,6 +90,7 @@ static void capture_record(host *host, size_t at, const host_object *record, sou
 {
     size_t first = add_parts(host, at, SEEN_RECORD, record->count / 2);
 
+    from.is_top_level &= record->version <= host->top_level_end;
     for (size_t i = 0; i < record->count; i += 2) {
         from.name = host_text(record->items[i]);
         capture_value(host, first + i / 2, record->items[i + 1], from);
@@ -123,11 +134,14 @@ static void capture_closure(host *host, size_t at, const host_object *closure, i
     for (size_t i = 0; i < names->count; i++) {
         const syntax_node *use = names->items[i];
 
-        if (use->declaration)
-            capture_value(host, first + i, closure->items[i].object->items[0],
-                          (source){use->name, .is_top_level = use->declaration->item, .depth = depth});
-        else
+        if (!use->declaration) {
             capture_added(host, use->name, depth);
+            continue;
+        }
+        const host_object *box = closure->items[i].object;
+        bool is_top_level = use->declaration->item && box->version <= host->top_level_end;
+        capture_value(host, first + i, box->items[0],
+                      (source){use->name, .is_top_level = is_top_level, .depth = depth});
     }
 }
 
@@ -152,8 +166,13 @@ static void capture_value(host *host, size_t at, host_value value, source from)
     case HOST_UNDEFINED: break;
     case HOST_BOOLEAN:
     case HOST_NUMBER:
+        if (from.is_top_level && !value.is_real)
+            capture_table(host, at, value);
+        else
+            capture_input(host, at, value, from);
+        break;
     case HOST_PENDING:
-    case HOST_ARRAY: capture_input(host, at, value, from); break;
+    case HOST_ARRAY: capture_input(host, at, host_scale_image_part(host, value), from); break;
     case HOST_LIST: capture_list(host, at, value, from); break;
     case HOST_RECORD: capture_record(host, at, value.object, from); break;
     case HOST_CLOSURE: capture_closure(host, at, value.object, from.depth); break;
@@ -198,8 +217,8 @@ void capture_call(host *host, const host_object *kernel, host_call call)
     size_t first = add_parts(host, SEEN_ARGUMENTS, SEEN_RECORD, call.count);
     for (size_t i = 0; i < call.count; i++)
         capture_value(host, first + i, host_argument(host, call, i),
-                      (source){parameter_name(items[KERNEL_BODY].object->function, i), .is_argument = true});
+                      (source){.name = parameter_name(items[KERNEL_BODY].object->function, i)});
     capture_value(host, SEEN_KERNEL, items[KERNEL_BODY], (source){0});
-    capture_record(host, SEEN_CONSTANTS, items[KERNEL_CONSTANTS].object, (source){0});
+    capture_record(host, SEEN_CONSTANTS, items[KERNEL_CONSTANTS].object, (source){.is_constant = true});
     capture_record(host, SEEN_SUB_KERNELS, items[KERNEL_SUB_KERNELS].object, (source){0});
 }

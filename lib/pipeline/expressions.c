@@ -125,6 +125,10 @@ static host_value evaluate_call(host *host, const syntax_node *node)
     if (node->left->kind == NODE_MEMBER) {
         receiver = host_evaluate(host, node->left->left);
         callee = host_hold(host, host_member(host, receiver, node->left->name, node->left->left));
+    } else if (node->left->kind == NODE_SUBSCRIPT) {
+        receiver = host_evaluate(host, node->left->left);
+        callee = host_hold(
+            host, host_element(host, receiver, host_evaluate(host, node->left->right), node->left->left));
     } else {
         callee = host_evaluate(host, node->left);
     }

@@ -196,6 +196,8 @@ void host_limit_pending(host *host);
 /* The value has been checked. */
 host_value host_import(host *host, gpucl_value value);
 host_value array_item(host *host, host_object *array, int64_t index);
+/* A row or pixel of an image of whole numbers as a list of numbers from 0 to 1; anything else as it is. */
+host_value host_scale_image_part(host *host, host_value value);
 void pending_fetch(host *host, host_object *pending);
 /* If a list holds only numbers, in rows of equal length, gives its shape and its latest version. */
 bool list_measure(const host_object *list, array_layout *layout, uint64_t *version);

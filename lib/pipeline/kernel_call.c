@@ -110,16 +110,18 @@ static void list_values(host *host, cached_kernel *cached, gpucl_precision preci
     capture->values.count = 0;
     for (size_t i = 0; i < capture->inputs.count; i++) {
         gpucl_value value = to_input(host, capture->inputs.items[i].value, precision);
+        first_number *first = &cached->first_numbers[i];
 
-        if (!cached->has_run) {
-            cached->first_numbers[i] = value.number;
-            cached->is_literal[i] = !capture->inputs.items[i].is_argument;
+        if (cached->last_run != host->pipeline->runs) {
+            first->differs_by_run |= cached->last_run && !is_same_number(value.number, first->number);
+            first->number = value.number;
+            cached->is_literal[i] = capture->inputs.items[i].is_constant && !first->differs_by_run;
         }
         cached->is_literal[i] &=
-            value.kind != GPUCL_VALUE_ARRAY && is_same_number(value.number, cached->first_numbers[i]);
+            value.kind != GPUCL_VALUE_ARRAY && is_same_number(value.number, first->number);
         LIST_PUSH(host->arena, capture->values, value);
     }
-    cached->has_run = true;
+    cached->last_run = host->pipeline->runs;
 }
 
 static call_origin next_origin(host *host)

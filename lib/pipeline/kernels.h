@@ -39,7 +39,7 @@ host_value program_call(host *host, host_object *program, host_call call);
 /* capture.c: all that one call of a kernel can see. Each call reuses the lists. */
 typedef struct captured_input {
     host_value value;
-    bool is_argument;
+    bool is_constant;
 } captured_input;
 
 typedef struct captured_closure {
@@ -62,6 +62,11 @@ typedef struct capture {
 
 void capture_call(host *host, const host_object *kernel, host_call call);
 
+typedef struct first_number {
+    double number;
+    bool differs_by_run;
+} first_number;
+
 /* kernel_cache.c. A pipeline keeps the kernels that it used last, from run to run. */
 typedef struct cached_kernel {
     chain link;
@@ -71,10 +76,12 @@ typedef struct cached_kernel {
     int64_t *settings;
     size_t setting_count;
     gpucl_kernel *kernel;
-    bool is_set_up, has_run;
+    bool is_set_up;
+    uint64_t last_run; /* of the pipeline, from 1 */
 
-    /* A number from outside the kernel is written into its program until it is found to change. */
-    double *first_numbers;
+    /* By input. A constant is written into the program until it changes. Each run starts afresh, so that
+     * equal runs use equal programs, unless runs have started with different values. */
+    first_number *first_numbers;
     bool *is_literal;
 } cached_kernel;
 

@@ -206,8 +206,9 @@ static host_value slice(host *host, host_call call)
 
 static host_value join(host *host, host_call call)
 {
-    host_value separator =
-        call.count ? host_to_string(host, host_argument(host, call, 0)) : host_string(host, ",");
+    host_value given = host_argument(host, call, 0), separator = given.kind == HOST_UNDEFINED
+                                                                     ? host_string(host, ",")
+                                                                     : host_to_string(host, given);
     text out = host_begin_text(host);
 
     for (size_t i = 0; i < receiver_length(host, call); i++) {

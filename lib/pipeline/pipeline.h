@@ -40,6 +40,7 @@ struct gpucl_pipeline {
     gpucl_steps_callback *progress;
     void *log_data, *save_data, *progress_data;
 
+    uint64_t runs;
     chain kernels; /* of cached_kernels, the latest used first */
 };
 

@@ -63,17 +63,10 @@ static host_value find_entry(host *host, const top_item *item)
 
 static void check_argument_count(host *host, const syntax_function *entry, size_t given)
 {
-    size_t most = entry->parameters.count, least = most;
+    const char *fault = argument_count_fault(host->arena, entry, given);
 
-    while (least && entry->parameters.items[least - 1]->kind == NODE_DEFAULT)
-        least--;
-    size_t wanted = given < least ? least : most;
-    if (given < least || given > most)
-        host_fail_as(host, GPUCL_ERROR_ARGUMENT, "the pipeline takes %s%zu argument%s, but was given %zu",
-                     least == most   ? ""
-                     : given < least ? "at least "
-                                     : "at most ",
-                     wanted, wanted == 1 ? "" : "s", given);
+    if (fault)
+        host_fail_as(host, GPUCL_ERROR_ARGUMENT, "the pipeline %s", fault);
 }
 
 static void keep_output(host *host, const char *key, host_value value)
@@ -188,6 +181,7 @@ gpucl_status pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments
     gpucl_status status = job && arena ? GPUCL_OK : FAIL_NO_MEMORY();
 
     named_clear(&pipeline->outputs);
+    pipeline->runs++;
     if (status == GPUCL_OK) {
         job->host.pipeline = pipeline;
         job->host.arena = arena;

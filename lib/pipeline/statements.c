@@ -85,6 +85,8 @@ static jump execute_for(host *host, const syntax_node *loop)
     open_scope(host, loop->scope);
     if (loop->left)
         execute(host, loop->left);
+    if (loop->scope)
+        host_renew_scope(host, loop->scope);
     for (bool is_first = true; (is_first && loop->kind == NODE_DO) || goes_on(host, loop); is_first = false) {
         if (!execute_body(host, loop, &taken))
             break;

@@ -244,7 +244,8 @@ static host_value pad(host *host, host_call call)
     const char *own = host_text(host_to_string(host, call.receiver));
     size_t wanted =
         (size_t)host_to_whole(host, host_argument(host, call, 0), "the length", 0, MAX_STRING_BYTES >> 2);
-    const char *filler = call.count > 1 ? host_text(host_to_string(host, host_argument(host, call, 1))) : " ",
+    host_value given = host_argument(host, call, 1);
+    const char *filler = given.kind == HOST_UNDEFINED ? " " : host_text(host_to_string(host, given)),
                *next = filler;
     bool is_at_start = call.builtin->code;
     text out = host_begin_text(host);

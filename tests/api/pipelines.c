@@ -72,6 +72,11 @@ static const struct {
      "7998000 [2, 2000] 3999 [2000, 2001, 2002] []"},
     {"", "const k = K(t => t, { reduce: 'sum' }), all = []; for (let t = 0; t < 1500; t++) all.push(k(t));"
          "console.log(all.reduce((a, b) => a + b), K(v => v)(all[1])[0], K(v => v)(all[1499])[0]);", "3372750 3 4497"},
+    {"let gain = 2; const P = { dt: 0.5 }, W = new Float64Array([1e-10]);",
+     "const k = K(() => gain * X + P.dt); console.log(k()); gain = 3; P.dt = 1; console.log(k(), K(() => 1 + W[0])()[0]);",
+     "[0.5, 2.5, 4.5]; [1, 4, 7] 1.0000000001"},
+    {"const by = n => v => v * n;", "const a = by(2), b = by(3); console.log(gpu.createKernelMap({ a, b }, () => a(X) + b(X), { output: [2] })());",
+     "{result: [0, 5], a: [0, 2], b: [0, 3]}"},
     {"const p = gpu.createPipeline(function () { return this.constants.n; }, { constants: { n: 1 } });",
      "console.log(p(), p.setConstants({ n: 2 })(), { s: 'x', u: undefined, f: p });", "1 2 {s: \"x\", u: undefined, f: [a function]}"},
 };
@@ -89,6 +94,7 @@ static const struct {
     {"let n = 0; K(() => n++)();", GPUCL_ERROR_KERNEL, "cannot assign to 'n', which is outside the kernel"},
     {"const l = [1]; K(() => l[0] = 2)();", GPUCL_ERROR_KERNEL, "read-only"},
     {"const k = K(() => 1); K(() => k()[0])();", GPUCL_ERROR_KERNEL, "a kernel cannot use 'k'"},
+    {"const l = [1, 'two']; K(() => l[X & 1])();", GPUCL_ERROR_KERNEL, "a kernel cannot use 'l'"},
     {"K(() => gpu.save())();", GPUCL_ERROR_KERNEL, "'gpu' belongs to the pipeline"},
     {"K(() => 'one')();", GPUCL_ERROR_KERNEL, "strings are not supported"},
     {"K(a => a)();", GPUCL_ERROR_ARGUMENT, "takes 1 argument, but was given 0"},
@@ -241,6 +247,48 @@ TestEach(pipelines, a_long_loop_holds_little_memory_and_builds_few_programs)
     cr_assert_leq(gpucl_context_statistic(gpu, GPUCL_TRANSLATIONS), 3);
     OK(gpucl_pipeline_run(pipeline, GPUCL_ARGS(gpucl_whole(5))));
     cr_assert_leq(gpucl_context_statistic(gpu, GPUCL_TRANSLATIONS), 3);
+}
+
+/* The sum may round otherwise once its number is no longer written into the program. */
+TestEach(pipelines, equal_runs_give_equal_numbers)
+{
+    gpucl_pipeline *pipeline =
+        pipeline_of(gpu, with_shorthand("", "const k = K(() => (this.constants.c + 1) - 1 + X); let seen = "
+                                            "1e-10; const s = K(() => (seen + 1) - 1 + X);"
+                                            "console.log(k.setConstants({ c: 1e-10 })(), s()); seen = 0.5; "
+                                            "k.setConstants({ c: 0.5 })(); s();"));
+    char logs[2][LOG_BYTES] = {""};
+
+    for (size_t i = 0; i < 2; i++) {
+        OK(gpucl_pipeline_set_log(pipeline, keep_line, logs[i]));
+        OK(gpucl_pipeline_run(pipeline, GPUCL_NO_ARGS));
+    }
+    cr_assert_str_eq(logs[0], logs[1]);
+}
+
+TestEach(pipelines, parts_of_an_image_lie_from_0_to_1)
+{
+    gpucl_pipeline *pipeline = pipeline_of(
+        gpu, "function (image) { const k = gpu.createKernel(p => p[this.thread.x], { output: [4] });"
+             "  console.log(k(image[0][1]), image[0][1][0]); return image[0]; }");
+    uint8_t pixels[] = {0, 0, 0, 0, 255, 0, 0, 255};
+    char log[LOG_BYTES] = "";
+    double row[8];
+
+    OK(gpucl_pipeline_set_log(pipeline, keep_line, log));
+    OK(gpucl_pipeline_run(pipeline, GPUCL_ARGS(gpucl_image(GPUCL_U8(pixels, 1, 2, 4)))));
+    cr_assert_str_eq(log, "[1, 0, 0, 1] 1");
+    OK(gpucl_array_read(output_of(pipeline, NULL), row, sizeof row));
+    cr_assert_eq(row[4], 1);
+}
+
+TestEach(pipelines, a_table_past_the_limit_is_refused)
+{
+    gpucl_pipeline *pipeline =
+        pipeline_of(gpu, with_shorthand("const T = Array(65537).fill(1);", "K(() => T[X])();"));
+
+    FAILS(gpucl_pipeline_run(pipeline, GPUCL_NO_ARGS), GPUCL_ERROR_KERNEL,
+          "the table 'T' has more than 65536");
 }
 
 Test(pipelines, only_a_name_in_code_names_gpu)

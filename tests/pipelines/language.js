@@ -92,6 +92,12 @@ function lists() {
     same([bytes.sort(), new Float32Array([0.1]), bytes.map(v => v * 2)], "0,0,7,255,0.10000000149011612,0,0,14,254");
 }
 
+function corners() {
+    const made = [];
+    for (let i = 0, first = () => i; i < 2; i++) made["push"](first(), ++i);
+    same([made.join(undefined), "a".padEnd(2, undefined), Math.cbrt(27)], "0,1,a ,3");
+}
+
 // Enough garbage in cycles to start a search for them, while live ones must survive it.
 function cycles() {
     const kept = { count: 0 };
@@ -105,6 +111,6 @@ function cycles() {
 }
 
 function main() {
-    [numbers, strings, control, closures, objects, lists, cycles].forEach(part => part());
+    [numbers, strings, control, closures, objects, lists, corners, cycles].forEach(part => part());
     console.log(`${checks} checks hold`);
 }

@@ -55,6 +55,12 @@ static double javascript_pow(double a, double b)
     return isnan(b) || (fabs(a) == 1 && isinf(b)) ? NAN : pow(a, b);
 }
 
+/* libm's narrower ones miss exact cubes. */
+static double cube_root(double a)
+{
+    return (double)cbrtl(a);
+}
+
 static double wrap(double a, double b)
 {
     double rest = fmod(a, b);

@@ -22,7 +22,7 @@
     X(IR_ATAN,  atan,  1, 25, atan,           LIBM)                                                          \
     X(IR_ATAN2, atan2, 2, 35, atan2,          LIBM)                                                          \
     X(IR_ATANH, atanh, 1, 40, atanh,          LIBM)                                                          \
-    X(IR_CBRT,  cbrt,  1, 30, cbrt,           OWN)                                                           \
+    X(IR_CBRT,  cbrt,  1, 30, cube_root,      OWN)                                                           \
     X(IR_COS,   cos,   1, 20, cos,            OWN)                                                           \
     X(IR_COSH,  cosh,  1, 25, cosh,           LIBM)                                                          \
     X(IR_EXP,   exp,   1, 15, exp,            OWN)                                                           \

@@ -41,21 +41,13 @@ static void check_arguments(lowering *lowering)
 {
     const syntax_function *kernel = lowering->kernel;
     const seen_value *seen = lowering->request->seen;
-    size_t given = seen ? seen[SEEN_ARGUMENTS].part_count : lowering->argument_count,
-           most = kernel->parameters.count, least = most;
+    size_t given = seen ? seen[SEEN_ARGUMENTS].part_count : lowering->argument_count;
+    const char *fault = argument_count_fault(lowering->arena, kernel, given);
 
-    while (least && kernel->parameters.items[least - 1]->kind == NODE_DEFAULT)
-        least--;
-    if (given >= least && given <= most)
-        return;
-    size_t wanted = given < least ? least : most;
-    refuse_as(lowering, ARENA_BAD_ARGUMENT,
-              given < least ? kernel->parameters.items[given]->token : kernel->token,
-              "the kernel takes %s%zu argument%s, but was given %zu",
-              least == most   ? ""
-              : given < least ? "at least "
-                              : "at most ",
-              wanted, wanted == 1 ? "" : "s", given);
+    if (fault)
+        refuse_as(lowering, ARENA_BAD_ARGUMENT,
+                  given < kernel->parameters.count ? kernel->parameters.items[given]->token : kernel->token,
+                  "the kernel %s", fault);
 }
 
 static void begin_round(lowering *lowering)
@@ -104,7 +96,7 @@ static void find_sub_kernels(lowering *lowering)
             arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
                        "'%s' is not a function, so it cannot be a sub-kernel",
                        lowering->sub_kernel_names[i]->name);
-        lowering->sub_kernels[i] = sub_kernel->function;
+        lowering->sub_kernels[i] = sub_kernel;
     }
 }
 
@@ -125,8 +117,7 @@ static const value *call_seen_kernel(lowering *lowering)
     lower_surroundings(lowering);
     for (size_t i = 1; i < lowering->recorded_count; i++) {
         const char *key = i < request->output_count ? request->outputs[i].function : request->bins_function;
-        lowering->sub_kernels[i] =
-            seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, key))->function;
+        lowering->sub_kernels[i] = seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, key));
     }
     for (size_t i = 0; i < given->part_count; i++)
         LIST_PUSH(lowering->arena, arguments, seen_at(lowering, given->first_part + i));
@@ -185,7 +176,7 @@ static lowering *lowering_create(translation *translation)
     made->recorded_count = request->output_count + (request->bins_function != NULL);
     made->recorded = ARENA_ARRAY(arena, slot, made->recorded_count);
     made->sub_kernel_names = ARENA_ARRAY(arena, const syntax_declaration *, made->recorded_count);
-    made->sub_kernels = ARENA_ARRAY(arena, const syntax_function *, made->recorded_count);
+    made->sub_kernels = ARENA_ARRAY(arena, const value *, made->recorded_count);
     made->top_frames = ARENA_ARRAY(arena, frame *, request->source_count);
     return made;
 }

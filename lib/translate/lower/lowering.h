@@ -125,7 +125,7 @@ struct lowering {
     /* For each output and then for the bins: its sub-kernel's declaration, its function and its value. */
     size_t recorded_count;
     const syntax_declaration **sub_kernel_names;
-    const syntax_function **sub_kernels;
+    const value **sub_kernels;
     slot *recorded;
     slot draws;
     syntax_node root; /* stands for the call of the kernel */
@@ -360,7 +360,7 @@ const value *as_stored(lowering *lowering, const array_site *site, const value *
 /* An integer min or max that is kept as float64, so that it can be infinite where no cell counts. */
 bool is_widened_extreme(const kernel_output *output);
 void outputs_begin(lowering *lowering);
-void record_call(lowering *lowering, const syntax_function *function, const value *result);
+void record_call(lowering *lowering, const value *callee, const value *result);
 const value *call_color(lowering *lowering, const syntax_node *call, value_list arguments);
 void outputs_write(lowering *lowering, const value *result);
 

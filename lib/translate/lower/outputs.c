@@ -39,10 +39,11 @@ static const value *snapshot(lowering *lowering, const value *source, const void
     return value_list_of(lowering, NULL, items.items, items.count);
 }
 
-void record_call(lowering *lowering, const syntax_function *function, const value *result)
+void record_call(lowering *lowering, const value *callee, const value *result)
 {
     for (size_t i = 1; i < lowering->recorded_count; i++)
-        if (lowering->sub_kernels[i] == function)
+        if (lowering->sub_kernels[i]->function == callee->function &&
+            lowering->sub_kernels[i]->closure == callee->closure)
             slot_write(lowering, &lowering->recorded[i], for_each_case(lowering, result, snapshot, NULL));
 }
 
@@ -67,7 +68,7 @@ const value *call_color(lowering *lowering, const syntax_node *call, value_list 
 
 static const syntax_function *function_of(const lowering *lowering, size_t index)
 {
-    return index ? lowering->sub_kernels[index] : lowering->kernel;
+    return index ? lowering->sub_kernels[index]->function : lowering->kernel;
 }
 
 static void blame_a_return(lowering *lowering, size_t index);

@@ -97,3 +97,17 @@ top_item *choose_entry(arena *arena, const syntax_program *program, const char *
             role, name_of(candidates.items[0]), name_of(candidates.items[1]));
     return candidates.items[0];
 }
+
+const char *argument_count_fault(arena *arena, const syntax_function *entry, size_t given)
+{
+    size_t most = entry->parameters.count, least = most;
+
+    while (least && entry->parameters.items[least - 1]->kind == NODE_DEFAULT)
+        least--;
+    if (given >= least && given <= most)
+        return NULL;
+    size_t wanted = given < least ? least : most;
+    const char *bound = given < least ? "at least " : "at most ";
+    return arena_format(arena, "takes %s%zu argument%s, but was given %zu", least == most ? "" : bound,
+                        wanted, wanted == 1 ? "" : "s", given);
+}

@@ -136,5 +136,7 @@ syntax_declaration *scope_find(const syntax_program *program, const syntax_scope
 /* The function called `wanted`, or if that is NULL the one that the source means to be run. Needs each item's
  * `is_mentioned`. In a pipeline it may be a constant that createPipeline() or combineKernels() makes. */
 top_item *choose_entry(arena *arena, const syntax_program *program, const char *wanted);
+/* Such as "takes 2 arguments, but was given 1"; NULL if the count fits. */
+const char *argument_count_fault(arena *arena, const syntax_function *entry, size_t given);
 
 #endif

@@ -72,7 +72,7 @@ const value *call_function(lowering *lowering, const value *callee, const syntax
 
     lowering->frame = frame->caller;
     if (lowering->is_in_kernel)
-        record_call(lowering, callee->function, result);
+        record_call(lowering, callee, result);
     return result;
 }
 
