@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cl/program.h"
+#include "cl/sub_devices.h"
 #include "os/affinity.h"
 
 /* A quarter of the shortest watchdog, which is Windows's. */
@@ -82,8 +83,6 @@ static void opencl_destroy(backend *backend)
     programs_destroy(queue);
     cl.ReleaseCommandQueue(queue->queue);
     cl.ReleaseContext(queue->context);
-    if (queue->owns_device)
-        cl.ReleaseDevice(queue->device);
     free(queue);
 }
 
@@ -152,12 +151,9 @@ static gpucl_status open_queue(const gpucl_device *device, bool profile, backend
 
 static gpucl_status open_some_cores(const gpucl_device *device, int core_count, bool profile, backend **out)
 {
-    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, core_count,
-                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
     gpucl_device part = *device;
     cl_device_id id;
-    gpucl_status status =
-        opencl_status(cl.CreateSubDevices(device->handle, counts, 1, &id, NULL), "clCreateSubDevices");
+    gpucl_status status = sub_device_get(device->handle, core_count, &id);
 
     if (status != GPUCL_OK)
         return status;
@@ -165,12 +161,7 @@ static gpucl_status open_some_cores(const gpucl_device *device, int core_count, 
     unbind_workers();
     part.handle = id;
     part.figures.compute_units = core_count;
-    status = open_queue(&part, profile, out);
-    if (status == GPUCL_OK)
-        ((opencl_queue *)*out)->owns_device = true;
-    else
-        cl.ReleaseDevice(id);
-    return status;
+    return open_queue(&part, profile, out);
 }
 
 gpucl_status opencl_open(const gpucl_device *device, int core_limit, bool profile, backend **out)

@@ -16,7 +16,6 @@ typedef struct pinned_memory {
 typedef struct opencl_queue {
     backend base;
     cl_device_id device;
-    bool owns_device; /* it is a part of a CPU device */
     cl_context context;
     cl_command_queue queue;
 

@@ -171,3 +171,16 @@ Test(modes, a_cpu_can_be_limited_to_some_cores)
         gpucl_context_destroy(context);
     }
 }
+
+/* POCL's workers may still be tidying up after a context has gone. */
+Test(modes, limited_contexts_come_and_go)
+{
+    setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
+    for (int i = 0; i < 500; i++) {
+        gpucl_context *context;
+
+        OK(gpucl_context_create_with(GPUCL_MODE_CPU, GPUCL_ANY_DEVICE, 1, GPUCL_REQUIRE_OPENCL, &context));
+        HOLDS(FLOATS(context, 1, 2), 1, 2);
+        gpucl_context_destroy(context);
+    }
+}
