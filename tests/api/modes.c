@@ -172,15 +172,31 @@ Test(modes, a_cpu_can_be_limited_to_some_cores)
     }
 }
 
-/* POCL's workers may still be tidying up after a context has gone. */
-Test(modes, limited_contexts_come_and_go)
+static void *use_limited_contexts(void *unused)
 {
-    setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < 200; i++) {
         gpucl_context *context;
+        float numbers[2] = {1, 2};
 
         OK(gpucl_context_create_with(GPUCL_MODE_CPU, GPUCL_ANY_DEVICE, 1, GPUCL_REQUIRE_OPENCL, &context));
-        HOLDS(FLOATS(context, 1, 2), 1, 2);
+        gpucl_array *array = FLOATS(context, 0, 0);
+        OK(gpucl_array_write(array, numbers, sizeof numbers));
+        OK(gpucl_array_read(array, numbers, sizeof numbers));
         gpucl_context_destroy(context);
+        cr_assert_eq(numbers[1], 2);
     }
+    return unused;
+}
+
+/* On a busy machine, POCL's workers may still be tidying up after a context has gone. */
+Test(modes, limited_contexts_come_and_go)
+{
+    enum { COUNT = 4 };
+    os_thread threads[COUNT];
+
+    setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
+    for (int i = 0; i < COUNT; i++)
+        cr_assert(thread_start(&threads[i], use_limited_contexts, NULL));
+    for (int i = 0; i < COUNT; i++)
+        thread_join(&threads[i]);
 }
