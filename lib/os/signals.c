@@ -8,6 +8,7 @@ void save_signal_handlers(signal_handlers *saved)
 {
     for (size_t i = 1; i < sizeof saved->actions / sizeof *saved->actions; i++)
         sigaction((int)i, NULL, &saved->actions[i]);
+    sigaltstack(NULL, &saved->stack);
 }
 
 void restore_signal_handlers(const signal_handlers *saved, bool (*is_intruder)(const char *library))
@@ -22,4 +23,6 @@ void restore_signal_handlers(const signal_handlers *saved, bool (*is_intruder)(c
         if (is_intruder(dynamic_library_name_at(address)))
             sigaction((int)i, &saved->actions[i], NULL);
     }
+    if (saved->stack.ss_flags == 0)
+        sigaltstack(&saved->stack, NULL);
 }
