@@ -4,6 +4,7 @@
 
 #include "pipeline/host.h"
 #include "translate/ir/evaluate.h"
+#include "translate/parse/bitwise.h"
 
 host_value host_unary(host *host, operator_kind op, host_value operand)
 {
@@ -40,18 +41,6 @@ static bool are_equal(host *host, host_value a, host_value b, bool is_strict)
     return a.kind == HOST_UNDEFINED || (is_object(a) ? a.object == b.object : a.builtin == b.builtin);
 }
 
-static double combine_bits(operator_kind op, int32_t a, int32_t b)
-{
-    switch (op) {
-    case OP_BIT_AND: return a & b;
-    case OP_BIT_OR: return a | b;
-    case OP_BIT_XOR: return a ^ b;
-    case OP_SHIFT_LEFT: return (int32_t)((uint32_t)a << (b & 31));
-    case OP_SHIFT_RIGHT: return a >> (b & 31);
-    default: return (uint32_t)a >> (b & 31);
-    }
-}
-
 static host_value calculate(operator_kind op, double a, double b)
 {
     switch (op) {
@@ -65,7 +54,7 @@ static host_value calculate(operator_kind op, double a, double b)
     case OP_LESS_EQUAL: return host_boolean(a <= b);
     case OP_GREATER: return host_boolean(a > b);
     case OP_GREATER_EQUAL: return host_boolean(a >= b);
-    default: return host_number(combine_bits(op, wrap_to_int32(a), wrap_to_int32(b)));
+    default: return host_number(evaluate_bitwise(op, a, b));
     }
 }
 

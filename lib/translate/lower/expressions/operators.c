@@ -3,6 +3,7 @@
 
 #include "translate/ir/evaluate.h"
 #include "translate/lower/lowering.h"
+#include "translate/parse/bitwise.h"
 
 value *derive(lowering *lowering, ir_op *op, double known, const value *a, const value *b)
 {
@@ -27,18 +28,6 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
     return result;
 }
 
-static double known_bits(operator_kind op, int32_t a, int32_t b)
-{
-    switch (op) {
-    case OP_BIT_AND: return a & b;
-    case OP_BIT_OR: return a | b;
-    case OP_BIT_XOR: return a ^ b;
-    case OP_SHIFT_LEFT: return (int32_t)((uint32_t)a << (b & 31));
-    case OP_SHIFT_RIGHT: return a >> (b & 31);
-    default: return (uint32_t)a >> (b & 31);
-    }
-}
-
 static const value *apply_bitwise(lowering *lowering, operator_kind op, const value *a, const value *b)
 {
     static const ir_code codes[] = {
@@ -49,7 +38,7 @@ static const value *apply_bitwise(lowering *lowering, operator_kind op, const va
     ir_op *whole =
         ir_unary(lowering->builder, op == OP_SHIFT_UNSIGNED ? IR_UNSIGNED : IR_CONVERT, IR_WHOLE, bits);
 
-    return derive(lowering, whole, known_bits(op, wrap_to_int32(a->known), wrap_to_int32(b->known)), a, b);
+    return derive(lowering, whole, evaluate_bitwise(op, a->known, b->known), a, b);
 }
 
 static const value *divide(lowering *lowering, const value *a, const value *b)
