@@ -5,8 +5,8 @@
 #ifndef GPUCL_PIPELINE_HOST_H
 #define GPUCL_PIPELINE_HOST_H
 
-#include "pipeline/heap.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/values/heap.h"
 
 /* docs/pipelines.md lists these. */
 enum {
@@ -87,7 +87,7 @@ static inline host_value host_argument(const host *host, host_call call, size_t 
     return index < call.count ? host->heap.stack.items[call.first + index] : host_undefined();
 }
 
-/* failure.c */
+/* interpreter/failure.c */
 _Noreturn void host_fail(host *host, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void host_fail_as(host *host, gpucl_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
@@ -102,10 +102,10 @@ const char *host_kind_name(host_value value);
 /* The variable or member that an expression names, in quotes, or else "this value". */
 const char *host_describe(host *host, const syntax_node *node);
 
-/* names.c */
+/* interpreter/names.c */
 void host_check_names(host *host);
 
-/* values.c */
+/* values/values.c */
 host_object *host_create(host *host, host_kind kind, size_t data_bytes);
 void host_append(host *host, host_object *object, host_value item);
 host_value host_hold(host *host, host_value value);
@@ -128,7 +128,7 @@ double host_to_number(host *host, host_value value);
 /* Fails, naming `what`, unless it is a whole number within these. */
 int64_t host_to_whole(host *host, host_value value, const char *what, double least, double most);
 
-/* strings.c. Nothing may be evaluated between a text's beginning and its end. */
+/* builtins/strings.c. Nothing may be evaluated between a text's beginning and its end. */
 text host_begin_text(host *host);
 host_value host_end_text(host *host, text *out);
 /* As String() does, or with `shows` as console.log() does. */
@@ -137,7 +137,7 @@ host_value host_to_string(host *host, host_value value);
 size_t string_length(const char *text);
 extern const host_builtin string_methods[], number_methods[];
 
-/* variables.c */
+/* interpreter/variables.c */
 void host_enter_scope(host *host, const syntax_scope *scope);
 void host_hoist_functions(host *host, const syntax_scope *scope);
 void host_leave_scope(host *host, const syntax_scope *scope);
@@ -149,7 +149,7 @@ void host_bind(host *host, const syntax_node *target, host_value value, bool dec
 host_value host_assign(host *host, const syntax_node *node);
 host_value host_step(host *host, const syntax_node *node);
 
-/* expressions.c. Each value is left on the stack. */
+/* interpreter/expressions.c. Each value is left on the stack. */
 host_value host_evaluate(host *host, const syntax_node *node);
 host_value host_apply(host *host, host_value callee, host_call call);
 /* Calls `callee` with `count` arguments, and leaves only its result on the stack. */
@@ -157,19 +157,19 @@ host_value host_call_with(host *host, host_value callee, const host_value *argum
 const syntax_node *host_descend(host *host, const syntax_node *node);
 void host_ascend(host *host, const syntax_node *outer);
 
-/* operators.c */
+/* interpreter/operators.c */
 host_value host_unary(host *host, operator_kind op, host_value operand);
 host_value host_binary(host *host, operator_kind op, host_value left, host_value right);
 bool host_needs_right(host *host, operator_kind op, host_value left);
 
-/* statements.c */
+/* interpreter/statements.c */
 /* Makes room for the variables of `started`, which has its function, and makes it the running one. */
 void host_activate(host *host, activation *started);
 /* The arguments are taken off the caller. */
 host_value host_call_closure(host *host, host_object *closure, host_call call);
 void host_declare(host *host, const syntax_node *declarator);
 
-/* members.c. `at` is the expression that gave the object. */
+/* interpreter/members.c. `at` is the expression that gave the object. */
 host_value host_member(host *host, host_value object, const char *name, const syntax_node *at);
 host_value host_element(host *host, host_value object, host_value key, const syntax_node *at);
 void host_store(host *host, host_value object, host_value key, host_value value, const syntax_node *at);
@@ -179,17 +179,17 @@ host_value host_item(host *host, host_value sequence, size_t index);
 /* HOST_UNSET if the table has none of that name. */
 host_value builtin_find(const host_builtin *table, const char *name);
 
-/* lists.c */
+/* builtins/lists.c */
 extern const host_builtin sequence_methods[], list_methods[], array_members[];
 /* A number as a typed array would hold it. */
 host_value list_stored(host *host, const host_object *list, host_value value);
 void list_append(host *host, host_object *list, host_value item);
 host_value list_construct(host *host, host_call call);
 
-/* globals.c, math.c and gpu.c */
+/* builtins/globals.c, math.c and gpu.c */
 extern const host_builtin host_globals[], math_members[], gpu_members[];
 
-/* arrays.c */
+/* values/arrays.c */
 /* `object` is a new HOST_ARRAY, and takes over `array`. With rank 0 it becomes a pending number. */
 void host_give_array(host *host, host_object *object, gpucl_array *array, bool is_view);
 void host_limit_pending(host *host);

@@ -5,7 +5,7 @@
 
 #include "os/float_environment.h"
 #include "os/stack.h"
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "runtime/translator.h"
 #include "translate/parse/limits.h"
 

@@ -3,7 +3,7 @@
 
 #include "os/float_environment.h"
 #include "os/stack.h"
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "runtime/kernel/input.h"
 #include "runtime/translator.h"
 

@@ -102,7 +102,7 @@ typedef struct kernel_output {
 
 typedef enum seen_kind {
     SEEN_UNDEFINED,
-    SEEN_NUMBER, /* of a table */
+    SEEN_NUMBER, /* of the top level, or in a table */
     SEEN_BOOLEAN,
     SEEN_INPUT,
     SEEN_LIST,

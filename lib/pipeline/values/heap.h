@@ -24,7 +24,7 @@ typedef enum host_kind {
     HOST_CLOSURE, /* a box for each free name that is declared */
     HOST_ARRAY,   /* for a row, the array that it is a part of */
     HOST_PENDING, /* none. It is a number that a kernel computes, and nothing has waited for. */
-    HOST_KERNEL,  /* see kernels.h */
+    HOST_KERNEL,  /* see kernels/kernels.h */
     HOST_PROGRAM  /* the function and constants that createPipeline() was given */
 } host_kind;
 

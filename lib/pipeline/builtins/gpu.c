@@ -1,7 +1,7 @@
 /* The members of `gpu`. */
 #include <string.h>
 
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 
 enum { PROGRAM_BODY, PROGRAM_CONSTANTS };
 

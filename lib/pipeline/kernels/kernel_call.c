@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "os/clock.h"
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "runtime/array/value.h"
 #include "runtime/run/run.h"
 #include "translate/parse/diagnostic.h"

@@ -1,4 +1,4 @@
-#include "pipeline/heap.h"
+#include "pipeline/values/heap.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "translate/parse/diagnostic.h"
 
 enum {

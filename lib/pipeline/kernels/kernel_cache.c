@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "runtime/array/value.h"
 
 enum { MOST_KERNELS = 256 };

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "translate/parse/diagnostic.h"
 
 host_value builtin_find(const host_builtin *table, const char *name)

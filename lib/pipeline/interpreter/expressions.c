@@ -1,6 +1,6 @@
 /* Evaluates expressions. Each leaves its value on the stack, and nothing else, so an array that was only an
  * argument is released as soon as its call ends. */
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 
 const syntax_node *host_descend(host *host, const syntax_node *node)
 {

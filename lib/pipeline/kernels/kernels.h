@@ -31,7 +31,7 @@ void kernel_apply_settings(host *host, host_object *kernel, host_value settings)
 void require_named_function(host *host, host_value function);
 host_value copy_constants(host *host, host_value constants);
 
-/* gpu.c */
+/* builtins/gpu.c */
 extern const host_builtin program_setters[];
 host_object *program_body(const host_object *program);
 host_value program_call(host *host, host_object *program, host_call call);

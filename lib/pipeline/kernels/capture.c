@@ -2,7 +2,7 @@
  * each function that it can reach. Numbers and arrays become inputs, so equal descriptions share a kernel. */
 #include <string.h>
 
-#include "pipeline/kernels.h"
+#include "pipeline/kernels/kernels.h"
 #include "translate/parse/limits.h"
 
 enum { MOST_SEEN = 1 << 17, MOST_CLOSURE_DEPTH = 256 };
