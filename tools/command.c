@@ -22,6 +22,8 @@ static bool all_agree(const runner *runner, bool ok)
 
 static bool open_context(job *job, const command_options *options, const runner *runner)
 {
+    if (options->profile && runner->reports)
+        setenv("GPUCL_PROFILE", "1", 1);
     if (!succeeded(runner->open(options->mode, (int)options->device, &job->context)))
         return false;
 
@@ -47,6 +49,8 @@ static bool do_job(job *job, const char *text, const command_options *options, c
 
     if (!all_agree(runner, is_ready))
         return false;
+    if (options->action == ACTION_TRANSLATE && job->pipeline)
+        return print_fusion(job);
     if (options->action == ACTION_TRANSLATE)
         return !runner->reports || print_translation(job, options->print_ir);
     if (!run_job(job, options, runner) || (runner->collect && !succeeded(runner->collect(job))))
@@ -89,10 +93,11 @@ static bool check_has_output(const char *text, const command_options *options, c
 {
     if (!options->kernel_path || options->axis_count || (runner->runs_pipelines && !text))
         return true;
+    const char *name = options->action == ACTION_RUN ? "run" : "translate";
     if (!runner->runs_pipelines)
-        return FAIL("run needs --output X[,Y[,Z]], as this command runs kernels and not pipelines");
+        return FAIL("%s needs --output X[,Y[,Z]], as this command runs kernels and not pipelines", name);
     return gpucl_source_names_gpu(text) ||
-           FAIL("run needs --output X[,Y[,Z]], unless the file is a pipeline and so names 'gpu'");
+           FAIL("%s needs --output X[,Y[,Z]], unless the file is a pipeline and so names 'gpu'", name);
 }
 
 int command_main(int argc, char **argv, const runner *runner)

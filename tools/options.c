@@ -34,6 +34,7 @@ enum {
     OPTION_OUTPUT,
     OPTION_PRECISION,
     OPTION_PRINT_IR,
+    OPTION_PROFILE,
     OPTION_REDUCE,
     OPTION_SEED,
     OPTION_TIME,
@@ -59,6 +60,7 @@ static const struct option long_options[] = {
     {"output", required_argument, NULL, OPTION_OUTPUT},
     {"precision", required_argument, NULL, OPTION_PRECISION},
     {"print-ir", no_argument, NULL, OPTION_PRINT_IR},
+    {"profile", no_argument, NULL, OPTION_PROFILE},
     {"reduce", required_argument, NULL, OPTION_REDUCE},
     {"save", required_argument, NULL, OPTION_SAVE},
     {"seed", required_argument, NULL, OPTION_SEED},
@@ -159,6 +161,7 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_GRAPHICAL: options->graphical = true; return true;
     case OPTION_JSON: options->json = true; return true;
     case OPTION_PRINT_IR: options->print_ir = true; return true;
+    case OPTION_PROFILE: options->profile = true; return true;
     case OPTION_TUNE: options->tune = true; return true;
     case OPTION_KERNEL: options->entry = text; return true;
     case OPTION_OUTPUT: return parse_extent(text, options);
@@ -246,7 +249,7 @@ static bool parse_action(command_options *options)
         return FAIL("%s needs the kernel's file", name);
     bool describes_outputs = options->graphical || options->aliases.count || options->maps.count ||
                              options->types.count || options->reductions.count || options->bins.key;
-    return options->axis_count > 0 || (action == ACTION_RUN && !describes_outputs) ||
+    return options->axis_count > 0 || (!describes_outputs && !options->print_ir) ||
            FAIL("%s needs --output X[,Y[,Z]]%s", name,
                 action == ACTION_RUN ? ", as these options are not for a pipeline" : "");
 }

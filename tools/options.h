@@ -36,7 +36,7 @@ typedef struct command_options {
     int64_t precision, math, bounds; /* a gpucl_precision, gpucl_math and gpucl_bounds */
     int64_t device, max_iterations, timed_runs;
     uint64_t seed;
-    bool graphical, json, print_ir, tune;
+    bool graphical, json, print_ir, profile, tune;
 } command_options;
 
 /* Says what is malformed, if anything is. It writes to argv's strings. Free the options either way. */

@@ -57,3 +57,27 @@ bool print_translation(const job *job, bool as_ir)
     printf("\n%s", listing + strspn(listing, "\n"));
     return true;
 }
+
+static void print_launch(const char *description, const char *source, void *unused)
+{
+    (void)unused;
+    putchar('\n');
+    print_as_comment("//", description);
+    if (source)
+        printf("\n%s", source + strspn(source, "\n"));
+}
+
+static gpucl_status skip_snapshot(const char *name, gpucl_array *array, void *unused)
+{
+    (void)name, (void)array, (void)unused;
+    return GPUCL_OK;
+}
+
+/* What a pipeline calls may depend on its data, so it has to run. It saves nothing. */
+bool print_fusion(const job *job)
+{
+    printf("// Device: %s\n", gpucl_device_name(gpucl_context_device(job->context)));
+    return succeeded(gpucl_pipeline_set_save(job->pipeline, skip_snapshot, NULL)) &&
+           succeeded(gpucl_context_explain_fusion(job->context, print_launch, NULL)) &&
+           succeeded(gpucl_pipeline_run(job->pipeline, job->arguments, job->argument_count));
+}

@@ -44,5 +44,6 @@ bool print_outputs(const job *job, bool as_json);
 
 /* Prints the OpenCL C, or the IR in its place. */
 bool print_translation(const job *job, bool as_ir);
+bool print_fusion(const job *job);
 
 #endif

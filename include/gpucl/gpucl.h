@@ -100,7 +100,9 @@ typedef enum gpucl_mode {
 GPUCL_API gpucl_status gpucl_mode_from_name(const char *name, gpucl_mode *mode);
 
 /* Opens the device that `mode` asks for. In the environment, GPUCL_MODE (a name) and GPUCL_DEVICE (an
- * index) steer GPUCL_MODE_AUTO, and GPUCL_REQUIRE_OPENCL=1 acts as the flag of that name. */
+ * index) steer GPUCL_MODE_AUTO, and GPUCL_REQUIRE_OPENCL=1, GPUCL_PROFILE=1 and GPUCL_FUSE=1 act as the flags
+ * of those names. With GPUCL_PROFILE=1, destroying the context prints its profile on standard error.
+ * GPUCL_FUSE=0 stops all fusion, in pipelines too. */
 GPUCL_API gpucl_status gpucl_context_create(gpucl_mode mode, gpucl_context **context);
 
 enum {
@@ -112,7 +114,10 @@ enum {
      * rotation. Pass a process's rank on its node. */
     GPUCL_DEVICE_IN_TURN = 2,
     /* Measure GPUCL_DEVICE_SECONDS, at the price of a few microseconds for each launch. */
-    GPUCL_PROFILE = 4
+    GPUCL_PROFILE = 4,
+    /* Hold enqueued and asynchronous runs back until something needs them, and compile them together. Runs
+     * with a box, a host array, a shared OpenCL buffer, tuning or a progress callback are never held. */
+    GPUCL_FUSE = 8
 };
 
 /* gpucl_context_create() with every choice. `device` is GPUCL_ANY_DEVICE or the index of a device that
@@ -221,6 +226,10 @@ GPUCL_API gpucl_status gpucl_array_upload(gpucl_context *context, gpucl_value ho
  * `strides` step through the memory, not through `array`, and are as for gpucl_host_array(). */
 GPUCL_API gpucl_status gpucl_array_view(gpucl_array *array, int64_t offset, const int64_t *shape, size_t rank,
                                         const int64_t *strides, gpucl_array **view);
+
+/* Says that the elements mean nothing until they are next written, so that a fused run need not store them.
+ * The array keeps its shape, and its memory may be used for something else meanwhile. */
+GPUCL_API gpucl_status gpucl_array_discard(gpucl_array *array);
 
 /* Never waits: work that uses the array still completes. */
 GPUCL_API void gpucl_array_release(gpucl_array *array);
@@ -549,9 +558,21 @@ typedef enum gpucl_statistic {
     GPUCL_BUILD_FAILURES = 14
 } gpucl_statistic;
 
-/* Totals since creation; 0 for one that does not apply. */
+/* Totals since creation; 0 for one that does not apply. Runs that are held back are queued first. Of a fused
+ * run, the kernel counts only the run, and its context the rest. */
 GPUCL_API double gpucl_kernel_statistic(gpucl_kernel *kernel, gpucl_statistic statistic);
 GPUCL_API double gpucl_context_statistic(gpucl_context *context, gpucl_statistic statistic);
+
+/* A table, for a person, of each kernel's and fused group's time, launches, bytes and builds. It needs
+ * GPUCL_PROFILE, waits for the work so far, and lasts until the context's next table. */
+GPUCL_API gpucl_status gpucl_context_profile(gpucl_context *context, const char **table);
+
+/* Gets each distinct way in which runs that were held back are launched: which kernels were fused, what
+ * barred the next, and the schedule; then the OpenCL C, or NULL in the C loop. It must not call into the
+ * context. */
+typedef void gpucl_fusion_callback(const char *description, const char *source, void *user_data);
+GPUCL_API gpucl_status gpucl_context_explain_fusion(gpucl_context *context, gpucl_fusion_callback *callback,
+                                                    void *user_data);
 
 #ifdef __cplusplus
 }

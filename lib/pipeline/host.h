@@ -95,8 +95,10 @@ _Noreturn void host_fail_as(host *host, gpucl_status status, const char *format,
 void host_check(host *host, gpucl_status status);
 /* The same, for what a callback has returned. */
 void host_check_callback(host *host, gpucl_status status);
-/* Fails if a kernel call is known to have failed. With `waits`, every call so far is known. */
+/* Fails if a kernel call is known to have failed. With `waits`, every call that has been queued is known. */
 void host_check_calls(host *host, bool waits);
+/* The same, for the calls that are held back too. */
+void host_finish_calls(host *host);
 /* "a list", "undefined" and so on. */
 const char *host_kind_name(host_value value);
 /* The variable or member that an expression names, in quotes, or else "this value". */

@@ -166,6 +166,7 @@ static gpucl_status end_run(host *host, gpucl_status status)
     gpucl_context *context = host->pipeline->context;
 
     context_lock(context);
+    context_flush(context);
     gpucl_status ended = context->is_lost ? GPUCL_OK : context_await(context, &host->history);
     if (ended == GPUCL_OK)
         ended = history_report(&context->failures, &host->history);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "os/float_environment.h"
+#include "os/hardware.h"
 #include "os/process.h"
 
 bool context_is_orphan(const gpucl_context *context)
@@ -37,14 +38,35 @@ gpucl_status context_enter(gpucl_context *context)
     return FAIL(GPUCL_ERROR_LOST, "%s", context->lost_reason);
 }
 
-gpucl_status context_leave(gpucl_context *context, gpucl_status status)
+void context_note(gpucl_context *context, gpucl_status status)
 {
     if (status == GPUCL_ERROR_LOST && !context->is_lost) {
         context->is_lost = true;
         snprintf(context->lost_reason, sizeof context->lost_reason, "%s", gpucl_last_error());
     }
+}
+
+gpucl_status context_leave(gpucl_context *context, gpucl_status status)
+{
+    context_note(context, status);
     context_unlock(context);
     return status;
+}
+
+void context_flush(gpucl_context *context)
+{
+    if (context->flush)
+        context->flush(context);
+}
+
+/* The pool may keep 32 MiB more, which makes 128 in all. */
+size_t context_fusion_budget(const gpucl_context *context)
+{
+    size_t most =
+        context->most_array_bytes > context->array_bytes ? context->most_array_bytes : context->array_bytes;
+    size_t budget = most + 96 * MEBIBYTE, capacity = (size_t)context->backend->device.memory_bytes;
+
+    return budget < capacity ? budget : capacity;
 }
 
 /* It waits even if the fetch fails, because callers may go on to free what the queue is using. */
@@ -80,6 +102,7 @@ gpucl_status gpucl_context_wait(gpucl_context *context)
 
     if (status != GPUCL_OK)
         return status;
+    context_flush(context);
     status = context_await(context, NULL);
     return context_leave(context, status == GPUCL_OK ? failures_report_enqueued(&context->failures) : status);
 }
@@ -89,7 +112,9 @@ void gpucl_context_trim(gpucl_context *context)
     if (!context || context_is_orphan(context))
         return;
     context_lock(context);
+    context_flush(context);
     pool_trim(&context->pool);
+    context->most_array_bytes = context->array_bytes;
     context->pool.most_used_bytes = context->pool.used_bytes;
     context_unlock(context);
 }

@@ -24,6 +24,8 @@ typedef struct dependent {
     void (*destroy)(struct dependent *self); /* also removes the link */
 } dependent;
 
+typedef enum fusing { FUSING_NOTHING, FUSING_PIPELINES, FUSING_ALL } fusing;
+
 struct gpucl_context {
     os_mutex lock;
     backend *backend;
@@ -41,7 +43,16 @@ struct gpucl_context {
     size_t call_lists_size;
     uint64_t last_revision;
     int forced_candidate;               /* GPUCL_SCHEDULE, or -1 */
-    double statistics[STATISTIC_COUNT]; /* of copies, and of kernels that have been released */
+    double statistics[STATISTIC_COUNT]; /* of what has no kernel or account to count it */
+    chain accounts; /* when profiling: of groups, and of kernels that have been released */
+    char *profile;  /* the last table */
+    bool prints_profile;
+
+    fusing fusing;
+    struct backlog *backlog;               /* made for the first run that is held back */
+    void (*flush)(gpucl_context *context); /* set while runs are held back */
+    /* Of the arrays that have handles: what the program would hold if nothing were fused. */
+    size_t array_bytes, most_array_bytes;
 
     struct tuning_result {
         uint64_t key;
@@ -58,11 +69,20 @@ void context_unlock(gpucl_context *context);
 /* Locks a context that can still do work, or fails with it unlocked. */
 gpucl_status context_enter(gpucl_context *context);
 
-/* Unlocks it, remembers if `status` says that the device is lost, and returns `status`. */
+/* Notes `status`, unlocks the context, and returns `status`. */
 gpucl_status context_leave(gpucl_context *context, gpucl_status status);
 
+/* Remembers if `status` says that the device is lost. */
+void context_note(gpucl_context *context, gpucl_status status);
+
+/* Queues the runs that are held back. What goes wrong spoils their outputs. */
+void context_flush(gpucl_context *context);
+
+/* The memory that arrays and scratch may take while runs are fused. */
+size_t context_fusion_budget(const gpucl_context *context);
+
 /* Waits for the queue, with the lock let go, and finds out whether the runs in `history` failed. NULL means
- * all runs. The failures are recorded, not returned. */
+ * all runs. The failures are recorded, not returned. Runs that are held back stay so. */
 gpucl_status context_await(gpucl_context *context, const history *history);
 
 /* Whether fork() has left it without its threads. */

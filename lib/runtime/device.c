@@ -6,7 +6,10 @@
 #include "os/process.h"
 #include "runtime/lifetime.h"
 
-enum { MAX_CHOICES = 64, KNOWN_FLAGS = GPUCL_REQUIRE_OPENCL | GPUCL_DEVICE_IN_TURN | GPUCL_PROFILE };
+enum {
+    MAX_CHOICES = 64,
+    KNOWN_FLAGS = GPUCL_REQUIRE_OPENCL | GPUCL_DEVICE_IN_TURN | GPUCL_PROFILE | GPUCL_FUSE
+};
 
 typedef struct options {
     gpucl_mode mode;
@@ -92,10 +95,12 @@ gpucl_status gpucl_mode_from_name(const char *name, gpucl_mode *mode)
 
 static gpucl_status apply_environment(options *options)
 {
-    const char *required = environment_text("GPUCL_REQUIRE_OPENCL"), *mode = environment_text("GPUCL_MODE");
+    const char *mode = environment_text("GPUCL_MODE");
 
-    if (required && strcmp(required, "0") != 0)
+    if (environment_switch("GPUCL_REQUIRE_OPENCL", false))
         options->flags |= GPUCL_REQUIRE_OPENCL;
+    if (environment_switch("GPUCL_PROFILE", false))
+        options->flags |= GPUCL_PROFILE;
     if (options->mode != GPUCL_MODE_AUTO || options->index != GPUCL_ANY_DEVICE)
         return GPUCL_OK;
     if (mode && gpucl_mode_from_name(mode, &options->mode) != GPUCL_OK)
@@ -202,7 +207,7 @@ static gpucl_status open_c_loop(const options *options, const char *reason, gpuc
     if (status != GPUCL_OK)
         return status;
     backend->is_profiling = options->flags & GPUCL_PROFILE;
-    status = context_adopt(backend, context);
+    status = context_adopt(backend, options->flags, context);
     if (status == GPUCL_OK)
         snprintf((*context)->fallback_reason, sizeof(*context)->fallback_reason, "%s", reason);
     return status;
@@ -218,7 +223,7 @@ static gpucl_status open_context(const options *options, gpucl_context **context
     gpucl_status status =
         options->index >= 0 ? open_by_index(options, &backend) : open_best(options, &backend);
     if (status == GPUCL_OK)
-        return context_adopt(backend, context);
+        return context_adopt(backend, options->flags, context);
     if (options->index >= 0 || options->mode == GPUCL_MODE_GPU)
         return status;
     if (options->flags & GPUCL_REQUIRE_OPENCL)

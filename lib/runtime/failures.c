@@ -160,6 +160,17 @@ gpucl_status history_report(failures *failures, const history *history)
     return status;
 }
 
+void failures_keep_for_wait(failures *failures, const history *history)
+{
+    fault *found = history->fault;
+
+    if (failures->unreported_count == MAX_UNREPORTED)
+        return;
+    if (found != &undescribed)
+        found->references++;
+    failures->unreported[failures->unreported_count++] = found;
+}
+
 gpucl_status failures_report_enqueued(failures *failures)
 {
     const fault *first = failures->unreported_count ? failures->unreported[0] : NULL;
@@ -277,7 +288,7 @@ static gpucl_status make_room(failures *failures)
     return status;
 }
 
-gpucl_status failures_watch(failures *failures, watched_run run, history *history, int *record)
+gpucl_status failures_watch(failures *failures, watched_run run, int *record)
 {
     gpucl_status status = make_room(failures);
 
@@ -285,14 +296,19 @@ gpucl_status failures_watch(failures *failures, watched_run run, history *histor
         return status;
 
     int64_t ticket = failures->issued++;
-    if (history) {
-        run.causes = history->runs;
-        run.has_spoilt_input = history->fault != NULL;
-        tickets_add_block(&history->runs, block_of(ticket));
-        history->runs.end = ticket + 1;
-    }
     run.variant->references++;
     *record = (int)(ticket % RECORD_COUNT);
     failures->runs[*record] = run;
     return GPUCL_OK;
+}
+
+void failures_attach(failures *failures, history *history)
+{
+    int64_t ticket = failures->issued - 1;
+    watched_run *run = &failures->runs[ticket % RECORD_COUNT];
+
+    run->causes = history->runs;
+    run->has_spoilt_input = history->fault != NULL;
+    tickets_add_block(&history->runs, block_of(ticket));
+    history->runs.end = ticket + 1;
 }

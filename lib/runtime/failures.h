@@ -100,9 +100,15 @@ gpucl_status history_report(failures *failures, const history *history);
 /* Gives the first failure of an enqueued run that has not been reported, and forgets the others. */
 gpucl_status failures_report_enqueued(failures *failures);
 
-/* Gives a run its record, and adds it to `history`, which holds its inputs' or is NULL. Of `run`, the caller
- * sets the first four members. Blocks only if hundreds of runs are unfinished. */
-gpucl_status failures_watch(failures *failures, watched_run run, history *history, int *record);
+/* Has the next wait report what has spoilt `history`, as it would an enqueued run's failure. */
+void failures_keep_for_wait(failures *failures, const history *history);
+
+/* Gives a run its record. Of `run`, the caller sets the first four members. Blocks only if hundreds of runs
+ * are unfinished. */
+gpucl_status failures_watch(failures *failures, watched_run run, int *record);
+
+/* Adds the run that was watched last to `history`, which holds its inputs'. */
+void failures_attach(failures *failures, history *history);
 
 /* Forgets the origins of the runs in `history`, whose texts are about to be freed. */
 void failures_forget_origins(failures *failures, const history *history);

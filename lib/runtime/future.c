@@ -16,6 +16,7 @@ gpucl_status future_create(gpucl_context *context, gpucl_future **out)
         return FAIL_NO_MEMORY();
     future->context = context;
     future->references = 1;
+    atomic_init(&future->is_held, false);
     atomic_init(&future->is_done, false);
     history_begin(&context->failures, &future->history);
     *out = future;
@@ -29,27 +30,34 @@ static void future_free(gpucl_future *future)
     free(future);
 }
 
-gpucl_status future_start(gpucl_future *future, gpucl_status status, gpucl_future **out)
+/* If it fails, no work is left that uses the caller's memory. */
+static gpucl_status place_fence(gpucl_future *future)
 {
     gpucl_context *context = future->context;
     backend *backend = context->backend;
+    gpucl_status status = history_is_unsettled(&context->failures, &future->history)
+                              ? failures_fetch(&context->failures)
+                              : GPUCL_OK;
 
+    if (status == GPUCL_OK)
+        status = backend->ops->place_fence(backend, &future->fence);
+    future->has_fence = status == GPUCL_OK;
+    future->fetched = context->failures.fetched;
+    if (status == GPUCL_OK)
+        return status;
+    gpucl_status finished = backend->ops->finish(backend);
+    return finished == GPUCL_OK ? status : finished;
+}
+
+gpucl_status future_start(gpucl_future *future, gpucl_status status, gpucl_future **out)
+{
+    if (status == GPUCL_OK && !future->is_held && !future->has_fence && !future->is_done)
+        status = place_fence(future);
     if (status != GPUCL_OK) {
         future_free(future);
         return status;
     }
-    if (history_is_unsettled(&context->failures, &future->history))
-        status = failures_fetch(&context->failures);
-    if (status == GPUCL_OK)
-        status = backend->ops->place_fence(backend, &future->fence);
-    if (status != GPUCL_OK) {
-        gpucl_status finished = backend->ops->finish(backend);
-
-        future_free(future);
-        return finished == GPUCL_OK ? status : finished;
-    }
-    future->fetched = context->failures.fetched;
-    chain_append(&context->futures, &future->link);
+    chain_append(&future->context->futures, &future->link);
     *out = future;
     return GPUCL_OK;
 }
@@ -58,7 +66,8 @@ static void future_destroy(gpucl_future *future)
 {
     backend *backend = future->context->backend;
 
-    backend->ops->release_fence(backend, future->fence);
+    if (future->has_fence)
+        backend->ops->release_fence(backend, future->fence);
     chain_remove(&future->link);
     future_free(future);
 }
@@ -69,6 +78,35 @@ static void future_unreference(gpucl_future *future)
         future_destroy(future);
 }
 
+void future_hold(gpucl_future *future)
+{
+    future->references++;
+    future->is_held = true;
+}
+
+void future_let_go(gpucl_future *future)
+{
+    gpucl_status status = future->references > 1 ? place_fence(future) : GPUCL_OK;
+
+    if (status != GPUCL_OK) {
+        context_note(future->context, status);
+        history_spoil(&future->context->failures, &future->history, status);
+        future->is_done = true;
+    }
+    future->is_held = false;
+    future_unreference(future);
+}
+
+/* Called without the lock. */
+static void require_fence(gpucl_future *future)
+{
+    if (!future->is_held)
+        return;
+    context_lock(future->context);
+    context_flush(future->context);
+    context_unlock(future->context);
+}
+
 /* Called without the lock, and returns with it. */
 static gpucl_status complete_and_lock(gpucl_future *future)
 {
@@ -76,6 +114,7 @@ static gpucl_status complete_and_lock(gpucl_future *future)
     backend *backend = context->backend;
     pending_gather *gather = &future->gather;
 
+    require_fence(future);
     float_environment_enter();
     gpucl_status status = future->is_done ? GPUCL_OK : backend->ops->wait_fence(backend, future->fence);
     float_environment_leave();
@@ -111,8 +150,9 @@ bool gpucl_future_poll(gpucl_future *future)
         return true;
 
     backend *backend = future->context->backend;
+    require_fence(future);
     float_environment_enter();
-    bool has_passed = backend->ops->has_passed(backend, future->fence);
+    bool has_passed = future->is_done || backend->ops->has_passed(backend, future->fence);
     float_environment_leave();
     if (!has_passed)
         return false;
@@ -210,6 +250,9 @@ void futures_destroy(gpucl_context *context)
     context_unlock(context);
     if (is_running)
         thread_join(&notifier->thread);
+    context_lock(context);
+    context_flush(context);
+    context_unlock(context);
     CHAIN_EACH (node, &context->futures) {
         gpucl_future *future = CHAIN_ITEM(node, gpucl_future);
 

@@ -21,7 +21,9 @@ struct gpucl_future {
     int64_t fetched; /* how many failure records have arrived once the fence has passed */
     history history;
     pending_gather gather;
+    atomic_bool is_held; /* its run is held back, so it has no fence yet */
     atomic_bool is_done;
+    bool has_fence;
     gpucl_future_callback *callback;
     void *callback_data;
     bool awaits_notifier;
@@ -34,7 +36,12 @@ gpucl_status future_create(gpucl_context *context, gpucl_future **out);
  * future, with no work left that uses the caller's memory. */
 gpucl_status future_start(gpucl_future *future, gpucl_status status, gpucl_future **out);
 
-/* Calls the callbacks that are due, then frees every future. The lock is not held. */
+/* Called before future_start(), if the future's run is held back, and then once that has been queued. */
+void future_hold(gpucl_future *future);
+void future_let_go(gpucl_future *future);
+
+/* Calls the callbacks that are due, queues what is held back, then frees every future. The lock is not held.
+ */
 void futures_destroy(gpucl_context *context);
 
 #endif

@@ -1,11 +1,14 @@
 #include "runtime/lifetime.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "os/disk_cache.h"
 #include "os/float_environment.h"
 #include "os/process.h"
+#include "runtime/accounts.h"
 #include "runtime/array/array.h"
+#include "runtime/fusion/hold.h"
 #include "runtime/future.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/run/plan.h"
@@ -15,7 +18,7 @@ const char *gpucl_version(void)
     return GPUCL_VERSION;
 }
 
-gpucl_status context_adopt(backend *backend, gpucl_context **out)
+gpucl_status context_adopt(backend *backend, int flags, gpucl_context **out)
 {
     int forced_candidate = environment_index("GPUCL_SCHEDULE");
     gpucl_context *context = calloc(1, sizeof *context);
@@ -35,6 +38,11 @@ gpucl_status context_adopt(backend *backend, gpucl_context **out)
     context->backend = context->pool.backend = backend;
     context->fork_count = fork_count();
     context->forced_candidate = forced_candidate;
+    context->fusing = environment_switch("GPUCL_FUSE", flags & GPUCL_FUSE) ? FUSING_ALL
+                      : environment_switch("GPUCL_FUSE", true)             ? FUSING_PIPELINES
+                                                                           : FUSING_NOTHING;
+    context->prints_profile = environment_switch("GPUCL_PROFILE", false);
+    chain_init(&context->accounts);
     chain_init(&context->kernels);
     chain_init(&context->arrays);
     chain_init(&context->plans);
@@ -43,6 +51,15 @@ gpucl_status context_adopt(backend *backend, gpucl_context **out)
     failures_init(&context->failures, backend);
     *out = context;
     return GPUCL_OK;
+}
+
+/* The one thing that the library prints, since a program that only has the variable set cannot ask for it. */
+static void print_profile(gpucl_context *context)
+{
+    const char *table;
+
+    if (context->prints_profile && gpucl_context_profile(context, &table) == GPUCL_OK)
+        fputs(table, stderr);
 }
 
 void gpucl_context_destroy(gpucl_context *context)
@@ -54,6 +71,8 @@ void gpucl_context_destroy(gpucl_context *context)
     float_environment_enter();
     futures_destroy(context);
     backend->ops->finish(backend);
+    print_profile(context);
+    backlog_destroy(context);
     CHAIN_EACH (node, &context->dependents)
         CHAIN_ITEM(node, dependent)->destroy(CHAIN_ITEM(node, dependent));
     plans_destroy(context);
@@ -62,6 +81,8 @@ void gpucl_context_destroy(gpucl_context *context)
     CHAIN_EACH (node, &context->arrays)
         array_destroy(CHAIN_ITEM(node, gpucl_array));
     failures_destroy(&context->failures);
+    accounts_destroy(context);
+    free(context->profile);
     free(context->call_lists);
     pool_trim(&context->pool);
     free(backend->cache_directory);

@@ -5,6 +5,6 @@
 #include "runtime/context.h"
 
 /* Takes over `backend`, even on failure. */
-gpucl_status context_adopt(backend *backend, gpucl_context **out);
+gpucl_status context_adopt(backend *backend, int flags, gpucl_context **out);
 
 #endif

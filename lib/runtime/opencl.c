@@ -41,7 +41,7 @@ gpucl_status gpucl_context_from_queue(cl_command_queue queue, gpucl_context **co
     if (status == GPUCL_OK)
         status = adopt_queue(queue, &backend);
     if (status == GPUCL_OK)
-        status = context_adopt(backend, context);
+        status = context_adopt(backend, 0, context);
     float_environment_leave();
     return status;
 }
@@ -61,6 +61,7 @@ gpucl_status gpucl_context_queue(gpucl_context *context, cl_command_queue *queue
     gpucl_status status = enter_opencl(context);
     if (status != GPUCL_OK)
         return status;
+    context_flush(context);
     *queue = ((opencl_queue *)context->backend)->queue;
     return context_leave(context, GPUCL_OK);
 }
@@ -121,6 +122,7 @@ gpucl_status gpucl_array_buffer(gpucl_array *array, cl_mem *buffer, int64_t *off
     if (status != GPUCL_OK)
         return status;
 
+    array_catch_up(array, true);
     status = array_prepare(array, false);
     if (status == GPUCL_OK) {
         if (array->storage->owner == STORAGE_POOLED)

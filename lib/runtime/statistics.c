@@ -1,4 +1,5 @@
-/* Each kernel counts its own work. A context's totals are its kernels' and its own. */
+/* Each kernel counts its own work. A context's totals are its kernels', its accounts' and its own. */
+#include "runtime/accounts.h"
 #include "runtime/kernel/kernel.h"
 
 static bool lock_to_read(gpucl_context *context, gpucl_statistic statistic)
@@ -6,6 +7,7 @@ static bool lock_to_read(gpucl_context *context, gpucl_statistic statistic)
     if (!context || (unsigned)statistic >= STATISTIC_COUNT || context_is_orphan(context))
         return false;
     context_lock(context);
+    context_flush(context);
     if (statistic == GPUCL_DEVICE_SECONDS)
         context->backend->ops->collect(context->backend);
     return true;
@@ -33,6 +35,8 @@ double gpucl_context_statistic(gpucl_context *context, gpucl_statistic statistic
     volatile double total = context->statistics[statistic]; /* so that the sum is done before the unlock */
     CHAIN_EACH (node, &context->kernels)
         total += CHAIN_ITEM(node, gpucl_kernel)->statistics[statistic];
+    CHAIN_EACH (node, &context->accounts)
+        total += CHAIN_ITEM(node, account)->statistics[statistic];
     context_unlock(context);
     return total;
 }

@@ -1,5 +1,6 @@
 #include "runtime/testing.h"
 
+#include "runtime/fusion/hold.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/run/plan.h"
 
@@ -27,6 +28,12 @@ const plan *plan_behind(const gpucl_plan *plan)
 device_figures *testing_device_figures(gpucl_context *context)
 {
     return &context->backend->device.figures;
+}
+
+void testing_force_fusion(gpucl_context *context, forced_fusion forced)
+{
+    if (require_backlog(context))
+        context->backlog->forced = forced;
 }
 
 void testing_set_longest_launch(gpucl_context *context, double seconds)

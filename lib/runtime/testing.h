@@ -4,7 +4,7 @@
 
 #include <gpucl/gpucl.h>
 
-#include "translate/translate.h"
+#include "translate/fusion.h"
 
 /* Runs this schedule, or the last if there are fewer, and fails if the device refuses it. -1 undoes it. */
 void testing_force_candidate(gpucl_kernel *kernel, int candidate);
@@ -18,6 +18,10 @@ const plan *plan_behind(const gpucl_plan *plan);
 /* What the translator is told of the device; change it before the first kernel runs. With the kind
  * DEVICE_GPU, POCL runs a GPU's schedules, and gets its uploads, pinned copies and split launches too. */
 device_figures *testing_device_figures(gpucl_context *context);
+
+/* Fuses as much as is legal in one form, whatever it costs, and with small tiles. Call it before the first
+ * run. */
+void testing_force_fusion(gpucl_context *context, forced_fusion forced);
 
 /* Launches expected to take longer than this are made in pieces. */
 void testing_set_longest_launch(gpucl_context *context, double seconds);

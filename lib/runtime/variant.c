@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/clock.h"
+#include "os/stack.h"
 #include "runtime/array/value.h"
 
 static bool is_same_input(const kernel_input *a, const kernel_input *b)
@@ -126,6 +128,47 @@ size_t variant_scratch_bytes(const variant *variant)
     for (size_t i = 0; i < variant->plan->scratch_count; i++)
         total += (size_t)variant->plan->scratch_bytes[i];
     return total;
+}
+
+typedef struct load_job {
+    backend *backend;
+    variant *variant;
+    const translate_request *request;
+    bool reports_progress;
+    double *statistics;
+} load_job;
+
+static gpucl_status load_and_warm_up(void *argument)
+{
+    const load_job *job = argument;
+    backend *backend = job->backend;
+    variant *variant = job->variant;
+    gpucl_status status = variant->executable ? GPUCL_OK
+                                              : backend->ops->load(backend, job->request, variant->plan,
+                                                                   job->statistics, &variant->executable);
+
+    if (status == GPUCL_OK)
+        status = backend->ops->warm_up(backend, variant->executable, job->reports_progress);
+    variant->is_ready |= status == GPUCL_OK;
+    variant->is_ready_for_progress |= status == GPUCL_OK && job->reports_progress;
+    return status;
+}
+
+/* Scratch is checked first, so that no time goes on building a schedule that cannot run. */
+gpucl_status variant_load(memory_pool *pool, variant *variant, const translate_request *request,
+                          bool reports_progress, double *statistics)
+{
+    if (reports_progress ? variant->is_ready_for_progress : variant->is_ready)
+        return GPUCL_OK;
+    gpucl_status status = pool_check_room(pool, variant->plan->scratch_bytes, variant->plan->scratch_count);
+    if (status != GPUCL_OK)
+        return status;
+
+    double start = monotonic_seconds();
+    status = call_with_large_stack(
+        load_and_warm_up, &(load_job){pool->backend, variant, request, reports_progress, statistics});
+    statistics[GPUCL_BUILD_SECONDS] += monotonic_seconds() - start;
+    return status;
 }
 
 gpucl_status variant_run(memory_pool *pool, variant *variant, run_arguments *arguments)

@@ -15,8 +15,10 @@ typedef struct variant {
     bool is_ready;              /* nothing is left to compile for a run */
     bool is_ready_for_progress; /* nor for one that reports its progress */
     bool has_run, is_tuned;
+    bool is_credited; /* its build has been counted towards those of fused groups */
     double bytes_read, bytes_written;
     const char *kernel_name;
+    uint64_t identity; /* of a digest */
 
     /* What tells it from the kernel's other variants. */
     int axis_count;
@@ -42,6 +44,10 @@ bool variant_serves_shapes(const variant *variant, const translate_request *requ
 bool variant_serves_number(const variant *variant, const translate_request *request, size_t index);
 
 size_t variant_scratch_bytes(const variant *variant);
+
+/* Builds all that a run needs. */
+gpucl_status variant_load(memory_pool *pool, variant *variant, const translate_request *request,
+                          bool reports_progress, double *statistics);
 
 /* Queues one run. It fills in the scratch memory of `arguments`. */
 gpucl_status variant_run(memory_pool *pool, variant *variant, run_arguments *arguments);

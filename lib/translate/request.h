@@ -65,7 +65,8 @@ typedef enum input_kind { INPUT_REAL, INPUT_WHOLE, INPUT_BOOLEAN, INPUT_ARRAY } 
 typedef enum scalar_use {
     SCALAR_LITERAL, /* write it into the program */
     SCALAR_EXACT,   /* analyse a whole number or boolean with its value, but keep that out of the text */
-    SCALAR_LOOSE    /* it keeps changing, so serve a wide interval if the kernel allows */
+    SCALAR_LOOSE,   /* it keeps changing, so serve a wide interval if the kernel allows */
+    SCALAR_BETWEEN  /* the same, and the interval is from `low` to `high` */
 } scalar_use;
 
 /* An argument or a constant. */
@@ -73,7 +74,7 @@ typedef struct kernel_input {
     const char *constant_name; /* NULL for an argument */
     input_kind kind;
 
-    double number;
+    double number, low, high;
     scalar_use use;
 
     array_layout layout; /* with the whole array's shape, even for a window */
@@ -163,9 +164,11 @@ typedef struct translate_request {
     int64_t max_iterations;
 
     device_figures device;
-    size_t candidate; /* which schedule, best first; see plan.candidate_count */
-    bool verify_ir;   /* between passes, as the tests do */
-    bool print_ir;    /* into plan.ir_text */
+    size_t candidate;  /* which schedule, best first; see plan.candidate_count */
+    bool wants_digest; /* for fusion, in place of launches */
+    bool is_generic;   /* of that digest: it is to serve all small sizes */
+    bool verify_ir;    /* between passes, as the tests do */
+    bool print_ir;     /* into plan.ir_text */
 } translate_request;
 
 #endif

@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "translate/translation.h"
+#include "translate/fusion/cells.h"
+#include "translate/fusion/fuse.h"
 
 typedef struct ir_hasher {
     uint64_t hash;
@@ -69,8 +70,8 @@ static double build_budget(const ir_function *kernel)
     return 0.6 + 3e-4 * kernel->op_count;
 }
 
-static stage_list make_stages(translation *made, arena *arena, const translate_request *request,
-                              bool is_generic, uint64_t *hash)
+static ir_function *begin_kernel(translation *made, arena *arena, const translate_request *request,
+                                 bool is_generic)
 {
     *made = (translation){.arena = arena,
                           .request = request,
@@ -82,9 +83,7 @@ static stage_list make_stages(translation *made, arena *arena, const translate_r
 
     translation_trace(made, "lowering", kernel);
     made->build_budget = build_budget(kernel);
-    if (hash)
-        *hash = hash_function(kernel);
-    return optimise_kernel(made, kernel);
+    return kernel;
 }
 
 /* A small run's best schedule is the one that needs no new build: the plain one, translated generically. */
@@ -99,41 +98,97 @@ static scheduled_program schedule_program(translation *translation, stage_list *
         schedule_stages(translation, *stages, request->candidate ? request->candidate - 1 : SIZE_MAX);
     size_t count = program.candidate_count + 1;
     if (request->candidate == 0) {
-        *stages = make_stages(translation, translation->arena, request, true, NULL);
+        *stages = optimise_kernel(translation, begin_kernel(translation, translation->arena, request, true));
         program = schedule_stages(translation, *stages, SIZE_MAX);
     }
     program.candidate_count = count;
     return program;
 }
 
-static plan *make_plan(arena *arena, const translate_request *request)
+/* The C loop takes the stages, and any other device the scheduled program. */
+static plan *complete_plan(translation *translation, stage_list stages, const scheduled_program *scheduled)
 {
-    plan *result = ARENA_NEW(arena, plan);
-    translation translation;
-    stage_list stages = make_stages(&translation, arena, request, false, &result->ir_hash);
+    plan *result = ARENA_NEW(translation->arena, plan);
 
-    if (request->device.kind == DEVICE_C_LOOP) {
+    if (scheduled) {
+        result->schedule = scheduled->description;
+        result->estimated_seconds = scheduled->estimated_seconds;
+        emit_program(translation, scheduled, result);
+    } else {
         result->stages = stages.items;
         result->stage_count = stages.count;
-        result->candidate_count = 1;
-    } else {
-        scheduled_program scheduled = schedule_program(&translation, &stages);
-        result->schedule = scheduled.description;
-        result->estimated_seconds = scheduled.estimated_seconds;
-        result->candidate_count = scheduled.candidate_count;
-        emit_program(&translation, &scheduled, result);
     }
-
+    result->candidate_count = scheduled ? scheduled->candidate_count : 1;
     result->can_fail = has_checks(stages);
-    result->arena = arena;
-    result->is_double = translation.real == IR_F64;
-    result->inputs = translation.inputs;
-    result->outputs = translation.outputs;
-    result->scratch_bytes = scratch_sizes(&translation);
-    result->scratch_count = translation.scratch.count;
-    result->cells = translation.cells;
-    result->sites = translation.sites.items;
-    result->ir_text = text_string(&translation.ir_text);
+    result->arena = translation->arena;
+    result->is_double = translation->real == IR_F64;
+    result->is_generic = translation->is_generic;
+    result->inputs = translation->inputs;
+    result->outputs = translation->outputs;
+    result->scratch_bytes = scratch_sizes(translation);
+    result->scratch_count = translation->scratch.count;
+    result->cells = translation->cells;
+    result->sites = translation->sites.items;
+    result->ir_text = text_string(&translation->ir_text);
+    return result;
+}
+
+static plan *make_digest(arena *arena, const translate_request *request)
+{
+    translation translation;
+    const digest *digest =
+        digest_kernel(&translation, begin_kernel(&translation, arena, request, request->is_generic));
+    plan *result = complete_plan(&translation, (stage_list){0}, NULL);
+
+    result->digest = digest;
+    result->can_fail = digest->can_fail;
+    result->build_seconds = digest_build_seconds(digest, &request->device);
+    return result;
+}
+
+static plan *make_plan(arena *arena, const translate_request *request)
+{
+    translation translation;
+    ir_function *kernel = begin_kernel(&translation, arena, request, false);
+    uint64_t hash = hash_function(kernel);
+    stage_list stages = optimise_kernel(&translation, kernel);
+    bool is_scheduled = request->device.kind != DEVICE_C_LOOP;
+    scheduled_program scheduled =
+        is_scheduled ? schedule_program(&translation, &stages) : (scheduled_program){0};
+    plan *result = complete_plan(&translation, stages, is_scheduled ? &scheduled : NULL);
+
+    result->ir_hash = hash;
+    return result;
+}
+
+static plan *make_cells_plan(translation *translation, const group *group)
+{
+    ir_function *cells = compose_cells(translation, group);
+
+    translation_trace(translation, "composing", cells);
+    translation->build_budget = build_budget(cells);
+    stage_list stages = optimise_kernel(translation, cells);
+    if (translation->request->device.kind == DEVICE_C_LOOP)
+        return complete_plan(translation, stages, NULL);
+    scheduled_program scheduled =
+        schedule_stages(translation, stages, translation->is_generic ? SIZE_MAX : 0);
+    return complete_plan(translation, stages, &scheduled);
+}
+
+static plan *make_group_plan(arena *arena, const group *group, const device_figures *device)
+{
+    translation translation;
+    plan *result;
+
+    begin_group(&translation, arena, group, device);
+    if (group->form == FUSION_CELLS) {
+        result = make_cells_plan(&translation, group);
+    } else {
+        scheduled_program scheduled = schedule_stream(&translation, group);
+        result = complete_plan(&translation, (stage_list){0}, &scheduled);
+    }
+    check_group_plan(&translation, group, result);
+    result->request = translation.request;
     return result;
 }
 
@@ -155,7 +210,20 @@ arena_failure translate(const translate_request *request, plan **out, char **mes
         return ARENA_NO_MEMORY;
     if (setjmp(memory->escape))
         return give_up(memory, message);
-    *out = make_plan(memory, request);
+    *out = (request->wants_digest ? make_digest : make_plan)(memory, request);
+    return ARENA_OK;
+}
+
+arena_failure translate_group(const group *group, const device_figures *device, plan **out, char **message)
+{
+    arena *volatile memory = arena_create();
+
+    *message = NULL;
+    if (!memory)
+        return ARENA_NO_MEMORY;
+    if (setjmp(memory->escape))
+        return give_up(memory, message);
+    *out = make_group_plan(memory, group, device);
     return ARENA_OK;
 }
 

@@ -93,6 +93,8 @@ typedef struct cell_map {
     int64_t factor[AXIS_COUNT][AXIS_COUNT];
 } cell_map;
 
+typedef struct digest digest;
+
 typedef struct plan {
     arena *arena; /* holds the plan; nothing in it points into the request */
     bool is_double;
@@ -105,6 +107,12 @@ typedef struct plan {
     bool can_fail;    /* false if no check survived */
     uint64_t ir_hash; /* of the kernel as lowered: the same for all sizes and candidates */
     const char *ir_text;
+    bool is_generic; /* the run is small, so the program serves all small sizes */
+
+    /* For fusion. A plan with a digest has no launches. */
+    const digest *digest;
+    double build_seconds;             /* of a digest's kernel alone, by estimate */
+    const translate_request *request; /* that stands for a group */
 
     /* For the C loop: what to run, in order. */
     const struct stage *stages;

@@ -32,3 +32,13 @@ ir_buffer *translation_add_scratch(translation *translation, const char *name, i
     LIST_PUSH(translation->arena, translation->scratch, buffer);
     return buffer;
 }
+
+void add_scheduled_kernel(translation *translation, scheduled_program *program, const char *role,
+                          ir_function *function, plan_launch launch)
+{
+    if (launch.group_count == 0)
+        return;
+    ir_remove_dead(function);
+    translation_trace(translation, "scheduling", function);
+    LIST_PUSH(translation->arena, program->kernels, (scheduled_kernel){role, function, launch});
+}

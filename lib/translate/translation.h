@@ -10,6 +10,8 @@ typedef struct translation {
     arena *arena;
     const translate_request *request;
     bool is_generic;          /* one program is to serve all small sizes, so none is written into its text */
+    bool is_fused;            /* a group, whose footprints its planner has checked */
+    bool keeps_reads_guarded; /* for a digest, which notes how far each read lies from its cell */
     double build_budget;      /* seconds that a driver may take over the program, by estimate */
     ir_type real;             /* IR_F32 or IR_F64; set by lowering */
     plan_input *inputs;       /* lowering sets the intervals, and the passes the rows */
@@ -73,6 +75,10 @@ void emit_program(translation *translation, const scheduled_program *scheduled, 
 void translation_trace(translation *translation, const char *pass, const ir_function *function);
 
 void translation_note_rewrite(translation *translation, const char *words);
+
+/* Drops the function's dead values, and adds it unless the launch has no group. */
+void add_scheduled_kernel(translation *translation, scheduled_program *program, const char *role,
+                          ir_function *function, plan_launch launch);
 
 /* A buffer of `length` elements that lives from stage to stage. */
 ir_buffer *translation_add_scratch(translation *translation, const char *name, ir_type type, int64_t length);

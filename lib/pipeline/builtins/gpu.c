@@ -131,7 +131,7 @@ static host_value save(host *host, host_call call)
         host_fail_as(host, GPUCL_ERROR_ARGUMENT,
                      "nothing would get this array: call gpucl_pipeline_set_save()");
     gpucl_array *array = host_export(host, host_argument(host, call, 1), "what is saved");
-    host_check_calls(host, true);
+    host_finish_calls(host);
     host_check_callback(host, pipeline->save(host_text(name), array, pipeline->save_data));
     return host_undefined();
 }

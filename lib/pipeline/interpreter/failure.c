@@ -82,6 +82,16 @@ void host_check_callback(host *host, gpucl_status status)
     host_check(host, status);
 }
 
+void host_finish_calls(host *host)
+{
+    gpucl_context *context = host->pipeline->context;
+
+    context_lock(context);
+    context_flush(context);
+    context_unlock(context);
+    host_check_calls(host, true);
+}
+
 void host_check_calls(host *host, bool waits)
 {
     gpucl_context *context = host->pipeline->context;
@@ -92,7 +102,7 @@ void host_check_calls(host *host, bool waits)
             status = context_await(context, &host->history);
         if (status == GPUCL_OK)
             status = history_report(&context->failures, &host->history);
-        host->is_unsettled = history_is_unsettled(&context->failures, &host->history);
+        host->is_unsettled = context->flush || history_is_unsettled(&context->failures, &host->history);
         status = context_leave(context, status);
     }
     if (status != GPUCL_OK)

@@ -40,21 +40,44 @@ static gpucl_status array_over_new(gpucl_context *context, memory_block block, s
     return status;
 }
 
-gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, gpucl_array **out)
+static void note_array_bytes(gpucl_context *context)
+{
+    if (context->most_array_bytes < context->array_bytes)
+        context->most_array_bytes = context->array_bytes;
+}
+
+gpucl_status array_promise(gpucl_context *context, const array_layout *layout, gpucl_array **out)
 {
     array_layout dense;
-    memory_block block;
     gpucl_status status =
         layout_from_caller((gpucl_type)layout->element, layout->shape, (size_t)layout->rank, NULL, &dense);
 
     if (status == GPUCL_OK)
-        status = pool_take(&context->pool, layout_bytes(&dense), &block);
+        status = check_buffer_size(&context->backend->device, layout_bytes(&dense));
+    if (status == GPUCL_OK)
+        status = array_over_new(context, (memory_block){0}, layout_bytes(&dense), 0, &dense, out);
+    if (status == GPUCL_OK)
+        context->array_bytes += layout_bytes(&dense);
+    return status;
+}
+
+gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, gpucl_array **out)
+{
+    gpucl_array *array;
+    gpucl_status status = array_promise(context, layout, &array);
+
     if (status != GPUCL_OK)
         return status;
-    status = array_over_new(context, block, layout_bytes(&dense), 0, &dense, out);
-    if (status != GPUCL_OK)
-        pool_put(&context->pool, block);
-    return status;
+    /* Runs that are held back may be keeping released arrays alive. */
+    if (context->pool.used_bytes + array->storage->size > context_fusion_budget(context))
+        context_flush(context);
+    status = array_prepare(array, true);
+    if (status != GPUCL_OK) {
+        array_destroy(array);
+        return status;
+    }
+    *out = array;
+    return GPUCL_OK;
 }
 
 static gpucl_status check_within(element_range allowed, int64_t offset, const array_layout *layout)
@@ -136,12 +159,19 @@ void array_publish(gpucl_array *array)
     chain_append(&array->context->arrays, &array->link);
 }
 
+void storage_vacate(gpucl_context *context, storage *storage)
+{
+    if (storage->block.memory)
+        pool_put(&context->pool, storage->block);
+    storage->block = (memory_block){0};
+}
+
 static void storage_release(gpucl_context *context, storage *storage)
 {
     if (--storage->references)
         return;
     switch (storage->owner) {
-    case STORAGE_POOLED: pool_put(&context->pool, storage->block); break;
+    case STORAGE_POOLED: storage_vacate(context, storage); break;
     case STORAGE_EXPORTED: pool_discard(&context->pool, storage->block); break;
     case STORAGE_FOREIGN: context->backend->ops->release(context->backend, storage->block.memory); break;
     }
@@ -167,22 +197,68 @@ void array_destroy(gpucl_array *array)
             storage->owner = STORAGE_EXPORTED;
         storage->mapped_by = NULL;
     }
+    if (storage->references - storage->held_uses == 1 && storage->owner != STORAGE_FOREIGN)
+        array->context->array_bytes -= storage->size;
     storage_release(array->context, storage);
     chain_remove(&array->link);
     free(array);
+}
+
+void array_hold(const gpucl_array *array, bool is_written, gpucl_array *copy)
+{
+    *copy = *array;
+    array->storage->references++;
+    array->storage->held_uses++;
+    array->storage->held_writes += is_written;
+    array->storage->is_discarded = false;
+    note_array_bytes(array->context);
+}
+
+static void forget_contents(storage *storage)
+{
+    storage->is_discarded = false;
+    storage->needs_zero = storage->size > 0;
+    history_clear(&storage->history);
+}
+
+void array_let_go(const gpucl_array *copy, bool is_written)
+{
+    storage *storage = copy->storage;
+
+    storage->held_writes -= is_written;
+    if (--storage->held_uses == 0 && storage->is_discarded)
+        forget_contents(storage);
+    storage_release(copy->context, storage);
+}
+
+void array_catch_up(const gpucl_array *array, bool is_written)
+{
+    const storage *storage = array->storage;
+
+    if (is_written ? storage->held_uses : storage->held_writes || storage->is_discarded)
+        context_flush(array->context);
+}
+
+static gpucl_status check_unmapped(const storage *storage)
+{
+    return storage->mapped_by
+               ? FAIL(GPUCL_ERROR_ARGUMENT, "the array's memory is mapped: call gpucl_array_unmap() first")
+               : GPUCL_OK;
 }
 
 gpucl_status array_prepare(const gpucl_array *array, bool is_replaced)
 {
     storage *storage = array->storage;
     backend *backend = array->context->backend;
+    gpucl_status status = check_unmapped(storage);
 
-    if (storage->mapped_by)
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the array's memory is mapped: call gpucl_array_unmap() first");
-    if (!storage->needs_zero || (is_replaced && array->fills_storage))
-        return GPUCL_OK;
-
-    gpucl_status status = backend->ops->zero(backend, storage->block.memory, storage->size);
+    if (status == GPUCL_OK && !storage->block.memory)
+        status = pool_take(&array->context->pool, storage->size, &storage->block);
+    if (status == GPUCL_OK)
+        note_array_bytes(array->context);
+    if (status != GPUCL_OK || !storage->needs_zero || (is_replaced && array->fills_storage))
+        return status;
+    status = backend->ops->zero(backend, storage->block.memory, storage->size);
     storage->needs_zero = status != GPUCL_OK;
     return status;
 }
@@ -251,6 +327,22 @@ gpucl_status gpucl_array_view(gpucl_array *array, int64_t offset, const int64_t 
     if (status == GPUCL_OK)
         status = array_share(array, offset, &layout, view);
     return leave_with_array(array->context, status, view);
+}
+
+gpucl_status gpucl_array_discard(gpucl_array *array)
+{
+    gpucl_status status = array ? context_enter(array->context) : FAIL_NULL("the array");
+
+    if (status != GPUCL_OK)
+        return status;
+    storage *storage = array->storage;
+    status = check_unmapped(storage);
+    if (status == GPUCL_OK && array->fills_storage && storage->owner == STORAGE_POOLED) {
+        storage->is_discarded = true;
+        if (!storage->held_uses)
+            forget_contents(storage);
+    }
+    return context_leave(array->context, status);
 }
 
 void gpucl_array_release(gpucl_array *array)

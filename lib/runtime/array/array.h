@@ -13,8 +13,11 @@ typedef enum storage_owner {
 
 typedef struct storage {
     int references;
-    memory_block block;
-    size_t size; /* of the part in use */
+    int held_uses, held_writes;    /* the references of runs that are held back; the rest are handles */
+    int graph_index, latest_value; /* while those runs are being queued */
+    bool is_discarded;             /* once they are done */
+    memory_block block;            /* with no memory while its contents are not needed */
+    size_t size;                   /* of the part in use */
     int alignment;
     storage_owner owner;
     bool needs_zero; /* put off, as most arrays are overwritten first */
@@ -34,6 +37,8 @@ struct gpucl_array {
 
 /* These make arrays that the context does not list: the caller destroys them or calls array_publish(). */
 gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, gpucl_array **out);
+/* This one gets its memory when it is first used. */
+gpucl_status array_promise(gpucl_context *context, const array_layout *layout, gpucl_array **out);
 gpucl_status array_from_host(gpucl_context *context, const gpucl_value *host_array, gpucl_array **out);
 gpucl_status array_share(const gpucl_array *array, int64_t offset, const array_layout *layout,
                          gpucl_array **out);
@@ -43,6 +48,16 @@ gpucl_status array_adopt(gpucl_context *context, memory_block block, int64_t off
 
 void array_publish(gpucl_array *array);
 void array_destroy(gpucl_array *array);
+
+/* A run that is held back keeps a copy of each of its arrays, and with it the storage. */
+void array_hold(const gpucl_array *array, bool is_written, gpucl_array *copy);
+void array_let_go(const gpucl_array *copy, bool is_written);
+
+/* Queues the runs that are held back, if any of them must come before this use of the array. */
+void array_catch_up(const gpucl_array *array, bool is_written);
+
+/* Gives pooled memory back, and loses the contents. */
+void storage_vacate(gpucl_context *context, storage *storage);
 
 /* Readies the memory for the device. With `is_replaced`, the array's elements are about to be overwritten. */
 gpucl_status array_prepare(const gpucl_array *array, bool is_replaced);

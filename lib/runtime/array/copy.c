@@ -56,6 +56,7 @@ gpucl_status gpucl_array_write(gpucl_array *array, const void *data, size_t size
         return status;
 
     gpucl_context *context = array->context;
+    array_catch_up(array, true);
     status = array_prepare(array, true);
     if (status != GPUCL_OK)
         return context_leave(context, status);
@@ -110,6 +111,7 @@ gpucl_status gpucl_array_read(const gpucl_array *array, void *out, size_t size)
         return status;
 
     gpucl_context *context = array->context;
+    array_catch_up(array, false);
     status = check_unspoilt(array);
     if (status == GPUCL_OK)
         status = read_elements(array, out);
@@ -150,6 +152,7 @@ gpucl_status gpucl_array_read_async(const gpucl_array *array, void *out, size_t 
         return status;
 
     gpucl_context *context = array->context;
+    array_catch_up(array, false);
     status = array_prepare(array, false);
     if (status == GPUCL_OK)
         status = future_create(context, &made);
@@ -171,9 +174,11 @@ gpucl_status gpucl_array_map(gpucl_array *array, void **data)
         return status;
 
     backend *backend = array->context->backend;
+    array_catch_up(array, true);
+    status = check_unspoilt(array);
+
     byte_span span = span_of(array);
     void *mapping = NULL;
-    status = check_unspoilt(array);
     if (status == GPUCL_OK && span.size)
         status = backend->ops->map(backend, span.memory, span.offset, span.size, true, &mapping);
     if (status == GPUCL_OK) {

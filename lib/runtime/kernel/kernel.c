@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/accounts.h"
 #include "runtime/array/value.h"
 #include "runtime/kernel/input.h"
 
@@ -46,6 +47,7 @@ gpucl_status kernel_create(gpucl_context *context, source_text source, int line,
     made->forced_candidate = context->forced_candidate;
     kernel_revise(made);
     chain_init(&made->variants);
+    chain_init(&made->digests);
     chain_append(&context->kernels, &made->link);
     status = kernel_init(made, source, line);
     if (status == GPUCL_OK)
@@ -70,10 +72,20 @@ uint64_t gpucl_kernel_revision(const gpucl_kernel *kernel)
     return revision;
 }
 
+/* Their requests point into the kernel's lists. */
+static void queue_held_runs(gpucl_kernel *kernel)
+{
+    if (kernel->held_runs)
+        context_flush(kernel->context);
+}
+
 void kernel_forget_variants(gpucl_kernel *kernel)
 {
+    queue_held_runs(kernel);
     kernel_revise(kernel);
     CHAIN_EACH (node, &kernel->variants)
+        variant_drop(kernel->context->backend, CHAIN_ITEM(node, variant));
+    CHAIN_EACH (node, &kernel->digests)
         variant_drop(kernel->context->backend, CHAIN_ITEM(node, variant));
     library_destroy(&kernel->visible);
 }
@@ -82,10 +94,12 @@ void kernel_destroy(gpucl_kernel *kernel)
 {
     gpucl_context *context = kernel->context;
 
-    context->backend->ops->collect(context->backend);
-    for (size_t i = 0; i < STATISTIC_COUNT; i++)
-        context->statistics[i] += kernel->statistics[i];
     kernel_forget_variants(kernel);
+    context->backend->ops->collect(context->backend);
+
+    double *account = open_account(context, gpucl_kernel_name(kernel));
+    for (size_t i = 0; i < STATISTIC_COUNT; i++)
+        account[i] += kernel->statistics[i];
     for (size_t i = 0; i < kernel->constant_count; i++)
         array_destroy(kernel->constants[i].array);
     free(kernel->miss_counts);
@@ -130,7 +144,7 @@ const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index)
 
 const char *gpucl_kernel_name(const gpucl_kernel *kernel)
 {
-    return kernel ? kernel->name : "";
+    return kernel && kernel->name ? kernel->name : "";
 }
 
 gpucl_context *gpucl_kernel_context(const gpucl_kernel *kernel)
@@ -191,6 +205,7 @@ static gpucl_status add_alias(gpucl_kernel *kernel, const char *alias, const cha
             return FAIL(GPUCL_ERROR_ARGUMENT, "'%s' is an alias of '%s' already", alias,
                         kernel->settings.aliases[i].function);
 
+    queue_held_runs(kernel);
     function_alias copy = {library_keep(&kernel->library, alias), library_keep(&kernel->library, function)};
     function_alias *aliases =
         copy.name && copy.function ? realloc(kernel->settings.aliases, (count + 1) * sizeof *aliases) : NULL;

@@ -55,7 +55,8 @@ struct gpucl_kernel {
     gpucl_progress_callback *progress;
     void *progress_data;
 
-    chain variants;   /* the latest used first */
+    int held_runs;
+    chain variants, digests;
     int *miss_counts; /* for each input, the translations that changes of its number have caused */
     size_t miss_counts_size;
     double statistics[STATISTIC_COUNT];
@@ -74,7 +75,7 @@ void kernel_destroy(gpucl_kernel *kernel);
 /* Call this after changing something that variants are matched on, such as the extent. They stay valid. */
 void kernel_revise(gpucl_kernel *kernel);
 
-/* Call this after any other change that affects translation. */
+/* Call this after any other change that affects translation. Runs that are held back are queued first. */
 void kernel_forget_variants(gpucl_kernel *kernel);
 
 size_t kernel_output_count(const gpucl_kernel *kernel);

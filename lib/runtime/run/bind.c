@@ -120,9 +120,10 @@ static gpucl_status bind_input(call *call, size_t index, history *history)
     gpucl_status status = GPUCL_OK;
 
     if (array) {
+        status = array_prepare(array, false);
         call->input_bindings[index].memory = array->storage->block.memory;
         history_merge(&call->kernel->context->failures, history, &array->storage->history);
-        return array_prepare(array, false);
+        return status;
     }
     if (source->lender == index)
         status = is_borrowed(call, index) ? borrow_input(call->kernel->context->backend, source)

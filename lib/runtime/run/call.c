@@ -7,7 +7,7 @@
 
 #include "runtime/kernel/input.h"
 
-enum { MAX_ARGUMENTS = 4096, MISSES_BEFORE_LOOSE = 3 };
+enum { MAX_ARGUMENTS = 4096 };
 
 static bool reserve(void **memory, size_t *size, size_t wanted)
 {
@@ -25,24 +25,18 @@ static void *take_list(char **cursor, size_t count, size_t item_size)
     return *cursor - count * item_size;
 }
 
-/* The lists that need most alignment come first. */
-static bool make_lists(call *call)
+size_t call_lists_size(const translate_request *request)
 {
-    gpucl_kernel *kernel = call->kernel;
-    gpucl_context *context = kernel->context;
+    return request->input_count *
+               (sizeof(kernel_input) + sizeof(input_source) + sizeof(binding) + sizeof(double)) +
+           request->output_count * (sizeof(kernel_output) + sizeof(binding) + sizeof(gpucl_array *));
+}
+
+/* The lists that need most alignment come first. */
+static void place_lists(call *call, char *cursor)
+{
     size_t inputs = call->request.input_count, outputs = call->request.output_count;
-    size_t input_size = sizeof(kernel_input) + sizeof(input_source) + sizeof(binding) + sizeof(double);
-    size_t output_size = sizeof(kernel_output) + sizeof(binding) + sizeof(gpucl_array *);
-    void *miss_counts = kernel->miss_counts;
-    bool has_room =
-        reserve(&miss_counts, &kernel->miss_counts_size, inputs * sizeof *kernel->miss_counts) &&
-        reserve(&context->call_lists, &context->call_lists_size, inputs * input_size + outputs * output_size);
 
-    kernel->miss_counts = miss_counts;
-    if (!has_room)
-        return false;
-
-    char *cursor = context->call_lists;
     call->request.inputs = call->inputs = take_list(&cursor, inputs, sizeof(kernel_input));
     call->sources = take_list(&cursor, inputs, sizeof(input_source));
     call->input_bindings = take_list(&cursor, inputs, sizeof(binding));
@@ -50,7 +44,27 @@ static bool make_lists(call *call)
     call->request.outputs = call->outputs = take_list(&cursor, outputs, sizeof(kernel_output));
     call->output_bindings = take_list(&cursor, outputs, sizeof(binding));
     call->output_arrays = take_list(&cursor, outputs, sizeof(gpucl_array *));
-    return true;
+}
+
+void call_copy(const call *original, void *lists, call *copy)
+{
+    *copy = *original;
+    place_lists(copy, memcpy(lists, original->inputs, call_lists_size(&original->request)));
+}
+
+static bool make_lists(call *call)
+{
+    gpucl_kernel *kernel = call->kernel;
+    gpucl_context *context = kernel->context;
+    void *miss_counts = kernel->miss_counts;
+    bool has_room = reserve(&miss_counts, &kernel->miss_counts_size,
+                            call->request.input_count * sizeof *kernel->miss_counts) &&
+                    reserve(&context->call_lists, &context->call_lists_size, call_lists_size(&call->request));
+
+    kernel->miss_counts = miss_counts;
+    if (has_room)
+        place_lists(call, context->call_lists);
+    return has_room;
 }
 
 static gpucl_status describe_input(call *call, size_t index, const gpucl_value *value, bool needs_data)
@@ -133,7 +147,9 @@ static gpucl_status describe_box(translate_request *request, const gpucl_box *bo
 
 static bool arrays_may_overlap(const gpucl_array *a, const gpucl_array *b)
 {
-    return a->storage->block.memory == b->storage->block.memory &&
+    const device_memory *memory = a->storage->block.memory;
+
+    return (a->storage == b->storage || (memory && memory == b->storage->block.memory)) &&
            layouts_may_overlap(&a->layout, a->offset, &b->layout, b->offset);
 }
 

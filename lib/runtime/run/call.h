@@ -5,6 +5,9 @@
 
 #include "runtime/kernel/kernel.h"
 
+/* A number that has caused so many translations is taken to keep changing. */
+enum { MISSES_BEFORE_LOOSE = 3 };
+
 /* Where an input's elements come from. */
 typedef struct input_source {
     const gpucl_array *array; /* or NULL for a host array or a number */
@@ -42,5 +45,9 @@ typedef struct call_request {
 
 /* Checks the call, and builds its translate_request. */
 gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request, call *call);
+
+/* A copy that lasts, with its lists in memory of that size. */
+size_t call_lists_size(const translate_request *request);
+void call_copy(const call *original, void *lists, call *copy);
 
 #endif

@@ -8,10 +8,10 @@ typedef struct pipeline_step {
     uint64_t seed;
     uint32_t run;
     call_origin origin;
-    history *history; /* gains all that the outputs depend on */
+    history *history; /* gains all that the outputs depend on, once the run is queued */
 } pipeline_step;
 
-/* Makes the outputs and queues the run, without waiting. It takes the context's lock. */
+/* Makes the outputs, and queues the run or holds it back. It takes the context's lock. */
 gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, const pipeline_step *step,
                              gpucl_array **const *places);
 

@@ -2,7 +2,6 @@
 
 #include "os/clock.h"
 #include "os/hardware.h"
-#include "os/stack.h"
 #include "runtime/run/bind.h"
 #include "runtime/translator.h"
 
@@ -29,12 +28,12 @@ gpucl_status translate_candidate(call *call, size_t candidate, variant **out)
     return FAIL_NO_MEMORY();
 }
 
-static void keep_variant(gpucl_kernel *kernel, variant *latest)
+void keep_variant(gpucl_kernel *kernel, chain *variants, variant *latest)
 {
     size_t count = 0, bytes = 0;
 
-    chain_prepend(&kernel->variants, &latest->link);
-    CHAIN_EACH (node, &kernel->variants) {
+    chain_prepend(variants, &latest->link);
+    CHAIN_EACH (node, variants) {
         variant *each = CHAIN_ITEM(node, variant);
 
         bytes += each->plan->arena->total_size;
@@ -68,7 +67,7 @@ static gpucl_status translate_and_keep(call *call)
 
     if (status != GPUCL_OK)
         return status;
-    keep_variant(kernel, call->variant);
+    keep_variant(kernel, &kernel->variants, call->variant);
 
     size_t last = call->variant->plan->candidate_count - 1, forced = (size_t)kernel->forced_candidate;
     if (kernel->forced_candidate <= 0 || last == 0)
@@ -87,26 +86,34 @@ static bool serves_numbers(const variant *variant, const translate_request *requ
     return true;
 }
 
-static gpucl_status find_variant(call *call)
+variant *look_up_variant(chain *variants, const translate_request *request, const variant **near_miss)
 {
-    gpucl_kernel *kernel = call->kernel;
-    const translate_request *request = &call->request;
-    const variant *near_miss = NULL;
-
-    CHAIN_EACH (node, &kernel->variants) {
+    *near_miss = NULL;
+    CHAIN_EACH (node, variants) {
         variant *each = CHAIN_ITEM(node, variant);
 
         if (!variant_serves_shapes(each, request))
             continue;
         if (serves_numbers(each, request)) {
             chain_remove(node);
-            chain_prepend(&kernel->variants, node);
-            call->variant = each;
-            return GPUCL_OK;
+            chain_prepend(variants, node);
+            return each;
         }
-        if (!near_miss)
-            near_miss = each;
+        if (!*near_miss)
+            *near_miss = each;
     }
+    return NULL;
+}
+
+gpucl_status find_variant(call *call)
+{
+    gpucl_kernel *kernel = call->kernel;
+    const translate_request *request = &call->request;
+    const variant *near_miss;
+
+    call->variant = look_up_variant(&kernel->variants, request, &near_miss);
+    if (call->variant)
+        return GPUCL_OK;
     for (size_t i = 0; near_miss && i < request->input_count; i++)
         if (request->inputs[i].use == SCALAR_EXACT && !variant_serves_number(near_miss, request, i))
             kernel->miss_counts[i]++;
@@ -124,45 +131,12 @@ gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, c
     return find_variant(call);
 }
 
-typedef struct load_job {
-    const call *call;
-    variant *variant;
-} load_job;
-
-static gpucl_status load_and_warm_up(void *argument)
-{
-    const load_job *job = argument;
-    gpucl_kernel *kernel = job->call->kernel;
-    backend *backend = kernel->context->backend;
-    variant *variant = job->variant;
-    gpucl_status status = variant->executable
-                              ? GPUCL_OK
-                              : backend->ops->load(backend, &job->call->request, variant->plan,
-                                                   kernel->statistics, &variant->executable);
-
-    if (status == GPUCL_OK)
-        status = backend->ops->warm_up(backend, variant->executable, kernel->progress != NULL);
-    variant->is_ready |= status == GPUCL_OK;
-    variant->is_ready_for_progress |= status == GPUCL_OK && kernel->progress;
-    return status;
-}
-
-/* Scratch is checked first, so that no time goes on building a schedule that cannot run. */
 gpucl_status load_variant(call *call, variant *variant)
 {
     gpucl_kernel *kernel = call->kernel;
-    const plan *plan = variant->plan;
 
-    if (kernel->progress ? variant->is_ready_for_progress : variant->is_ready)
-        return GPUCL_OK;
-    gpucl_status status = pool_check_room(&kernel->context->pool, plan->scratch_bytes, plan->scratch_count);
-    if (status != GPUCL_OK)
-        return status;
-
-    double start = monotonic_seconds();
-    status = call_with_large_stack(load_and_warm_up, &(load_job){call, variant});
-    kernel->statistics[GPUCL_BUILD_SECONDS] += monotonic_seconds() - start;
-    return status;
+    return variant_load(&kernel->context->pool, variant, &call->request, kernel->progress != NULL,
+                        kernel->statistics);
 }
 
 /* Leaves the last error alone if no later schedule needs less. */

@@ -8,6 +8,14 @@
 /* Fills in `call`, and finds or makes its variant. The kernel keeps that until its next call or change. */
 gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, call *call);
 
+/* The same, for a call that is described already. */
+gpucl_status find_variant(call *call);
+
+/* A kernel's lists of variants have the latest used first, and drop the oldest. A near miss has the request's
+ * shapes, but serves other numbers. */
+variant *look_up_variant(chain *variants, const translate_request *request, const variant **near_miss);
+void keep_variant(gpucl_kernel *kernel, chain *variants, variant *latest);
+
 /* Translates one schedule. The variant is in no list, and has one reference. */
 gpucl_status translate_candidate(call *call, size_t candidate, variant **out);
 

@@ -135,7 +135,7 @@ static gpucl_status time_variant(const call *call, variant *trial, const binding
 
     /* No history has these runs, so if they fail they spoil nothing. */
     if (trial->plan->can_fail)
-        status = failures_watch(&context->failures, (watched_run){.variant = trial}, NULL, &arguments.record);
+        status = failures_watch(&context->failures, (watched_run){.variant = trial}, &arguments.record);
     for (int i = 0; status == GPUCL_OK && i <= MAX_TIMINGS && (i <= MIN_TIMINGS || spent < seconds_per_trial);
          i++) {
         double start = monotonic_seconds();

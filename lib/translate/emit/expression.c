@@ -265,7 +265,7 @@ static const char *matrix_step(printer *printer, const ir_op *op)
 
 static const char *exchange(printer *printer, const ir_op *op)
 {
-    template_key key = {.name = "exchange", .type = op->type == IR_BOOL ? IR_I32 : op->type};
+    template_key key = {.name = ir_codes[op->code].name, .type = op->type == IR_BOOL ? IR_I32 : op->type};
     const char *function = template_require(printer->program->templates, key);
 
     return FORMAT("%s(%s, %d)", function, value_of(printer, op->args[0]), (int)op->integer);
@@ -314,6 +314,7 @@ const char *definition(printer *printer, const ir_op *op)
         return FORMAT("%s.s%x%s", operand(printer, op->args[0]), (unsigned)op->integer,
                       op->type == IR_BOOL ? " != 0" : "");
     case IR_SHUFFLE: return shuffle(printer, op);
+    case IR_SHIFT:
     case IR_EXCHANGE: return exchange(printer, op);
     case IR_ANY: return call(printer, untyped_template(printer, "any"), op);
     case IR_MATRIX_STEP: return matrix_step(printer, op);

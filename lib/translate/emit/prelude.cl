@@ -224,6 +224,26 @@ TYPE gpucl_exchange(TYPE value, int mask)
     return both.value;
 }
 
+//: shift_word
+/* The word of the work-item so many further on in this warp, or its own if there is none. */
+int gpucl_shift_word(int word, int distance)
+{
+    if (distance < 0)
+        asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, -1;" : "+r"(word) : "r"(-distance));
+    else
+        asm volatile("shfl.sync.down.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
+    return word;
+}
+
+//: shift
+TYPE gpucl_shift(TYPE value, int distance)
+{
+    union { TYPE value; int words[2]; } both = {value};
+    for (int i = 0; i < sizeof value / 4; i++)
+        both.words[i] = gpucl_shift_word(both.words[i], distance);
+    return both.value;
+}
+
 //: copy emulated
 #define gpucl_copy(cache, bytes, to, from) *(__local UINT *)(to) = *(__global const UINT *)(size_t)(from)
 

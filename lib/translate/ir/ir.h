@@ -54,6 +54,7 @@ typedef struct ir_buffer {
     int alignment;
     bool is_aliased; /* an input that is also an output, or that output */
     bool is_filled;  /* a group's own, with no store to come, so that equal loads can be shared */
+    bool is_padded;  /* its maker knows that each load is in range, whatever guards it */
     const double *values;
 } ir_buffer;
 

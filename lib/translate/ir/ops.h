@@ -115,6 +115,7 @@ enum {
     X(IR_PERMUTE, "permute", 2, IR_PURE)            /* lanes of a, chosen by those of b */                   \
     X(IR_ANY, "any", 1, IR_PURE)                                                                             \
     X(IR_EXCHANGE, "exchange", 1, 0)                /* from the work-item whose id differs in bit `integer` */ \
+    X(IR_SHIFT, "shift", 1, 0)                      /* from the one `integer` further on in its warp */      \
     X(IR_GATHER, "gather", 1, 0)                    /* `buffer` at an offset for each lane */                \
     X(IR_STRIDED_LOAD, "strided_load", 1, 0)        /* bytes that lie `integer` apart, from an offset on */  \
     X(IR_SCATTER, "scatter", 3, IR_EFFECT)          /* offsets, values, which lanes */                       \

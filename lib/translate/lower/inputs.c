@@ -88,6 +88,8 @@ static value *loose_scalar(lowering *lowering, size_t index, double known)
     if (input->kind != INPUT_REAL && lowering->translation->inputs[index].takes_any_value) {
         if (input->kind == INPUT_BOOLEAN)
             assume_between(lowering, index, 0, 1);
+        else if (input->use == SCALAR_BETWEEN)
+            assume_between(lowering, index, input->low, input->high);
         else
             assume_bucket(lowering, index, known);
     }

@@ -33,6 +33,12 @@ void optimise_sweep(sweep *sweep)
     restructure(sweep, false);
 }
 
+void unroll_short_loops(sweep *sweep)
+{
+    write_out_counts(sweep);
+    restructure(sweep, true);
+}
+
 void specialise_interior(sweep *sweep)
 {
     cell_box whole = sweep->box;

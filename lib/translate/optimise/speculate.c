@@ -25,6 +25,8 @@ static bool is_safe(const translation *translation, const ir_op *op)
     switch (op->code) {
     case IR_READ: return is_safe_read(&translation->request->inputs[op->integer], op);
     case IR_LOAD:
+        if (buffer->is_padded)
+            return true;
         return buffer->space != IR_SPACE_PRIVATE &&
                range_is_within(op->args[0]->range, (double)buffer->first,
                                (double)(buffer->first + buffer->length - 1));
@@ -59,18 +61,19 @@ bool mark_safe(const sweep *sweep)
     return marking.can_lift;
 }
 
-static int cost_of_if(const translate_request *request, const ir_op *op, int allowance);
+static int cost_of_if(const translation *translation, const ir_op *op, int allowance);
 
-static int cost_of(const translate_request *request, const ir_op *op, int allowance)
+static int cost_of(const translation *translation, const ir_op *op, int allowance)
 {
     unsigned flags = ir_codes[op->code].flags;
 
     if (op->code == IR_IF)
-        return cost_of_if(request, op, allowance);
-    if (!op->safe && !(flags & IR_PURE))
+        return cost_of_if(translation, op, allowance);
+    if ((!op->safe && !(flags & IR_PURE)) || (op->code == IR_READ && translation->keeps_reads_guarded))
         return TOO_COSTLY;
     /* Without fp64 such a value would be checked, and could fail where it was not needed. */
-    if (op->type == IR_WHOLE && !request->device.has_fp64 && !range_is_whole_below(op->range, EXACT_F64))
+    if (op->type == IR_WHOLE && !translation->request->device.has_fp64 &&
+        !range_is_whole_below(op->range, EXACT_F64))
         return TOO_COSTLY;
     switch (op->code) {
     case IR_FLOOR:
@@ -86,13 +89,13 @@ static int cost_of(const translate_request *request, const ir_op *op, int allowa
     }
 }
 
-static int cost_of_if(const translate_request *request, const ir_op *op, int allowance)
+static int cost_of_if(const translation *translation, const ir_op *op, int allowance)
 {
     int cost = 1;
 
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < op->bodies[side]->ops.count && cost <= allowance; i++)
-            cost += cost_of(request, op->bodies[side]->ops.items[i], allowance - cost);
+            cost += cost_of(translation, op->bodies[side]->ops.items[i], allowance - cost);
     return cost;
 }
 
@@ -118,21 +121,21 @@ static bool has_slow_step(const ir_block *block)
     return false;
 }
 
-static bool is_cheap_if(const translate_request *request, const ir_op *op)
+static bool is_cheap_if(const translation *translation, const ir_op *op)
 {
     if (op->code != IR_IF)
         return false;
     int allowance = skips_one_iteration(op) ? MOST_LIKELY_COST : MOST_COST;
     /* A GPU's branch costs little, and a warp may well skip it. */
-    if (allowance == MOST_COST && request->device.kind == DEVICE_GPU &&
+    if (allowance == MOST_COST && translation->request->device.kind == DEVICE_GPU &&
         (has_slow_step(op->bodies[0]) || has_slow_step(op->bodies[1])))
         return false;
-    return cost_of_if(request, op, allowance) <= allowance;
+    return cost_of_if(translation, op, allowance) <= allowance;
 }
 
 static ir_op *select_if_cheap(rewriter *rewriter, ir_op *op)
 {
-    if (!is_cheap_if(rewriter->sweep->translation->request, op))
+    if (!is_cheap_if(rewriter->sweep->translation, op))
         return rewrite_copy(rewriter, op);
 
     ir_op **chosen = rewrite_body(rewriter, op->bodies[0]), **others = rewrite_body(rewriter, op->bodies[1]);
@@ -143,19 +146,19 @@ static ir_op *select_if_cheap(rewriter *rewriter, ir_op *op)
 }
 
 typedef struct search {
-    const translate_request *request;
+    const translation *translation;
     bool has_cheap_if;
 } search;
 
 static void look_for_cheap_if(ir_op *op, void *context)
 {
     search *search = context;
-    search->has_cheap_if |= is_cheap_if(search->request, op);
+    search->has_cheap_if |= is_cheap_if(search->translation, op);
 }
 
 bool speculate(sweep *sweep)
 {
-    search search = {sweep->translation->request, false};
+    search search = {sweep->translation, false};
     bool can_lift = mark_safe(sweep);
 
     ir_walk(sweep->function->body, look_for_cheap_if, &search);

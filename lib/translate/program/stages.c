@@ -1,4 +1,6 @@
 /* Divides a kernel into stages, and each stage into its interior and its border. */
+#include "translate/program/stages.h"
+
 #include <string.h>
 
 #include "translate/optimise/optimise.h"
@@ -21,7 +23,7 @@ static ir_function *finished(sweep sweep, kernel_buffers buffers)
 }
 
 /* The border is a small part of the work, so its loops stay rolled, which shortens the build. */
-static stage make_stage(sweep general, kernel_buffers buffers)
+stage make_stage(sweep general, kernel_buffers buffers)
 {
     sweep interior = {general.translation, general.box, kept(&general)};
 
@@ -42,7 +44,8 @@ stage_list optimise_kernel(translation *translation, ir_function *kernel)
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         translation->cells.factor[axis][axis] = axis == 0 || axis < translation->request->axis_count;
     optimise_sweep(&last);
-    find_footprints(&last);
+    if (!translation->is_fused)
+        find_footprints(&last);
     bool has_row = make_cells_of_row(&last);
     if (has_row || unflatten_cells(&last))
         optimise_sweep(&last);

@@ -48,6 +48,8 @@ int nearer_dimension(const memory_access *access, int a, int b)
 bool access_is_in_range(const memory_access *access)
 {
     const ir_buffer *buffer = access->op->buffer;
+    if (buffer->is_padded)
+        return access->op->safe;
     return access->is_bounded && access->low >= (double)buffer->first &&
            access->high < (double)(buffer->first + buffer->length);
 }

@@ -50,17 +50,6 @@ static schedule plain_schedule(const summary *summary)
     return plain;
 }
 
-static void add_launch(scheduler *scheduler, const char *role, ir_function *function, plan_launch launch)
-{
-    translation *translation = scheduler->translation;
-
-    if (launch.group_count == 0)
-        return;
-    ir_remove_dead(function);
-    translation_trace(translation, "scheduling", function);
-    LIST_PUSH(translation->arena, scheduler->program.kernels, (scheduled_kernel){role, function, launch});
-}
-
 static void add_stage(scheduler *scheduler, const summary *whole, const schedule *schedule, bool is_last)
 {
     translation *translation = scheduler->translation;
@@ -75,16 +64,16 @@ static void add_stage(scheduler *scheduler, const summary *whole, const schedule
         if (totals->totals.items[i].placement == TOTAL_IN_ONE_ROW) {
             plan_launch launch = {0};
             ir_function *clearing = build_clearing(translation, &totals->totals.items[i], &launch);
-            add_launch(scheduler, "clear", clearing, launch);
+            add_scheduled_kernel(translation, &scheduler->program, "clear", clearing, launch);
         }
     }
-    add_launch(scheduler, "cells", function, cells);
+    add_scheduled_kernel(translation, &scheduler->program, "cells", function, cells);
     if (whole->has_checks)
         scheduler->fallible_launches = scheduler->program.kernels.count;
     for (size_t i = 0; i < total_count; i++) {
         plan_launch launch = {0};
         ir_function *finishing = build_finishing(translation, &totals->totals.items[i], &launch);
-        add_launch(scheduler, "finish", finishing, launch);
+        add_scheduled_kernel(translation, &scheduler->program, "finish", finishing, launch);
     }
     text_add(&scheduler->description, "%s", is_last ? "" : "first, into scratch memory: ");
     describe_schedule(&scheduler->description, schedule);

@@ -43,7 +43,12 @@ static const target_costs cpu = {.hertz = 3.2e9,
                                  .restart_bytes = 300,
                                  .launch_seconds = 25e-6,
                                  .group_cycles = 630,
-                                 .build_seconds = 100e-6};
+                                 .build_seconds = 100e-6,
+                                 .program_seconds = 0.2,
+                                 .fused_operations = 3,
+                                 .ring_rate = 32,
+                                 .ring_share = 0.8,
+                                 .row_cycles = 60};
 
 /* Fitted to an NVIDIA H100, with bench/candidates. */
 static const target_costs gpu = {.hertz = 1.75e9,
@@ -90,7 +95,12 @@ static const target_costs gpu = {.hertz = 1.75e9,
                                  .border_cycles = 1.08,
                                  .launch_seconds = 4e-6,
                                  .group_cycles = 105,
-                                 .build_seconds = 25e-6};
+                                 .build_seconds = 25e-6,
+                                 .program_seconds = 0.1,
+                                 .fused_operations = 3.6,
+                                 .ring_rate = 128,
+                                 .row_cycles = 150,
+                                 .lone_warp_cycles = 2};
 
 const target_costs *target_costs_of(const device_figures *device)
 {

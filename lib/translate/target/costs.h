@@ -55,7 +55,18 @@ typedef struct target_costs {
     double launch_seconds, group_cycles;
     double ramp;          /* the share of one group's time for which a GPU is not yet full, or no longer */
     double build_seconds; /* for each operation in the text */
+
+    /* For the rough estimate of a fused group. */
+    double program_seconds;  /* that any build takes */
+    double fused_operations; /* of a digest, that a unit does in a cycle, each on a whole vector or warp */
+    double ring_rate;        /* bytes a cycle, from the cache or the local memory that holds the rings */
+    double ring_share;       /* of a CPU's second cache, that rings can count on */
+    double row_cycles;       /* to begin a row of a ring */
+    double lone_warp_cycles; /* for each operation, where no other warp fills the gaps */
 } target_costs;
+
+/* How many times longer the C loop takes over an operation than compiled code does. */
+enum { C_LOOP_SLOWDOWN = 4 };
 
 const target_costs *target_costs_of(const device_figures *device);
 

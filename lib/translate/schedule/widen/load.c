@@ -118,7 +118,7 @@ static int64_t place_in_record(const summary *summary, const memory_access *acce
     double first = access->low, last = access->low, reach = 4 * MAX_LANES;
     int used = 0;
 
-    if (!access_is_in_range(access) || summary->accesses.count > MOST_COMPARED)
+    if (!access->is_bounded || !access_is_in_range(access) || summary->accesses.count > MOST_COMPARED)
         return -1;
     for (int round = 0; round < 2; round++) {
         double start = fmin(first + floor((access->low - first) / lanes) * lanes, last + 1 - lanes);

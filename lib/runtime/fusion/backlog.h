@@ -1,0 +1,66 @@
+/* Runs that have been asked for and are held back, so that they can be fused. The context's lock is held
+ * throughout. */
+#ifndef GPUCL_RUNTIME_FUSION_BACKLOG_H
+#define GPUCL_RUNTIME_FUSION_BACKLOG_H
+
+#include "runtime/future.h"
+#include "runtime/run/submit.h"
+#include "translate/fusion.h"
+
+enum { MOST_HELD = 512, REMEMBERED_HASHES = 512 };
+
+/* It has a reference to each of its variants, and its own copies of the call's lists and arrays. */
+typedef struct held_run {
+    call call;
+    submission submission;
+    history *waiter;      /* or NULL */
+    gpucl_future *future; /* or NULL */
+    variant *alone;
+    variant *digest; /* or NULL */
+} held_run;
+
+/* Forgets the oldest. */
+typedef struct hash_set {
+    uint64_t hashes[REMEMBERED_HASHES];
+    size_t count;
+} hash_set;
+
+static inline bool hash_set_has(const hash_set *set, uint64_t hash)
+{
+    for (size_t i = 0; i < set->count && i < REMEMBERED_HASHES; i++)
+        if (set->hashes[i] == hash)
+            return true;
+    return false;
+}
+
+/* Returns whether it was new. */
+static inline bool hash_set_add(hash_set *set, uint64_t hash)
+{
+    if (hash_set_has(set, hash))
+        return false;
+    set->hashes[set->count++ % REMEMBERED_HASHES] = hash;
+    return true;
+}
+
+typedef struct backlog {
+    gpucl_context *context;
+    held_run *runs[MOST_HELD];
+    int count;
+
+    planner *planner;
+    forced_fusion forced;
+    uint64_t last_identity;
+    chain groups; /* of fused_groups, the latest used first */
+
+    /* Seconds that may still go on building groups, and the programs that have been counted. All is by
+     * estimate, so that the same runs are always fused alike. */
+    double allowance;
+    hash_set programs;
+    int credited; /* of the runs */
+
+    gpucl_fusion_callback *explain;
+    void *explain_data;
+    hash_set explained;
+} backlog;
+
+#endif

@@ -1,0 +1,128 @@
+#include "runtime/fusion/flush.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "runtime/fusion/divide.h"
+#include "runtime/fusion/launch.h"
+
+static void explain(backlog *backlog, const run_graph *graph, run_span span, const variant *variant)
+{
+    const char *obstacle = graph ? planner_explain(backlog->planner, graph, span) : NULL;
+    const plan *plan = variant->plan;
+    char name[512], description[MESSAGE_SIZE];
+
+    name_runs(&backlog->runs[span.first], span.length, span.repeats, name, sizeof name);
+    snprintf(description, sizeof description, "%s: %s\n%s%s%s%s", span.form ? "Fused" : "Alone", name,
+             obstacle ? "Not with the next run: " : "", obstacle ? obstacle : "", obstacle ? "\n" : "",
+             plan->schedule ? plan->schedule : "");
+    if (hash_set_add(&backlog->explained, hash_string(0, description)))
+        backlog->explain(description, plan->source, backlog->explain_data);
+}
+
+/* Frees the memory of each storage whose latest value these runs have left with no reader. */
+static void vacate_dead(backlog *backlog, const backlog_graph *linked, int first, int end)
+{
+    const run_graph *graph = &linked->graph;
+
+    for (int round = 0; round < 2; round++) {
+        for (int i = first; i < end; i++) {
+            const translate_request *request = &backlog->runs[i]->call.request;
+
+            for (size_t j = 0; j < request->input_count + request->output_count; j++) {
+                int value = j < request->input_count
+                                ? graph->runs[i].inputs[j]
+                                : graph->runs[i].first_output + (int)(j - request->input_count);
+                storage *storage = value < 0 ? NULL : linked->arrays[value]->storage;
+
+                if (storage && round == 0)
+                    storage->latest_value = value;
+                else if (storage && storage->latest_value == value && graph->values[value].is_movable &&
+                         !is_needed_after(&graph->values[value], end))
+                    storage_vacate(backlog->context, storage);
+            }
+        }
+    }
+}
+
+static void queue_step(backlog *backlog, const backlog_graph *graph, const ready_step *step)
+{
+    run_span span = step->planned.span;
+
+    if (step->fused && launch_group(backlog, graph, span.first, step->fused, &step->operands)) {
+        if (backlog->explain)
+            explain(backlog, &graph->graph, span, step->fused->variant);
+        vacate_dead(backlog, graph, span.first, span_end(span));
+        return;
+    }
+    for (int i = span.first; i < span_end(span); i++) {
+        (step->is_idle ? skip_run : launch_alone)(backlog->runs[i]);
+        if (backlog->explain && !step->is_idle)
+            explain(backlog, &graph->graph, (run_span){.first = i, .length = 1, .repeats = 1},
+                    backlog->runs[i]->alone);
+        vacate_dead(backlog, graph, i, i + 1);
+    }
+}
+
+/* Gives how many runs it has queued: none if there is no memory. */
+static int queue_fused(backlog *backlog, bool is_open_ended, arena *arena)
+{
+    if (setjmp(arena->escape))
+        return 0;
+    ready_division division = divide_backlog(backlog, is_open_ended, arena);
+
+    for (int i = 0; i < division.graph.graph.value_count; i++)
+        if (division.graph.is_overwritten_first[i])
+            storage_vacate(backlog->context, division.graph.arrays[i]->storage);
+    for (size_t i = 0; i < division.count; i++)
+        queue_step(backlog, &division.graph, &division.steps[i]);
+    return span_end(division.steps[division.count - 1].planned.span);
+}
+
+static void retire(held_run *run)
+{
+    const call *call = &run->call;
+    backend *backend = call->kernel->context->backend;
+
+    for (size_t i = 0; i < call->request.input_count; i++)
+        if (call->sources[i].array)
+            array_let_go(call->sources[i].array, false);
+    for (size_t i = 0; i < call->request.output_count; i++)
+        array_let_go(call->output_arrays[i], true);
+    if (run->future)
+        future_let_go(run->future);
+    if (run->digest)
+        variant_release(backend, run->digest);
+    variant_release(backend, run->alone);
+    call->kernel->held_runs--;
+    free(run);
+}
+
+void flush_backlog(backlog *backlog, bool is_open_ended)
+{
+    gpucl_context *context = backlog->context;
+    arena *arena = backlog->count > 1 && !context->is_lost ? arena_create() : NULL;
+    char last_error[MESSAGE_SIZE];
+
+    /* No call fails for what goes wrong here. */
+    snprintf(last_error, sizeof last_error, "%s", gpucl_last_error());
+    int count = arena ? queue_fused(backlog, is_open_ended, arena) : 0;
+    arena_destroy(arena);
+    for (int i = 0; i < (count ? count : backlog->count); i++) {
+        if (!count)
+            launch_alone(backlog->runs[i]);
+        if (!count && backlog->explain)
+            explain(backlog, NULL, (run_span){.first = i, .length = 1, .repeats = 1},
+                    backlog->runs[i]->alone);
+        retire(backlog->runs[i]);
+    }
+    count = count ? count : backlog->count;
+    backlog->count -= count;
+    backlog->credited = backlog->credited > count ? backlog->credited - count : 0;
+    memmove(backlog->runs, backlog->runs + count, (size_t)backlog->count * sizeof(held_run *));
+    if (backlog->count == 0)
+        context->flush = NULL;
+    set_message("%s", last_error);
+}

@@ -1,0 +1,160 @@
+#include "runtime/fusion/groups.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "os/clock.h"
+#include "runtime/accounts.h"
+#include "runtime/translator.h"
+
+/* A first run may take three times as long as unfused. The rest is for the runs that stay alone, and for the
+ * estimate's errors. */
+static const double build_share = 1.8;
+
+static bool is_new_program(backlog *backlog, const plan *plan)
+{
+    return plan->source && hash_set_add(&backlog->programs, hash_string(0, plan->source));
+}
+
+void credit_run(backlog *backlog, const held_run *run)
+{
+    double seconds = run->alone->plan->estimated_seconds;
+
+    if (run->digest && !run->alone->is_credited && is_new_program(backlog, run->alone->plan))
+        seconds += run->digest->plan->build_seconds;
+    run->alone->is_credited |= run->digest != NULL;
+    backlog->allowance += build_share * seconds;
+}
+
+fused_group *find_group(backlog *backlog, const group *group)
+{
+    CHAIN_EACH (node, &backlog->groups) {
+        if (groups_equal(&CHAIN_ITEM(node, fused_group)->group, group)) {
+            chain_remove(node);
+            chain_prepend(&backlog->groups, node);
+            return CHAIN_ITEM(node, fused_group);
+        }
+    }
+    return NULL;
+}
+
+/* A kernel of the same file as the last gives only its line. */
+void name_runs(held_run *const *runs, int length, int repeats, char *name, size_t size)
+{
+    size_t used = 0;
+
+    for (int i = 0; i < length && used < size; i++) {
+        const gpucl_kernel *kernel = runs[i]->call.kernel;
+        const char *line = strrchr(kernel->name, ':');
+        bool is_same_file =
+            i > 0 && line && strcmp(kernel->source.name, runs[i - 1]->call.kernel->source.name) == 0;
+
+        used += (size_t)snprintf(name + used, size - used, "%s%s", i ? " + " : "",
+                                 is_same_file ? line + 1 : kernel->name);
+    }
+    if (repeats > 1 && used < size)
+        snprintf(name + used, size - used, ", %d times over", repeats);
+}
+
+/* The schedules' estimate knows more than the planner's, such as that a kernel alone reuses what it loads. */
+static bool is_slower_than_alone(const plan *fused, const group *group, held_run *const *runs)
+{
+    double alone = 0;
+
+    for (int i = 0; i < group->length; i++) {
+        if (runs[i]->alone->plan->estimated_seconds <= 0)
+            return false;
+        alone += runs[i]->alone->plan->estimated_seconds;
+    }
+    return group->form == FUSION_CELLS && !group->has_small_tiles &&
+           fused->estimated_seconds > alone * group->repeats;
+}
+
+fused_group *add_group(backlog *backlog, const group *group, held_run *const *runs)
+{
+    fused_group *fused = calloc(1, sizeof *fused);
+    double start = monotonic_seconds();
+    char name[512];
+    plan *plan;
+
+    if (!fused)
+        return NULL;
+    name_runs(runs, group->length, group->repeats, name, sizeof name);
+    fused->group = *group;
+    fused->statistics = open_account(backlog->context, name);
+    chain_prepend(&backlog->groups, &fused->link);
+
+    gpucl_status status =
+        translator_make_group_plan(group, &backlog->context->backend->device.figures, &plan);
+    fused->statistics[GPUCL_TRANSLATIONS]++;
+    fused->statistics[GPUCL_TRANSLATE_SECONDS] += monotonic_seconds() - start;
+    fused->statistics[GPUCL_BUILD_FAILURES] += status == GPUCL_ERROR_INTERNAL;
+    if (status != GPUCL_OK) {
+        refuse_group(backlog, fused, gpucl_last_error());
+        return fused;
+    }
+    fused->variant = variant_create(plan->request, plan,
+                                    runs[group->fallible > 0 ? group->fallible : 0]->call.kernel->name);
+    if (!fused->variant) {
+        plan_destroy(plan);
+        refuse_group(backlog, fused, "out of host memory");
+    } else if (is_slower_than_alone(plan, group, runs)) {
+        refuse_group(backlog, fused, "by its schedule's estimate, it would be slower");
+    }
+    return fused;
+}
+
+double build_group(backlog *backlog, fused_group *fused, double build_seconds)
+{
+    variant *variant = fused->variant;
+
+    if (!variant || variant->is_ready)
+        return variant ? 0 : INFINITY;
+    if (!backlog->forced.form && variant->plan->source &&
+        !hash_set_has(&backlog->programs, hash_string(0, variant->plan->source))) {
+        if (backlog->allowance < build_seconds)
+            return build_seconds;
+        backlog->allowance -= build_seconds;
+        is_new_program(backlog, variant->plan);
+    }
+    gpucl_status status =
+        variant_load(&backlog->context->pool, variant, variant->plan->request, false, fused->statistics);
+    if (status == GPUCL_OK)
+        return 0;
+    context_note(backlog->context, status);
+    refuse_group(backlog, fused, gpucl_last_error());
+    return INFINITY;
+}
+
+void refuse_group(backlog *backlog, fused_group *fused, const char *reason)
+{
+    char note[MESSAGE_SIZE];
+
+    if (backlog->explain) {
+        snprintf(note, sizeof note, "A group of %d kernels was given up: %.4000s\n", fused->group.length,
+                 reason);
+        backlog->explain(note, NULL, backlog->explain_data);
+    }
+    if (fused->variant)
+        variant_release(backlog->context->backend, fused->variant);
+    fused->variant = NULL;
+}
+
+void forget_groups(backlog *backlog, size_t kept)
+{
+    size_t count = 0;
+
+    CHAIN_EACH (node, &backlog->groups) {
+        fused_group *fused = CHAIN_ITEM(node, fused_group);
+
+        if (++count <= kept)
+            continue;
+        if (fused->variant)
+            variant_release(backlog->context->backend, fused->variant);
+        chain_remove(node);
+        free(fused);
+    }
+}

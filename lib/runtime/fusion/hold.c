@@ -1,0 +1,164 @@
+#include "runtime/fusion/hold.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/fusion/flush.h"
+#include "runtime/fusion/groups.h"
+#include "runtime/run/select.h"
+
+backlog *require_backlog(gpucl_context *context)
+{
+    if (!context->backlog && (context->backlog = calloc(1, sizeof *context->backlog))) {
+        context->backlog->context = context;
+        chain_init(&context->backlog->groups);
+    }
+    return context->backlog;
+}
+
+void backlog_destroy(gpucl_context *context)
+{
+    if (!context->backlog)
+        return;
+    forget_groups(context->backlog, 0);
+    planner_destroy(context->backlog->planner);
+    free(context->backlog);
+    context->backlog = NULL;
+}
+
+gpucl_status gpucl_context_explain_fusion(gpucl_context *context, gpucl_fusion_callback *callback,
+                                          void *user_data)
+{
+    gpucl_status status = context_enter(context);
+
+    if (status != GPUCL_OK)
+        return status;
+    if (!require_backlog(context))
+        return context_leave(context, FAIL_NO_MEMORY());
+    context_flush(context);
+    context->backlog->explain = callback;
+    context->backlog->explain_data = user_data;
+    context->backlog->explained.count = 0;
+    return context_leave(context, GPUCL_OK);
+}
+
+static bool can_hold_array(const gpucl_array *array, bool is_written)
+{
+    const storage *storage = array->storage;
+
+    if (storage->owner != STORAGE_POOLED || storage->mapped_by)
+        return false;
+    return (is_written && array->fills_storage) ||
+           (!storage->is_discarded && !history_is_known_spoilt(&array->context->failures, &storage->history));
+}
+
+bool can_hold(const call *call)
+{
+    const gpucl_kernel *kernel = call->kernel;
+    bool can =
+        !call->has_host_arrays && !kernel->progress && !kernel->is_tuning && kernel->forced_candidate < 0;
+
+    for (size_t i = 0; i < call->request.input_count && can; i++)
+        can = !call->sources[i].array ||
+              (!call->inputs[i].is_window && can_hold_array(call->sources[i].array, false));
+    for (size_t i = 0; i < call->request.output_count && can; i++)
+        can = !call->output_arrays[i] || can_hold_array(call->output_arrays[i], true);
+    return can;
+}
+
+static held_run *copy_run(const submission *submission)
+{
+    const call *original = submission->call;
+    size_t inputs = original->request.input_count, outputs = original->request.output_count;
+    held_run *run =
+        malloc(sizeof *run + (inputs + outputs) * sizeof(gpucl_array) + call_lists_size(&original->request));
+
+    if (!run)
+        return NULL;
+    gpucl_array *arrays = (gpucl_array *)(run + 1);
+    call *call = &run->call;
+
+    call_copy(original, arrays + inputs + outputs, call);
+    for (size_t i = 0; i < inputs; i++) {
+        if (call->sources[i].array) {
+            array_hold(call->sources[i].array, false, &arrays[i]);
+            call->sources[i].array = &arrays[i];
+        }
+    }
+    for (size_t i = 0; i < outputs; i++) {
+        array_hold(call->output_arrays[i], true, &arrays[inputs + i]);
+        call->output_arrays[i] = &arrays[inputs + i];
+    }
+    run->submission = *submission;
+    run->submission.call = call;
+    run->submission.was_held = true;
+    run->waiter = submission->history;
+    run->alone = call->variant;
+    run->alone->references++;
+    run->digest = NULL;
+    call->kernel->held_runs++;
+    return run;
+}
+
+static bool generates(const held_run *run, const storage *storage)
+{
+    bool is_generator = run->call.request.output_count == 1 &&
+                        run->call.output_arrays[0]->storage == storage && !run->alone->plan->can_fail;
+
+    for (size_t i = 0; i < run->call.request.input_count && is_generator; i++)
+        is_generator = !run->call.sources[i].array;
+    return is_generator;
+}
+
+/* A run that reads no array, as one that makes zeros, moves next to its first reader. */
+static void fetch_generator(backlog *backlog, const storage *storage)
+{
+    if (storage->held_uses != 1 || storage->held_writes != 1)
+        return;
+    for (int i = backlog->count - 1; i >= 0; i--) {
+        held_run *run = backlog->runs[i];
+
+        if (run->call.output_arrays[0]->storage != storage)
+            continue;
+        if (generates(run, storage)) {
+            memmove(&backlog->runs[i], &backlog->runs[i + 1],
+                    (size_t)(backlog->count - 1 - i) * sizeof(held_run *));
+            backlog->runs[backlog->count - 1] = run;
+        }
+        return;
+    }
+}
+
+static void flush_all(gpucl_context *context)
+{
+    flush_backlog(context->backlog, false);
+}
+
+gpucl_status hold_run(const submission *submission, gpucl_future *future)
+{
+    call *call = submission->call;
+    gpucl_context *context = call->kernel->context;
+    backlog *backlog = require_backlog(context);
+    /* A mistake in a native function is the caller's, so it is reported at once. */
+    gpucl_status status = !backlog                     ? FAIL_NO_MEMORY()
+                          : call->request.native_count ? load_or_give_way(call)
+                                                       : GPUCL_OK;
+
+    if (status != GPUCL_OK)
+        return status;
+    for (size_t i = 0; i < call->request.input_count; i++)
+        if (call->sources[i].array)
+            fetch_generator(backlog, call->sources[i].array->storage);
+
+    held_run *run = copy_run(submission);
+    if (!run)
+        return FAIL_NO_MEMORY();
+    run->future = future;
+    if (future)
+        future_hold(future);
+    backlog->runs[backlog->count++] = run;
+    context->flush = flush_all;
+    if (backlog->count == MOST_HELD)
+        flush_backlog(backlog, true);
+    return GPUCL_OK;
+}

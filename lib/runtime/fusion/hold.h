@@ -1,0 +1,18 @@
+/* Holding runs back. The context's lock is held throughout. */
+#ifndef GPUCL_RUNTIME_FUSION_HOLD_H
+#define GPUCL_RUNTIME_FUSION_HOLD_H
+
+#include "runtime/fusion/backlog.h"
+
+/* Whether nothing that the caller does before the next wait can tell that the run has not been queued. */
+bool can_hold(const call *call);
+
+/* In place of submit(). The submission's history may be NULL, and must otherwise last until the next flush.
+ * So may `future`. */
+gpucl_status hold_run(const submission *submission, gpucl_future *future);
+
+/* NULL if there is no memory. */
+backlog *require_backlog(gpucl_context *context);
+void backlog_destroy(gpucl_context *context);
+
+#endif

@@ -1,0 +1,56 @@
+/* A digest is a kernel as fusion takes it: a function of a cell of its grid, which writes every component
+ * of that cell at its top level, and a summary of what it reads and costs. */
+#ifndef GPUCL_TRANSLATE_FUSION_DIGEST_H
+#define GPUCL_TRANSLATE_FUSION_DIGEST_H
+
+#include "translate/fusion/reach.h"
+#include "translate/translation.h"
+
+typedef struct digest_input {
+    kernel_input described;
+    const char *name;
+    gridding axes;
+    bool is_used;
+    bool is_read_flat;     /* by one subscript that counts through all its elements */
+    bool is_read_in_place; /* only at the reader's own cell */
+    bool is_read_in_a_loop;
+    double places, written_places; /* cells of it that a cell reads, and how many of those the text has */
+    LIST(reach) reaches;           /* each once */
+} digest_input;
+
+typedef struct digest_output {
+    const char *key;
+    array_layout layout;
+    reduction reduce;
+    int components;      /* 0 if it is reduced */
+    int first_component; /* among those of all the outputs */
+} digest_output;
+
+struct digest {
+    const char *obstacle; /* why it can be in no group; or NULL, and then the rest is set */
+    const ir_function *function;
+    const reach **reach_of; /* by the id of a read */
+    grid grid;
+    digest_input *inputs;
+    size_t input_count;
+    digest_output *outputs;
+    size_t output_count;
+    int component_count;
+
+    math_setting math;
+    ir_type real;
+    bool has_max_iterations, has_bins, is_generic, verifies_ir;
+    const failure_site *sites;
+    size_t site_count;
+
+    bool can_fail, draws, reduces;
+    bool has_loops, has_long_loops; /* a long one's length may depend on the data */
+    double operations;              /* for a cell away from the edges, in single precision's worth */
+    double size, text_operations;   /* of the function, with and without its subscripts and edge tests */
+    int64_t private_bytes;
+};
+
+/* Takes the lowered kernel. */
+const digest *digest_kernel(translation *translation, ir_function *kernel);
+
+#endif

@@ -1,0 +1,91 @@
+/* The rough figures that rank groups. They come from the digests alone, since a planner tries thousands. */
+#include <math.h>
+
+#include "translate/fusion/group.h"
+#include "translate/target/costs.h"
+
+/* Bytes that move for each that a scattered read wants. */
+enum { SCATTERED_WASTE = 4 };
+
+double operation_seconds(const device_figures *device, double operations)
+{
+    const target_costs *costs = target_costs_of(device);
+    double lanes = device->kind == DEVICE_GPU ? WARP_SIZE : fmax(device->vector_bytes / 4.0, 1);
+
+    return operations / (costs->fused_operations * lanes * device->compute_units * costs->hertz) *
+           (device->kind == DEVICE_C_LOOP ? C_LOOP_SLOWDOWN : 1);
+}
+
+static double bytes_of(const array_layout *layout)
+{
+    double bytes = (double)element_size(layout->element);
+
+    for (int i = 0; i < layout->rank; i++)
+        bytes *= (double)layout->shape[i];
+    return bytes;
+}
+
+/* A large table may have only a few of its elements read. */
+static double bytes_read(const group *group, int array)
+{
+    const array_layout *layout = array_layout_in(group, array);
+    double wanted = group->arrays[array].age ? INFINITY : 0;
+
+    for (int member = 0; member < group->length; member++) {
+        const digest *digest = member_digest(group, member);
+
+        for (size_t i = 0; i < digest->input_count && group->members[member].is_needed; i++)
+            if (link_of(group, member, i)->kind == LINK_ARRAY && link_of(group, member, i)->slot == array)
+                wanted += grid_cells(&digest->grid) * digest->inputs[i].places *
+                          digest->inputs[i].axes.components * (double)element_size(layout->element);
+    }
+    return fmin(bytes_of(layout), SCATTERED_WASTE * wanted);
+}
+
+double memory_seconds(const group *group, const device_figures *device)
+{
+    const target_costs *costs = target_costs_of(device);
+    double bytes = 0;
+
+    for (int i = 0; i < group->array_count; i++)
+        bytes += bytes_read(group, i);
+    for (int i = 0; i < group->output_count; i++)
+        bytes += costs->write_allocation * bytes_of(&stored_output(group, i)->layout);
+    bool is_gpu = device->kind == DEVICE_GPU;
+    double cache = is_gpu ? costs->second_cache_bytes : (double)target_cache_bytes(device) / 2;
+    double cached_rate = is_gpu ? 2 * costs->memory_rate : costs->third_cache_rate;
+    double cached = fmin(cache / fmax(bytes, 1), 1);
+
+    return bytes * (cached * cached / cached_rate + (1 - cached * cached) / costs->memory_rate) /
+           (device->compute_units * costs->hertz);
+}
+
+double launch_seconds(const group *group, const device_figures *device)
+{
+    int launches = 1;
+
+    for (int i = 0; i < group->output_count; i++)
+        launches += stored_output(group, i)->reduce != REDUCE_NONE;
+    return launches * target_costs_of(device)->launch_seconds;
+}
+
+double copying_seconds(const device_figures *device, int64_t bytes)
+{
+    const target_costs *costs = target_costs_of(device);
+
+    return bytes ? costs->launch_seconds + SCATTERED_WASTE * (double)bytes /
+                                               (costs->memory_rate * device->compute_units * costs->hertz)
+                 : 0;
+}
+
+double overlapped_seconds(double a, double b)
+{
+    return hypot(a, b);
+}
+
+double program_build_seconds(const device_figures *device, double operations)
+{
+    const target_costs *costs = target_costs_of(device);
+
+    return device->kind == DEVICE_C_LOOP ? 0 : costs->program_seconds + operations * costs->build_seconds;
+}

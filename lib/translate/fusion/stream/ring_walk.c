@@ -1,0 +1,462 @@
+/* Builds the launch of a stream in rings. A step is one function on one row of a tile: a load, a stage or a
+ * store. */
+#include "translate/fusion/stream/ring_functions.h"
+#include "translate/schedule/build.h"
+#include "translate/schedule/choose/traits.h"
+
+/* Operations: smaller functions do more vectors at once. */
+enum { TINY_FUNCTION = 16, SMALL_FUNCTION = 60, SPLIT_COPIES = 4, GPU_UNROLL = 4 };
+
+typedef struct ring_walk {
+    translation *translation;
+    const ring_layout *layout;
+    const stream *stream;
+    ring_functions functions;
+    ir_builder *builder;
+    placed_tile tile;
+    ir_op *row;  /* that a step with no lag is at */
+    ir_op *item; /* or NULL on a CPU */
+    ir_op *givens[GIVEN_COUNT];
+    ir_op *place[AXIS_COUNT], *cell[AXIS_COUNT]; /* of the row being built */
+} ring_walk;
+
+typedef struct step {
+    stage_code code, from_halo;
+    bool is_row, bypasses_cache;
+    ir_op *lag, *before[AXIS_COUNT], *after[AXIS_COUNT];
+} step;
+
+static ir_op *number(const ring_walk *walk, int64_t value)
+{
+    return ir_int(walk->builder, walk->tile.number->type, value);
+}
+
+static ir_op *minus(const ring_walk *walk, ir_op *a, ir_op *b)
+{
+    return ir_binary(walk->builder, IR_SUB, a, b);
+}
+
+static ir_op *within(const ring_walk *walk, ir_op *value, ir_op *low, ir_op *high)
+{
+    return ir_binary(walk->builder, IR_MIN, ir_binary(walk->builder, IR_MAX, value, low), high);
+}
+
+static ir_op *is_between(const ring_walk *walk, ir_op *value, ir_op *first, ir_op *end)
+{
+    ir_builder *builder = walk->builder;
+
+    return ir_binary(builder, IR_AND, ir_binary(builder, IR_LE, first, value),
+                     ir_binary(builder, IR_LT, value, end));
+}
+
+static void widen_cells(const ring_walk *walk, const schedule *schedule, ir_op *x)
+{
+    widener *cells = widener_create(walk->builder, schedule, NULL);
+    const ir_block *body = schedule->summary->function->body;
+    tiling cut = schedule->axes[AXIS_X];
+
+    cells->lattice.dimensions[AXIS_X] = (dimension){.origin = x,
+                                                    .alignment = 1,
+                                                    .copies = cut.copies,
+                                                    .run = cut.copies,
+                                                    .step = tile_length(cut),
+                                                    .lanes = cut.lanes};
+    cells->lattice.dimensions[AXIS_Y] = single_dimension(walk->cell[AXIS_Y]);
+    cells->lattice.dimensions[AXIS_Z] = single_dimension(walk->cell[AXIS_Z]);
+    cells->loop_item = walk->item ? walk->item : number(walk, 0);
+    for (size_t i = 0; i < body->ops.count; i++)
+        if (body->ops.items[i]->code == IR_SCALAR &&
+            body->ops.items[i]->integer >= walk->functions.first_given)
+            give_value(cells, body->ops.items[i],
+                       walk->givens[body->ops.items[i]->integer - walk->functions.first_given]);
+    give_numbers(cells, walk->stream->group, walk->givens[GIVEN_REPEAT]);
+    widen_function(cells);
+}
+
+static schedule one_cell(const summary *summary)
+{
+    schedule single = schedule_start(summary);
+
+    schedule_set_first(&single, AXIS_X);
+    return single;
+}
+
+static int lanes_of(const ring_walk *walk)
+{
+    int64_t size = (int64_t)element_size(ir_storage_type(walk->translation->real));
+
+    return walk->item ? 1
+                      : power_of_two_within(
+                            least(walk->translation->request->device.vector_bytes / size, MAX_LANES));
+}
+
+/* The row's one cell, with its loops dealt to the lanes or the work-items. */
+static void build_row_total(const ring_walk *walk, const summary *summary)
+{
+    schedule split = one_cell(summary);
+    int copies = walk->item ? 1 : SPLIT_COPIES;
+
+    if (!split_subjects(&split, (tiling){walk->layout->group_size, copies, copies, lanes_of(walk)}) &&
+        summary->main && !walk->stream->group->has_small_tiles)
+        arena_fail(walk->translation->arena, ARENA_UNSUPPORTED, "a loop along the rows must run in order");
+    widen_cells(walk, &split, number(walk, 0));
+}
+
+static void build_cells_by_item(const ring_walk *walk, const summary *summary, ir_op *first, ir_op *end)
+{
+    ir_builder *builder = walk->builder;
+    schedule single = one_cell(summary);
+    ir_op *own = build_add(builder, first, walk->item);
+    ir_op *round =
+        build_repeat(builder, "round", build_step_count(builder, own, end, walk->layout->group_size));
+
+    round->owner->integer = summary->size <= SMALL_FUNCTION ? GPU_UNROLL : 1;
+    widen_cells(walk, &single, build_scaled(builder, round, walk->layout->group_size, own));
+    build_end_repeat(builder, round);
+}
+
+static ir_op *is_interior_row(const ring_walk *walk, stage_code code)
+{
+    ir_op *is_inside = ir_bool(walk->builder, true);
+
+    for (int axis = AXIS_Y; axis < AXIS_COUNT; axis++)
+        if (code.interior->extent[axis] < code.general->extent[axis])
+            is_inside = ir_binary(
+                walk->builder, IR_AND, is_inside,
+                is_between(walk, walk->cell[axis],
+                           tile_size(&walk->tile, "inner_first", axis, code.interior->box.first[axis]),
+                           tile_size(&walk->tile, "inner_end", axis, code.interior->box.end[axis])));
+    return is_inside;
+}
+
+static schedule vector_schedule(const ring_walk *walk, const summary *summary, bool bypasses_cache)
+{
+    schedule vectors = one_cell(summary);
+    int copies = summary->cost <= TINY_FUNCTION ? 4 : summary->cost <= SMALL_FUNCTION ? 2 : 1;
+
+    copies = walk->stream->group->has_small_tiles ? (copies + 1) / 2 : copies;
+    vectors.axes[AXIS_X] = (tiling){1, copies, copies, lanes_of(walk)};
+    vectors.bypasses_cache = bypasses_cache;
+    return vectors;
+}
+
+/* Vectors start at whole lanes, but for the first and last, which are moved back inside. The rest of the row
+ * goes a cell at a time. */
+static void build_cells_by_vector(const ring_walk *walk, stage_code code, bool bypasses_cache, ir_op *first,
+                                  ir_op *end)
+{
+    ir_builder *builder = walk->builder;
+    schedule vectors = vector_schedule(walk, code.interior, bypasses_cache), single = one_cell(code.general);
+    int length = tile_length(vectors.axes[AXIS_X]);
+    ir_op *inner_first = first, *inner_end = end;
+
+    if (code.interior->extent[AXIS_X] < code.general->extent[AXIS_X]) {
+        inner_first =
+            within(walk, tile_size(&walk->tile, "inner_first", AXIS_X, code.interior->box.first[AXIS_X]),
+                   first, end);
+        inner_end = within(walk, tile_size(&walk->tile, "inner_end", AXIS_X, code.interior->box.end[AXIS_X]),
+                           inner_first, end);
+    }
+    ir_op *last = build_with(builder, IR_SUB, inner_end, length);
+    ir_op *has_vectors =
+        ir_binary(builder, IR_AND, is_interior_row(walk, code), ir_binary(builder, IR_LE, inner_first, last));
+    ir_op *aligned = build_with(builder, IR_AND, inner_first, -lanes_of(walk));
+    ir_op *tile =
+        build_repeat(builder, "tile",
+                     ir_select(builder, has_vectors, build_step_count(builder, aligned, inner_end, length),
+                               number(walk, 0)));
+
+    tile->owner->integer = 1;
+    widen_cells(walk, &vectors,
+                within(walk, build_scaled(builder, tile, length, aligned), inner_first, last));
+    build_end_repeat(builder, tile);
+
+    ir_op *done = ir_select(builder, has_vectors, minus(walk, inner_end, inner_first), number(walk, 0));
+    ir_op *cell = build_repeat(builder, "cell", minus(walk, minus(walk, end, first), done));
+    ir_op *x = build_add(builder, first, cell);
+
+    cell->owner->integer = 1;
+    widen_cells(
+        walk, &single,
+        ir_select(builder, ir_binary(builder, IR_LT, x, inner_first), x, build_add(builder, x, done)));
+    build_end_repeat(builder, cell);
+}
+
+/* The cells from `first` up to `end`, of which cell 0 would be at the place `origin`. */
+static void build_cells(ring_walk *walk, stage_code code, bool bypasses_cache, ir_op *origin, ir_op *first,
+                        ir_op *end)
+{
+    ir_op *margin = tile_size(&walk->tile, "margin", AXIS_X, ring_margin(walk->layout));
+
+    walk->givens[GIVEN_SHIFT_X] =
+        build_add(walk->builder, minus(walk, origin, walk->tile.first[AXIS_X]), margin);
+    if (walk->item)
+        build_cells_by_item(walk, code.general, first, end);
+    else
+        build_cells_by_vector(walk, code, bypasses_cache, first, end);
+}
+
+/* Places past a periodic edge are a run of cells for each turn round the axis. */
+static void build_places(ring_walk *walk, const step *step, ir_op *first, ir_op *end)
+{
+    ir_builder *builder = walk->builder;
+    const stream_tiles *tiles = &walk->layout->tiles;
+    int64_t width = walk->stream->grid.extent[AXIS_X], turns_before = divide_up(tiles->before[AXIS_X], width);
+    ir_op *zero = number(walk, 0), *extent = walk->tile.extent[AXIS_X];
+
+    if (!walk->stream->is_periodic[AXIS_X]) {
+        build_cells(walk, step->code, step->bypasses_cache, zero, first, end);
+        return;
+    }
+    ir_op *turn = build_repeat(
+        builder, "turn",
+        tile_size(&walk->tile, "turns", AXIS_X, turns_before + 1 + divide_up(tiles->after[AXIS_X], width)));
+    ir_op *origin = ir_binary(builder, IR_MUL, build_with(builder, IR_SUB, turn, turns_before), extent);
+
+    build_cells(walk, step->code, step->bypasses_cache, origin,
+                within(walk, minus(walk, first, origin), zero, extent),
+                within(walk, minus(walk, end, origin), zero, extent));
+    build_end_repeat(builder, turn);
+}
+
+/* A row has three parts: the halo before the tile, its own cells, and the halo after it. */
+static void build_places_and_halo(ring_walk *walk, const step *step, ir_op *first, ir_op *end)
+{
+    ir_builder *builder = walk->builder;
+    const placed_tile *tile = &walk->tile;
+    ir_op *part = build_repeat(builder, "part", tile_size(tile, "parts", AXIS_X, 3));
+    ir_op *is_first = build_with(builder, IR_EQ, part, 0), *is_middle = build_with(builder, IR_EQ, part, 1);
+    ir_op *from = ir_select(builder, is_first, first,
+                            ir_select(builder, is_middle, tile->first[AXIS_X], tile->end[AXIS_X]));
+    ir_op *to = ir_select(builder, is_first, tile->first[AXIS_X],
+                          ir_select(builder, is_middle, tile->end[AXIS_X], end));
+    ir_op *is_own = is_middle;
+
+    for (int axis = AXIS_Y; axis < AXIS_COUNT; axis++)
+        is_own = ir_binary(builder, IR_AND, is_own, is_own_place(tile, axis, walk->place[axis]));
+    ir_op *choice = ir_begin_if(builder, is_own);
+    build_cells(walk, step->code, false, number(walk, 0), from, to);
+    ir_begin_else(builder, choice, NULL, 0);
+    ir_op *origin =
+        minus(walk, tile->first[AXIS_X], tile_size(tile, "before", AXIS_X, tile->tiles->before[AXIS_X]));
+    walk->place[AXIS_X] = from;
+    walk->givens[GIVEN_SAVED] =
+        minus(walk, saved_halo_offset(tile, walk->place, 0), minus(walk, from, origin));
+    build_cells(walk, step->from_halo, false, origin, minus(walk, from, origin), minus(walk, to, origin));
+    ir_end_if(builder, choice, NULL);
+    build_end_repeat(builder, part);
+}
+
+/* No kernel reads past an edge that is not periodic. */
+static void find_places(const ring_walk *walk, const step *step, int axis, ir_op **first, ir_op **end)
+{
+    const placed_tile *tile = &walk->tile;
+
+    *first = minus(walk, tile->first[axis], step->before[axis]);
+    *end = build_add(walk->builder, tile->end[axis], step->after[axis]);
+    if (!walk->stream->is_periodic[axis]) {
+        *first = build_with(walk->builder, IR_MAX, *first, 0);
+        *end = ir_binary(walk->builder, IR_MIN, *end, tile->extent[axis]);
+    }
+}
+
+/* Gives the place counted from the start of the tile's halo. */
+static ir_op *go_to_place(ring_walk *walk, int axis, ir_op *place)
+{
+    const placed_tile *tile = &walk->tile;
+
+    walk->place[axis] = place;
+    walk->cell[axis] = walk->stream->is_periodic[axis] ? cell_at_place(tile, axis, place, 1) : place;
+    return build_add(walk->builder, minus(walk, place, tile->first[axis]),
+                     tile_size(tile, "before", axis, tile->tiles->before[axis]));
+}
+
+static void build_row(ring_walk *walk, const step *step)
+{
+    ir_op *first, *end;
+
+    find_places(walk, step, AXIS_X, &first, &end);
+    if (step->is_row)
+        build_row_total(walk, step->code.general);
+    else if (step->from_halo.general)
+        build_places_and_halo(walk, step, first, end);
+    else
+        build_places(walk, step, first, end);
+}
+
+static void build_step(ring_walk *walk, const step *step)
+{
+    ir_builder *builder = walk->builder;
+    ir_op *first, *end, *place = minus(walk, walk->row, step->lag);
+
+    find_places(walk, step, walk->stream->along, &first, &end);
+    ir_op *when = ir_begin_if(builder, is_between(walk, place, first, end));
+    walk->givens[GIVEN_ROW] =
+        build_with(builder, IR_ADD, go_to_place(walk, walk->stream->along, place), ROW_BIAS);
+    if (walk->stream->along == AXIS_Z) {
+        find_places(walk, step, AXIS_Y, &first, &end);
+        ir_op *row = build_repeat(builder, "y", minus(walk, end, first));
+        ir_op *in_plane = go_to_place(walk, AXIS_Y, build_add(builder, first, row));
+
+        walk->givens[GIVEN_SHIFT_Y] = minus(walk, in_plane, walk->cell[AXIS_Y]);
+        build_row(walk, step);
+        build_end_repeat(builder, row);
+    } else {
+        walk->place[AXIS_Z] = walk->cell[AXIS_Z] = number(walk, 0);
+        build_row(walk, step);
+    }
+    build_end_when(builder, when);
+    if (walk->item)
+        build_effect(builder, IR_BARRIER);
+}
+
+static bool is_row_code(stage_code code)
+{
+    return code.general->extent[AXIS_X] == 1;
+}
+
+static void build_loads(ring_walk *walk)
+{
+    const stream *stream = walk->stream;
+
+    walk->givens[GIVEN_REPEAT] = number(walk, 0);
+    for (int i = 0; i < stream->group->array_count; i++) {
+        step load = {.code = walk->functions.loads[i], .from_halo = walk->functions.halo_loads[i]};
+
+        if (!load.code.general)
+            continue;
+        load.is_row = is_row_code(load.code);
+        load.lag = number(walk, load_lag(stream, i));
+        for (int axis = 0; axis < AXIS_COUNT; axis++) {
+            load.before[axis] = tile_size(&walk->tile, "before", axis, stream->halo_before[axis]);
+            load.after[axis] = tile_size(&walk->tile, "after", axis, stream->halo_after[axis]);
+        }
+        build_step(walk, &load);
+    }
+}
+
+static ir_op *skewed(const ring_walk *walk, const skew *skew, int stage, ir_op *repeats)
+{
+    return build_scaled(walk->builder, repeats, skew->step, number(walk, skew->base[stage]));
+}
+
+static void build_repeats(ring_walk *walk, ir_op *count)
+{
+    const stream *stream = walk->stream;
+    ir_op *repeat = walk->givens[GIVEN_REPEAT] = build_repeat(walk->builder, "step", count);
+    ir_op *left = build_with(walk->builder, IR_SUB, minus(walk, count, repeat), 1);
+
+    for (int i = 0; i < stream->stage_count; i++) {
+        step stage = {.code = walk->functions.stages[i],
+                      .is_row = stream->stages[i].is_row,
+                      .lag = skewed(walk, &stream->lag, i, repeat)};
+
+        for (int axis = 0; axis < AXIS_COUNT; axis++) {
+            stage.before[axis] = skewed(walk, &stream->before[axis], i, left);
+            stage.after[axis] = skewed(walk, &stream->after[axis], i, left);
+        }
+        build_step(walk, &stage);
+    }
+    build_end_repeat(walk->builder, repeat);
+}
+
+static void build_stores(ring_walk *walk, ir_op *count)
+{
+    const stream *stream = walk->stream;
+    const device_figures *device = &walk->translation->request->device;
+    ir_op *zero = number(walk, 0), *last = build_with(walk->builder, IR_SUB, count, 1);
+
+    walk->givens[GIVEN_REPEAT] = last;
+    for (int i = 0; i < stream->group->output_count; i++) {
+        group_output output = stream->group->outputs[i];
+        stage_code code = walk->functions.stores[i];
+        step store = {.code = code,
+                      .is_row = is_row_code(code),
+                      .bypasses_cache = 2 * code.general->bytes_touched * stream->group->output_count >
+                                        target_cache_bytes(device),
+                      .lag = skewed(walk, &stream->lag, stream->stage_of[output.member],
+                                    build_with(walk->builder, IR_SUB, last, output.age)),
+                      .before = {zero, zero, zero},
+                      .after = {zero, zero, zero}};
+
+        build_step(walk, &store);
+    }
+}
+
+static void build_tile(ring_walk *walk)
+{
+    ir_builder *builder = walk->builder;
+    const stream *stream = walk->stream;
+    const placed_tile *tile = &walk->tile;
+    int along = stream->along;
+    int64_t least_lag = 0, most_lag = 0;
+
+    for (int i = 0; i < stream->group->array_count; i++)
+        least_lag = least(least_lag, load_lag(stream, i));
+    for (int i = 0; i < stream->group->output_count; i++)
+        most_lag = greatest(most_lag, store_lag(stream, i));
+    ir_op *count = stream->group->repeats > 1
+                       ? ir_size(builder, tile->number->type, "steps", stream->group->repeats)
+                       : number(walk, 1);
+    ir_op *first = minus(walk, tile->first[along],
+                         tile_size(tile, "rows_before", along, stream->halo_before[along] - least_lag));
+    ir_op *end = build_add(builder, tile->end[along], tile_size(tile, "rows_after", along, most_lag));
+    ir_op *row = build_repeat(builder, "row", minus(walk, end, first));
+
+    walk->row = build_add(builder, first, row);
+    build_loads(walk);
+    build_repeats(walk, count);
+    build_stores(walk, count);
+    build_end_repeat(builder, row);
+}
+
+static double cost_of_cell(const ring_walk *walk)
+{
+    double cost = 0;
+
+    for (int i = 0; i < walk->stream->stage_count; i++)
+        cost += walk->functions.stages[i].interior->cost * walk->functions.stages[i].general->cells;
+    return cost * walk->stream->group->repeats;
+}
+
+scheduled_program schedule_rings(translation *translation, const ring_layout *layout)
+{
+    ir_builder *builder = ir_builder_create(translation->arena);
+    bool is_gpu = translation->request->device.kind == DEVICE_GPU;
+    ir_type type = is_gpu ? IR_I32 : IR_I64;
+    kernel_buffers buffers = describe_buffers(translation);
+    ir_buffer *halos[MOST_GROUP_ARRAYS] = {0};
+    scheduled_program program = {.estimated_seconds = layout->seconds, .candidate_count = 1};
+    text description = {.arena = translation->arena};
+
+    save_halos(translation, &layout->stream, &layout->tiles, buffers, halos, &program);
+    ring_walk walk = {.translation = translation,
+                      .layout = layout,
+                      .stream = &layout->stream,
+                      .functions = compose_ring_functions(translation, layout, buffers, halos),
+                      .builder = builder,
+                      .item = is_gpu ? ir_leaf(builder, IR_LOCAL_ID, type, 0) : NULL};
+    ir_op *group = walk.givens[GIVEN_GROUP] = ir_leaf(builder, IR_GROUP_ID, type, 0);
+    ir_op *groups = ir_size(builder, type, "groups", layout->group_count);
+    ir_op *left = ir_binary(builder, IR_SUB,
+                            ir_size(builder, type, "last_tile", tile_count(&layout->tiles) - 1), group);
+    ir_op *round =
+        is_gpu ? NULL
+               : build_repeat(builder, "round",
+                              build_with(builder, IR_ADD, ir_binary(builder, IR_INT_DIV, left, groups), 1));
+
+    walk.tile =
+        place_tile(builder, walk.stream, &layout->tiles,
+                   round ? build_add(builder, ir_binary(builder, IR_MUL, round, groups), group) : group);
+    build_tile(&walk);
+    if (round)
+        build_end_repeat(builder, round);
+    add_scheduled_kernel(translation, &program, "tiles", builder->function,
+                         (plan_launch){.group_count = layout->group_count,
+                                       .group_size = layout->group_size,
+                                       .group_cost = cost_of_cell(&walk) / (double)layout->group_count});
+    text_add(&description, "rows pass through rings in %s\n", is_gpu ? "local memory" : "a core's cache");
+    describe_tiles(&description, walk.stream, &layout->tiles);
+    program.description = text_string(&description);
+    return program;
+}

@@ -1,0 +1,243 @@
+/* Sorts a group's members into stages, and lists the fields that pass between them. */
+#include "translate/fusion/stream/stream.h"
+
+#include <string.h>
+
+enum { MOST_SELECTED_OFFSETS = 27, FARTHEST_LOADED = 8 };
+
+static const char too_large[] = "the stages would keep too many fields";
+
+int find_field(const stream *stream, int member, int index, int component)
+{
+    for (int i = 0; i < stream->field_count; i++)
+        if (stream->fields[i].member == member && stream->fields[i].index == index &&
+            stream->fields[i].component == component)
+            return i;
+    return -1;
+}
+
+bool array_fills_field(const stream *stream, int array, const field *field)
+{
+    group_array held = stream->group->arrays[array];
+
+    return held.age ? field->member == held.member && field->index == held.index
+                    : field->member == NO_MEMBER && field->index == array;
+}
+
+bool is_overwritten(const group *group, int array)
+{
+    for (int i = 0; i < group->output_count; i++)
+        if (group->outputs[i].overwrites == array)
+            return true;
+    return false;
+}
+
+bool is_selected_tap(const reach *reach, int rank, bool is_in_loop)
+{
+    double count = 1;
+
+    for (int axis = 0; axis < rank; axis++)
+        count *= reach->axes[axis].high - reach->axes[axis].low + 1;
+    return reach_is_near(reach, rank) && count <= (is_in_loop ? 1 : MOST_SELECTED_OFFSETS);
+}
+
+static bool is_row_member(const stream *stream, int member)
+{
+    return member_digest(stream->group, member)->grid.rank < stream->grid.rank;
+}
+
+static const char *find_grid(stream *stream)
+{
+    const group *group = stream->group;
+
+    for (int member = 0; member < group->length; member++)
+        if (group->members[member].is_needed && member_digest(group, member)->grid.rank > stream->grid.rank)
+            stream->grid = member_digest(group, member)->grid;
+    stream->along = stream->grid.rank == AXIS_COUNT ? AXIS_Z : AXIS_Y;
+    for (int member = 0; member < group->length; member++) {
+        const digest *digest = member_digest(group, member);
+
+        if (!group->members[member].is_needed)
+            continue;
+        if (!grids_equal(&digest->grid, &stream->grid) && !grid_is_rows_of(&digest->grid, &stream->grid))
+            return "the kernels have different extents";
+        if (digest->can_fail || digest->reduces)
+            return digest->can_fail ? "tiles compute cells twice, and a kernel can fail"
+                                    : "tiles compute cells twice, and a kernel reduces";
+        stream->needs_whole_rows |= is_row_member(stream, member);
+        stream->has_long_loops |= digest->has_long_loops;
+    }
+    return stream->grid.rank ? NULL : "the outputs have too few cells";
+}
+
+/* Each member goes in the first stage that it can. */
+static void place_in_stage(stream *stream, int member)
+{
+    const digest *digest = member_digest(stream->group, member);
+    int stage = 0;
+
+    for (size_t i = 0; i < digest->input_count; i++) {
+        const group_link *link = link_of(stream->group, member, i);
+
+        if (link->kind == LINK_MEMBER && link->age == 0) {
+            int first = stream->stage_of[link->member] + !digest->inputs[i].is_read_in_place;
+            stage = first > stage ? first : stage;
+        }
+    }
+    while (stage < stream->stage_count && stream->stages[stage].is_row != is_row_member(stream, member))
+        stage++;
+    if (stage == stream->stage_count)
+        stream->stages[stream->stage_count++] = (stream_stage){.is_row = is_row_member(stream, member)};
+    stream->stage_of[member] = stage;
+    stream->stages[stage].operations += digest->operations;
+    stream->stages[stage].size += digest->size;
+    stream->stages[stage].text_operations += digest->text_operations;
+}
+
+static bool can_load_for(const stream *stream, int member, const digest_input *input)
+{
+    bool can_load = !is_row_member(stream, member) && input->axes.is_valid &&
+                    grids_equal(&input->axes.grid, &stream->grid);
+
+    for (size_t i = 0; i < input->reaches.count; i++) {
+        const reach *reach = &input->reaches.items[i];
+
+        can_load &= reach->component != ANY_COMPONENT &&
+                    is_selected_tap(reach, stream->grid.rank, input->is_read_in_a_loop);
+        for (int axis = 0; axis < AXIS_COUNT; axis++)
+            can_load &=
+                reach->axes[axis].low >= -FARTHEST_LOADED && reach->axes[axis].high <= FARTHEST_LOADED;
+    }
+    return can_load;
+}
+
+static void choose_loaded(stream *stream, stream_rules rules)
+{
+    const group *group = stream->group;
+
+    for (int i = 0; i < group->array_count; i++)
+        stream->is_loaded[i] = group->arrays[i].age || rules.loads_all || is_overwritten(group, i);
+    for (int member = 0; member < group->length; member++) {
+        const digest *digest = member_digest(group, member);
+
+        for (size_t i = 0; i < digest->input_count && group->members[member].is_needed; i++)
+            if (link_of(group, member, i)->kind == LINK_ARRAY)
+                stream->is_loaded[link_of(group, member, i)->slot] &=
+                    can_load_for(stream, member, &digest->inputs[i]);
+    }
+}
+
+/* Gives -1 if there is no room. */
+static int require_field(stream *stream, int member, int index, int component, int age)
+{
+    int found = find_field(stream, member, index, component);
+
+    if (found < 0 && stream->field_count < MOST_FIELDS) {
+        bool is_array = member == NO_MEMBER;
+        const array_layout *layout = is_array ? array_layout_in(stream->group, index)
+                                              : &member_digest(stream->group, member)->outputs[index].layout;
+
+        found = stream->field_count++;
+        stream->fields[found] = (field){member,
+                                        index,
+                                        component,
+                                        is_array ? NO_STAGE : stream->stage_of[member],
+                                        layout->element,
+                                        !is_array && is_row_member(stream, member),
+                                        0};
+    }
+    if (found >= 0 && stream->fields[found].most_age < age)
+        stream->fields[found].most_age = age;
+    return found;
+}
+
+static const char *add_tap(stream *stream, int member, const group_link *link, const reach *reach,
+                           int component)
+{
+    bool is_array = link->kind == LINK_ARRAY;
+    int field = require_field(stream, is_array ? NO_MEMBER : link->member,
+                              is_array ? link->slot : link->output, component, link->age);
+
+    if (field < 0 || stream->tap_count == MOST_TAPS)
+        return too_large;
+    tap *added = &stream->taps[stream->tap_count++];
+    int shift = stream->fields[field].is_row;
+
+    *added = (tap){.stage = stream->stage_of[member], .field = field, .age = link->age};
+    for (int axis = shift; axis < stream->grid.rank; axis++) {
+        added->axes[axis] = reach->axes[axis - shift];
+        stream->is_periodic[axis] |= added->axes[axis].wraps;
+        if (!added->axes[axis].is_near && (axis != AXIS_X || stream->grid.rank == 1))
+            return "a kernel reads another's output far from its own cell";
+        stream->needs_whole_rows |= !added->axes[axis].is_near;
+    }
+    return NULL;
+}
+
+static const char *add_taps(stream *stream, int member, size_t index)
+{
+    const digest_input *input = &member_digest(stream->group, member)->inputs[index];
+    const group_link *link = link_of(stream->group, member, index);
+    bool is_passed = link->kind == LINK_MEMBER &&
+                     (link->age || stream->stage_of[link->member] != stream->stage_of[member]);
+    const char *obstacle = NULL;
+
+    if (!is_passed && !(link->kind == LINK_ARRAY && stream->is_loaded[link->slot]))
+        return NULL;
+    for (size_t i = 0; i < input->reaches.count && !obstacle; i++) {
+        const reach *reach = &input->reaches.items[i];
+
+        stream->has_computed_taps |= !is_selected_tap(reach, input->axes.grid.rank, input->is_read_in_a_loop);
+        for (int component = 0; component < input->axes.components && !obstacle; component++)
+            if (reach->component == component || reach->component == ANY_COMPONENT)
+                obstacle = add_tap(stream, member, link, reach, component);
+    }
+    return obstacle;
+}
+
+static const char *add_stored_fields(stream *stream)
+{
+    const group *group = stream->group;
+
+    for (int i = 0; i < group->output_count; i++) {
+        group_output output = group->outputs[i];
+
+        for (int component = 0; component < stored_output(group, i)->components; component++)
+            if (require_field(stream, output.member, output.output, component, output.age) < 0)
+                return too_large;
+    }
+    return NULL;
+}
+
+const char *check_overwriting(const stream *stream)
+{
+    const group *group = stream->group;
+
+    for (int i = 0; i < group->output_count; i++)
+        if (group->outputs[i].overwrites >= 0 &&
+            store_lag(stream, i) < load_lag(stream, group->outputs[i].overwrites))
+            return "an output would overwrite rows that are still to be read";
+    return NULL;
+}
+
+const char *find_stream(const group *group, stream_rules rules, stream *stream)
+{
+    memset(stream, 0, offsetof(struct stream, stages));
+    stream->group = group;
+    const char *obstacle = find_grid(stream);
+
+    if (obstacle)
+        return obstacle;
+    for (int member = 0; member < group->length; member++)
+        if (group->members[member].is_needed)
+            place_in_stage(stream, member);
+    choose_loaded(stream, rules);
+    for (int member = 0; member < group->length; member++)
+        for (size_t i = 0; i < member_digest(group, member)->input_count && !obstacle; i++)
+            obstacle = group->members[member].is_needed ? add_taps(stream, member, i) : NULL;
+    obstacle = obstacle ? obstacle : add_stored_fields(stream);
+    if (obstacle)
+        return obstacle;
+    find_skews(stream, rules);
+    return check_overwriting(stream);
+}

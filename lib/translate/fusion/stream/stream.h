@@ -1,0 +1,88 @@
+/* A stream runs a group tile by tile. A tile walks along the grid's outermost axis, and at each row every
+ * stage of every repeat does one row, a fixed number of rows behind the last. So only a few rows of each
+ * field are alive at once. Tiles overlap by as much as the stages reach, and share nothing.
+ *
+ * The grid is taken as a torus. A tile's places may lie past an edge, and then stand for the cells across it.
+ */
+#ifndef GPUCL_TRANSLATE_FUSION_STREAM_STREAM_H
+#define GPUCL_TRANSLATE_FUSION_STREAM_STREAM_H
+
+#include "translate/fusion/group.h"
+
+enum { MOST_FIELDS = 96, MOST_TAPS = 384, NO_STAGE = -1, NO_MEMBER = -1 };
+
+/* One component of a member's output, or with NO_MEMBER of the group's array `index`. */
+typedef struct field {
+    int member, index, component;
+    int stage; /* that makes it */
+    element_type element;
+    bool is_row;  /* it has one value for each row */
+    int most_age; /* at which it is read or stored */
+} field;
+
+/* A stage's read of a field, by the grid's axes. */
+typedef struct tap {
+    int stage, field, age;
+    offsets axes[AXIS_COUNT];
+} tap;
+
+/* For each stage, a figure that goes by `step` from one repeat to the next. */
+typedef struct skew {
+    int64_t base[MOST_MEMBERS], step;
+} skew;
+
+/* Members that read one another only at the cell. */
+typedef struct stream_stage {
+    bool is_row; /* it has one cell for each row */
+    double operations, size, text_operations;
+} stream_stage;
+
+typedef struct stream {
+    const group *group;
+    grid grid;
+    int along; /* the axis that tiles walk; for a grid of one axis, AXIS_Y */
+    bool is_periodic[AXIS_COUNT];
+    bool needs_whole_rows, has_long_loops;
+    bool has_computed_taps; /* too many offsets to select among */
+
+    int stage_count, field_count, tap_count;
+    int stage_of[MOST_MEMBERS];
+    stream_stage stages[MOST_MEMBERS];
+    field fields[MOST_FIELDS];
+    tap taps[MOST_TAPS];
+    bool is_loaded[MOST_GROUP_ARRAYS]; /* it is read only through fields */
+
+    skew lag;                                   /* in rows; it grows with the repeat */
+    skew before[AXIS_COUNT], after[AXIS_COUNT]; /* margins round the tile; they shrink with the repeat */
+    int64_t halo_before[AXIS_COUNT], halo_after[AXIS_COUNT];
+} stream;
+
+typedef struct stream_rules {
+    bool loads_all;          /* every array that can be is read through fields, not just the overwritten */
+    bool delays[AXIS_COUNT]; /* a tap that crosses this axis waits a row, so that one barrier serves many */
+} stream_rules;
+
+/* Returns NULL, or why the group is no stream. */
+const char *find_stream(const group *group, stream_rules rules, stream *stream);
+
+/* -1 if there is none. */
+int find_field(const stream *stream, int member, int index, int component);
+/* Whether a load of that array fills the field, at the repeat -age. */
+bool array_fills_field(const stream *stream, int array, const field *field);
+bool is_overwritten(const group *group, int array);
+/* Whether a read takes one of a few offsets that can be written out. */
+bool is_selected_tap(const reach *reach, int rank, bool is_in_loop);
+
+int64_t stage_lag(const stream *stream, int stage, int repeat);
+int64_t load_lag(const stream *stream, int array);
+int64_t store_lag(const stream *stream, int output);
+/* How many rows before its latest a field is still wanted: in any repeat, or the last if it is an array's. */
+int64_t field_history(const stream *stream, int field);
+
+/* Returns NULL, or why the lags do not let the outputs overwrite their arrays. */
+const char *check_overwriting(const stream *stream);
+
+/* skew.c: sets the lags, margins and halos. */
+void find_skews(stream *stream, stream_rules rules);
+
+#endif

@@ -1,0 +1,302 @@
+#include "translate/fusion/stream/tiles.h"
+
+#include <inttypes.h>
+
+#include "translate/schedule/build.h"
+#include "translate/schedule/grid/launch.h"
+
+enum { SAVING_GROUPS_PER_TILE = 16, SAVING_COST = 8 };
+
+stream_tiles whole_tile(const stream *stream)
+{
+    stream_tiles tiles;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        tiles.before[axis] = stream->halo_before[axis];
+        tiles.after[axis] = stream->halo_after[axis];
+        cut_axis(&tiles, stream, axis, stream->grid.extent[axis]);
+    }
+    return tiles;
+}
+
+void cut_axis(stream_tiles *tiles, const stream *stream, int axis, int64_t own)
+{
+    tiles->own[axis] = own;
+    tiles->count[axis] = divide_up(stream->grid.extent[axis], own);
+}
+
+/* A halo is saved as a slab for each axis: the places that are outside on that axis and inside on the higher
+ * ones. */
+static int64_t slab_extent(const stream_tiles *tiles, int slab, int axis)
+{
+    return axis < slab    ? padded_extent(tiles, axis)
+           : axis == slab ? tiles->before[axis] + tiles->after[axis]
+                          : tiles->own[axis];
+}
+
+static int64_t slab_start(const stream_tiles *tiles, int slab)
+{
+    int64_t start = 0;
+
+    for (int i = 0; i < slab; i++)
+        start +=
+            slab_extent(tiles, i, AXIS_X) * slab_extent(tiles, i, AXIS_Y) * slab_extent(tiles, i, AXIS_Z);
+    return start;
+}
+
+static int64_t saved_length(const stream *stream, const stream_tiles *tiles, int array)
+{
+    return is_overwritten(stream->group, array)
+               ? slab_start(tiles, AXIS_COUNT) * tile_count(tiles) *
+                     grid_of_layout(array_layout_in(stream->group, array)).components
+               : 0;
+}
+
+static ir_type saved_type(const stream *stream, int array)
+{
+    return ir_register_type(array_layout_in(stream->group, array)->element);
+}
+
+int64_t saved_halo_bytes(const stream *stream, const stream_tiles *tiles)
+{
+    int64_t bytes = 0;
+
+    for (int i = 0; i < stream->group->array_count; i++)
+        bytes +=
+            saved_length(stream, tiles, i) * (int64_t)element_size(ir_storage_type(saved_type(stream, i)));
+    return bytes;
+}
+
+void describe_tiles(text *out, const stream *stream, const stream_tiles *tiles)
+{
+    text_add(out, "  %d stage%s in %" PRId64 " tile%s of ", stream->stage_count,
+             stream->stage_count > 1 ? "s" : "", tile_count(tiles), tile_count(tiles) > 1 ? "s" : "");
+    for (int axis = 0; axis < stream->grid.rank; axis++)
+        text_add(out, "%s%" PRId64, axis ? " x " : "", tiles->own[axis]);
+    text_add(out, " cells, which overlap by ");
+    for (int axis = 0; axis < stream->grid.rank; axis++)
+        text_add(out, "%s%" PRId64, axis ? " x " : "", tiles->before[axis] + tiles->after[axis]);
+    text_add(out, "\n%s",
+             saved_halo_bytes(stream, tiles) ? "  in place, with the overlaps saved first\n" : "");
+}
+
+ir_op *tile_size(const placed_tile *tile, const char *name, int axis, int64_t value)
+{
+    return value ? axis_size(tile->builder, tile->number->type, name, axis, value)
+                 : ir_int(tile->builder, tile->number->type, 0);
+}
+
+/* The tiles at the grid's edges are the slowest, so the last ones along each axis go first. */
+placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_tiles *tiles, ir_op *number)
+{
+    placed_tile tile = {.builder = builder, .stream = stream, .tiles = tiles, .number = number};
+
+    for (int axis = 0; axis < stream->grid.rank; axis++) {
+        ir_op *count = tile_size(&tile, "tiles", axis, tiles->count[axis]);
+        ir_op *own = tile_size(&tile, "tile", axis, tiles->own[axis]);
+        ir_op *digit = build_digit(builder, &number, count);
+
+        digit = ir_select(builder, build_with(builder, IR_EQ, digit, 0), count, digit);
+        tile.extent[axis] = tile_size(&tile, "extent", axis, stream->grid.extent[axis]);
+        tile.first[axis] = ir_binary(builder, IR_MUL, build_with(builder, IR_SUB, digit, 1), own);
+        tile.end[axis] =
+            ir_binary(builder, IR_MIN, build_add(builder, tile.first[axis], own), tile.extent[axis]);
+    }
+    for (int axis = stream->grid.rank; axis < AXIS_COUNT; axis++) {
+        tile.first[axis] = ir_int(builder, number->type, 0);
+        tile.end[axis] = tile.extent[axis] = ir_int(builder, number->type, 1);
+    }
+    return tile;
+}
+
+ir_op *is_own_place(const placed_tile *tile, int axis, ir_op *place)
+{
+    ir_builder *builder = tile->builder;
+
+    return ir_binary(builder, IR_AND, ir_binary(builder, IR_LE, tile->first[axis], place),
+                     ir_binary(builder, IR_LT, place, tile->end[axis]));
+}
+
+/* Only places within the halo matter, so the others may be clamped. */
+ir_op *cell_at_place(const placed_tile *tile, int axis, ir_op *place, int run)
+{
+    ir_builder *builder = tile->builder;
+    ir_op *extent = tile->extent[axis];
+
+    if (tile->stream->is_periodic[axis]) {
+        if (greatest(tile->tiles->before[axis], tile->tiles->after[axis]) > tile->stream->grid.extent[axis])
+            place = ir_binary(builder, IR_INT_REM, place, extent);
+        place = ir_select(builder, build_with(builder, IR_LT, place, 0), build_add(builder, place, extent),
+                          ir_select(builder, ir_binary(builder, IR_LT, place, extent), place,
+                                    ir_binary(builder, IR_SUB, place, extent)));
+    }
+    /* Selects, since NVIDIA's assembler may misfuse a minimum and a maximum. */
+    ir_op *is_inside = ir_binary(builder, IR_AND, ir_not(builder, build_with(builder, IR_LT, place, 0)),
+                                 ir_binary(builder, IR_LT, place, extent));
+    return ir_select(builder, is_inside, place,
+                     ir_select(builder, build_with(builder, IR_LT, place, 0), ir_int(builder, place->type, 0),
+                               build_with(builder, IR_SUB, extent, run)));
+}
+
+/* Equal strides have one name, so that arrays of one shape share their offsets. */
+ir_op *element_offset(const placed_tile *tile, const ir_buffer *buffer, const array_layout *layout,
+                      ir_op *const *cell, int component)
+{
+    ir_builder *builder = tile->builder;
+    ir_type type = buffer->length <= INT32_MAX ? tile->number->type : IR_I64;
+    ir_op *offset = ir_int(builder, type, 0);
+
+    for (int axis = 0; axis < tile->stream->grid.rank; axis++) {
+        int64_t stride = grid_stride(layout, axis);
+        ir_op *factor =
+            stride == 1 ? ir_int(builder, type, 1) : axis_size(builder, type, "stride", axis, stride);
+
+        offset = build_add(builder, offset,
+                           ir_binary(builder, IR_MUL, ir_convert(builder, type, cell[axis]), factor));
+    }
+    return component ? build_add(builder, offset,
+                                 ir_size(builder, type, "component", component_offset(layout, component)))
+                     : offset;
+}
+
+static ir_op *saved_tile_start(const placed_tile *tile, int component)
+{
+    ir_builder *builder = tile->builder;
+    ir_op *tiles = ir_size(builder, tile->number->type, "tile_count", tile_count(tile->tiles));
+
+    return ir_binary(builder, IR_MUL, build_scaled(builder, tiles, component, tile->number),
+                     ir_size(builder, tile->number->type, "halo_cells", slab_start(tile->tiles, AXIS_COUNT)));
+}
+
+static ir_op *slab_size(const placed_tile *tile, int slab, int axis)
+{
+    return tile_size(tile,
+                     axis < slab    ? "padded"
+                     : axis == slab ? "halo"
+                                    : "tile",
+                     axis, slab_extent(tile->tiles, slab, axis));
+}
+
+static ir_op *index_in_slab(const placed_tile *tile, int slab, int axis, ir_op *place)
+{
+    ir_builder *builder = tile->builder;
+    ir_op *before = tile_size(tile, "before", axis, tile->tiles->before[axis]);
+    ir_op *index = ir_binary(builder, IR_SUB, place, tile->first[axis]);
+
+    if (axis == slab)
+        index = ir_select(builder, build_with(builder, IR_LT, index, 0), index,
+                          ir_binary(builder, IR_SUB, place, tile->end[axis]));
+    index = axis <= slab ? build_add(builder, index, before) : index;
+    ir_op *is_inside = ir_binary(builder, IR_AND, ir_not(builder, build_with(builder, IR_LT, index, 0)),
+                                 ir_binary(builder, IR_LT, index, slab_size(tile, slab, axis)));
+    return ir_select(builder, is_inside, index, ir_int(builder, index->type, 0));
+}
+
+ir_op *saved_halo_offset(const placed_tile *tile, ir_op *const *place, int component)
+{
+    ir_builder *builder = tile->builder;
+    ir_op *found = ir_int(builder, tile->number->type, 0);
+
+    for (int slab = 0; slab < tile->stream->grid.rank; slab++) {
+        ir_op *offset = ir_int(builder, tile->number->type, 0);
+
+        if (slab_extent(tile->tiles, slab, slab) == 0)
+            continue;
+        for (int axis = tile->stream->grid.rank - 1; axis >= 0; axis--)
+            offset = build_add(builder, ir_binary(builder, IR_MUL, offset, slab_size(tile, slab, axis)),
+                               index_in_slab(tile, slab, axis, place[axis]));
+        offset = build_add(builder, offset, tile_size(tile, "slab", slab, slab_start(tile->tiles, slab)));
+        found = ir_select(builder, is_own_place(tile, slab, place[slab]), found, offset);
+    }
+    return build_add(builder, saved_tile_start(tile, component), found);
+}
+
+static ir_op *place_in_slab(const placed_tile *tile, int slab, int axis, ir_op *index)
+{
+    ir_builder *builder = tile->builder;
+
+    if (axis <= slab)
+        index = ir_binary(builder, IR_SUB, index, tile_size(tile, "before", axis, tile->tiles->before[axis]));
+    return build_add(builder, index,
+                     axis == slab ? ir_select(builder, build_with(builder, IR_LT, index, 0),
+                                              tile->first[axis], tile->end[axis])
+                                  : tile->first[axis]);
+}
+
+typedef struct halo_saver {
+    placed_tile tile;
+    kernel_buffers buffers;
+    ir_buffer *const *halos;
+    ir_op *part, *item;
+    int parts, items;
+} halo_saver;
+
+static void save_cell(const halo_saver *saver, ir_op *const *cell, ir_op *offset)
+{
+    const placed_tile *tile = &saver->tile;
+    const group *group = tile->stream->group;
+
+    for (int array = 0; array < group->array_count; array++) {
+        const array_layout *layout = array_layout_in(group, array);
+        ir_buffer *input = &saver->buffers.inputs[array];
+
+        for (int i = 0; saver->halos[array] && i < grid_of_layout(layout).components; i++)
+            ir_store(tile->builder, saver->halos[array],
+                     build_add(tile->builder, saved_tile_start(tile, i), offset),
+                     ir_load(tile->builder, input, element_offset(tile, input, layout, cell, i)));
+    }
+}
+
+/* Its rows are dealt to the tile's groups, and their cells to the work-items. */
+static void save_slab(const halo_saver *saver, int slab)
+{
+    const placed_tile *tile = &saver->tile;
+    ir_builder *builder = tile->builder;
+    ir_op *width = slab_size(tile, slab, AXIS_X), *cell[AXIS_COUNT];
+    ir_op *rows = ir_binary(builder, IR_MUL, slab_size(tile, slab, AXIS_Y), slab_size(tile, slab, AXIS_Z));
+    ir_op *round = build_repeat(builder, "row", build_step_count(builder, saver->part, rows, saver->parts));
+    ir_op *row = build_scaled(builder, round, saver->parts, saver->part), *z = row;
+    ir_op *y = build_digit(builder, &z, slab_size(tile, slab, AXIS_Y));
+
+    cell[AXIS_Y] = cell_at_place(tile, AXIS_Y, place_in_slab(tile, slab, AXIS_Y, y), 1);
+    cell[AXIS_Z] = cell_at_place(tile, AXIS_Z, place_in_slab(tile, slab, AXIS_Z, z), 1);
+    ir_op *start = build_add(builder, tile_size(tile, "slab", slab, slab_start(tile->tiles, slab)),
+                             ir_binary(builder, IR_MUL, row, width));
+    ir_op *step = build_repeat(builder, "step", build_step_count(builder, saver->item, width, saver->items));
+    ir_op *x = build_scaled(builder, step, saver->items, saver->item);
+
+    cell[AXIS_X] = cell_at_place(tile, AXIS_X, place_in_slab(tile, slab, AXIS_X, x), 1);
+    save_cell(saver, cell, build_add(builder, start, x));
+    build_end_repeat(builder, step);
+    build_end_repeat(builder, round);
+}
+
+void save_halos(translation *translation, const stream *stream, const stream_tiles *tiles,
+                kernel_buffers buffers, ir_buffer **halos, scheduled_program *program)
+{
+    if (saved_halo_bytes(stream, tiles) == 0)
+        return;
+    ir_builder *builder = ir_builder_create(translation->arena);
+    bool is_gpu = translation->request->device.kind == DEVICE_GPU;
+    halo_saver saver = {.buffers = buffers,
+                        .halos = halos,
+                        .item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0),
+                        .parts = is_gpu ? SAVING_GROUPS_PER_TILE : 1,
+                        .items = is_gpu ? WARP_SIZE : 1};
+    ir_op *number = ir_leaf(builder, IR_GROUP_ID, IR_I32, 0);
+
+    for (int i = 0; i < stream->group->array_count; i++)
+        if (saved_length(stream, tiles, i))
+            halos[i] = translation_add_scratch(translation, "halo", saved_type(stream, i),
+                                               saved_length(stream, tiles, i));
+    saver.part = build_digit(builder, &number, ir_int(builder, IR_I32, saver.parts));
+    saver.tile = place_tile(builder, stream, tiles, number);
+    for (int slab = 0; slab < stream->grid.rank; slab++)
+        if (slab_extent(tiles, slab, slab))
+            save_slab(&saver, slab);
+    add_scheduled_kernel(
+        translation, program, "halos", builder->function,
+        (plan_launch){.group_count = tile_count(tiles) * saver.parts,
+                      .group_size = saver.items,
+                      .group_cost = (double)slab_start(tiles, AXIS_COUNT) * SAVING_COST / saver.parts});
+}

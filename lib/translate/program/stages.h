@@ -1,0 +1,9 @@
+#ifndef GPUCL_TRANSLATE_PROGRAM_STAGES_H
+#define GPUCL_TRANSLATE_PROGRAM_STAGES_H
+
+#include "translate/optimise/passes.h"
+
+/* Finishes an optimised sweep, and a copy of it for its interior. */
+stage make_stage(sweep general, kernel_buffers buffers);
+
+#endif
