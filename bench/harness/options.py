@@ -2,10 +2,11 @@
 import argparse
 from pathlib import Path
 
-BUILT_LIBRARY = Path(__file__).resolve().parents[2] / "build" / "lib" / "libgpucl.so"
+BUILD = Path(__file__).resolve().parents[2] / "build"
+BUILT_LIBRARY = BUILD / "lib" / "libgpucl.so"
 
 
-def library_path(text: str) -> Path:
+def built_file(text: str) -> Path:
     if not Path(text).is_file():
         raise argparse.ArgumentTypeError(f"{text} is missing: build gpucl first")
     return Path(text).resolve()
@@ -17,11 +18,15 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def new_parser(description: str | None) -> argparse.ArgumentParser:
+def new_parser(description: str | None, uses_command: bool = False) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("names", nargs="*", metavar="NAME", help="run only the rows whose names contain one")
-    parser.add_argument("--library", type=library_path, default=str(BUILT_LIBRARY), metavar="FILE",
-                        help="the libgpucl.so to time (default: the one in build/lib)")
+    if uses_command:
+        parser.add_argument("--gpucl", type=built_file, default=str(BUILD / "gpucl"), metavar="FILE",
+                            help="the command to time (default: build/gpucl)")
+    else:
+        parser.add_argument("--library", type=built_file, default=str(BUILT_LIBRARY), metavar="FILE",
+                            help="the libgpucl.so to time (default: the one in build/lib)")
     device = parser.add_mutually_exclusive_group()
     device.add_argument("--gpu", dest="mode", action="store_const", const="gpu", help="use the GPU")
     device.add_argument("--fallback", dest="mode", action="store_const", const="fallback",

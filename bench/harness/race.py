@@ -5,10 +5,10 @@ import math
 import os
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from .case import median_ms
 from .inputs import Input
@@ -16,7 +16,8 @@ from .library import Array, Context, DeviceArray, Failure, Shape
 from .options import is_chosen, new_parser, positive
 from .suite import Entry
 
-ROW = "{:26} {:>9}  {:14} {:>9} {:>6} {:>9} {:7}  {}"
+ROW = "{:36} {:>9}{}  {:14} {:>9} {:>6} {:>9} {:7}  {}"
+Row = TypeVar("Row")
 
 # A name, and a call that runs to completion and returns the outputs. Variants of one peer share a name.
 Peer = tuple[str, Callable[[], Sequence[Any]]]
@@ -45,6 +46,9 @@ class Peers(Protocol):
     def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray]) -> list[Peer]:
         ...
 
+    def for_program(self, entry: Entry, output: Array) -> list[Peer]:
+        """`output` is gpucl's, for its type and shape."""
+
 
 @dataclass
 class Result:
@@ -55,6 +59,7 @@ class Result:
     work: float
     unit: str
     counts_in_mean: bool = False
+    unfused_ms: float | None = None
 
     @property
     def best_peer(self) -> str:
@@ -71,8 +76,10 @@ class Result:
 
 def print_row(result: Result) -> None:
     every_peer = ", ".join(f"{peer} {ms:.3f}" for peer, ms in result.peers.items())
-    print(ROW.format(result.name, f"{result.ms:.3f}", result.best_peer, f"{min(result.peers.values()):.3f}",
-                     f"{result.ratio:.2f}", f"{result.rate:.1f}", result.unit, every_peer), flush=True)
+    unfused = "" if result.unfused_ms is None else f" {result.unfused_ms:9.3f}"
+    print(ROW.format(result.name, f"{result.ms:.3f}", unfused, result.best_peer,
+                     f"{min(result.peers.values()):.3f}", f"{result.ratio:.2f}", f"{result.rate:.1f}",
+                     result.unit, every_peer), flush=True)
 
 
 def summary(results: list[Result]) -> str:
@@ -128,44 +135,63 @@ class Race:
                     best[name] = min(best.get(name, math.inf), latest[i])
         return best.pop("gpucl"), best
 
-    def save(self, path: Path, results: list[Result], failed: list[str]) -> None:
-        path.write_text(json.dumps({
-            "device": self.context.device_name, "driver": self.context.driver, "peers": self.peers.versions,
-            "cores": len(os.sched_getaffinity(0)), "results": [asdict(result) for result in results],
-            "failed": failed}, indent=1) + "\n")
-
     def run(self, rows: dict[str, Callable[["Race", str], Result]]) -> int:
-        print(f"device: {self.context.device_name}; peers: {self.peers.versions}")
-        print(ROW.format("workload", "gpucl ms", "best peer", "peer ms", "ratio", "rate", "", "all peers"))
-        results, failed = [], []
-        for name, measure in rows.items():
+        def measure(name: str) -> Result:
             try:
-                result = measure(self, name)
-            except Exception as error:  # PyTorch and CuPy raise kinds of their own
-                print(f"{name:26} FAILED: {type(error).__name__}: {error}", flush=True)
-                failed.append(name)
-            else:
-                results.append(result)
-                print_row(result)
-            self.context.trim()
-            if self.options.json:
-                self.save(self.options.json, results, failed)
-        if closing := f"FAILED: {' '.join(failed)}" if failed else summary(results):
-            print(closing)
-        return 1 if failed else 0
+                return rows[name](self, name)
+            finally:
+                self.context.trim()
+
+        about = {"device": self.context.device_name, "driver": self.context.driver,
+                 "peers": self.peers.versions}
+        return tabulate(rows, measure, about, self.options.json)
+
+
+def tabulate(names: Iterable[str], measure: Callable[[str], Result], about: dict[str, str], path: Path | None,
+             has_unfused: bool = False) -> int:
+    """Prints and saves each row as it is measured, and gives the exit status."""
+    print(f"device: {about['device']}; peers: {about['peers']}")
+    print(ROW.format("workload", "gpucl ms", "unfused".rjust(10) if has_unfused else "", "best peer",
+                     "peer ms", "ratio", "rate", "", "all peers"))
+    results, failed = [], []
+    for name in names:
+        try:
+            result = measure(name)
+        except Exception as error:  # PyTorch and CuPy raise kinds of their own
+            print(f"{name:36} FAILED: {type(error).__name__}: {error}", flush=True)
+            failed.append(name)
+        else:
+            results.append(result)
+            print_row(result)
+        if path:
+            path.write_text(json.dumps(about | {
+                "cores": len(os.sched_getaffinity(0)), "results": [asdict(result) for result in results],
+                "failed": failed}, indent=1) + "\n")
+    if closing := f"FAILED: {' '.join(failed)}" if failed else summary(results):
+        print(closing)
+    return 1 if failed else 0
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rounds", type=positive, default=2, metavar="N",
+                        help="how often to take turns; raise it on a busy machine (default: 2)")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="save the results, for bench/report")
+
+
+def choose(known: dict[str, Row], parser: argparse.ArgumentParser,
+           options: argparse.Namespace) -> dict[str, Row]:
+    chosen = {name: row for name, row in known.items() if is_chosen(name, options)}
+    if not chosen:
+        parser.error(f"the names are: {' '.join(known)}")
+    return chosen
 
 
 def main(description: str | None, rows: Callable[[bool], dict[str, Callable[[Race, str], Result]]]) -> int:
     """A whole command. `rows` is told whether the device is a GPU."""
     parser = new_parser(description)
-    parser.add_argument("--rounds", type=positive, default=2, metavar="N",
-                        help="how often to take turns; raise it on a busy machine (default: 2)")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="save the results, for bench/report")
+    add_options(parser)
     options = parser.parse_args()
-    known = rows(options.mode == "gpu")
-    chosen = {name: row for name, row in known.items() if is_chosen(name, options)}
-    if not chosen:
-        parser.error(f"the names are: {' '.join(known)}")
+    chosen = choose(rows(options.mode == "gpu"), parser, options)
     try:
         return Race(options).run(chosen)
     except (Failure, ImportError, OSError) as error:

@@ -1,4 +1,5 @@
-"""A suite is a folder of kernels, NAME.js, whose sizes and arguments are in its workloads.json."""
+"""A suite is a folder of kernels, NAME.js, whose sizes and arguments are in its workloads.json.
+A suite of whole programs has a programs.json instead."""
 import argparse
 import json
 import math
@@ -15,8 +16,8 @@ from .library import Array, Context, Failure, Kernel, Settings
 SUITES = Path(__file__).resolve().parents[1] / "suites"
 
 
-def suite_names() -> list[str]:
-    return sorted(listing.parent.name for listing in SUITES.glob("*/workloads.json"))
+def suite_names(listing: str = "workloads.json") -> list[str]:
+    return sorted(path.parent.name for path in SUITES.glob(f"*/{listing}"))
 
 
 def parse_settings(text: str) -> Settings:
@@ -33,7 +34,7 @@ def parse_settings(text: str) -> Settings:
 
 
 class Entry:
-    """One kernel of a suite, at the sizes for one kind of device."""
+    """One kernel or program of a suite, at the sizes for one kind of device."""
 
     def __init__(self, folder: Path, name: str, fields: dict[str, Any], is_gpu: bool) -> None:
         self.folder, self.name, self.fields = folder, name, fields
@@ -65,6 +66,9 @@ class Entry:
         """Takes NumPy's arrays or PyTorch's. A NaN never passes."""
         if "strays" in self.fields:
             error, limit = float((got != want).sum()) / math.prod(want.shape), self.fields["strays"]
+        elif "cell_tolerance" in self.fields:
+            error = float(abs(got - want).max()) / math.sqrt(float((want ** 2).mean()))
+            limit = self.fields["cell_tolerance"]
         else:
             error = math.sqrt(float(((got - want) ** 2).sum()) / float((want ** 2).sum()))
             limit = self.fields["tolerance"]
@@ -72,10 +76,10 @@ class Entry:
             raise Failure(f"{who} is wrong: its error is {error:.2g}, over {limit:g}")
 
 
-def entries(suite: str, is_gpu: bool) -> list[Entry]:
+def entries(suite: str, is_gpu: bool, listing: str = "workloads.json") -> list[Entry]:
     """`suite` is a name in bench/suites, or a path."""
     folder = SUITES / suite if (SUITES / suite).is_dir() else Path(suite)
-    listed = json.loads((folder / "workloads.json").read_text())
+    listed = json.loads((folder / listing).read_text())
     return [Entry(folder, name, fields, is_gpu) for name, fields in listed.items()]
 
 

@@ -75,7 +75,7 @@ class CpuPeers:
                 peers.append((name, partial(call, function, arguments, outputs)))
         return peers
 
-    def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray]) -> list[Peer]:
+    def for_entry(self, entry: Entry, outputs: Sequence[DeviceArray | Array]) -> list[Peer]:
         real = ctypes.c_double if outputs[0].dtype == "float64" else ctypes.c_float
         inputs: list[Any] = []
         for argument in entry.arguments:
@@ -90,7 +90,10 @@ class CpuPeers:
         for name, library, suffix in [("gcc", standard, ""), ("gcc fast-math", fast, ""),
                                       ("OpenBLAS", standard, "_blas")]:
             if function := getattr(library, entry.symbol + suffix, None):
-                results = [zeros(output.dtype, output.shape) for output in outputs]
+                results = [zeros(str(output.dtype), output.shape) for output in outputs]
                 arguments = [*inputs, *(result.ctypes for result in results), *entry.sizes.values()]
                 peers.append((name, partial(call, function, arguments, results)))
         return peers
+
+    def for_program(self, entry: Entry, output: Array) -> list[Peer]:
+        return self.for_entry(entry, [output])

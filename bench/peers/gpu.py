@@ -2,7 +2,7 @@
 import math
 import runpy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ from .pytorch import FUNCTIONS, Function, Tensor
 # By the number of axes. The fastest counts.
 BLOCK_SHAPES: dict[int, list[Shape]] = {
     1: [(64,), (128,), (256,), (512,)], 2: [(256, 1), (64, 4), (32, 8), (32, 4), (16, 16), (8, 32)]}
+# A launch along one axis takes the product.
+PROGRAM_BLOCK_SHAPES: list[Shape] = [(32, 4), (32, 8), (64, 8), (128, 2), (256, 1)]
 
 
 def finish(function: Function, *arguments: Any) -> Sequence[Tensor]:
@@ -45,6 +47,38 @@ def suite_peers(folder: Path) -> tuple[Any, Any]:
     return cupy.RawModule(code=source), runpy.run_path(str(folder / "pytorch.py"))["FUNCTIONS"]
 
 
+@cache
+def program_peers(folder: Path) -> tuple[Any, Any]:
+    """A suite's CUDA kernels, and the functions that launch them."""
+    files = SUITES / "peers.cuh", SUITES / "programs.cuh", folder / "peers.cu"
+    source = "".join(file.read_text() for file in files)
+    return cupy.RawModule(code=source), runpy.run_path(str(folder / "launches.py"))
+
+
+def launch_by_name(kernels: Any, real: Any, name: str, extent: Shape, *values: Any, block: Shape) -> None:
+    """On PyTorch's stream, which a graph may be recording."""
+    block = (*block, 1) if len(extent) > 1 else (math.prod(block),)
+    grid = tuple(math.ceil(cells / threads) for cells, threads in zip(extent, block))
+    arguments = tuple(real(a) if isinstance(a, float) else np.int32(a) if isinstance(a, int)
+                      else np.uint64(a.data_ptr()) for a in values)
+    with cupy.cuda.ExternalStream(torch.cuda.current_stream().cuda_stream):
+        kernels.get_function(name)(grid, block, arguments)
+
+
+def recorded(program: Callable[[], Tensor]) -> Callable[[], Sequence[Tensor]]:
+    """Replays the program's launches as a CUDA graph, so that Python is not timed."""
+    finish(program)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        output = program()
+
+    def replay(_inputs: object) -> Tensor:
+        graph.replay()
+        return output
+
+    return partial(finish, replay, program)  # `program` keeps the inputs alive
+
+
 def cuda_peers(kernel: Any, inputs: list[Any], like: Sequence[DeviceArray], sizes: Shape,
                extent: Shape) -> list[Peer]:
     outputs = [torch.zeros(output.shape, dtype=getattr(torch, output.dtype), device="cuda")
@@ -66,7 +100,7 @@ class GpuPeers:
         torch.backends.cuda.matmul.allow_tf32 = False
         torch.backends.cudnn.allow_tf32 = False
         torch.backends.cudnn.benchmark = True
-        warnings.filterwarnings("ignore", "TensorFloat32")
+        warnings.filterwarnings("ignore", "TensorFloat32|.*ExternalStream")
         self.source = Path(__file__).with_name("workloads.cu").read_text()
         self.versions = f"PyTorch {torch.__version__}, CuPy {cupy.__version__}"
 
@@ -98,3 +132,13 @@ class GpuPeers:
         if entry.fields.get("has_cuda", True):
             peers += cuda_peers(kernels.get_function(entry.symbol), inputs, outputs, sizes, entry.extent)
         return peers
+
+    def for_program(self, entry: Entry, output: Array) -> list[Peer]:
+        torch.cuda.empty_cache()
+        kernels, functions = program_peers(entry.folder)
+        inputs = [a if isinstance(a, float) else self.place(a)
+                  for a in entry.arguments if not isinstance(a, int)]
+        real = np.float64 if output.dtype == "float64" else np.float32
+        launchers = [partial(launch_by_name, kernels, real, block=block) for block in PROGRAM_BLOCK_SHAPES]
+        function, sizes = functions[entry.symbol], entry.sizes.values()
+        return [("CUDA graph", recorded(partial(function, each, *inputs, *sizes))) for each in launchers]
