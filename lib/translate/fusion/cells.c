@@ -10,6 +10,8 @@ enum {
     SCHEDULED_COPIES = 3 /* of a function in its program: a border and a tile */
 };
 
+static const double chained_slowdown = 1.7;
+
 /* How often each member is computed for one cell of the group. */
 typedef struct demand {
     bool is_at_cell[MOST_MEMBERS];
@@ -137,17 +139,23 @@ double digest_build_seconds(const digest *digest, const device_figures *device)
 static const char *estimate_cells(const group *group, const device_figures *device, group_estimate *estimate)
 {
     demand demand = find_demand(group);
-    double operations = 0, size = 0;
+    double operations = 0, size = 0, edge_share = 0, edge_size = 0;
 
     for (int member = 0; member < group->length; member++) {
         const digest *digest = member_digest(group, member);
 
         operations += (demand.is_at_cell[member] + demand.elsewhere[member]) * digest->operations;
         size += (demand.is_at_cell[member] + demand.written_elsewhere[member]) * text_of(digest);
+        edge_share += group->members[member].is_needed * digest->edge_share;
+        edge_size += (demand.is_at_cell[member] + demand.elsewhere[member]) * digest->size;
     }
+    /* A core looks too few instructions ahead to overlap the next cells' loops with this one. */
+    operations *= device->kind == DEVICE_CPU && group->repeats > 1 ? chained_slowdown : 1;
     operations *= group->repeats * grid_cells(grid_of_cells_form(group));
     *estimate = (group_estimate){
         overlapped_seconds(operation_seconds(device, operations), memory_seconds(group, device)) +
+            edge_seconds(device, fmin(edge_share, 1) * edge_size * group->repeats *
+                                     grid_cells(grid_of_cells_form(group))) +
             launch_seconds(group, device),
         program_build_seconds(device, size * written_repeats(group)), 0};
     return NULL;

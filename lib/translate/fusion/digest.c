@@ -73,6 +73,7 @@ typedef struct surveyor {
     bool *is_data; /* by id: it depends on what is read, so no edge test or address accounts for it */
     LIST(const ir_op *) reads;
     int written_components;
+    offsets farthest[AXIS_COUNT];
 } surveyor;
 
 static bool is_at_same_cell(const digest_input *input, const ir_op *a, const ir_op *b)
@@ -105,6 +106,10 @@ static void survey_read(surveyor *surveyor, const ir_op *read, double weight)
 
     digest->reach_of[read->id] = ARENA_COPY(surveyor->arena, reach, &found, 1);
     add_reach(surveyor, input, found);
+    for (int axis = 0; axis < input->axes.grid.rank; axis++) {
+        surveyor->farthest[axis].low = (int)fmin(surveyor->farthest[axis].low, found.axes[axis].low);
+        surveyor->farthest[axis].high = (int)fmax(surveyor->farthest[axis].high, found.axes[axis].high);
+    }
     input->is_used = true;
     input->is_read_flat |= read->arg_count != (size_t)input->described.layout.rank;
     input->is_read_in_a_loop |= read->block->loop_depth > 0;
@@ -206,6 +211,10 @@ static void survey(digest *digest, const sweep *sweep)
     digest->reach_of = ARENA_ARRAY(arena, const reach *, function->op_count);
     find_variance(sweep->function);
     survey_block(&surveyor, function->body, 1);
+    for (int axis = 0; axis < digest->grid.rank; axis++)
+        digest->edge_share += (1 - digest->edge_share) *
+                              (surveyor.farthest[axis].high - surveyor.farthest[axis].low) /
+                              (double)digest->grid.extent[axis];
     if (surveyor.written_components != digest->component_count)
         digest->obstacle = "a kernel returns a long array";
 }

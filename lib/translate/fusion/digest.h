@@ -47,6 +47,7 @@ struct digest {
     bool has_loops, has_long_loops; /* a long one's length may depend on the data */
     double operations;              /* for a cell away from the edges, in single precision's worth */
     double size, text_operations;   /* of the function, with and without its subscripts and edge tests */
+    double edge_share;              /* of the cells, which read past an edge */
     int64_t private_bytes;
 };
 

@@ -16,6 +16,16 @@ double operation_seconds(const device_figures *device, double operations)
            (device->kind == DEVICE_C_LOOP ? C_LOOP_SLOWDOWN : 1);
 }
 
+/* A CPU does the cells at an edge one at a time. */
+double edge_seconds(const device_figures *device, double operations)
+{
+    const target_costs *costs = target_costs_of(device);
+
+    return device->kind == DEVICE_CPU
+               ? operations * costs->border_cycles / (device->compute_units * costs->hertz)
+               : 0;
+}
+
 static double bytes_of(const array_layout *layout)
 {
     double bytes = (double)element_size(layout->element);
@@ -45,16 +55,21 @@ static double bytes_read(const group *group, int array)
 double memory_seconds(const group *group, const device_figures *device)
 {
     const target_costs *costs = target_costs_of(device);
-    double bytes = 0;
+    double bytes = 0, footprint = 0;
 
     for (int i = 0; i < group->array_count; i++)
-        bytes += bytes_read(group, i);
-    for (int i = 0; i < group->output_count; i++)
-        bytes += costs->write_allocation * bytes_of(&stored_output(group, i)->layout);
+        footprint = bytes += bytes_read(group, i);
+    for (int i = 0; i < group->output_count; i++) {
+        double written = bytes_of(&stored_output(group, i)->layout);
+        bool is_new = group->outputs[i].overwrites < 0;
+
+        bytes += written * (is_new ? costs->write_allocation : costs->write_back);
+        footprint += written * is_new;
+    }
     bool is_gpu = device->kind == DEVICE_GPU;
     double cache = is_gpu ? costs->second_cache_bytes : (double)target_cache_bytes(device) / 2;
     double cached_rate = is_gpu ? 2 * costs->memory_rate : costs->third_cache_rate;
-    double cached = fmin(cache / fmax(bytes, 1), 1);
+    double cached = fmin(cache / fmax(footprint, 1), 1);
 
     return bytes * (cached * cached / cached_rate + (1 - cached * cached) / costs->memory_rate) /
            (device->compute_units * costs->hertz);

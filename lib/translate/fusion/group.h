@@ -38,6 +38,7 @@ typedef struct group_estimate {
 
 /* estimate.c. Seconds for all the device's units together. */
 double operation_seconds(const device_figures *device, double operations);
+double edge_seconds(const device_figures *device, double operations);
 double memory_seconds(const group *group, const device_figures *device);
 double launch_seconds(const group *group, const device_figures *device);
 /* A launch that copies so many bytes, if there are any. */

@@ -6,12 +6,19 @@
 #include "base/hash.h"
 #include "translate/fusion/group.h"
 
-enum { MEMORY_SIZE = 1 << 14, LONGEST_SEARCH = 24, MISSES_ALLOWED = 3 };
+enum {
+    MEMORY_SIZE = 1 << 14,
+    REMEMBERED_DIVISIONS = 32,
+    ROOM_BITS = 20,
+    LONGEST_SEARCH = 24,
+    MISSES_ALLOWED = 3
+};
 
 /* A group must save this share of its time, since the estimate is rough. */
 static const double doubt = 0.06;
-/* A second more of building is worth this much of one run. */
-static const double build_weight = 1e-4;
+/* A second of building is worth this much: of a whole loop, and of each launch of a group, whose program may
+ * serve many. */
+static const double loop_build_weight = 5e-4, group_build_weight = 1e-5;
 
 static const form_ops *const forms[FUSION_FORM_COUNT] = {NULL, &cells_form, &rings_form, &registers_form};
 
@@ -21,12 +28,24 @@ typedef struct verdict {
     double barred_below; /* an allowance */
     int64_t new_bytes;
     const char *obstacle;
+    bool could_overwrite;
     bool is_linked; /* whether the runs can be a group of any form */
 } verdict;
+
+/* A loop brings the same graph again and again. */
+typedef struct past_division {
+    uint64_t signature;
+    double next_bar;
+    division_step *steps;
+    size_t count;
+} past_division;
 
 struct planner {
     device_figures device;
     forced_fusion forced;
+    past_division divisions[REMEMBERED_DIVISIONS];
+    size_t division_count;
+    int x_t;
     verdict memory[MEMORY_SIZE];
 };
 
@@ -37,12 +56,15 @@ planner *planner_create(const device_figures *device, forced_fusion forced)
     if (made) {
         made->device = *device;
         made->forced = forced;
+        made->x_t = getenv("X_T") ? atoi(getenv("X_T")) : 0;
     }
     return made;
 }
 
 void planner_destroy(planner *planner)
 {
+    for (size_t i = 0; planner && i < REMEMBERED_DIVISIONS; i++)
+        free(planner->divisions[i].steps);
     free(planner);
 }
 
@@ -79,6 +101,7 @@ static verdict judge_span(const planner *planner, const run_graph *graph, run_sp
     if (!found.obstacle) {
         found.seconds = estimate.seconds;
         found.build_seconds = estimate.build_seconds;
+        found.could_overwrite = span.form == FUSION_CELLS && binding.new_bytes > 0;
         found.new_bytes = binding.new_bytes + estimate.scratch_bytes;
     }
     return found;
@@ -105,6 +128,7 @@ typedef struct division {
     planner *planner;
     const run_graph *graph;
     double allowance;
+    double *next_bar;            /* the least allowance that would let in a span that is now barred */
     uint64_t *prefixes, *powers; /* of a polynomial in the runs' signatures, which gives any span's at once */
     outlook *outlooks;
 } division;
@@ -166,23 +190,33 @@ static verdict *recall(const division *division, run_span span)
     return known;
 }
 
-/* Outputs overwrite inputs only if there is no room otherwise. */
+/* Overwriting an input saves memory, and a cache the reading of lines that are about to be replaced. */
 static choice choose_placement(const division *division, run_span span)
 {
     forced_fusion forced = division->planner->forced;
     int64_t room = division->graph->runs[span.first].room;
 
     span.is_frugal = forced.is_frugal;
-    const verdict *found = recall(division, span);
-    if (!found->obstacle && found->new_bytes > room) {
-        span.is_frugal = true;
-        found = recall(division, span);
+    verdict found = *recall(division, span);
+    if (!found.obstacle && (found.new_bytes > room || (!forced.form && found.could_overwrite))) {
+        run_span frugal = span;
+
+        frugal.is_frugal = true;
+        verdict other = *recall(division, frugal);
+        if (found.new_bytes > room || other.seconds * (1 + doubt) < found.seconds) {
+            span = frugal;
+            found = other;
+        }
     }
     bool is_possible =
-        !found->obstacle && found->new_bytes <= room && division->allowance >= found->barred_below;
-    double seconds = forced.form ? 1 : found->seconds * (1 + doubt);
-    return (choice){span, is_possible ? seconds : INFINITY, found->build_seconds, found->signature,
-                    found->is_linked};
+        !found.obstacle && found.new_bytes <= room && division->allowance >= found.barred_below;
+    double seconds = forced.form ? 1 + span.length / 2.0
+                                 : found.seconds * (1 + doubt) + group_build_weight * found.build_seconds;
+
+    if (division->allowance < found.barred_below)
+        *division->next_bar = fmin(*division->next_bar, found.barred_below);
+    return (choice){span, is_possible ? seconds : INFINITY, found.build_seconds, found.signature,
+                    found.is_linked};
 }
 
 static choice choose_form(const division *division, int first, int length, int repeats)
@@ -194,9 +228,11 @@ static choice choose_form(const division *division, int first, int length, int r
         if ((planner->forced.form && form != planner->forced.form) ||
             (form == FUSION_REGISTERS && planner->device.kind != DEVICE_GPU))
             continue;
-        if (repeats > 1 && getenv("X_T") && repeats != atoi(getenv("X_T")))
+        if (repeats > 1 && planner->x_t && repeats != planner->x_t)
             continue;
         choice next = choose_placement(division, (run_span){first, length, repeats, form, false, false});
+        if (repeats > 1 && planner->x_t)
+            next.seconds *= 0.1;
         best = next.seconds < best.seconds || !next.is_linked ? next : best;
     }
     return best;
@@ -218,12 +254,14 @@ static void consider(outlook *here, choice first, double seconds)
     }
 }
 
+/* Two steps of a loop are a pass, which needs less text. */
 static void consider_groups(const division *division, int run)
 {
     outlook *here = &division->outlooks[run];
+    int longest = here->period && 2 * here->period <= LONGEST_SEARCH ? 2 * here->period - 1 : LONGEST_SEARCH;
 
-    for (int length = 2, misses = 0;
-         length <= LONGEST_SEARCH && run + length <= division->graph->run_count && misses < MISSES_ALLOWED;
+    for (int length = division->planner->forced.form ? 2 : 1, misses = 0;
+         length <= longest && run + length <= division->graph->run_count && misses < MISSES_ALLOWED;
          length++) {
         choice next = choose_form(division, run, length, 1);
 
@@ -266,7 +304,7 @@ static bool consider_loop(const division *division, int run, int period)
         choice pass = choose_form(division, run, period, repeats);
         bool goes_on;
 
-        misses = isinf(pass.seconds) && !getenv("X_T") ? misses + 1 : 0;
+        misses = isinf(pass.seconds) && !division->planner->x_t ? misses + 1 : 0;
         if (isinf(pass.seconds))
             continue;
         double seconds = pass.seconds + after_pass(division, span_end(pass.span), period, repeats, &goes_on);
@@ -274,7 +312,7 @@ static bool consider_loop(const division *division, int run, int period)
         if (pass.seconds / repeats < steadiest.seconds / steadiest.span.repeats)
             steadiest = pass;
         if (!division->graph->is_open_ended)
-            consider(here, pass, seconds + build_weight * pass.build_seconds);
+            consider(here, pass, seconds + loop_build_weight * pass.build_seconds);
     }
     if (isinf(steadiest.seconds))
         return false;
@@ -293,9 +331,9 @@ static void look_ahead(const division *division)
         here->alone_total = here->alone + here[1].alone_total;
         here->seconds = here->alone + here[1].seconds;
         here->first = (choice){.span = {run, 1, 1, FUSION_NONE, false, false}, .seconds = here->alone};
-        consider_groups(division, run);
         for (int period = 1; period <= MOST_MEMBERS && !consider_loop(division, run, period);)
             period++;
+        consider_groups(division, run);
     }
 }
 
@@ -334,27 +372,64 @@ static size_t list_steps(const division *division, division_step *steps)
     return count;
 }
 
+static uint64_t sign_graph(const division *division)
+{
+    const run_graph *graph = division->graph;
+    uint64_t hash = hash_word(division->prefixes[graph->run_count], graph->is_open_ended);
+
+    for (int i = 0; i < graph->run_count; i++)
+        hash = hash_word(hash, (uint64_t)graph->runs[i].room >> ROOM_BITS);
+    return hash;
+}
+
+/* NULL if there is no memory. */
+static const past_division *find_division(division *division)
+{
+    planner *planner = division->planner;
+    uint64_t signature = sign_graph(division);
+    size_t runs = (size_t)division->graph->run_count + 1;
+
+    for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++) {
+        const past_division *past = &planner->divisions[i];
+
+        if (past->count && past->signature == signature && division->allowance < past->next_bar &&
+            span_end(past->steps[past->count - 1].span) == division->graph->run_count)
+            return past;
+    }
+    past_division *made = &planner->divisions[planner->division_count++ % REMEMBERED_DIVISIONS];
+    free(made->steps);
+    *made = (past_division){signature, INFINITY, malloc(runs * sizeof(division_step)), 0};
+    division->next_bar = &made->next_bar;
+    division->outlooks = calloc(runs, sizeof(outlook));
+    if (made->steps && division->outlooks) {
+        look_ahead(division);
+        made->count = list_steps(division, made->steps);
+    }
+    free(division->outlooks);
+    return made->count ? made : NULL;
+}
+
 size_t planner_divide(planner *planner, const run_graph *graph, double allowance, division_step *steps)
 {
-    size_t runs = (size_t)graph->run_count + 1, count = 0;
-    division division = {planner,
-                         graph,
-                         allowance,
-                         calloc(runs, sizeof(uint64_t)),
-                         calloc(runs, sizeof(uint64_t)),
-                         calloc(runs, sizeof(outlook))};
+    size_t runs = (size_t)graph->run_count + 1;
+    division division = {.planner = planner,
+                         .graph = graph,
+                         .allowance = allowance,
+                         .prefixes = calloc(runs, sizeof(uint64_t)),
+                         .powers = calloc(runs, sizeof(uint64_t))};
     int *last_uses = calloc((size_t)graph->value_count + 1, sizeof *last_uses);
+    const past_division *found = NULL;
 
-    if (division.prefixes && division.powers && division.outlooks && last_uses) {
+    if (division.prefixes && division.powers && last_uses) {
         sign_runs(&division, last_uses);
-        look_ahead(&division);
-        count = list_steps(&division, steps);
+        found = find_division(&division);
     }
+    if (found)
+        memcpy(steps, found->steps, found->count * sizeof *steps);
     free(last_uses);
-    free(division.outlooks);
     free(division.powers);
     free(division.prefixes);
-    return count;
+    return found ? found->count : 0;
 }
 
 void planner_bar(planner *planner, const division_step *step, double seconds)
@@ -363,6 +438,8 @@ void planner_bar(planner *planner, const division_step *step, double seconds)
 
     if (known->signature == step->signature)
         known->barred_below = seconds;
+    for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++)
+        planner->divisions[i].count = 0;
 }
 
 const char *planner_explain(planner *planner, const run_graph *graph, run_span span)

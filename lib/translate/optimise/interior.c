@@ -1,10 +1,18 @@
 /* Finds the cells for which tests on the cell's position always go the same way. Each undecided comparison,
  * clamp and wrap offers a bound on an axis, and the box takes those that cost it only a thin border. */
+#include <string.h>
+
 #include "translate/optimise/arithmetic.h"
 
 /* Cells outside the box are slow, so it loses at most this fraction of an axis on each side. Speed does not
  * matter to a small output; there the border may be thicker, so that it gets the same code as a large one. */
-enum { SMALL_CELL_COUNT = 4096, SMALL_FRACTION = 3, ROW_FRACTION = 8, OTHER_FRACTION = 12 };
+enum {
+    SMALL_CELL_COUNT = 4096,
+    SMALL_FRACTION = 3,
+    ROW_FRACTION = 8,
+    OTHER_FRACTION = 12,
+    THICKEST_TRIED = 4
+};
 
 typedef struct box_finder {
     facts *facts;
@@ -121,11 +129,70 @@ static void take_offers(box_finder *finder, const ir_block *block)
     facts_restore(finder->facts, mark);
 }
 
+typedef struct test_census {
+    int undecided;
+    bool has_quotients;
+} test_census;
+
+static void note_test(ir_op *op, void *context)
+{
+    test_census *census = context;
+
+    census->has_quotients |= op->code == IR_SHR || op->code == IR_SHR_UNSIGNED || op->code == IR_INT_DIV ||
+                             op->code == IR_FLOOR || op->code == IR_CEIL;
+    if (op->code == IR_LT || op->code == IR_LE || op->code == IR_EQ)
+        census->undecided += !range_is_point(op->range);
+    else if (op->code == IR_MIN || op->code == IR_MAX)
+        census->undecided += op->args[0]->range.high > op->args[1]->range.low &&
+                             op->args[1]->range.high > op->args[0]->range.low;
+}
+
+static test_census count_tests(sweep sweep, cell_box box)
+{
+    test_census census = {0};
+
+    sweep.box = box;
+    find_ranges(&sweep);
+    ir_walk(sweep.function->body, note_test, &census);
+    return census;
+}
+
+/* A test of a quotient, as on a grid of half the size, has no linear form. So a few borders are tried. */
+static cell_box try_borders(const sweep *sweep, cell_box whole)
+{
+    cell_box best = sweep->box;
+    test_census fewest = count_tests(*sweep, best);
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        for (int64_t border = 1; border <= THICKEST_TRIED && fewest.undecided; border *= 2) {
+            cell_box trial = best;
+
+            trial.first[axis] =
+                (int64_t)fmax((double)trial.first[axis], (double)(whole.first[axis] + border));
+            trial.end[axis] = (int64_t)fmin((double)trial.end[axis], (double)(whole.end[axis] - border));
+            if (isinf(appraise(&whole, axis, (double)trial.first[axis], (double)trial.end[axis] - 1).loss))
+                break;
+            test_census census = count_tests(*sweep, trial);
+            if (census.undecided < fewest.undecided) {
+                fewest = census;
+                best = trial;
+            }
+        }
+    }
+    find_ranges(sweep);
+    return best;
+}
+
 cell_box find_inner_box(const sweep *sweep, cell_box whole)
 {
     if (box_cell_count(&whole) == 0)
         return whole;
     box_finder finder = {find_ranges(sweep), whole, sweep->box};
     take_offers(&finder, sweep->function->body);
-    return finder.inner;
+
+    test_census census = {0};
+    ir_walk(sweep->function->body, note_test, &census);
+    return census.has_quotients && memcmp(&finder.inner, &sweep->box, sizeof whole) == 0
+               ? try_borders(sweep, whole)
+               : finder.inner;
 }

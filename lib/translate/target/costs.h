@@ -59,6 +59,7 @@ typedef struct target_costs {
     /* For the rough estimate of a fused group. */
     double program_seconds;  /* that any build takes */
     double fused_operations; /* of a digest, that a unit does in a cycle, each on a whole vector or warp */
+    double write_back;       /* bytes that move for each that is stored where it was just read */
     double ring_rate;        /* bytes a cycle, from the cache or the local memory that holds the rings */
     double ring_share;       /* of a CPU's second cache, that rings can count on */
     double row_cycles;       /* to begin a row of a ring */

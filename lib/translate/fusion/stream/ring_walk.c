@@ -135,51 +135,88 @@ static schedule vector_schedule(const ring_walk *walk, const summary *summary, b
     int copies = summary->cost <= TINY_FUNCTION ? 4 : summary->cost <= SMALL_FUNCTION ? 2 : 1;
 
     copies = walk->stream->group->has_small_tiles ? (copies + 1) / 2 : copies;
+    if (bypasses_cache)
+        copies = (int)greatest(copies, divide_up(CACHE_LINE_BYTES, summary->device->vector_bytes));
     vectors.axes[AXIS_X] = (tiling){1, copies, copies, lanes_of(walk)};
     vectors.bypasses_cache = bypasses_cache;
     return vectors;
 }
 
-/* Vectors start at whole lanes, but for the first and last, which are moved back inside. The rest of the row
- * goes a cell at a time. */
+/* Part of a row, and the part of that which is in the interior. */
+typedef struct row_part {
+    ir_op *first, *inner_first, *inner_end, *end;
+} row_part;
+
+/* Vectors start at whole lanes, but for the first and last, which are moved back inside. Gives the part with
+ * an empty interior at its end, if no vector fits. */
+static row_part build_inner_vectors(const ring_walk *walk, stage_code code, bool bypasses_cache,
+                                    row_part part)
+{
+    ir_builder *builder = walk->builder;
+    schedule vectors = vector_schedule(walk, code.interior, bypasses_cache);
+    int length = tile_length(vectors.axes[AXIS_X]);
+    ir_op *last = build_with(builder, IR_SUB, part.inner_end, length);
+    ir_op *has_vectors = ir_binary(builder, IR_AND, is_interior_row(walk, code),
+                                   ir_binary(builder, IR_LE, part.inner_first, last));
+    ir_op *aligned =
+        build_with(builder, IR_AND, part.inner_first, -(bypasses_cache ? length : lanes_of(walk)));
+    ir_op *tile =
+        build_repeat(builder, "tile",
+                     ir_select(builder, has_vectors,
+                               build_step_count(builder, aligned, part.inner_end, length), number(walk, 0)));
+
+    tile->owner->integer = 1;
+    widen_cells(walk, &vectors,
+                within(walk, build_scaled(builder, tile, length, aligned), part.inner_first, last));
+    build_end_repeat(builder, tile);
+    part.inner_first = ir_select(builder, has_vectors, part.inner_first, part.end);
+    part.inner_end = ir_select(builder, has_vectors, part.inner_end, part.end);
+    return part;
+}
+
+/* The cells outside the interior, if `condition` holds. A vector may overlap cells that are done. */
+static void build_edges(const ring_walk *walk, const summary *general, int lanes, row_part part,
+                        ir_op *condition)
+{
+    ir_builder *builder = walk->builder;
+    schedule edges = one_cell(general);
+    ir_op *before = build_step_count(builder, part.first, part.inner_first, lanes);
+    ir_op *count = build_add(builder, before, build_step_count(builder, part.inner_end, part.end, lanes));
+    ir_op *edge = build_repeat(builder, "edge", ir_select(builder, condition, count, number(walk, 0)));
+    ir_op *x = ir_select(builder, ir_binary(builder, IR_LT, edge, before),
+                         build_scaled(builder, edge, lanes, part.first),
+                         build_scaled(builder, minus(walk, edge, before), lanes, part.inner_end));
+
+    edge->owner->integer = 1;
+    edges.axes[AXIS_X] = (tiling){1, 1, 1, lanes};
+    widen_cells(walk, &edges,
+                lanes > 1 ? ir_binary(builder, IR_MIN, x, build_with(builder, IR_SUB, part.end, lanes)) : x);
+    build_end_repeat(builder, edge);
+}
+
+/* Edges are done a cell at a time, unless there are enough of them to be worth more text. */
 static void build_cells_by_vector(const ring_walk *walk, stage_code code, bool bypasses_cache, ir_op *first,
                                   ir_op *end)
 {
     ir_builder *builder = walk->builder;
-    schedule vectors = vector_schedule(walk, code.interior, bypasses_cache), single = one_cell(code.general);
-    int length = tile_length(vectors.axes[AXIS_X]);
-    ir_op *inner_first = first, *inner_end = end;
+    row_part part = {first, first, end, end};
+    ir_op *is_short = ir_bool(builder, true);
 
     if (code.interior->extent[AXIS_X] < code.general->extent[AXIS_X]) {
-        inner_first =
+        part.inner_first =
             within(walk, tile_size(&walk->tile, "inner_first", AXIS_X, code.interior->box.first[AXIS_X]),
                    first, end);
-        inner_end = within(walk, tile_size(&walk->tile, "inner_end", AXIS_X, code.interior->box.end[AXIS_X]),
-                           inner_first, end);
+        part.inner_end =
+            within(walk, tile_size(&walk->tile, "inner_end", AXIS_X, code.interior->box.end[AXIS_X]),
+                   part.inner_first, end);
     }
-    ir_op *last = build_with(builder, IR_SUB, inner_end, length);
-    ir_op *has_vectors =
-        ir_binary(builder, IR_AND, is_interior_row(walk, code), ir_binary(builder, IR_LE, inner_first, last));
-    ir_op *aligned = build_with(builder, IR_AND, inner_first, -lanes_of(walk));
-    ir_op *tile =
-        build_repeat(builder, "tile",
-                     ir_select(builder, has_vectors, build_step_count(builder, aligned, inner_end, length),
-                               number(walk, 0)));
-
-    tile->owner->integer = 1;
-    widen_cells(walk, &vectors,
-                within(walk, build_scaled(builder, tile, length, aligned), inner_first, last));
-    build_end_repeat(builder, tile);
-
-    ir_op *done = ir_select(builder, has_vectors, minus(walk, inner_end, inner_first), number(walk, 0));
-    ir_op *cell = build_repeat(builder, "cell", minus(walk, minus(walk, end, first), done));
-    ir_op *x = build_add(builder, first, cell);
-
-    cell->owner->integer = 1;
-    widen_cells(
-        walk, &single,
-        ir_select(builder, ir_binary(builder, IR_LT, x, inner_first), x, build_add(builder, x, done)));
-    build_end_repeat(builder, cell);
+    part = build_inner_vectors(walk, code, bypasses_cache, part);
+    if (walk->stream->grid.rank == AXIS_COUNT &&
+        code.interior->cells < (1 - FEW_EDGE_CELLS) * code.general->cells) {
+        is_short = build_with(builder, IR_LT, minus(walk, end, first), lanes_of(walk));
+        build_edges(walk, code.general, lanes_of(walk), part, ir_not(builder, is_short));
+    }
+    build_edges(walk, code.general, 1, part, is_short);
 }
 
 /* The cells from `first` up to `end`, of which cell 0 would be at the place `origin`. */

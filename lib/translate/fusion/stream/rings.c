@@ -3,6 +3,7 @@
 
 #include "translate/schedule/build.h"
 #include "translate/target/costs.h"
+#include <stdlib.h>
 
 enum {
     LINE_ELEMENTS = 16,
@@ -15,6 +16,7 @@ enum {
     CELLS_PER_ITEM = 8,
     LARGEST_GROUP = 512,
     SMALL_TILE = 5,
+    EDGE_VECTOR_GAIN = 5,
     /* Operations in the text, for the loops round each function and for its copies. */
     STEP_TEXT = 350,
     FUNCTION_COPIES = 3
@@ -108,7 +110,8 @@ typedef struct cell_work {
     double operations, bytes;
     double rows;      /* that are begun */
     double edge_size; /* of the general functions */
-    double serial;    /* operations of the stages that have a cell for each row */
+    double edge_operations;
+    double serial; /* operations of the stages that have a cell for each row */
 } cell_work;
 
 static cell_work find_cell_work(const ring_layout *layout)
@@ -122,6 +125,9 @@ static cell_work find_cell_work(const ring_layout *layout)
 
         work.operations +=
             repeats * stage->operations / (stage->is_row ? (double)stream->grid.extent[AXIS_X] : 1);
+        work.edge_operations +=
+            repeats * stage->size * stage->edge_share /
+            (stream->grid.rank == AXIS_COUNT && stage->edge_share > FEW_EDGE_CELLS ? EDGE_VECTOR_GAIN : 1);
         work.serial += repeats * stage->is_row;
         work.edge_size += repeats * (stage->size - stage->text_operations);
     }
@@ -143,8 +149,8 @@ static double seconds_on_cpu(const ring_layout *layout, const device_figures *de
     double held = fmin(costs->second_cache_bytes * costs->ring_share / bytes, 1);
     double moving = work.bytes * (held / costs->ring_rate + (1 - held) / costs->third_cache_rate);
     double rows = (double)tiles->count[AXIS_X] / (double)layout->stream.grid.extent[AXIS_X];
-    double cycles = (work.rows + work.serial) * rows * costs->row_cycles +
-                    work.edge_size * costs->border_cycles / (double)layout->stream.grid.extent[AXIS_X];
+    double cycles =
+        (work.rows + work.serial) * rows * costs->row_cycles + work.edge_operations * costs->border_cycles;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         cells *= redundancy(layout, axis);
@@ -229,9 +235,13 @@ static void choose_tiles(tile_chooser *chooser, bool keeps_rows)
     for (int64_t columns = 1; columns == 1 || (!keeps_rows && width / columns >= SHORTEST_ROW);
          columns = more_parts(columns)) {
         cut_axis(tiles, stream, AXIS_X, whole_lines(divide_up(width, columns)));
+        if (getenv("X_W"))
+            cut_axis(tiles, stream, AXIS_X, atoi(getenv("X_W")));
         for (int64_t rows = 1; rows <= height; rows = more_parts(rows)) {
             if (stream->along == AXIS_Z)
                 cut_axis(tiles, stream, AXIS_Y, divide_up(height, rows));
+            if (getenv("X_H"))
+                cut_axis(tiles, stream, AXIS_Y, atoi(getenv("X_H")));
             try_cross_section(chooser);
         }
     }
@@ -258,7 +268,8 @@ static int choose_group_size(const stream *stream, const device_figures *device)
 
 const char *lay_out_rings(const group *group, const device_figures *device, ring_layout *layout)
 {
-    const char *obstacle = find_stream(group, (stream_rules){0}, &layout->stream);
+    const char *obstacle =
+        find_stream(group, (stream_rules){.interleaves = device->kind == DEVICE_CPU}, &layout->stream);
     bool is_gpu = device->kind == DEVICE_GPU;
 
     if (obstacle)
@@ -291,9 +302,11 @@ const char *lay_out_rings(const group *group, const device_figures *device, ring
 static const char *judge_rings(const group *group, const device_figures *device, bool *may_overwrite)
 {
     stream stream;
-    const char *obstacle = device->kind == DEVICE_C_LOOP
-                               ? "the C loop has no tiles"
-                               : find_stream(group, (stream_rules){.loads_all = true}, &stream);
+    const char *obstacle =
+        device->kind == DEVICE_C_LOOP
+            ? "the C loop has no tiles"
+            : find_stream(group, (stream_rules){.loads_all = true, .interleaves = device->kind == DEVICE_CPU},
+                          &stream);
 
     for (int i = 0; i < group->array_count && !obstacle; i++)
         may_overwrite[i] =

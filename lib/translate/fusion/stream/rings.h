@@ -8,6 +8,9 @@
 /* Fields share a buffer if they have the same type, and are all rows of cells or all single values. */
 enum { RING_BUFFER_COUNT = 2 * IR_WHOLE };
 
+/* On a grid of three axes, a greater share of cells than this at the edges is done in vectors. */
+#define FEW_EDGE_CELLS 0.01
+
 /* A field's planes. A plane is one row of a tile, or for a grid of three axes all its rows at one z. */
 typedef struct ring {
     int buffer;

@@ -90,6 +90,7 @@ static void place_in_stage(stream *stream, int member)
         stream->stages[stream->stage_count++] = (stream_stage){.is_row = is_row_member(stream, member)};
     stream->stage_of[member] = stage;
     stream->stages[stage].operations += digest->operations;
+    stream->stages[stage].edge_share = fmax(stream->stages[stage].edge_share, digest->edge_share);
     stream->stages[stage].size += digest->size;
     stream->stages[stage].text_operations += digest->text_operations;
 }
@@ -209,6 +210,16 @@ static const char *add_stored_fields(stream *stream)
     return NULL;
 }
 
+static bool passes_between_cells(const group *group)
+{
+    for (int member = 0; member < group->length; member++)
+        for (size_t i = 0; i < member_digest(group, member)->input_count; i++)
+            if (link_of(group, member, i)->kind == LINK_MEMBER &&
+                !member_digest(group, member)->inputs[i].is_read_in_place)
+                return true;
+    return false;
+}
+
 const char *check_overwriting(const stream *stream)
 {
     const group *group = stream->group;
@@ -236,6 +247,8 @@ const char *find_stream(const group *group, stream_rules rules, stream *stream)
         for (size_t i = 0; i < member_digest(group, member)->input_count && !obstacle; i++)
             obstacle = group->members[member].is_needed ? add_taps(stream, member, i) : NULL;
     obstacle = obstacle ? obstacle : add_stored_fields(stream);
+    if (!obstacle && !passes_between_cells(group) && !(rules.interleaves && group->repeats > 1))
+        return "no cell reads what another computes, so tiles would gain nothing";
     if (obstacle)
         return obstacle;
     find_skews(stream, rules);

@@ -34,7 +34,7 @@ typedef struct skew {
 /* Members that read one another only at the cell. */
 typedef struct stream_stage {
     bool is_row; /* it has one cell for each row */
-    double operations, size, text_operations;
+    double operations, size, text_operations, edge_share;
 } stream_stage;
 
 typedef struct stream {
@@ -59,6 +59,7 @@ typedef struct stream {
 
 typedef struct stream_rules {
     bool loads_all;          /* every array that can be is read through fields, not just the overwritten */
+    bool interleaves;        /* cells that have long chains of steps gain by taking turns */
     bool delays[AXIS_COUNT]; /* a tap that crosses this axis waits a row, so that one barrier serves many */
 } stream_rules;
 

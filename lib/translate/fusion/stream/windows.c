@@ -98,7 +98,7 @@ void advance_windows(row_windows *windows)
     }
     for (size_t i = 0; i < windows->sent.count; i++)
         has_mailed |= windows->sent.items[i].mailbox != NULL;
-    if (has_mailed && windows->layout->stream.grid.rank > 1)
+    if (has_mailed)
         build_effect(windows->builder, IR_BARRIER);
     windows->sent.count = 0;
 }

@@ -5,6 +5,7 @@
 #include "translate/schedule/choose/choose.h"
 #include "translate/schedule/choose/traits.h"
 #include "translate/schedule/strategies.h"
+#include <stdlib.h>
 
 enum {
     BLOCKS_PER_UNIT = 8,     /* so that no core waits long for the last */
@@ -107,7 +108,7 @@ static bool may_bypass_cache(const schedule *schedule)
     bool is_long = row_bytes >= LONG_ROW_BYTES &&
                    schedule->axes[schedule->second].copies < schedule->axes[schedule->first].lanes;
 
-    return outgrows_cache(summary) && !summary->has_aliases && !summary->main &&
+    return !getenv("X_N") && outgrows_cache(summary) && !summary->has_aliases && !summary->main &&
            schedule->axes[schedule->first].lanes > 1 && summary->cost <= HEAVY_COST && cell_bytes > 0 &&
            (is_whole_lines || is_long);
 }

@@ -1,0 +1,19 @@
+add_executable(test_fusion generate.c kernels.c main.c perform.c)
+target_link_libraries(test_fusion PRIVATE gpucl_internal)
+target_include_directories(test_fusion PRIVATE ..)
+set_target_properties(test_fusion PROPERTIES
+    OUTPUT_NAME fusion RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+gpucl_add_test(fusion_c_loop test_fusion fallback 0 300 Fused "times over")
+gpucl_add_test(fusion_cpu test_fusion cpu 1000 3 cache)
+gpucl_add_test(fusion_cpu.long test_fusion cpu 1003 14 cache "times over" "in place")
+gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2000 10 registers "local memory")
+
+find_program(GPUCL_OCLGRIND oclgrind)
+if(NOT GPUCL_OCLGRIND)
+    gpucl_skip("fusion's race tests" Oclgrind)
+elseif(NOT GPUCL_SANITIZE)
+    set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/../schedules/under-oclgrind $<TARGET_FILE:test_fusion>)
+    gpucl_add_test(fusion_cpu_races.long ${under_oclgrind} cpu 3000 14 cache "in place")
+    gpucl_add_test(fusion_gpu_races.long ${under_oclgrind} gpu 4000 14 registers "local memory" "in place")
+endif()
