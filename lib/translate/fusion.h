@@ -139,9 +139,11 @@ typedef struct division_step {
     uint64_t signature;           /* tells the span from unlike ones */
 } division_step;
 
-/* Fills in steps, at most one for each run, and gives their number: 0 if there is no memory. `allowance` is
- * how many seconds may still go on building. */
-size_t planner_divide(planner *planner, const run_graph *graph, double allowance, division_step *steps);
+/* `allowance` is how many seconds may still go on building. The steps last until the next division. The arena
+ * unwinds if there is no memory. */
+const division_step *planner_divide(planner *planner, const run_graph *graph, double allowance, arena *arena,
+                                    size_t *count);
+void planner_note_built(planner *planner, const division_step *step);
 /* Leaves such spans out until the allowance reaches `seconds`, which may be infinite. */
 void planner_bar(planner *planner, const division_step *step, double seconds);
 /* Why the run after a step is not part of it, for a person. NULL if there is none. */

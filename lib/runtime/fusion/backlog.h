@@ -3,11 +3,12 @@
 #ifndef GPUCL_RUNTIME_FUSION_BACKLOG_H
 #define GPUCL_RUNTIME_FUSION_BACKLOG_H
 
+#include "base/hash_set.h"
 #include "runtime/future.h"
 #include "runtime/run/submit.h"
 #include "translate/fusion.h"
 
-enum { MOST_HELD = 512, REMEMBERED_HASHES = 512 };
+enum { MOST_HELD = 512 };
 
 /* It has a reference to each of its variants, and its own copies of the call's lists and arrays. */
 typedef struct held_run {
@@ -18,29 +19,6 @@ typedef struct held_run {
     variant *alone;
     variant *digest; /* or NULL */
 } held_run;
-
-/* Forgets the oldest. */
-typedef struct hash_set {
-    uint64_t hashes[REMEMBERED_HASHES];
-    size_t count;
-} hash_set;
-
-static inline bool hash_set_has(const hash_set *set, uint64_t hash)
-{
-    for (size_t i = 0; i < set->count && i < REMEMBERED_HASHES; i++)
-        if (set->hashes[i] == hash)
-            return true;
-    return false;
-}
-
-/* Returns whether it was new. */
-static inline bool hash_set_add(hash_set *set, uint64_t hash)
-{
-    if (hash_set_has(set, hash))
-        return false;
-    set->hashes[set->count++ % REMEMBERED_HASHES] = hash;
-    return true;
-}
 
 typedef struct backlog {
     gpucl_context *context;

@@ -86,10 +86,10 @@ static bool ready_groups(backlog *backlog, ready_division *division)
 
 ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena)
 {
-    division_step *planned = ARENA_ARRAY(arena, division_step, (size_t)backlog->count);
-
     if (!backlog->planner)
         backlog->planner = planner_create(&backlog->context->backend->device.figures, backlog->forced);
+    if (!backlog->planner)
+        arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
     forget_groups(backlog, MOST_GROUPS);
     find_digests(backlog);
     for (; backlog->credited < backlog->count; backlog->credited++)
@@ -97,12 +97,10 @@ ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena
 
     ready_division division = {.graph = link_backlog(backlog, is_open_ended, arena)};
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        size_t count = backlog->planner ? planner_divide(backlog->planner, &division.graph.graph,
-                                                         backlog->allowance, planned)
-                                        : 0;
+        size_t count;
+        const division_step *planned =
+            planner_divide(backlog->planner, &division.graph.graph, backlog->allowance, arena, &count);
 
-        if (count == 0)
-            arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
         while (is_open_ended && planned[count - 1].span.first >= backlog->count / 2)
             count--;
         division.count = count;
@@ -112,5 +110,8 @@ ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena
         if (ready_groups(backlog, &division))
             break;
     }
+    for (size_t i = 0; i < division.count; i++)
+        if (!division.steps[i].is_idle && (division.steps[i].fused || !division.steps[i].planned.span.form))
+            planner_note_built(backlog->planner, &division.steps[i].planned);
     return division;
 }

@@ -95,11 +95,23 @@ typedef uchar gpucl_bytes __attribute__((ext_vector_type(32)));
 INLINE TYPE gpucl_permute(TYPE values, int_N picks)
 {
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-    TYPE chosen;
+    union { TYPE lanes; float8 words; } from = {values}, chosen;
+    int8 words;
+    if (sizeof values == 32 && vec_step(values) == 4) {
+        /* AVX2 permutes words in one step, and pairs of them only in several. */
+        #pragma unroll
+        for (int word = 0; word < 8; word++)
+            words[word] = picks[word / 2 % vec_step(values)];
+        words = 2 * words + (int8)(0, 1, 0, 1, 0, 1, 0, 1);
+        #pragma unroll
+        for (int word = 0; word < 8; word++)
+            chosen.words[word] = from.words[words[word]];
+        return chosen.lanes;
+    }
     #pragma unroll
     for (int lane = 0; lane < vec_step(values); lane++)
-        chosen[lane] = values[picks[lane]];
-    return chosen;
+        chosen.lanes[lane] = values[picks[lane]];
+    return chosen.lanes;
 #else
     return shuffle(values, convert_UINT(picks));
 #endif

@@ -308,6 +308,12 @@ static void build_tile(register_walk *walk)
             lies_in_interior(walk, axis, start,
                              build_with(builder, IR_ADD, start, padded_extent(&layout->tiles, axis))));
     }
+    /* POCL miscompiles the barriers of two branches that have no loops, and a single row has little to gain.
+     */
+    if (walk->stream->grid.rank == 1 && !layout->shifts_in_warp) {
+        build_rows(walk, false, first, end);
+        return;
+    }
     ir_op *choice = ir_begin_if(builder, is_interior);
     for (int side = 0; side < 2; side++) {
         build_rows(walk, side == 0, first, end);

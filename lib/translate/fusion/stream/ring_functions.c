@@ -129,9 +129,13 @@ static ir_op *get_from_ring(stage_composer *composer, const field_place *place)
 static void put_in_ring(stage_composer *composer, const field_place *place, ir_op *value)
 {
     const ring_composer *rings = (ring_composer *)composer;
+    const ring *ring = &rings->layout->rings[place->field];
 
-    ir_store(composer->composer.builder, rings->buffers[rings->layout->rings[place->field].buffer],
-             offset_of(rings, place), value);
+    if (ring->output >= 0)
+        compose_write(&composer->composer, ring->output, composer->stream->fields[place->field].component,
+                      value);
+    else
+        ir_store(composer->composer.builder, rings->buffers[ring->buffer], offset_of(rings, place), value);
 }
 
 /* From the array itself, or from `halo` if there is one. */
@@ -174,6 +178,8 @@ static stage_code compose_store(ring_composer *rings, int output)
     const stream *stream = stages->stream;
     group_output stored = stream->group->outputs[output];
 
+    if (rings->layout->rings[find_field(stream, stored.member, stored.output, 0)].output >= 0)
+        return (stage_code){0};
     begin_stage_function(stages);
     for (int i = 0; i < stored_output(stream->group, output)->components; i++) {
         field_place place =

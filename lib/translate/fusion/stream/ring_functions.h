@@ -9,7 +9,7 @@
 enum { ROW_BIAS = 1 << 15 };
 
 typedef struct ring_functions {
-    stage_code stages[MOST_MEMBERS], stores[MOST_GROUP_OUTPUTS];
+    stage_code stages[MOST_MEMBERS], stores[MOST_GROUP_OUTPUTS]; /* none for what a stage stores itself */
     /* With no summary for an array that fills no field, or has no saved halo. The cells of a saved halo are
      * counted from its first. */
     stage_code loads[MOST_GROUP_ARRAYS], halo_loads[MOST_GROUP_ARRAYS];

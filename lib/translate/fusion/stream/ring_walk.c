@@ -377,6 +377,33 @@ static ir_op *skewed(const ring_walk *walk, const skew *skew, int stage, ir_op *
     return build_scaled(walk->builder, repeats, skew->step, number(walk, skew->base[stage]));
 }
 
+/* Non-temporal stores need rows that start where cache lines do. */
+static bool should_bypass_cache(const ring_walk *walk)
+{
+    const group *group = walk->stream->group;
+    double bytes = 0;
+    bool are_aligned = !walk->item;
+
+    for (int i = 0; i < group->output_count; i++) {
+        const digest_output *stored = stored_output(group, i);
+        int64_t size = (int64_t)element_size(stored->layout.element);
+
+        bytes += grid_cells(&walk->stream->grid) * stored->components * (double)size;
+        are_aligned &=
+            grid_stride(&stored->layout, AXIS_Y) * size % walk->translation->request->device.vector_bytes ==
+            0;
+    }
+    return are_aligned && 2 * bytes > (double)target_cache_bytes(&walk->translation->request->device);
+}
+
+static bool stores_directly(const ring_walk *walk, int stage)
+{
+    for (int i = 0; i < walk->stream->field_count; i++)
+        if (walk->stream->fields[i].stage == stage && walk->layout->rings[i].output >= 0)
+            return true;
+    return false;
+}
+
 static void build_repeats(ring_walk *walk, ir_op *count)
 {
     const stream *stream = walk->stream;
@@ -386,6 +413,7 @@ static void build_repeats(ring_walk *walk, ir_op *count)
     for (int i = 0; i < stream->stage_count; i++) {
         step stage = {.code = walk->functions.stages[i],
                       .is_row = stream->stages[i].is_row,
+                      .bypasses_cache = stores_directly(walk, i) && should_bypass_cache(walk),
                       .lag = skewed(walk, &stream->lag, i, repeat)};
 
         for (int axis = 0; axis < AXIS_COUNT; axis++) {
@@ -400,17 +428,18 @@ static void build_repeats(ring_walk *walk, ir_op *count)
 static void build_stores(ring_walk *walk, ir_op *count)
 {
     const stream *stream = walk->stream;
-    const device_figures *device = &walk->translation->request->device;
     ir_op *zero = number(walk, 0), *last = build_with(walk->builder, IR_SUB, count, 1);
 
     walk->givens[GIVEN_REPEAT] = last;
     for (int i = 0; i < stream->group->output_count; i++) {
         group_output output = stream->group->outputs[i];
         stage_code code = walk->functions.stores[i];
+
+        if (!code.general)
+            continue;
         step store = {.code = code,
                       .is_row = is_row_code(code),
-                      .bypasses_cache = 2 * code.general->bytes_touched * stream->group->output_count >
-                                        target_cache_bytes(device),
+                      .bypasses_cache = should_bypass_cache(walk),
                       .lag = skewed(walk, &stream->lag, stream->stage_of[output.member],
                                     build_with(walk->builder, IR_SUB, last, output.age)),
                       .before = {zero, zero, zero},

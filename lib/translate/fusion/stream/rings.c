@@ -64,6 +64,32 @@ static double ring_bytes(const ring_layout *layout)
     return bytes;
 }
 
+static bool is_tapped(const stream *stream, int member, int output)
+{
+    for (int i = 0; i < stream->tap_count; i++)
+        if (stream->fields[stream->taps[i].field].member == member &&
+            stream->fields[stream->taps[i].field].index == output)
+            return true;
+    return false;
+}
+
+/* A stage that does only the tile's own cells, and only once, can store them itself. */
+static int direct_output(const stream *stream, const field *field)
+{
+    const group *group = stream->group;
+
+    if (group->repeats > 1 || field->member == NO_MEMBER || field->is_row ||
+        is_tapped(stream, field->member, field->index))
+        return -1;
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        if (stream->before[axis].base[field->stage] || stream->after[axis].base[field->stage])
+            return -1;
+    int output = 0;
+    while (group->outputs[output].member != field->member || group->outputs[output].output != field->index)
+        output++;
+    return output;
+}
+
 /* A field that is used up in the row where it is made needs no copy for each repeat. */
 static void place_rings(ring_layout *layout)
 {
@@ -77,7 +103,8 @@ static void place_rings(ring_layout *layout)
         ring *ring = &layout->rings[i];
 
         ring->buffer = 2 * (int)ir_register_type(field->element) + field->is_row;
-        ring->depth = field_history(stream, i) + 1;
+        ring->output = direct_output(stream, field);
+        ring->depth = ring->output < 0 ? field_history(stream, i) + 1 : 0;
         ring->copies = field->member == NO_MEMBER || ring->depth == 1 ? field->most_age + 1 : 0;
         int64_t *planes = ring->copies ? layout->shared_planes : layout->repeat_planes;
         ring->first = planes[ring->buffer];

@@ -13,6 +13,7 @@ enum { RING_BUFFER_COUNT = 2 * IR_WHOLE };
 
 /* A field's planes. A plane is one row of a tile, or for a grid of three axes all its rows at one z. */
 typedef struct ring {
+    int output; /* if not -1, the field goes straight there, and has no planes */
     int buffer;
     int64_t depth;
     int copies;    /* that the repeats take in turn; or 0 if each has its own */

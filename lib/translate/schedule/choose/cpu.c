@@ -5,7 +5,6 @@
 #include "translate/schedule/choose/choose.h"
 #include "translate/schedule/choose/traits.h"
 #include "translate/schedule/strategies.h"
-#include <stdlib.h>
 
 enum {
     BLOCKS_PER_UNIT = 8,     /* so that no core waits long for the last */
@@ -97,6 +96,17 @@ static int64_t output_pitch(const schedule *schedule, int64_t *cell_bytes)
     return 0;
 }
 
+/* Such a kernel took four times as long with non-temporal stores, on an AMD EPYC. */
+static bool writes_many_from_stencil(const schedule *schedule)
+{
+    const translation *translation = schedule->summary->translation;
+    int stored = 0;
+
+    for (size_t i = 0; i < translation->request->output_count; i++)
+        stored += translation->outputs[i].reduce == REDUCE_NONE;
+    return stored > 1 && shares_along(schedule->summary, schedule->second);
+}
+
 /* Non-temporal stores are slow on a cache line that they only partly fill, so rows must be long, or end where
  * a line does. */
 static bool may_bypass_cache(const schedule *schedule)
@@ -108,9 +118,9 @@ static bool may_bypass_cache(const schedule *schedule)
     bool is_long = row_bytes >= LONG_ROW_BYTES &&
                    schedule->axes[schedule->second].copies < schedule->axes[schedule->first].lanes;
 
-    return !getenv("X_N") && outgrows_cache(summary) && !summary->has_aliases && !summary->main &&
-           schedule->axes[schedule->first].lanes > 1 && summary->cost <= HEAVY_COST && cell_bytes > 0 &&
-           (is_whole_lines || is_long);
+    return !writes_many_from_stencil(schedule) && outgrows_cache(summary) && !summary->has_aliases &&
+           !summary->main && schedule->axes[schedule->first].lanes > 1 && summary->cost <= HEAVY_COST &&
+           cell_bytes > 0 && (is_whole_lines || is_long);
 }
 
 static void offer_with_rows(schedule_list *list, schedule candidate)

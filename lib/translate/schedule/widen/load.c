@@ -316,29 +316,34 @@ static ir_op *load_gathered(const widener *widener, const memory_access *access,
     return gather(widener, access, offsets);
 }
 
-/* Whether a value rises by 0 or 1 from each cell to the next along `axis`, as `x >> 1` and a clamped `x + 1`
- * do. */
-static bool rises_slowly(const ir_op *value, int axis, int depth)
+/* Whether a value moves by 0 or by `step`, which is 1 or -1, from each cell to the next along `axis`. `x >>
+ * 1` and a clamped `x + 1` do so with 1. */
+static bool moves_slowly(const ir_op *value, int axis, int step, int depth)
 {
-    enum { MOST_DEPTH = 8 };
+    enum { MOST_DEPTH = 10 };
 
-    if (!(value->varies >> axis & 1) || value->code == IR_THREAD)
+    if (!(value->varies >> axis & 1))
         return true;
-    if (depth == MOST_DEPTH || !ir_is_integer(value->type) || value->arg_count == 0)
+    if (value->code == IR_THREAD)
+        return step == 1;
+    if (depth++ == MOST_DEPTH || !ir_is_integer(value->type) || value->arg_count == 0)
         return false;
     const ir_op *first = value->args[0], *last = value->args[value->arg_count - 1];
     bool is_first = first->varies >> axis & 1, is_last = last->varies >> axis & 1;
     switch (value->code) {
-    case IR_CONVERT: return rises_slowly(first, axis, depth + 1);
-    case IR_ADD: return is_first != is_last && rises_slowly(is_first ? first : last, axis, depth + 1);
+    case IR_CONVERT: return moves_slowly(first, axis, step, depth);
+    case IR_NEG: return moves_slowly(first, axis, -step, depth);
+    case IR_ADD: return is_first != is_last && moves_slowly(is_first ? first : last, axis, step, depth);
+    case IR_SUB:
+        return is_first != is_last &&
+               moves_slowly(is_first ? first : last, axis, is_first ? step : -step, depth);
     case IR_MIN:
-    case IR_MAX: return rises_slowly(first, axis, depth + 1) && rises_slowly(last, axis, depth + 1);
+    case IR_MAX: return moves_slowly(first, axis, step, depth) && moves_slowly(last, axis, step, depth);
     case IR_SHR_UNSIGNED:
     case IR_INT_DIV:
         return !is_last && first->range.low >= 0 && last->range.low >= 1 &&
-               rises_slowly(first, axis, depth + 1);
-    case IR_SUB:
-    case IR_SHR: return !is_last && rises_slowly(first, axis, depth + 1);
+               moves_slowly(first, axis, step, depth);
+    case IR_SHR: return !is_last && moves_slowly(first, axis, step, depth);
     default: return false;
     }
 }
@@ -367,7 +372,7 @@ static bool lie_close_together(const widener *widener, const memory_access *acce
     return d < AXIS_COUNT && load->buffer->length >= lanes && !load->buffer->is_aliased &&
            load->type != IR_BOOL &&
            lanes * (int)element_size(ir_storage_type(load->type)) <= widener->summary->device->vector_bytes &&
-           rises_slowly(load->args[0], d, 0);
+           moves_slowly(load->args[0], d, 1, 0);
 }
 
 static ir_op *load_masked(const widener *widener, const memory_access *access, position at, int lanes,

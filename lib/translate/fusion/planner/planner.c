@@ -1,0 +1,152 @@
+/* Finds the best division whose programs the allowance can pay for, and remembers it. */
+#include "translate/fusion/planner/planner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROOM_BITS = 20, MOST_PRICES = 7, PRICE_RATIO = 4, USES_RATIO = 32 };
+
+/* It is as if every graph would be run two thousand times as often as it has been. */
+static const double first_build_price = 5e-4;
+
+planner *planner_create(const device_figures *device, forced_fusion forced)
+{
+    planner *made = calloc(1, sizeof *made);
+
+    if (made) {
+        made->device = *device;
+        made->forced = forced;
+        made->x_t = getenv("X_T") ? atoi(getenv("X_T")) : 0;
+    }
+    return made;
+}
+
+void planner_destroy(planner *planner)
+{
+    for (size_t i = 0; planner && i < REMEMBERED_DIVISIONS; i++)
+        free(planner->divisions[i].steps);
+    free(planner);
+}
+
+static uint64_t sign_whole(const signed_graph *graph)
+{
+    uint64_t hash = hash_word(sign_runs(graph, 0, graph->graph->run_count), graph->graph->is_open_ended);
+
+    for (int i = 0; i < graph->graph->run_count; i++)
+        hash = hash_word(hash, (uint64_t)graph->graph->runs[i].room >> ROOM_BITS);
+    return hash;
+}
+
+/* Adds the programs to `chosen`, and gives the seconds that its groups' new ones would take to build. */
+static double add_programs(const past_division *division, hash_set *chosen)
+{
+    double seconds = 0;
+
+    for (size_t i = 0; i < division->count; i++) {
+        const division_step *step = &division->steps[i];
+
+        if (hash_set_add(chosen, program_key(step->build_seconds)) && step->span.form)
+            seconds += step->build_seconds;
+    }
+    return seconds;
+}
+
+/* A first search spreads each build over the spans that look alike. A second lets the rest use those
+ * programs. The price of building rises until the allowance is enough. */
+static void divide_anew(const signed_graph *graph, double allowance, past_division *made, arena *arena)
+{
+    const planner *planner = graph->planner;
+    hash_set chosen;
+    division_terms terms = {allowance, planner->forced.form ? 0 : first_build_price / made->uses, &chosen,
+                            INFINITY};
+
+    for (int i = 0; i < MOST_PRICES; i++, terms.build_price *= PRICE_RATIO) {
+        chosen = planner->built;
+        made->count = search_division(graph, &terms, arena, made->steps);
+        if (planner->forced.form)
+            break;
+        add_programs(made, &chosen);
+        made->count = search_division(graph, &terms, arena, made->steps);
+        chosen = planner->built;
+        double need = add_programs(made, &chosen);
+        if (need <= allowance)
+            break;
+        terms.next_bar = fmin(terms.next_bar, need);
+    }
+    made->next_bar = terms.next_bar;
+}
+
+static past_division *find_past(planner *planner, uint64_t signature, int run_count)
+{
+    for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++) {
+        past_division *past = &planner->divisions[i];
+
+        if (past->count && past->signature == signature &&
+            span_end(past->steps[past->count - 1].span) == run_count)
+            return past;
+    }
+    past_division *made = &planner->divisions[planner->division_count++ % REMEMBERED_DIVISIONS];
+    free(made->steps);
+    *made = (past_division){.signature = signature, .steps = malloc((size_t)run_count * sizeof *made->steps)};
+    return made;
+}
+
+const division_step *planner_divide(planner *planner, const run_graph *graph, double allowance, arena *arena,
+                                    size_t *count)
+{
+    signed_graph signed_graph = sign_graph(planner, graph, arena);
+    past_division *past = find_past(planner, sign_whole(&signed_graph), graph->run_count);
+
+    if (!past->steps)
+        arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
+    past->uses++;
+    if (allowance >= past->next_bar || past->uses >= past->next_uses) {
+        past->next_bar = 0;
+        past->next_uses = USES_RATIO * past->uses;
+        divide_anew(&signed_graph, allowance, past, arena);
+    }
+    *count = past->count;
+    return past->steps;
+}
+
+void planner_note_built(planner *planner, const division_step *step)
+{
+    hash_set_add(&planner->built, program_key(step->build_seconds));
+}
+
+void planner_bar(planner *planner, const division_step *step, double seconds)
+{
+    verdict *known = &planner->verdicts[step->signature % REMEMBERED_VERDICTS];
+
+    if (known->signature == step->signature)
+        known->barred_below = seconds;
+    for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++)
+        planner->divisions[i].next_bar = 0;
+}
+
+const char *planner_explain(planner *planner, const run_graph *graph, run_span span)
+{
+    const char *obstacle = NULL;
+
+    if (span_end(span) == graph->run_count)
+        return NULL;
+    if (span.repeats > 1 && span_end(span) + span.length <= graph->run_count)
+        span.repeats++;
+    else if (span.repeats > 1)
+        return "the loop ends";
+    else
+        span.length++;
+    for (fusion_form form = FUSION_CELLS; form < FUSION_FORM_COUNT; form++) {
+        if (form != (planner->device.kind == DEVICE_C_LOOP ? FUSION_CELLS : form) ||
+            (form == FUSION_REGISTERS && planner->device.kind != DEVICE_GPU))
+            continue;
+        span.form = form;
+        verdict found = judge_span(planner, graph, span);
+        if (!found.obstacle)
+            return found.new_bytes > graph->runs[span.first].room
+                       ? "a longer group would take too much memory"
+                       : "by estimate, a longer group would be no faster, or not worth its build";
+        obstacle = obstacle ? obstacle : found.obstacle;
+    }
+    return obstacle;
+}
