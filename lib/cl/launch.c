@@ -36,6 +36,7 @@ typedef struct loaded_launch {
 
 typedef struct loaded_plan {
     built_program *program;
+    bool counts_arrivals;
     size_t launch_count;
     loaded_launch launches[];
 } loaded_plan;
@@ -79,6 +80,9 @@ static gpucl_status load_launch(opencl_queue *queue, const plan *plan, loaded_pl
 
     if (error != CL_SUCCESS)
         return opencl_status(error, "clCreateKernel");
+
+    for (size_t i = 0; i < planned->parameter_count; i++)
+        loaded->counts_arrivals |= planned->parameters[i].kind == PARAMETER_ARRIVALS;
 
     loaded_launch *launch = &loaded->launches[loaded->launch_count++];
     *launch = (loaded_launch){.planned = planned,
@@ -196,6 +200,7 @@ static argument argument_for(const opencl_queue *queue, const plan_parameter *pa
     case PARAMETER_FAILURE_OFFSET:
         return long_argument(
             run->record >= 0 ? run->record * (int64_t)(sizeof(failure_record) / sizeof(cl_int)) : 0);
+    case PARAMETER_ARRIVALS: return buffer_argument(queue->arrivals);
     case PARAMETER_SCALAR: return number_argument(parameter->type, run->numbers[parameter->index]);
     case PARAMETER_SIZE: return number_argument(parameter->type, parameter->value);
     case PARAMETER_SEED: return long_argument((int64_t)run->seed);
@@ -389,6 +394,15 @@ static gpucl_status launch_all_groups(opencl_queue *queue, loaded_launch *launch
     return status;
 }
 
+static gpucl_status create_arrivals(opencl_queue *queue)
+{
+    cl_int none = 0, error;
+
+    queue->arrivals =
+        cl.CreateBuffer(queue->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof none, &none, &error);
+    return opencl_status(error, "clCreateBuffer");
+}
+
 gpucl_status opencl_run(backend *backend, executable *executable, const run_arguments *arguments)
 {
     opencl_queue *queue = (opencl_queue *)backend;
@@ -396,10 +410,17 @@ gpucl_status opencl_run(backend *backend, executable *executable, const run_argu
     run_progress progress = {.run = arguments};
     gpucl_status status = arguments->record >= 0 ? opencl_ready_records(queue) : GPUCL_OK;
 
+    if (status == GPUCL_OK && loaded->counts_arrivals && !queue->arrivals)
+        status = create_arrivals(queue);
     for (size_t i = 0; i < loaded->launch_count; i++)
         progress.cost += launch_cost(loaded->launches[i].planned, loaded->launches[i].planned->group_count);
     for (size_t i = 0; status == GPUCL_OK && i < loaded->launch_count && !progress.has_failed; i++)
         status = launch_all_groups(queue, &loaded->launches[i], &progress);
+    /* Only some of the groups may have been counted. */
+    if (status != GPUCL_OK && queue->arrivals) {
+        opencl_release(backend, (device_memory *)queue->arrivals);
+        queue->arrivals = NULL;
+    }
     if (progress.has_reported)
         report_to_host(arguments->progress, 1, arguments->progress_data);
     return status;

@@ -78,6 +78,8 @@ static void opencl_destroy(backend *backend)
     cl.Finish(queue->queue);
     if (queue->milestone)
         cl.ReleaseEvent(queue->milestone);
+    if (queue->arrivals)
+        cl.ReleaseMemObject(queue->arrivals);
     if (queue->records)
         cl.ReleaseMemObject(queue->records);
     programs_destroy(queue);

@@ -24,7 +24,8 @@ typedef struct opencl_queue {
 
     chain programs; /* the latest used first */
 
-    cl_mem records;                                        /* made when first needed */
+    cl_mem arrivals; /* see PARAMETER_ARRIVALS; made when first needed */
+    cl_mem records;  /* made when first needed */
     bool is_record_stale[RECORD_COUNT], has_stale_records; /* they still hold a failure that has been read */
     pinned_memory fetched_records, copy_slots;
 

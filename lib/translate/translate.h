@@ -56,6 +56,7 @@ typedef enum parameter_kind {
     PARAMETER_SCRATCH,        /* scratch buffer `index`; it need keep nothing between runs */
     PARAMETER_FAILURE,        /* a buffer of failure_records */
     PARAMETER_FAILURE_OFFSET, /* long: where in that buffer this run's record is, in ints */
+    PARAMETER_ARRIVALS,       /* a buffer of one int, which is 0 before and after each launch */
     PARAMETER_SCALAR,         /* the number of input `index`, as `type` (F32, F64, I32 or I64) */
     PARAMETER_SIZE,           /* `value`, as `type` */
     PARAMETER_SEED,           /* long: the key of Math.random */

@@ -56,7 +56,7 @@ bool can_hold(const call *call)
 {
     const gpucl_kernel *kernel = call->kernel;
     bool can =
-        !call->has_host_arrays && !kernel->progress && !kernel->is_tuning && kernel->forced_candidate < 0;
+        !call->has_host_arrays && !kernel->progress && !kernel->is_tuning && kernel->forced_candidate <= 0;
 
     for (size_t i = 0; i < call->request.input_count && can; i++)
         can = !call->sources[i].array ||

@@ -9,7 +9,8 @@ enum { TABLE_ROW = 8 };
 static void add_parameter(printer *printer, plan_parameter parameter, const char *type, const char *name)
 {
     bool is_buffer = parameter.kind == PARAMETER_INPUT || parameter.kind == PARAMETER_OUTPUT ||
-                     parameter.kind == PARAMETER_SCRATCH || parameter.kind == PARAMETER_FAILURE;
+                     parameter.kind == PARAMETER_SCRATCH || parameter.kind == PARAMETER_FAILURE ||
+                     parameter.kind == PARAMETER_ARRIVALS;
 
     parameter.is_packed = !is_buffer && !element_is_float(parameter.type);
     if (parameter.is_packed) {
@@ -47,6 +48,7 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
         element_type type;
     } known[] = {[PARAMETER_FAILURE] = {.declared = "volatile __global int *", .name = "failure"},
                  [PARAMETER_FAILURE_OFFSET] = {"long", "failure_offset", ELEMENT_I64},
+                 [PARAMETER_ARRIVALS] = {.declared = "volatile __global int *", .name = "arrivals"},
                  [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
                  [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64}};

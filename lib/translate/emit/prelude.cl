@@ -95,23 +95,20 @@ typedef uchar gpucl_bytes __attribute__((ext_vector_type(32)));
 INLINE TYPE gpucl_permute(TYPE values, int_N picks)
 {
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-    union { TYPE lanes; float8 words; } from = {values}, chosen;
-    int8 words;
+#ifdef __AVX2__
+    /* AVX2 permutes words in one step, and pairs of them only in several. */
     if (sizeof values == 32 && vec_step(values) == 4) {
-        /* AVX2 permutes words in one step, and pairs of them only in several. */
-        #pragma unroll
-        for (int word = 0; word < 8; word++)
-            words[word] = picks[word / 2 % vec_step(values)];
-        words = 2 * words + (int8)(0, 1, 0, 1, 0, 1, 0, 1);
-        #pragma unroll
-        for (int word = 0; word < 8; word++)
-            chosen.words[word] = from.words[words[word]];
-        return chosen.lanes;
+        union { TYPE lanes; float8 words; } both = {values};
+        union { int_N lanes; int4 four; } pairs = {picks};
+        both.words = __builtin_ia32_permvarsf256(both.words, 2 * pairs.four.s00112233 + (int8)(0, 1, 0, 1, 0, 1, 0, 1));
+        return both.lanes;
     }
+#endif
+    TYPE chosen;
     #pragma unroll
     for (int lane = 0; lane < vec_step(values); lane++)
-        chosen.lanes[lane] = values[picks[lane]];
-    return chosen.lanes;
+        chosen[lane] = values[picks[lane]];
+    return chosen;
 #else
     return shuffle(values, convert_UINT(picks));
 #endif
@@ -217,6 +214,19 @@ void gpucl_atomic_max(SPACE long *p, long v)
 void gpucl_atomic_max(SPACE double *p, double v)
 {
     gpucl_update(p, isnan(v) || v > old || (v == old && !signbit(v)) ? v : old)
+}
+
+//: arrive
+/* Counts this group in, after its stores. The last to come can read the others', and clears the count. */
+bool gpucl_arrive(volatile __global int *arrivals, int groups)
+{
+    asm volatile("membar.gl;" ::: "memory");
+    bool is_last = atomic_inc(arrivals) == groups - 1;
+    if (is_last) {
+        *arrivals = 0;
+        asm volatile("membar.gl;" ::: "memory");
+    }
+    return is_last;
 }
 
 //: exchange_word

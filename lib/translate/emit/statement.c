@@ -234,6 +234,13 @@ void print_op(printer *printer, const ir_op *op)
         printer->spelling[op->id] = declare(
             printer, op, FORMAT("(uint)*(%s) - 1 < %du", failure_record_address(printer), (int)op->integer));
         break;
+    case IR_ARRIVE:
+        printer->spelling[op->id] =
+            declare(printer, op,
+                    FORMAT("%s(%s, %s)",
+                           template_require(printer->program->templates, (template_key){.name = "arrive"}),
+                           run_parameter_name(printer, PARAMETER_ARRIVALS), value_of(printer, op->args[0])));
+        break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;
     default:

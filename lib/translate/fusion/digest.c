@@ -13,7 +13,7 @@ enum {
     LONGEST_SHORT_LOOP = 4096,
     GUESSED_TRIPS = 64,
     MOST_REACHES = 256,
-    DIVISION_COST = 5,
+    DIVISION_COST = 12,
     CALL_COST = 20,
     RANDOM_COST = 50
 };
@@ -284,6 +284,18 @@ static bool keeps_axes(const gridding *cells, const translate_request *request)
     return memcmp(cells->grid.extent, request->extent, sizeof request->extent) == 0;
 }
 
+/* Only then must loops be written out, to give each read its offset and component. The schedules do more with
+ * a loop that is left. */
+static bool loops_over_neighbours(digest trial, const sweep *sweep)
+{
+    list_inputs(&trial, sweep->translation);
+    survey(&trial, sweep);
+    for (size_t i = 0; i < trial.input_count; i++)
+        if (trial.inputs[i].is_read_in_a_loop && grids_equal(&trial.inputs[i].axes.grid, &trial.grid))
+            return true;
+    return trial.obstacle;
+}
+
 const digest *digest_kernel(translation *translation, ir_function *kernel)
 {
     const translate_request *request = translation->request;
@@ -313,7 +325,8 @@ const digest *digest_kernel(translation *translation, ir_function *kernel)
     }
     spread_components(&sweep, made, cells);
     optimise_sweep(&sweep);
-    unroll_short_loops(&sweep);
+    if (loops_over_neighbours(*made, &sweep))
+        unroll_short_loops(&sweep);
     survey(made, &sweep);
     if (made->can_fail && !keeps_axes(&cells, request))
         made->obstacle = "a kernel with a short axis can fail";

@@ -80,7 +80,7 @@ double launch_seconds(const group *group, const device_figures *device)
     int launches = 1;
 
     for (int i = 0; i < group->output_count; i++)
-        launches += stored_output(group, i)->reduce != REDUCE_NONE;
+        launches += stored_output(group, i)->reduce != REDUCE_NONE && !target_has_warp_exchange(device);
     return launches * target_costs_of(device)->launch_seconds;
 }
 

@@ -129,6 +129,7 @@ enum {
     /* Value, x, y, z: claims the record. With lanes, also which failed and their axis. */                   \
     X(IR_FAIL, "fail", IR_ANY_COUNT, IR_EFFECT)                                                              \
     X(IR_HAS_FAILED, "has_failed", 0, 0)            /* in any of the first `integer` launches */             \
+    X(IR_ARRIVE, "arrive", 1, IR_EFFECT)            /* publishes a group's stores: is it the last of so many? */ \
     X(IR_QUIT, "quit", 0, IR_EFFECT)                                                                         \
     X(IR_QUIT_TARGET, "quit_target", 0, IR_EFFECT)  /* where quitting goes, if not to the end */
 /* clang-format on */

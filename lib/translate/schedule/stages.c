@@ -53,7 +53,7 @@ static schedule plain_schedule(const summary *summary)
 static void add_stage(scheduler *scheduler, const summary *whole, const schedule *schedule, bool is_last)
 {
     translation *translation = scheduler->translation;
-    reducer *totals = is_last ? reducer_create(whole, schedule) : NULL;
+    reducer *totals = is_last ? reducer_create(whole, schedule, scheduler->fallible_launches > 0) : NULL;
     size_t total_count = totals ? totals->totals.count : 0;
     launch_layout layout = lay_out_launch(whole, schedule, totals);
     plan_launch cells = {0};
@@ -70,7 +70,7 @@ static void add_stage(scheduler *scheduler, const summary *whole, const schedule
     add_scheduled_kernel(translation, &scheduler->program, "cells", function, cells);
     if (whole->has_checks)
         scheduler->fallible_launches = scheduler->program.kernels.count;
-    for (size_t i = 0; i < total_count; i++) {
+    for (size_t i = 0; i < total_count && !totals->finishes_itself; i++) {
         plan_launch launch = {0};
         ir_function *finishing = build_finishing(translation, &totals->totals.items[i], &launch);
         add_scheduled_kernel(translation, &scheduler->program, "finish", finishing, launch);

@@ -118,8 +118,8 @@ void planner_bar(planner *planner, const division_step *step, double seconds)
 {
     verdict *known = &planner->verdicts[step->signature % REMEMBERED_VERDICTS];
 
-    if (known->signature == step->signature)
-        known->barred_below = seconds;
+    known->signature = 0;
+    planner->bars[planner->bar_count++ % REMEMBERED_BARS] = (bar){step->signature, seconds};
     for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++)
         planner->divisions[i].next_bar = 0;
 }

@@ -5,7 +5,7 @@
 #include "base/hash_set.h"
 #include "translate/fusion/group.h"
 
-enum { REMEMBERED_VERDICTS = 1 << 14, REMEMBERED_DIVISIONS = 32 };
+enum { REMEMBERED_VERDICTS = 1 << 16, REMEMBERED_BARS = 256, REMEMBERED_DIVISIONS = 32 };
 
 typedef struct verdict {
     uint64_t signature;
@@ -26,6 +26,12 @@ typedef struct past_division {
     size_t count;
 } past_division;
 
+/* Spans with this signature are left out while the allowance is less. */
+typedef struct bar {
+    uint64_t signature;
+    double allowance;
+} bar;
+
 struct planner {
     device_figures device;
     forced_fusion forced;
@@ -33,6 +39,8 @@ struct planner {
     hash_set built; /* of program keys */
     past_division divisions[REMEMBERED_DIVISIONS];
     size_t division_count;
+    bar bars[REMEMBERED_BARS];
+    size_t bar_count;
     verdict verdicts[REMEMBERED_VERDICTS];
 };
 

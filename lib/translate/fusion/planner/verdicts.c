@@ -102,6 +102,9 @@ verdict recall_verdict(const signed_graph *graph, run_span span)
     if (known->signature != signature) {
         *known = judge_span(graph->planner, graph->graph, span);
         known->signature = signature;
+        for (size_t i = 0; i < graph->planner->bar_count && i < REMEMBERED_BARS; i++)
+            if (graph->planner->bars[i].signature == signature)
+                known->barred_below = fmax(known->barred_below, graph->planner->bars[i].allowance);
     }
     return *known;
 }

@@ -118,6 +118,8 @@ static double cut_rows(register_layout *layout, double places)
     double extent = (double)stream->grid.extent[stream->along], across = (double)tile_count(tiles);
     double wasted = (double)(tiles->before[stream->along] + tiles->after[stream->along] + layout->prefetch);
     double rows = fmax(sqrt(2 * extent * across * (wasted + 2) / places), 1);
+    if (getenv("X_R"))
+        rows = atoi(getenv("X_R"));
     int64_t count = stream->group->has_small_tiles ? divide_up((int64_t)extent, SMALL_TILE)
                                                    : (int64_t)ceil(extent / rows);
 

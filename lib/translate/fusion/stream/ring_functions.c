@@ -109,12 +109,10 @@ static ir_op *offset_of(const ring_composer *rings, const field_place *place)
     }
     if (layout->stream.fields[place->field].is_row)
         return offset;
-    if (place->x)
-        return build_add(
-            builder, build_add(builder, offset, ir_size(builder, IR_WHOLE, "margin", ring_margin(layout))),
-            place->x);
-    return build_add(builder, build_add(builder, offset, given(rings, GIVEN_SHIFT_X)),
-                     build_add(builder, cell[AXIS_X], place->offset[AXIS_X]));
+    ir_op *shift = place->x || layout->run > 1 ? ir_size(builder, IR_WHOLE, "margin", ring_margin(layout))
+                                               : given(rings, GIVEN_SHIFT_X);
+    return build_add(builder, build_add(builder, offset, shift),
+                     place->x ? place->x : build_add(builder, cell[AXIS_X], place->offset[AXIS_X]));
 }
 
 static ir_op *get_from_ring(stage_composer *composer, const field_place *place)

@@ -56,7 +56,7 @@ static void widen_cells(const ring_walk *walk, const schedule *schedule, ir_op *
     tiling cut = schedule->axes[AXIS_X];
 
     cells->lattice.dimensions[AXIS_X] = (dimension){.origin = x,
-                                                    .alignment = 1,
+                                                    .alignment = walk->item ? cut.copies : 1,
                                                     .copies = cut.copies,
                                                     .run = cut.copies,
                                                     .step = tile_length(cut),
@@ -94,7 +94,7 @@ static int lanes_of(const ring_walk *walk)
 static void build_row_total(const ring_walk *walk, const summary *summary)
 {
     schedule split = one_cell(summary);
-    int copies = walk->item ? 1 : SPLIT_COPIES;
+    int copies = walk->item ? walk->layout->run : SPLIT_COPIES;
 
     if (!split_subjects(&split, (tiling){walk->layout->group_size, copies, copies, lanes_of(walk)}) &&
         summary->main && !walk->stream->group->has_small_tiles)
@@ -105,13 +105,14 @@ static void build_row_total(const ring_walk *walk, const summary *summary)
 static void build_cells_by_item(const ring_walk *walk, const summary *summary, ir_op *first, ir_op *end)
 {
     ir_builder *builder = walk->builder;
-    schedule single = one_cell(summary);
-    ir_op *own = build_add(builder, first, walk->item);
-    ir_op *round =
-        build_repeat(builder, "round", build_step_count(builder, own, end, walk->layout->group_size));
+    schedule cells = one_cell(summary);
+    int run = walk->layout->run, stride = run * walk->layout->group_size;
+    ir_op *own = build_scaled(builder, walk->item, run, first);
+    ir_op *round = build_repeat(builder, "round", build_step_count(builder, own, end, stride));
 
-    round->owner->integer = summary->size <= SMALL_FUNCTION ? GPU_UNROLL : 1;
-    widen_cells(walk, &single, build_scaled(builder, round, walk->layout->group_size, own));
+    round->owner->integer = summary->size <= SMALL_FUNCTION ? GPU_UNROLL / run : 1;
+    cells.axes[AXIS_X] = (tiling){1, run, run, 1};
+    widen_cells(walk, &cells, build_scaled(builder, round, stride, own));
     build_end_repeat(builder, round);
 }
 

@@ -13,7 +13,7 @@ enum {
     SHORTEST_ROW = 64,
     MOST_ROWS_REREAD = 5,
     GPU_GROUPS_PER_UNIT = 64,
-    CELLS_PER_ITEM = 8,
+    CELLS_PER_ITEM = 16,
     LARGEST_GROUP = 512,
     SMALL_TILE = 5,
     EDGE_VECTOR_GAIN = 5,
@@ -288,6 +288,8 @@ static int choose_group_size(const stream *stream, const device_figures *device)
 {
     int64_t wanted = greatest(stream->grid.extent[AXIS_X] * 3 / 2 / CELLS_PER_ITEM, WARP_SIZE);
 
+    if (getenv("X_G"))
+        return atoi(getenv("X_G"));
     return device->kind == DEVICE_GPU
                ? power_of_two_within(least(least(wanted, LARGEST_GROUP), device->max_group_size))
                : 1;
@@ -320,6 +322,11 @@ const char *lay_out_rings(const group *group, const device_figures *device, ring
     else
         choose_tiles(&chooser, layout->stream.needs_whole_rows || is_gpu);
     layout->tiles = chooser.best;
+    bool has_plain_rows = layout->tiles.count[AXIS_X] == 1 &&
+                          padded_extent(&layout->tiles, AXIS_X) == layout->tiles.own[AXIS_X];
+    layout->run = is_gpu && has_plain_rows
+                      ? common_alignment(gpu_vector_lanes(ELEMENT_F32), layout->stream.grid.extent[AXIS_X])
+                      : 1;
     layout->group_count =
         is_gpu ? tile_count(&layout->tiles)
                : least(tile_count(&layout->tiles), (int64_t)GROUPS_PER_CORE * device->compute_units);

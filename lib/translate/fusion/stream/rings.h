@@ -28,6 +28,7 @@ typedef struct ring_layout {
     int most_age;
     int64_t group_count;
     int group_size;
+    int run; /* cells side by side that a GPU's work-item takes, from aligned vectors */
     double seconds;
 } ring_layout;
 

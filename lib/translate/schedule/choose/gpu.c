@@ -164,7 +164,9 @@ static void offer_window(schedule_list *list, const summary *summary, int axis, 
     tiles.axes[axis].items = 1;
     tiles.window_axis = axis;
     tiles.block[axis] = divide_up(summary->extent[axis], divide_up(summary->extent[axis], cells));
-    if (summary->extent[axis] >= cells / 2)
+    /* A walk waits for memory at each step, so there must be enough of them to fill the device. */
+    double walks = summary->cells / ((double)tiles.block[axis] * copies * GROUP_SIZE);
+    if (summary->extent[axis] >= cells / 2 && walks >= summary->device->compute_units)
         schedule_offer(list, tiles);
 }
 

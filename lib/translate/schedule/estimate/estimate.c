@@ -145,7 +145,8 @@ estimate estimate_schedule(const summary *whole, const schedule *schedule, bool 
     const device_figures *device = whole->device;
     arena *trial = arena_create_part(translation->arena);
     size_t scratch_count = translation->scratch.count;
-    reducer *totals = is_last ? reducer_create(whole, schedule) : NULL;
+    /* As if after checks, since the figures were fitted with a launch that finishes the totals. */
+    reducer *totals = is_last ? reducer_create(whole, schedule, true) : NULL;
     launch_layout layout = lay_out_launch(whole, schedule, totals);
     const ir_function *function = build_launch(trial, &layout, &(plan_launch){0});
 

@@ -125,3 +125,37 @@ ir_function *build_finishing(translation *translation, const total *total, plan_
     build_end_when(builder, when);
     return builder->function;
 }
+
+/* A group's first work-item has stored its row. */
+void finish_in_last_group(const reducer *reducer, ir_builder *builder)
+{
+    const device_figures *device = &reducer->translation->request->device;
+    ir_buffer *is_last = build_array(builder, IR_SPACE_SHARED, "is_last", IR_I32, 1);
+    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), *zero = ir_int(builder, IR_I32, 0);
+    ir_op *is_first = build_with(builder, IR_EQ, item, 0), *when = ir_begin_if(builder, is_first);
+
+    ir_store(builder, is_last, zero,
+             ir_select(builder,
+                       ir_unary(builder, IR_ARRIVE, IR_BOOL,
+                                ir_size(builder, IR_I32, "groups", reducer->group_count)),
+                       ir_int(builder, IR_I32, 1), zero));
+    build_end_when(builder, when);
+    build_effect(builder, IR_BARRIER);
+
+    ir_op *last = ir_begin_if(builder, build_with(builder, IR_EQ, ir_load(builder, is_last, zero), 1));
+    for (size_t i = 0; i < reducer->totals.count; i++) {
+        const total *total = &reducer->totals.items[i];
+
+        for (int64_t index = 0; index < total->slots; index++) {
+            ir_op *slot = ir_int(builder, IR_I64, index);
+            ir_op *value = build_group_fold(
+                builder, combine_rows(builder, total, slot, item, reducer->group_size), total->combine,
+                (fold_group){device, reducer->group_size, reducer->group_size});
+
+            when = ir_begin_if(builder, is_first);
+            store_output(reducer->translation, builder, total, slot, value);
+            build_end_when(builder, when);
+        }
+    }
+    build_end_when(builder, last);
+}

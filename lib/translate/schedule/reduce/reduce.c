@@ -5,7 +5,7 @@
 
 #include "translate/schedule/build.h"
 
-enum { CACHE_LINE_ELEMENTS = 16 };
+enum { CACHE_LINE_ELEMENTS = 16, RUN_SLOTS = 4 };
 
 /* Kahan's sum, which drops the correction once the total is no longer finite. */
 void accumulate(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
@@ -133,6 +133,7 @@ static void create_rows(const reducer *reducer, total *total, int64_t group_coun
 
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count)
 {
+    reducer->group_count = group_count;
     for (size_t i = 0; i < reducer->totals.count; i++) {
         total *next = &reducer->totals.items[i];
 
@@ -218,7 +219,7 @@ static void add_atomically(ir_builder *builder, const total *total, ir_op *slot,
         build_end_when(builder, when);
 }
 
-static wide spare_slots(const widener *widener, const total *total, ir_type type)
+static wide spare_slots(const widener *widener, const total *total, ir_type type, int run)
 {
     ir_builder *builder = widener->builder;
     lattice from_zero = widener->lattice;
@@ -226,7 +227,7 @@ static wide spare_slots(const widener *widener, const total *total, ir_type type
 
     from_zero.dimensions[axis].origin = ir_int(builder, type, 0);
     wide spare = wide_binary(&from_zero, IR_AND, lattice_coordinates(&from_zero, axis, type),
-                             wide_uniform(&from_zero, ir_int(builder, type, SPARE_SLOTS - 1)));
+                             wide_uniform(&from_zero, ir_int(builder, type, SPARE_SLOTS - run)));
     return wide_binary(&from_zero, IR_ADD, spare,
                        wide_uniform(&from_zero, ir_size(builder, type, "first_spare_slot", total->slots)));
 }
@@ -238,7 +239,7 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
     wide mask = own_cells(widener);
 
     if (total->placement == TOTAL_IN_OWN_ROW)
-        slots = fill_in(widener, slots, spare_slots(widener, total, slots.copies[0]->type));
+        slots = fill_in(widener, slots, spare_slots(widener, total, slots.copies[0]->type, 1));
     for (size_t i = 0; i < terms.count; i++) {
         position at = lattice_position(lattice, terms.along, i);
         for (int lane = 0; lane < terms.copies[i]->lanes; lane++) {
@@ -257,6 +258,71 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
     }
 }
 
+/* Whether `b` adds to the slot after `a`'s. */
+static bool adds_to_next_slot(const ir_op *a, const ir_op *b)
+{
+    if (a->integer != b->integer || !ir_is_float(a->args[1]->type))
+        return false;
+    affine gap = affine_of(b->args[0]), before = affine_of(a->args[0]);
+    bool is_exact = affine_add_term(&gap, (affine_term){.factor = 1}, -1);
+
+    for (size_t i = 0; i < before.count; i++)
+        is_exact &= affine_add_term(&gap, before.terms[i], -1);
+    for (size_t i = 0; i < gap.count; i++)
+        is_exact &= gap.terms[i].factor == 0;
+    return is_exact;
+}
+
+/* Finds the run of RUN_SLOTS additions to neighbouring slots that `reduce` is in, as a row's are. Nothing
+ * between them may end a cell. */
+static bool find_run(const ir_op *reduce, const ir_op **run)
+{
+    const ir_block *block = reduce->block;
+    bool is_member = false;
+    int count = 0;
+
+    for (size_t i = 0; i < block->ops.count && count < RUN_SLOTS; i++) {
+        const ir_op *op = block->ops.items[i];
+
+        if (op->code != IR_REDUCE && op->code != IR_CHECK && !op->bodies[0])
+            continue;
+        if (op->code != IR_REDUCE || (count && !adds_to_next_slot(run[count - 1], op))) {
+            if (is_member)
+                return false;
+            count = 0;
+        }
+        if (op->code == IR_REDUCE)
+            run[count++] = op;
+        is_member |= op == reduce;
+        count = count == RUN_SLOTS && !is_member ? 0 : count;
+    }
+    return count == RUN_SLOTS;
+}
+
+/* Each cell adds one vector. */
+static void add_run_to_slots(const widener *widener, const total *total, const ir_op *const *run)
+{
+    ir_builder *builder = widener->builder;
+    const lattice *lattice = &widener->lattice;
+    wide slots = widened(widener, run[0]->args[0]);
+    unsigned every_axis = (1u << AXIS_COUNT) - 1;
+
+    slots = fill_in(widener, slots, spare_slots(widener, total, slots.copies[0]->type, RUN_SLOTS));
+    for (size_t i = 0; i < lattice_count(lattice, every_axis); i++) {
+        position at = lattice_position(lattice, every_axis, i);
+        ir_op *terms[RUN_SLOTS];
+        ir_op *offset =
+            build_add(builder, total->row_start, ir_convert(builder, IR_I64, wide_at(lattice, slots, at)));
+
+        for (int j = 0; j < RUN_SLOTS; j++)
+            terms[j] = wide_at(lattice, widened(widener, run[j]->args[1]), at);
+        ir_op *sum = ir_binary(builder, total->combine,
+                               build_load(builder, total->running, offset, RUN_SLOTS, IR_ACCESS_PLAIN),
+                               ir_convert(builder, total->type, build_pack(builder, terms, RUN_SLOTS)));
+        build_store(builder, total->running, offset, sum, IR_ACCESS_PLAIN);
+    }
+}
+
 void reducer_add(widener *widener, const ir_op *reduce)
 {
     const lattice *lattice = &widener->lattice;
@@ -266,6 +332,14 @@ void reducer_add(widener *widener, const ir_op *reduce)
 
     while (target->output != (size_t)reduce->integer)
         target++;
+    const ir_op *run[RUN_SLOTS];
+    if (target->placement == TOTAL_IN_OWN_ROW && !target->is_paired && ir_is_float(target->type) &&
+        widener->reducer->lanes == 1 && widener->summary->device->kind == DEVICE_CPU &&
+        find_run(reduce, run)) {
+        if (reduce == run[RUN_SLOTS - 1])
+            add_run_to_slots(widener, target, run);
+        return;
+    }
     for (size_t i = 0; i < terms.count; i++) {
         ir_op *term = as_term(widener->reducer, widener->builder, target,
                               wide_at(lattice, value, lattice_position(lattice, terms.along, i)));
@@ -332,4 +406,6 @@ void reducer_end(reducer *reducer, ir_builder *builder)
         else if (next->placement == TOTAL_IN_GROUP)
             end_in_group(reducer, builder, next);
     }
+    if (reducer->finishes_itself)
+        finish_in_last_group(reducer, builder);
 }

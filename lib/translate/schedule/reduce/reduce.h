@@ -35,12 +35,13 @@ typedef struct total {
 struct reducer {
     translation *translation;
     int group_size, lanes;
-    int64_t group_limit;
+    int64_t group_limit, group_count;
+    bool finishes_itself; /* the last group to end combines the rows, which saves a launch */
     LIST(total) totals;
 };
 
 /* For the kernel's own stage, the last. NULL if no output is reduced. */
-reducer *reducer_create(const summary *whole, const schedule *schedule);
+reducer *reducer_create(const summary *whole, const schedule *schedule, bool follows_checks);
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count);
 void reducer_add(widener *widener, const ir_op *reduce);
 /* The whole group must come here. */
@@ -56,6 +57,7 @@ void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer
 
 /* finish.c: the launches before and after. The first is needed only for TOTAL_IN_ONE_ROW. */
 ir_function *build_clearing(translation *translation, const total *total, plan_launch *launch);
+void finish_in_last_group(const reducer *reducer, ir_builder *builder);
 ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch);
 
 #endif

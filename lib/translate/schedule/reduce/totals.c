@@ -6,6 +6,7 @@
 
 enum {
     MAX_REGISTER_SLOTS = 16,
+    MOST_FINISHED_SLOTS = 4, /* by the last group, one after another */
     MAX_REPLICAS = 32,
     SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
     GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
@@ -108,7 +109,7 @@ static int64_t most_groups_with_rows(const reducer *reducer, const summary *whol
     return greatest(least(by_memory, units * (int64_t)fmin(fmax(by_work, 1), 0x1p30)), 1);
 }
 
-reducer *reducer_create(const summary *whole, const schedule *schedule)
+reducer *reducer_create(const summary *whole, const schedule *schedule, bool follows_checks)
 {
     translation *translation = whole->translation;
     const translate_request *request = translation->request;
@@ -130,8 +131,16 @@ reducer *reducer_create(const summary *whole, const schedule *schedule)
         ir_walk(schedule->summary->function->body, note_term, &found);
         LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
     }
+    /* OpenCL has no fence between groups, but NVIDIA's assembly does. A failure may leave groups uncounted.
+     */
+    result->finishes_itself =
+        target_has_warp_exchange(whole->device) && !whole->has_checks && !follows_checks;
+    int64_t slots = 0;
     for (size_t i = 0; i < result->totals.count; i++) {
         const total *chosen = &result->totals.items[i];
+
+        slots += chosen->slots;
+        result->finishes_itself &= chosen->placement == TOTAL_IN_REGISTERS && slots <= MOST_FINISHED_SLOTS;
         if (chosen->placement == TOTAL_IN_OWN_ROW)
             result->group_limit = least(result->group_limit, most_groups_with_rows(result, whole, chosen));
     }
