@@ -88,6 +88,9 @@ void future_let_go(gpucl_future *future)
 {
     gpucl_status status = future->references > 1 ? place_fence(future) : GPUCL_OK;
 
+    /* No caller is left to try again. */
+    if (status == GPUCL_ERROR_MEMORY)
+        status = place_fence(future);
     if (status != GPUCL_OK) {
         context_note(future->context, status);
         history_spoil(&future->context->failures, &future->history, status);

@@ -91,6 +91,24 @@ static void many_features(void)
     STEP(gpucl_future_then(future, ignore_result, NULL));
 }
 
+static void fused_steps(void)
+{
+    static const float start[] = {1, 2, 3, 4, 5, 6, 7, 8};
+    gpucl_kernel *kernel;
+    gpucl_array *u[2];
+    float end[8];
+
+    STEP(gpucl_kernel_create(gpu, GPUCL_JS(function(u) { return 2 * u[this.thread.x]; }), &kernel));
+    STEP(gpucl_kernel_set_output(kernel, GPUCL_EXTENT(8)));
+    for (int i = 0; i < 2; i++)
+        STEP(gpucl_array_upload(gpu, GPUCL_F32(start, 8), &u[i]));
+    for (int i = 0; i < 4; i++)
+        STEP(gpucl_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_ARRAY(u[i % 2])), GPUCL_INTO(u[1 - i % 2])));
+    STEP(gpucl_array_discard(u[1]));
+    STEP(gpucl_array_read(u[0], end, sizeof end));
+    cr_assert(end[0] == 16 && end[7] == 128, "call %ld", (long)wire->failing_call);
+}
+
 static void large_copies(void)
 {
     enum { COUNT = 2200000 };
@@ -162,4 +180,16 @@ Test(faults, opencl_calls_for_a_gpu_with_no_cache)
 Test(faults, opencl_calls_in_pinned_copies)
 {
     fail_each_call(&opencl_calls, ON_POCL_AS_GPU, large_copies);
+}
+
+Test(faults, allocations_in_fused_runs)
+{
+    setenv("GPUCL_FUSE", "1", true);
+    fail_each_call(&host_calls, ON_C_LOOP, fused_steps);
+}
+
+Test(faults, opencl_calls_in_fused_runs)
+{
+    setenv("GPUCL_FUSE", "1", true);
+    fail_each_call(&opencl_calls, ON_POCL, fused_steps);
 }

@@ -278,6 +278,8 @@ Test(launches, no_piece_nears_a_watchdog_on_a_card_far_slower_than_estimated)
 
 Test(launches, a_profile_tells_kernels_apart)
 {
+    /* Fusion would leave out the runs that nothing reads. */
+    setenv("GPUCL_FUSE", "0", true);
     for (target target = ON_POCL; target <= ON_C_LOOP; target++) {
         gpucl_context *gpu = open_target(target, GPUCL_PROFILE);
         gpucl_kernel *idle = line_kernel(gpu, 1, GPUCL_JS(function() { return 1; }));

@@ -264,12 +264,18 @@ static long resident_pages(void)
 
 static void check_steady(target target)
 {
-    enum { WARM_UP = 10000, STEPS = 1000000, MOST_NEW_PAGES = 1024, BLOCKS_OF_A_RUN = 3 };
+    enum {
+        WARM_UP = 10000,
+        STEPS = 1000000,
+        MOST_NEW_PAGES = 1024,
+        BLOCKS_OF_A_RUN = 3,
+        BLOCKS_OF_FUSION = 600
+    };
     gpucl_context *gpu = open_target(target, 0);
     gpucl_kernel *step =
         line_kernel(gpu, 2, GPUCL_JS(function(u, at, t) { return u[at[this.thread.x]] + (t >= 0); }));
     gpucl_array *states[] = {FLOATS(gpu, 0, 0), FLOATS(gpu, 0, 0)}, *swap = FLOATS(gpu, 1, 0);
-    long pages = 0, blocks = 0, objects = 0;
+    long pages = 0, blocks = 0, objects = 0, remembered = getenv("GPUCL_FUSE") ? BLOCKS_OF_FUSION : 0;
 
     for (int i = 0; i < STEPS; i++) {
         if (i == WARM_UP) {
@@ -284,11 +290,12 @@ static void check_steady(target target)
                                 GPUCL_INTO(states[1 - i % 2])));
     }
     if (target == ON_C_LOOP) {
-        cr_assert_leq(host_calls.live, blocks + BLOCKS_OF_A_RUN);
+        cr_assert_leq(host_calls.live, blocks + BLOCKS_OF_A_RUN + remembered);
         OK(gpucl_context_wait(gpu));
     }
-    cr_assert_eq(host_calls.live, blocks);
-    cr_assert_eq(opencl_calls.live, objects);
+    /* Fusion holds some runs back, and remembers how it divided the last ones. */
+    cr_assert_leq(labs(host_calls.live - blocks), remembered);
+    cr_assert_leq(labs(opencl_calls.live - objects), remembered);
     cr_assert_gt(pages, 0);
 #ifndef GPUCL_SANITIZED /* a sanitizer keeps freed memory, and POCL frees some for each launch */
     cr_assert_lt(resident_pages() - pages, MOST_NEW_PAGES);

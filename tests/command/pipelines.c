@@ -54,3 +54,34 @@ Test(pipelines, a_kernel_and_options_for_outputs_still_need_an_output)
     expect_refusal("run p.js --reduce sum", 2, "needs --output");
     expect_output("run p.js --json --mode fallback", "{}\n");
 }
+
+static void write_chain(void)
+{
+    write_text("p.js",
+               "function (a) {\n"
+               "  const twice = gpu.createKernel(a => 2 * a[this.thread.x], { output: [8] });\n"
+               "  const top = gpu.createKernel(a => a[this.thread.x], { output: [8], reduce: 'max' });\n"
+               "  const scale = gpu.createKernel((a, by) => a[this.thread.x] / by, { output: [8] });\n"
+               "  return scale(a, top(twice(a)));\n"
+               "}");
+}
+
+Test(pipelines, translate_says_what_was_fused_and_what_barred_the_rest)
+{
+    write_chain();
+    const outcome *done = gpucl("translate p.js [1,2,3,4,5,6,7,8] --mode cpu");
+
+    cr_assert_eq(done->status, 0, "%s", done->err);
+    cr_assert(strstr(done->out, "// Fused: p.js:2 + 3\n// Not with the next run: a kernel needs a total") &&
+                  strstr(done->out, "// Alone: p.js:4") && strstr(done->out, "__kernel"),
+              "%s", done->out);
+}
+
+Test(pipelines, a_profile_goes_to_standard_error)
+{
+    write_chain();
+    const outcome *done = gpucl("run p.js [1,2,3,4,5,6,7,8] --mode fallback --profile --json");
+
+    cr_assert(starts_with(done->out, "{\"result\": [0.0625, "), "%s", done->out);
+    cr_assert(strstr(done->err, "launches") && strstr(done->err, "p.js:2 + 3\n"), "%s", done->err);
+}

@@ -31,15 +31,26 @@ static void end_run(held_run *run, gpucl_status status)
     run->submission.history = NULL;
 }
 
+/* No caller is left to try again, so a want of memory gets a second try here, unless an input may be lost. */
 void launch_alone(held_run *run)
 {
     gpucl_context *context = context_of(run);
-    gpucl_status status =
-        context->is_lost ? FAIL(GPUCL_ERROR_LOST, "%s", context->lost_reason) : find_variant(&run->call);
+    const double *statistics = run->call.kernel->statistics, launches = statistics[GPUCL_LAUNCHES];
     history own;
 
-    begin_run(run, &own);
-    end_run(run, status == GPUCL_OK ? submit(&run->submission) : status);
+    for (bool is_first = true;; is_first = false) {
+        gpucl_status status =
+            context->is_lost ? FAIL(GPUCL_ERROR_LOST, "%s", context->lost_reason) : find_variant(&run->call);
+
+        begin_run(run, &own);
+        status = status == GPUCL_OK ? submit(&run->submission) : status;
+        if (!is_first || status != GPUCL_ERROR_MEMORY ||
+            (statistics[GPUCL_LAUNCHES] > launches && is_in_place(&run->call))) {
+            end_run(run, status);
+            return;
+        }
+        history_end(&own);
+    }
 }
 
 /* Passes histories on as the run would alone. */

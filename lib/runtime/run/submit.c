@@ -51,7 +51,7 @@ static gpucl_status launch_variant(const submission *submission)
     return variant_run(&context->pool, call->variant, &arguments);
 }
 
-static bool is_in_place(const call *call)
+bool is_in_place(const call *call)
 {
     for (size_t i = 0; i < call->request.input_count; i++)
         if (call->request.inputs[i].is_overwritten)

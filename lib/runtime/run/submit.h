@@ -24,4 +24,7 @@ gpucl_status watch_submission(const submission *submission, variant *variant, in
 /* Passes the run's history on to its outputs. Those of a complete run forget their past. */
 void spread_history(const submission *submission, bool is_complete);
 
+/* Whether an output overwrites an input. */
+bool is_in_place(const call *call);
+
 #endif
