@@ -66,7 +66,7 @@ static void write_table(FILE *out, const gpucl_context *context, profile_row *ro
     fprintf(out, "%10s %5s %9s %10s %8s %7s %9s  %s\n", "device ms", "share", "launches", "MB", "GB/s",
             "builds", "build ms", "kernel or fused group");
     for (size_t i = 0; i < count; i++)
-        if (rows[i].statistics[GPUCL_LAUNCHES] > 0)
+        if (rows[i].statistics[GPUCL_LAUNCHES] > 0 || rows[i].statistics[GPUCL_BUILD_SECONDS] > 0)
             write_row(out, rows[i].name, rows[i].statistics, total[GPUCL_DEVICE_SECONDS]);
     write_row(out, "total", total, total[GPUCL_DEVICE_SECONDS]);
     fprintf(out, "%s: %.1f MB uploaded, %.1f MB downloaded, at most %.1f MB held\n",

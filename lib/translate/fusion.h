@@ -133,10 +133,15 @@ typedef struct forced_fusion {
 planner *planner_create(const device_figures *device, forced_fusion forced);
 void planner_destroy(planner *planner);
 
+/* Planning and translating take time too, so they draw on an account. One that is empty refuses. */
+void planner_fund(planner *planner, double seconds);
+bool planner_spend(planner *planner, double seconds);
+
 typedef struct division_step {
     run_span span;
     double saving, build_seconds; /* by estimate */
     uint64_t signature;           /* tells the span from unlike ones */
+    uint64_t program;             /* equal for those that are likely to share one, whatever their sizes */
 } division_step;
 
 /* `allowance` is how many seconds may still go on building. The steps last until the next division. The arena

@@ -170,8 +170,8 @@ static plan *make_cells_plan(translation *translation, const group *group)
     stage_list stages = optimise_kernel(translation, cells);
     if (translation->request->device.kind == DEVICE_C_LOOP)
         return complete_plan(translation, stages, NULL);
-    scheduled_program scheduled = schedule_stages(
-        translation, stages, translation->is_generic ? SIZE_MAX : translation->request->candidate /*X_*/);
+    scheduled_program scheduled =
+        schedule_stages(translation, stages, translation->is_generic ? SIZE_MAX : 0);
     return complete_plan(translation, stages, &scheduled);
 }
 

@@ -194,3 +194,42 @@ TestEach(fusion, a_profile_needs_its_flag_and_lists_the_groups)
     FAILS(gpucl_context_profile(gpu, &table), GPUCL_ERROR_ARGUMENT, "GPUCL_PROFILE");
     gpucl_context_destroy(profiling);
 }
+
+/* Fused, the exponent would be a constant, and the power a product. */
+TestFusing(strict_math_keeps_a_power_as_it_is_alone)
+{
+    gpucl_kernel *two = line_kernel(gpu, WIDTH, GPUCL_JS(function() { return 2; }));
+    gpucl_kernel *power = line_kernel(
+        gpu, WIDTH, GPUCL_JS(function(a) { return Math.pow(this.thread.x / 7, a[this.thread.x]); }));
+    gpucl_array *exponents = zeros(gpu, WIDTH), *powers = zeros(gpu, WIDTH);
+    float alone[WIDTH];
+
+    OK(gpucl_kernel_set_math(two, GPUCL_MATH_STRICT));
+    OK(gpucl_kernel_set_math(power, GPUCL_MATH_STRICT));
+    for (int is_held = 0; is_held < 2; is_held++) {
+        OK(gpucl_kernel_enqueue(two, NULL, 0, GPUCL_INTO(exponents)));
+        OK(is_held ? GPUCL_OK : gpucl_context_wait(gpu));
+        OK(gpucl_kernel_enqueue(power, GPUCL_ARGS(GPUCL_ARRAY(exponents)), GPUCL_INTO(powers)));
+        OK(gpucl_array_discard(exponents));
+        OK(is_held ? GPUCL_OK : gpucl_array_read(powers, alone, sizeof alone));
+    }
+    check_floats(powers, alone, WIDTH, __FILE__, __LINE__);
+}
+
+/* No two stretches of it are alike, so no group could be used twice. */
+TestFusing(an_irregular_program_translates_and_builds_little)
+{
+    gpucl_kernel *kernels[] = {line_kernel(
+        gpu, WIDTH, GPUCL_JS(function(u, v) { return (u[this.thread.x] + v[this.thread.x]) / 2; })),
+        line_kernel(gpu, WIDTH,
+                    GPUCL_JS(function(u, v) { return Math.min(u[this.thread.x], v[this.thread.x] + 1); }))};
+    gpucl_array *u[] = {zeros(gpu, WIDTH), zeros(gpu, WIDTH), zeros(gpu, WIDTH)};
+
+    for (int i = 0, dice = 1; i < 20000; i++) {
+        dice = (dice * 1103 + 12345) % 65521;
+        OK(gpucl_kernel_enqueue(kernels[dice / 16 % 2],
+                                GPUCL_ARGS(GPUCL_ARRAY(u[dice / 64 % 3]), GPUCL_ARRAY(u[dice / 512 % 3])),
+                                GPUCL_INTO(u[dice % 3])));
+    }
+    cr_assert_lt(gpucl_context_statistic(gpu, GPUCL_TRANSLATIONS), 100);
+}

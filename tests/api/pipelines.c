@@ -297,3 +297,13 @@ Test(pipelines, only_a_name_in_code_names_gpu)
     cr_assert_not(
         gpucl_source_names_gpu("// for a gpu\nfunction (gpus) { 'gpu'; return this.constants.gpu; }"));
 }
+
+TestEach(pipelines, a_read_finds_the_failure_of_a_call_that_it_does_not_need)
+{
+    gpucl_pipeline *pipeline = pipeline_of(
+        gpu, "function () { const output = [100000], ones = gpu.createKernel(() => 1, { output })();"
+             "  ones[0]; gpu.createKernel(a => a[this.thread.x + 1], { output })(ones);"
+             "  for (let i = 0; ones[i * 7919 % 100000] > 0; i++); }");
+
+    FAILS(gpucl_pipeline_run(pipeline, NULL, 0), GPUCL_ERROR_RUN, "x=99999");
+}

@@ -44,7 +44,7 @@ static host_value element_value(element_type element, double number)
 
 static void read_array(host *host, const gpucl_array *array, void *out)
 {
-    host_check_calls(host, true);
+    host_finish_calls(host);
     host_check(host, gpucl_array_read(array, out, gpucl_array_size(array)));
 }
 

@@ -18,12 +18,16 @@ typedef struct held_run {
     gpucl_future *future; /* or NULL */
     variant *alone;
     variant *digest; /* or NULL */
+    size_t size;     /* of its allocation */
 } held_run;
 
 typedef struct backlog {
     gpucl_context *context;
     held_run *runs[MOST_HELD];
     int count;
+    /* Retired ones, since allocating so much takes as long as the rest of holding a run. */
+    held_run *spares[MOST_HELD];
+    int spare_count;
 
     planner *planner;
     forced_fusion forced;
@@ -32,7 +36,7 @@ typedef struct backlog {
 
     /* Seconds that may still go on building groups, and the programs that have been counted. All is by
      * estimate, so that the same runs are always fused alike. */
-    double allowance;
+    double allowance, seconds_run;
     hash_set programs;
     int credited; /* of the runs */
 

@@ -107,17 +107,42 @@ static variant *find_digest(backlog *backlog, held_run *run, void *lists)
     return found ? found : make_digest(backlog, &copy);
 }
 
+/* The digest of a run of the same variant, a little later in the backlog, if it serves these numbers too. */
+static variant *digest_of_later_step(const backlog *backlog, int index)
+{
+    const held_run *run = backlog->runs[index];
+
+    for (int i = index + 1; i < backlog->count && i <= index + MOST_MEMBERS; i++) {
+        variant *digest = backlog->runs[i]->digest;
+
+        if (backlog->runs[i]->alone != run->alone || !digest)
+            continue;
+        for (size_t j = 0; j < run->call.request.input_count; j++)
+            if (!variant_serves_number(digest, &run->call.request, j))
+                return NULL;
+        return digest;
+    }
+    return NULL;
+}
+
 /* It goes backwards, so that the digest for a loop's last step is the first that its earlier steps meet. */
 void find_digests(backlog *backlog)
 {
     bool has_fp64 = backlog->context->backend->device.figures.has_fp64;
-    void *lists = malloc(backlog->context->call_lists_size);
+    size_t size = 1;
+
+    for (int i = 0; i < backlog->count; i++)
+        if (size < call_lists_size(&backlog->runs[i]->call.request))
+            size = call_lists_size(&backlog->runs[i]->call.request);
+    void *lists = malloc(size);
 
     for (int i = backlog->count - 1; i >= 0 && lists; i--) {
         held_run *run = backlog->runs[i];
-        /* Without fp64 some checks appear only after the digest is made. */
-        variant *found = has_fp64 || !run->alone->plan->can_fail ? find_digest(backlog, run, lists) : NULL;
+        variant *found = digest_of_later_step(backlog, i);
 
+        /* Without fp64 some checks appear only after the digest is made. */
+        if (!found && (has_fp64 || !run->alone->plan->can_fail))
+            found = find_digest(backlog, run, lists);
         if (found)
             found->references++;
         if (run->digest)

@@ -8,7 +8,7 @@
 
 #include "runtime/fusion/digests.h"
 
-enum { MOST_ROUNDS = 12, MOST_GROUPS = 256 };
+enum { MOST_ROUNDS = 4, MOST_GROUPS = 256 };
 
 static bool is_idle(const backlog *backlog, const run_graph *graph, run_span span)
 {
@@ -107,11 +107,13 @@ ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena
         division.steps = ARENA_ARRAY(arena, ready_step, count);
         for (size_t i = 0; i < count; i++)
             division.steps[i].planned = planned[i];
-        if (ready_groups(backlog, &division))
+        bool are_ready = ready_groups(backlog, &division);
+        for (size_t i = 0; i < count; i++)
+            if (!division.steps[i].is_idle &&
+                (division.steps[i].fused || (are_ready && !planned[i].span.form)))
+                planner_note_built(backlog->planner, &planned[i]);
+        if (are_ready)
             break;
     }
-    for (size_t i = 0; i < division.count; i++)
-        if (!division.steps[i].is_idle && (division.steps[i].fused || !division.steps[i].planned.span.form))
-            planner_note_built(backlog->planner, &division.steps[i].planned);
     return division;
 }

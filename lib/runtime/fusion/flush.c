@@ -8,6 +8,8 @@
 #include "runtime/fusion/divide.h"
 #include "runtime/fusion/launch.h"
 
+enum { LARGEST_SPARE = 8 << 10 };
+
 static void explain(backlog *backlog, const run_graph *graph, run_span span, const variant *variant)
 {
     const char *obstacle = graph ? planner_explain(backlog->planner, graph, span) : NULL;
@@ -47,21 +49,30 @@ static void vacate_dead(backlog *backlog, const backlog_graph *linked, int first
     }
 }
 
+static void queue_alone(backlog *backlog, const run_graph *graph, int run)
+{
+    launch_alone(backlog->runs[run]);
+    if (backlog->explain)
+        explain(backlog, graph, (run_span){.first = run, .length = 1, .repeats = 1},
+                backlog->runs[run]->alone);
+}
+
 static void queue_step(backlog *backlog, const backlog_graph *graph, const ready_step *step)
 {
     run_span span = step->planned.span;
 
     if (step->fused && launch_group(backlog, graph, span.first, step->fused, &step->operands)) {
+        credit_saving(backlog, step->planned.saving);
         if (backlog->explain)
             explain(backlog, &graph->graph, span, step->fused->variant);
         vacate_dead(backlog, graph, span.first, span_end(span));
         return;
     }
     for (int i = span.first; i < span_end(span); i++) {
-        (step->is_idle ? skip_run : launch_alone)(backlog->runs[i]);
-        if (backlog->explain && !step->is_idle)
-            explain(backlog, &graph->graph, (run_span){.first = i, .length = 1, .repeats = 1},
-                    backlog->runs[i]->alone);
+        if (step->is_idle)
+            skip_run(backlog->runs[i]);
+        else
+            queue_alone(backlog, &graph->graph, i);
         vacate_dead(backlog, graph, i, i + 1);
     }
 }
@@ -81,7 +92,7 @@ static int queue_fused(backlog *backlog, bool is_open_ended, arena *arena)
     return span_end(division.steps[division.count - 1].planned.span);
 }
 
-static void retire(held_run *run)
+static void retire(backlog *backlog, held_run *run)
 {
     const call *call = &run->call;
     backend *backend = call->kernel->context->backend;
@@ -97,7 +108,10 @@ static void retire(held_run *run)
         variant_release(backend, run->digest);
     variant_release(backend, run->alone);
     call->kernel->held_runs--;
-    free(run);
+    if (run->size <= LARGEST_SPARE)
+        backlog->spares[backlog->spare_count++] = run;
+    else
+        free(run);
 }
 
 void flush_backlog(backlog *backlog, bool is_open_ended)
@@ -110,15 +124,13 @@ void flush_backlog(backlog *backlog, bool is_open_ended)
     snprintf(last_error, sizeof last_error, "%s", gpucl_last_error());
     int count = arena ? queue_fused(backlog, is_open_ended, arena) : 0;
     arena_destroy(arena);
-    for (int i = 0; i < (count ? count : backlog->count); i++) {
-        if (!count)
-            launch_alone(backlog->runs[i]);
-        if (!count && backlog->explain)
-            explain(backlog, NULL, (run_span){.first = i, .length = 1, .repeats = 1},
-                    backlog->runs[i]->alone);
-        retire(backlog->runs[i]);
+    bool has_graph = count > 0;
+    count = has_graph ? count : backlog->count;
+    for (int i = 0; i < count; i++) {
+        if (!has_graph)
+            queue_alone(backlog, NULL, i);
+        retire(backlog, backlog->runs[i]);
     }
-    count = count ? count : backlog->count;
     backlog->count -= count;
     backlog->credited = backlog->credited > count ? backlog->credited - count : 0;
     memmove(backlog->runs, backlog->runs + count, (size_t)backlog->count * sizeof(held_run *));

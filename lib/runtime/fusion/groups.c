@@ -10,24 +10,40 @@
 #include "runtime/accounts.h"
 #include "runtime/translator.h"
 
-/* A first run may take three times as long as unfused. The rest is for the runs that stay alone, and for the
- * estimate's errors. */
-static const double build_share = 1.8;
+/* A first run may take three times as long as unfused: these shares of it go on building groups and on
+ * planning them. Past its first seconds, a program pays for them mostly out of what fusion has saved it. */
+static const double build_share = 1.6, planning_share = 0.3, first_seconds = 2, lasting_share = 0.02;
+static const double translation_seconds = 0.01, driver_seconds = 0.3, least_run_seconds = 5e-6;
 
 static bool is_new_program(backlog *backlog, const plan *plan)
 {
     return plan->source && hash_set_add(&backlog->programs, hash_string(0, plan->source));
 }
 
+static void credit(backlog *backlog, double seconds)
+{
+    backlog->allowance += build_share * seconds;
+    planner_fund(backlog->planner, planning_share * seconds);
+}
+
 void credit_run(backlog *backlog, const held_run *run)
 {
-    double seconds = run->alone->plan->estimated_seconds;
+    double seconds = fmax(run->alone->plan->estimated_seconds, least_run_seconds);
 
-    if (run->digest && !run->alone->is_credited && is_new_program(backlog, run->alone->plan))
-        seconds += run->digest->plan->build_seconds;
-    run->alone->is_credited |= run->digest != NULL;
-    backlog->allowance +=
-        build_share * seconds + (run->call.kernel->statistics[GPUCL_RUNS] == 0 && getenv("X_T") ? 10 : 0);
+    /* A driver and its compiler take so long to start, fused or not. */
+    credit(backlog, backlog->seconds_run == 0 && run->alone->plan->source ? driver_seconds : 0);
+    backlog->seconds_run += seconds;
+    credit(backlog, backlog->seconds_run - seconds < first_seconds ? seconds : lasting_share * seconds);
+    if (run->digest && !run->alone->is_credited) {
+        planner_fund(backlog->planner, 2 * translation_seconds);
+        credit(backlog, is_new_program(backlog, run->alone->plan) ? run->digest->plan->build_seconds : 0);
+        run->alone->is_credited = true;
+    }
+}
+
+void credit_saving(backlog *backlog, double seconds)
+{
+    credit(backlog, fmax(seconds, 0) / 2 / (build_share + planning_share));
 }
 
 fused_group *find_group(backlog *backlog, const group *group)
@@ -76,7 +92,8 @@ static bool is_slower_than_alone(const plan *fused, const group *group, held_run
 
 fused_group *add_group(backlog *backlog, const group *group, held_run *const *runs)
 {
-    fused_group *fused = calloc(1, sizeof *fused);
+    fused_group *fused =
+        planner_spend(backlog->planner, translation_seconds) ? calloc(1, sizeof *fused) : NULL;
     double start = monotonic_seconds();
     char name[512];
     plan *plan;

@@ -13,11 +13,12 @@ typedef struct fused_group {
 
 /* Adds what the run would take alone, to build and to run, to the allowance. */
 void credit_run(backlog *backlog, const held_run *run);
+void credit_saving(backlog *backlog, double seconds);
 
 /* NULL if it has not been translated. */
 fused_group *find_group(backlog *backlog, const group *group);
 
-/* Translates the group of these runs. Gives NULL if there is no memory. */
+/* Translates the group of these runs. Gives NULL if there is no memory or time. */
 fused_group *add_group(backlog *backlog, const group *group, held_run *const *runs);
 
 /* Builds it, unless the allowance is less than it needs. Gives 0 if it is ready, and else that need, which

@@ -21,6 +21,8 @@ void backlog_destroy(gpucl_context *context)
     if (!context->backlog)
         return;
     forget_groups(context->backlog, 0);
+    while (context->backlog->spare_count)
+        free(context->backlog->spares[--context->backlog->spare_count]);
     planner_destroy(context->backlog->planner);
     free(context->backlog);
     context->backlog = NULL;
@@ -66,12 +68,25 @@ bool can_hold(const call *call)
     return can;
 }
 
-static held_run *copy_run(const submission *submission)
+static held_run *allocate_run(backlog *backlog, size_t size)
+{
+    held_run *run = backlog->spare_count ? backlog->spares[--backlog->spare_count] : NULL;
+
+    if (run && run->size >= size)
+        return run;
+    free(run);
+    run = malloc(size);
+    if (run)
+        run->size = size;
+    return run;
+}
+
+static held_run *copy_run(backlog *backlog, const submission *submission)
 {
     const call *original = submission->call;
     size_t inputs = original->request.input_count, outputs = original->request.output_count;
-    held_run *run =
-        malloc(sizeof *run + (inputs + outputs) * sizeof(gpucl_array) + call_lists_size(&original->request));
+    held_run *run = allocate_run(backlog, sizeof *run + (inputs + outputs) * sizeof(gpucl_array) +
+                                              call_lists_size(&original->request));
 
     if (!run)
         return NULL;
@@ -150,7 +165,7 @@ gpucl_status hold_run(const submission *submission, gpucl_future *future)
         if (call->sources[i].array)
             fetch_generator(backlog, call->sources[i].array->storage);
 
-    held_run *run = copy_run(submission);
+    held_run *run = copy_run(backlog, submission);
     if (!run)
         return FAIL_NO_MEMORY();
     run->future = future;

@@ -162,6 +162,9 @@ static void survey_op(surveyor *surveyor, const ir_op *op, double weight)
         digest->operations += weight * cost_of(op);
         digest->text_operations += cost_of(op);
     }
+    /* A driver may round one otherwise in a vector, or with an operand that has become a constant. */
+    if (digest->math == MATH_STRICT && ir_codes[op->code].math_cost > 0)
+        digest->obstacle = "strict math keeps a function such as exp or pow in the code that it has alone";
     switch (op->code) {
     case IR_READ: survey_read(surveyor, op, weight); break;
     case IR_SCALAR: digest->inputs[op->integer].is_used = true; break;

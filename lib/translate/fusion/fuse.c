@@ -3,8 +3,6 @@
 #include "translate/fusion/cells.h"
 #include "translate/fusion/stream/registers.h"
 #include "translate/fusion/stream/rings.h"
-#include <stdlib.h>
-
 static const char *kept(const translation *translation, const char *text)
 {
     return text ? arena_format(translation->arena, "%s", text) : NULL;
@@ -112,7 +110,6 @@ void begin_group(translation *translation, arena *arena, const group *group, con
                             .math = member_digest(group, 0)->math,
                             .has_max_iterations = group->fallible >= 0 &&
                                                   member_digest(group, group->fallible)->has_max_iterations,
-                            .candidate = getenv("X_C") ? (size_t)atoi(getenv("X_C")) : 0,
                             .device = *device};
     *translation = (struct translation){.arena = arena,
                                         .request = request,

@@ -9,6 +9,9 @@ enum { ROOM_BITS = 20, MOST_PRICES = 7, PRICE_RATIO = 4, USES_RATIO = 32 };
 /* It is as if every graph would be run two thousand times as often as it has been. */
 static const double first_build_price = 5e-4;
 
+/* Seconds of planning: that are always allowed, and that a search takes for each run. */
+static const double first_effort = 0.05, search_effort = 3e-6;
+
 planner *planner_create(const device_figures *device, forced_fusion forced)
 {
     planner *made = calloc(1, sizeof *made);
@@ -16,7 +19,7 @@ planner *planner_create(const device_figures *device, forced_fusion forced)
     if (made) {
         made->device = *device;
         made->forced = forced;
-        made->x_t = getenv("X_T") ? atoi(getenv("X_T")) : 0;
+        made->effort = first_effort;
     }
     return made;
 }
@@ -26,6 +29,19 @@ void planner_destroy(planner *planner)
     for (size_t i = 0; planner && i < REMEMBERED_DIVISIONS; i++)
         free(planner->divisions[i].steps);
     free(planner);
+}
+
+void planner_fund(planner *planner, double seconds)
+{
+    planner->effort += seconds;
+}
+
+bool planner_spend(planner *planner, double seconds)
+{
+    if (planner->effort <= 0 && !planner->forced.form)
+        return false;
+    planner->effort -= seconds;
+    return true;
 }
 
 static uint64_t sign_whole(const signed_graph *graph)
@@ -45,7 +61,7 @@ static double add_programs(const past_division *division, hash_set *chosen)
     for (size_t i = 0; i < division->count; i++) {
         const division_step *step = &division->steps[i];
 
-        if (hash_set_add(chosen, program_key(step->build_seconds)) && step->span.form)
+        if (hash_set_add(chosen, step->program) && step->span.form)
             seconds += step->build_seconds;
     }
     return seconds;
@@ -55,12 +71,13 @@ static double add_programs(const past_division *division, hash_set *chosen)
  * programs. The price of building rises until the allowance is enough. */
 static void divide_anew(const signed_graph *graph, double allowance, past_division *made, arena *arena)
 {
-    const planner *planner = graph->planner;
+    planner *planner = graph->planner;
     hash_set chosen;
-    division_terms terms = {allowance, planner->forced.form ? 0 : first_build_price / made->uses, &chosen,
+    division_terms terms = {allowance, planner->forced.form ? 0 : first_build_price / made->uses, 1, &chosen,
                             INFINITY};
 
-    for (int i = 0; i < MOST_PRICES; i++, terms.build_price *= PRICE_RATIO) {
+    for (int i = 0; i < MOST_PRICES && planner_spend(planner, 2 * search_effort * graph->graph->run_count);
+         i++, terms.group_markup *= PRICE_RATIO) {
         chosen = planner->built;
         made->count = search_division(graph, &terms, arena, made->steps);
         if (planner->forced.form)
@@ -73,7 +90,7 @@ static void divide_anew(const signed_graph *graph, double allowance, past_divisi
             break;
         terms.next_bar = fmin(terms.next_bar, need);
     }
-    made->next_bar = terms.next_bar;
+    made->next_bar = planner->effort > 0 || planner->forced.form ? terms.next_bar : 0;
 }
 
 static past_division *find_past(planner *planner, uint64_t signature, int run_count)
@@ -100,6 +117,9 @@ const division_step *planner_divide(planner *planner, const run_graph *graph, do
     if (!past->steps)
         arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
     past->uses++;
+    for (; past->count < (size_t)graph->run_count && past->uses == 1; past->count++)
+        past->steps[past->count] =
+            (division_step){.span = {.first = (int)past->count, .length = 1, .repeats = 1}};
     if (allowance >= past->next_bar || past->uses >= past->next_uses) {
         past->next_bar = 0;
         past->next_uses = USES_RATIO * past->uses;
@@ -111,7 +131,7 @@ const division_step *planner_divide(planner *planner, const run_graph *graph, do
 
 void planner_note_built(planner *planner, const division_step *step)
 {
-    hash_set_add(&planner->built, program_key(step->build_seconds));
+    hash_set_add(&planner->built, step->program);
 }
 
 void planner_bar(planner *planner, const division_step *step, double seconds)

@@ -8,7 +8,7 @@
 enum { REMEMBERED_VERDICTS = 1 << 16, REMEMBERED_BARS = 256, REMEMBERED_DIVISIONS = 32 };
 
 typedef struct verdict {
-    uint64_t signature;
+    uint64_t signature, program;
     double seconds, build_seconds;
     double barred_below; /* an allowance */
     int64_t new_bytes;
@@ -35,7 +35,7 @@ typedef struct bar {
 struct planner {
     device_figures device;
     forced_fusion forced;
-    int x_t;
+    double effort;  /* seconds that may still go on planning, by estimate */
     hash_set built; /* of program keys */
     past_division divisions[REMEMBERED_DIVISIONS];
     size_t division_count;
@@ -59,15 +59,10 @@ uint64_t sign_runs(const signed_graph *graph, int first, int end);
 verdict judge_span(const planner *planner, const run_graph *graph, run_span span);
 verdict recall_verdict(const signed_graph *graph, run_span span);
 
-/* Groups of one form and text share a program, whatever their sizes. Their estimates tell them apart. */
-static inline uint64_t program_key(double build_seconds)
-{
-    return hash_bytes(0, &build_seconds, sizeof build_seconds);
-}
-
 typedef struct division_terms {
     double allowance;
     double build_price;     /* seconds of this graph's time that a second of building is worth */
+    double group_markup;    /* on that price, since only groups draw on the allowance */
     const hash_set *chosen; /* the keys of programs that cost nothing more */
     double next_bar;        /* lowered to the least allowance that would let in a span that is barred */
 } division_terms;

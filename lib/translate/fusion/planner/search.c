@@ -10,7 +10,7 @@ static const double doubt = 0.06;
 typedef struct choice {
     run_span span;
     double seconds, build_seconds;
-    uint64_t signature;
+    uint64_t signature, program;
     bool is_linked;
 } choice;
 
@@ -57,8 +57,9 @@ static choice choose_placement(const division *division, run_span span)
 
     if (division->terms->allowance < found.barred_below)
         division->terms->next_bar = fmin(division->terms->next_bar, found.barred_below);
-    return (choice){span, is_possible ? seconds : INFINITY, found.build_seconds, found.signature,
-                    found.is_linked};
+    return (choice){
+        span,           is_possible ? seconds : INFINITY, found.build_seconds, found.signature, found.program,
+        found.is_linked};
 }
 
 static choice choose_form(const division *division, int first, int length, int repeats)
@@ -70,11 +71,7 @@ static choice choose_form(const division *division, int first, int length, int r
         if ((planner->forced.form && form != planner->forced.form) ||
             (form == FUSION_REGISTERS && planner->device.kind != DEVICE_GPU))
             continue;
-        if (repeats > 1 && planner->x_t && repeats != planner->x_t)
-            continue;
         choice next = choose_placement(division, (run_span){first, length, repeats, form, false, false});
-        if (repeats > 1 && planner->x_t)
-            next.seconds *= 0.1;
         best = next.seconds < best.seconds || !next.is_linked ? next : best;
     }
     return best;
@@ -85,14 +82,16 @@ static choice choose_alone(const division *division, int run)
     verdict found = recall_verdict(division->signed_graph, (run_span){run, 1, 1, FUSION_CELLS, false, false});
     double seconds = division->planner->forced.form ? 2 : found.obstacle ? 0 : found.seconds;
 
-    return (choice){{run, 1, 1, FUSION_NONE, false, false}, seconds, found.build_seconds, 0, true};
+    return (choice){
+        {run, 1, 1, FUSION_NONE, false, false}, seconds, found.build_seconds, 0, found.program, true};
 }
 
 static double build_cost(const division *division, choice choice, double uses)
 {
-    return isinf(choice.seconds) || hash_set_has(division->terms->chosen, program_key(choice.build_seconds))
+    return isinf(choice.seconds) || hash_set_has(division->terms->chosen, choice.program)
                ? 0
-               : division->terms->build_price * choice.build_seconds / uses;
+               : division->terms->build_price * (choice.span.form ? division->terms->group_markup : 1) *
+                     choice.build_seconds / uses;
 }
 
 static void consider(outlook *here, choice first, double seconds)
@@ -167,7 +166,7 @@ static bool consider_loop(const division *division, int run, int period)
         choice pass = choose_form(division, run, period, repeats);
         bool goes_on;
 
-        misses = isinf(pass.seconds) && !division->planner->x_t ? misses + 1 : 0;
+        misses = isinf(pass.seconds) ? misses + 1 : 0;
         if (isinf(pass.seconds))
             continue;
         double seconds = pass.seconds + after_pass(division, span_end(pass.span), period, repeats, &goes_on);
@@ -233,7 +232,8 @@ static size_t list_steps(const division *division, division_step *steps)
         int end = span_end(next.span);
         double alone = division->outlooks[run].alone_total - division->outlooks[end].alone_total;
 
-        steps[count++] = (division_step){next.span, alone - next.seconds, next.build_seconds, next.signature};
+        steps[count++] = (division_step){next.span, alone - next.seconds, next.build_seconds, next.signature,
+                                         next.program};
         run = end;
         if (!follow_pass(division, &next))
             next = division->outlooks[run].first;

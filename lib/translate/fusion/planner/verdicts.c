@@ -1,6 +1,8 @@
 /* Whether a span can be a group, and how long it would take. */
 #include "translate/fusion/planner/planner.h"
 
+static const double verdict_effort = 8e-6; /* seconds */
+
 static const form_ops *const forms[FUSION_FORM_COUNT] = {NULL, &cells_form, &rings_form, &registers_form};
 
 static const char *describe_linked(const planner *planner, const run_graph *graph, run_span span,
@@ -21,6 +23,16 @@ const char *describe_group(const planner *planner, const run_graph *graph, run_s
     return obstacle ? obstacle : describe_linked(planner, graph, span, group, binding);
 }
 
+static uint64_t sign_program(const group *group, double build_seconds)
+{
+    uint64_t hash = hash_bytes(group->form, &build_seconds, sizeof build_seconds);
+
+    for (int i = 0; i < group->length; i++)
+        hash = hash_word(hash, (uint64_t)member_digest(group, i)->size);
+    hash = hash_bytes(hash, group->links, (size_t)group->link_count * sizeof *group->links);
+    return hash_bytes(hash, group->outputs, (size_t)group->output_count * sizeof *group->outputs);
+}
+
 verdict judge_span(const planner *planner, const run_graph *graph, run_span span)
 {
     group group;
@@ -36,6 +48,7 @@ verdict judge_span(const planner *planner, const run_graph *graph, run_span span
     if (!found.obstacle) {
         found.seconds = estimate.seconds;
         found.build_seconds = estimate.build_seconds;
+        found.program = sign_program(&group, estimate.build_seconds);
         found.could_overwrite = span.form == FUSION_CELLS && binding.new_bytes > 0;
         found.new_bytes = binding.new_bytes + estimate.scratch_bytes;
     }
@@ -100,6 +113,8 @@ verdict recall_verdict(const signed_graph *graph, run_span span)
     verdict *known = &graph->planner->verdicts[signature % REMEMBERED_VERDICTS];
 
     if (known->signature != signature) {
+        if (!planner_spend(graph->planner, verdict_effort))
+            return (verdict){.seconds = INFINITY, .obstacle = "planning has had its share of the time"};
         *known = judge_span(graph->planner, graph->graph, span);
         known->signature = signature;
         for (size_t i = 0; i < graph->planner->bar_count && i < REMEMBERED_BARS; i++)

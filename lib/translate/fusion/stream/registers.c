@@ -1,8 +1,6 @@
 /* Chooses the shape of a tile in registers, by an estimate of its time. */
 #include "translate/fusion/stream/registers.h"
 
-#include <stdlib.h>
-
 #include "translate/schedule/build.h"
 #include "translate/target/costs.h"
 
@@ -118,8 +116,6 @@ static double cut_rows(register_layout *layout, double places)
     double extent = (double)stream->grid.extent[stream->along], across = (double)tile_count(tiles);
     double wasted = (double)(tiles->before[stream->along] + tiles->after[stream->along] + layout->prefetch);
     double rows = fmax(sqrt(2 * extent * across * (wasted + 2) / places), 1);
-    if (getenv("X_R"))
-        rows = atoi(getenv("X_R"));
     int64_t count = stream->group->has_small_tiles ? divide_up((int64_t)extent, SMALL_TILE)
                                                    : (int64_t)ceil(extent / rows);
 
@@ -140,8 +136,6 @@ static double estimate_shape(register_layout *layout, const device_figures *devi
     double local_bytes = work.mailed * items * sizeof(float);
 
     layout->unroll = stream->grid.rank == 1 ? 1 : (int)fmax(fmin(LONGEST_UNROLLED / work.operations, 4), 1);
-    if (getenv("X_U"))
-        layout->unroll = atoi(getenv("X_U"));
     layout->text_operations = work.edge_text + layout->unroll * work.operations;
     if (registers > fmin(MOST_REGISTERS, costs->registers / items) || items > device->max_group_size ||
         local_bytes > (double)device->local_bytes || layout->text_operations > LONGEST_TEXT ||
@@ -199,16 +193,12 @@ const char *lay_out_registers(const group *group, const device_figures *device, 
 
     layout->seconds = INFINITY;
     for (size_t i = 0; i < count && (isinf(layout->seconds) || !group->has_small_tiles); i++) {
-        if (getenv("X_S") && atoi(getenv("X_S")) != (int)i)
-            continue;
         stream_rules rules = rules_for(device, &shapes[i]);
 
         find_skews(&trial.stream, rules);
         trial.shape = shapes[i];
         trial.shifts_in_warp = !rules.delays[AXIS_X];
         trial.prefetch = trial.stream.grid.rank > 1;
-        if (getenv("X_P"))
-            trial.prefetch = atoi(getenv("X_P"));
         trial.seconds = estimate_shape(&trial, device, memory);
         if (trial.seconds < layout->seconds && !check_overwriting(&trial.stream))
             *layout = trial;

@@ -3,8 +3,6 @@
 
 #include "translate/schedule/build.h"
 #include "translate/target/costs.h"
-#include <stdlib.h>
-
 enum {
     LINE_ELEMENTS = 16,
     ALIASING_ELEMENTS = 256, /* rows so far apart would fall in the same sets of a cache */
@@ -16,6 +14,7 @@ enum {
     CELLS_PER_ITEM = 16,
     LARGEST_GROUP = 512,
     SMALL_TILE = 5,
+    TURNS = 3,
     EDGE_VECTOR_GAIN = 5,
     /* Operations in the text, for the loops round each function and for its copies. */
     STEP_TEXT = 350,
@@ -179,6 +178,12 @@ static double seconds_on_cpu(const ring_layout *layout, const device_figures *de
     double cycles =
         (work.rows + work.serial) * rows * costs->row_cycles + work.edge_operations * costs->border_cycles;
 
+    /* A periodic row is begun for each turn, and its short runs past the edges go a cell at a time. */
+    if (layout->stream.is_periodic[AXIS_X])
+        cycles =
+            TURNS * cycles + work.edge_size * costs->border_cycles *
+                                 (double)least(tiles->before[AXIS_X] + tiles->after[AXIS_X], LINE_ELEMENTS) /
+                                 (double)layout->stream.grid.extent[AXIS_X];
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         cells *= redundancy(layout, axis);
         memory *= redundancy(layout, axis);
@@ -262,13 +267,9 @@ static void choose_tiles(tile_chooser *chooser, bool keeps_rows)
     for (int64_t columns = 1; columns == 1 || (!keeps_rows && width / columns >= SHORTEST_ROW);
          columns = more_parts(columns)) {
         cut_axis(tiles, stream, AXIS_X, whole_lines(divide_up(width, columns)));
-        if (getenv("X_W"))
-            cut_axis(tiles, stream, AXIS_X, atoi(getenv("X_W")));
         for (int64_t rows = 1; rows <= height; rows = more_parts(rows)) {
             if (stream->along == AXIS_Z)
                 cut_axis(tiles, stream, AXIS_Y, divide_up(height, rows));
-            if (getenv("X_H"))
-                cut_axis(tiles, stream, AXIS_Y, atoi(getenv("X_H")));
             try_cross_section(chooser);
         }
     }
@@ -288,8 +289,6 @@ static int choose_group_size(const stream *stream, const device_figures *device)
 {
     int64_t wanted = greatest(stream->grid.extent[AXIS_X] * 3 / 2 / CELLS_PER_ITEM, WARP_SIZE);
 
-    if (getenv("X_G"))
-        return atoi(getenv("X_G"));
     return device->kind == DEVICE_GPU
                ? power_of_two_within(least(least(wanted, LARGEST_GROUP), device->max_group_size))
                : 1;

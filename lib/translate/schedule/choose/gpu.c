@@ -194,6 +194,8 @@ static void offer_stencil_tiles(schedule_list *list, const summary *summary, int
     }
 }
 
+enum { LONG_REDUCING_BODY = 300 }; /* operations */
+
 void offer_gpu_tiles(schedule_list *list, const summary *summary)
 {
     schedule start = schedule_start(summary);
@@ -201,7 +203,9 @@ void offer_gpu_tiles(schedule_list *list, const summary *summary)
 
     offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 1);
     offer_shape(list, summary, (tile_shape){64, run, 4, 1, 0}, 1);
-    offer_shape(list, summary, (tile_shape){64, 2 * run, 4, 1, 0}, 1);
+    /* The estimate misses what the driver hoists out of a reduction's loop over blocks, and then spills. */
+    if (!summary->has_reductions || summary->size <= LONG_REDUCING_BODY)
+        offer_shape(list, summary, (tile_shape){64, 2 * run, 4, 1, 0}, 1);
     offer_shape(list, summary, (tile_shape){64, 2, 4, 1, 0}, 1);
     offer_shape(list, summary, (tile_shape){64, 1, 4, 1, 0}, 1);
     offer_shape(list, summary, (tile_shape){WARP_SIZE, 1, 2, 1, 0}, 1);

@@ -98,6 +98,26 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
     return result;
 }
 
+/* Reals are added by retrying, so a collision costs them far more than it does a count. They take the local
+ * memory that a schedule with none of its own leaves. */
+static void add_replicas(reducer *reducer, const device_figures *device)
+{
+    int64_t room = device->local_bytes * 3 / 4;
+
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < reducer->totals.count; i++) {
+            total *each = &reducer->totals.items[i];
+            int64_t bytes = each->placement == TOTAL_IN_GROUP ? each->slots * slot_bytes(each) : 0;
+
+            room -= round == 0 ? bytes * each->replicas : 0;
+            for (; round == 1 && bytes && ir_is_float(each->type) && each->replicas < MAX_REPLICAS &&
+                   bytes * each->replicas <= room;
+                 each->replicas *= 2)
+                room -= bytes * each->replicas;
+        }
+    }
+}
+
 /* Each row must be cleared and merged, which should take a small part of the work. */
 static int64_t most_groups_with_rows(const reducer *reducer, const summary *whole, const total *total)
 {
@@ -131,6 +151,8 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
         ir_walk(schedule->summary->function->body, note_term, &found);
         LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
     }
+    if (!schedule_has_barriers(schedule))
+        add_replicas(result, whole->device);
     /* OpenCL has no fence between groups, but NVIDIA's assembly does. A failure may leave groups uncounted.
      */
     result->finishes_itself =
