@@ -191,7 +191,8 @@ static double seconds_on_cpu(const ring_layout *layout, const device_figures *de
     double busy = overlapped_seconds(operation_seconds(device, cells * work.operations),
                                      cells * moving / units / costs->hertz);
     double rounds = (double)tile_count(tiles) / units;
-    return (overlapped_seconds(busy, memory) + cells * cycles / units / costs->hertz) * ceil(rounds) / rounds;
+    /* The steps of a row take turns, so memory is idle while the stages compute. */
+    return (busy + memory + cells * cycles / units / costs->hertz) * ceil(rounds) / rounds;
 }
 
 /* Every step ends at a barrier, and few groups fit a unit. */
@@ -294,6 +295,15 @@ static int choose_group_size(const stream *stream, const device_figures *device)
                : 1;
 }
 
+/* A CPU's groups take tiles in turn, and a driver deals groups to cores in runs, so all should have as many.
+ */
+static int64_t count_groups(int64_t tiles, const device_figures *device)
+{
+    int64_t most = (int64_t)GROUPS_PER_CORE * device->compute_units;
+
+    return device->kind == DEVICE_GPU || tiles <= most ? tiles : tiles % most ? device->compute_units : most;
+}
+
 const char *lay_out_rings(const group *group, const device_figures *device, ring_layout *layout)
 {
     const char *obstacle =
@@ -326,9 +336,7 @@ const char *lay_out_rings(const group *group, const device_figures *device, ring
     layout->run = is_gpu && has_plain_rows
                       ? common_alignment(gpu_vector_lanes(ELEMENT_F32), layout->stream.grid.extent[AXIS_X])
                       : 1;
-    layout->group_count =
-        is_gpu ? tile_count(&layout->tiles)
-               : least(tile_count(&layout->tiles), (int64_t)GROUPS_PER_CORE * device->compute_units);
+    layout->group_count = count_groups(tile_count(&layout->tiles), device);
     return isinf(layout->seconds) ? "the rows that the stages pass on would not fit on the chip" : NULL;
 }
 

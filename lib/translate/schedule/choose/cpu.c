@@ -107,6 +107,13 @@ static bool writes_many_from_stencil(const schedule *schedule)
     return stored > 1 && shares_along(schedule->summary, schedule->second);
 }
 
+/* What a fused group writes, the next one soon reads. */
+static bool is_read_back_from_cache(const summary *summary, int64_t cell_bytes)
+{
+    return summary->translation->is_fused &&
+           summary->cells * (double)cell_bytes <= (double)target_cache_bytes(summary->device);
+}
+
 /* Non-temporal stores are slow on a cache line that they only partly fill, so rows must be long, or end where
  * a line does. */
 static bool may_bypass_cache(const schedule *schedule)
@@ -118,9 +125,10 @@ static bool may_bypass_cache(const schedule *schedule)
     bool is_long = row_bytes >= LONG_ROW_BYTES &&
                    schedule->axes[schedule->second].copies < schedule->axes[schedule->first].lanes;
 
-    return !writes_many_from_stencil(schedule) && outgrows_cache(summary) && !summary->has_aliases &&
-           !summary->main && schedule->axes[schedule->first].lanes > 1 && summary->cost <= HEAVY_COST &&
-           cell_bytes > 0 && (is_whole_lines || is_long);
+    return !writes_many_from_stencil(schedule) && !is_read_back_from_cache(summary, cell_bytes) &&
+           outgrows_cache(summary) && !summary->has_aliases && !summary->main &&
+           schedule->axes[schedule->first].lanes > 1 && summary->cost <= HEAVY_COST && cell_bytes > 0 &&
+           (is_whole_lines || is_long);
 }
 
 static void offer_with_rows(schedule_list *list, schedule candidate)
