@@ -1,5 +1,7 @@
 #include "base/element.h"
 
+#include <math.h>
+
 static const struct {
     const char *name, *opencl_name;
     size_t size;
@@ -22,4 +24,9 @@ const char *element_name(element_type type)
 const char *element_opencl_name(element_type type)
 {
     return elements[type].opencl_name;
+}
+
+bool is_same_number(double a, double b)
+{
+    return a == b ? !signbit(a) == !signbit(b) : isnan(a) && isnan(b);
 }

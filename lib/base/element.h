@@ -33,4 +33,7 @@ static inline bool element_is_float(element_type type)
     return type == ELEMENT_F32 || type == ELEMENT_F64;
 }
 
+/* Unlike ==, this tells 0 from -0 and finds NaN the same as itself. */
+bool is_same_number(double a, double b);
+
 #endif

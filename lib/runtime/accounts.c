@@ -12,7 +12,7 @@ double *open_account(gpucl_context *context, const char *name)
     account *made = context->backend->is_profiling ? calloc(1, sizeof *made + strlen(name) + 1) : NULL;
     if (!made)
         return context->statistics;
-    memcpy(made->name, name, strlen(name));
+    memcpy(made->name, name, strlen(name) + 1);
     chain_append(&context->accounts, &made->link);
     return made->statistics;
 }

@@ -91,8 +91,3 @@ gpucl_status host_array_layout(const gpucl_value *value, bool needs_data, array_
         return FAIL(GPUCL_ERROR_ARGUMENT, "the host array is not aligned for %s", element_name(out->element));
     return GPUCL_OK;
 }
-
-bool is_same_number(double a, double b)
-{
-    return a == b ? !signbit(a) == !signbit(b) : isnan(a) && isnan(b);
-}

@@ -8,7 +8,4 @@ enum { VALUE_IS_IMAGE = 1, VALUE_IS_WINDOW = 2, VALUE_IS_LIST = 4 };
 /* Checks a host array. Without `needs_data`, it may be a mere shape. */
 gpucl_status host_array_layout(const gpucl_value *value, bool needs_data, array_layout *out);
 
-/* Unlike ==, this tells 0 from -0 and finds NaN the same as itself. */
-bool is_same_number(double a, double b);
-
 #endif

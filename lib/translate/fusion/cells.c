@@ -312,7 +312,8 @@ static int compose_loop(cell_composer *cells)
 ir_function *compose_cells(translation *translation, const group *group)
 {
     ir_builder *builder = ir_builder_create(translation->arena);
-    cell_composer cells = {.composer = {read_member, translation, group, builder}};
+    cell_composer cells = {
+        .composer = {.read = read_member, .translation = translation, .group = group, .builder = builder}};
 
     for (int axis = 0; axis < grid_of_cells_form(group)->rank; axis++)
         cells.cell[axis] = ir_leaf(builder, IR_THREAD, IR_WHOLE, axis);

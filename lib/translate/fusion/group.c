@@ -82,12 +82,11 @@ static const char *add_member(linker *linker, int member)
 static const char *link_number(linker *linker, int member, size_t input, group_link *link)
 {
     group *group = linker->group;
-    const double *first = &run_at(linker, 0, member)->numbers[input];
+    double first = run_at(linker, 0, member)->numbers[input];
     int count = 1;
 
     for (int repeat = 1; repeat < group->repeats; repeat++)
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the zeros differ, and NaN is itself. */
-        if (memcmp(first, &run_at(linker, repeat, member)->numbers[input], sizeof *first) != 0)
+        if (!is_same_number(first, run_at(linker, repeat, member)->numbers[input]))
             count = group->repeats;
     if (group->number_count + count > MOST_GROUP_NUMBERS)
         return too_many;

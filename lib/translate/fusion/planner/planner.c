@@ -77,7 +77,7 @@ static void divide_anew(const signed_graph *graph, double allowance, past_divisi
                             INFINITY};
 
     for (int i = 0; i < MOST_PRICES && planner_spend(planner, 2 * search_effort * graph->graph->run_count);
-         i++, terms.group_markup *= PRICE_RATIO) {
+         i++) {
         chosen = planner->built;
         made->count = search_division(graph, &terms, arena, made->steps);
         if (planner->forced.form)
@@ -89,6 +89,7 @@ static void divide_anew(const signed_graph *graph, double allowance, past_divisi
         if (need <= allowance)
             break;
         terms.next_bar = fmin(terms.next_bar, need);
+        terms.group_markup *= PRICE_RATIO;
     }
     made->next_bar = planner->effort > 0 || planner->forced.form ? terms.next_bar : 0;
 }

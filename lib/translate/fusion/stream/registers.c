@@ -191,8 +191,9 @@ const char *lay_out_registers(const group *group, const device_figures *device, 
     const register_shape *shapes = list_shapes(group, trial.stream.grid.rank, &count);
     double memory = memory_seconds(group, device);
 
-    layout->seconds = INFINITY;
-    for (size_t i = 0; i < count && (isinf(layout->seconds) || !group->has_small_tiles); i++) {
+    bool has_found = false;
+
+    for (size_t i = 0; i < count && !(has_found && group->has_small_tiles); i++) {
         stream_rules rules = rules_for(device, &shapes[i]);
 
         find_skews(&trial.stream, rules);
@@ -200,10 +201,12 @@ const char *lay_out_registers(const group *group, const device_figures *device, 
         trial.shifts_in_warp = !rules.delays[AXIS_X];
         trial.prefetch = trial.stream.grid.rank > 1;
         trial.seconds = estimate_shape(&trial, device, memory);
-        if (trial.seconds < layout->seconds && !check_overwriting(&trial.stream))
+        if (trial.seconds < (has_found ? layout->seconds : INFINITY) && !check_overwriting(&trial.stream)) {
             *layout = trial;
+            has_found = true;
+        }
     }
-    return isinf(layout->seconds) ? "the rows that the stages pass on would not fit in registers" : NULL;
+    return has_found ? NULL : "the rows that the stages pass on would not fit in registers";
 }
 
 static const char *judge_registers(const group *group, const device_figures *device, bool *may_overwrite)

@@ -146,7 +146,7 @@ ir_op *element_offset(const placed_tile *tile, const ir_buffer *buffer, const ar
     ir_type type = buffer->length <= INT32_MAX ? tile->number->type : IR_I64;
     ir_op *offset = ir_int(builder, type, 0);
 
-    for (int axis = 0; axis < tile->stream->grid.rank; axis++) {
+    for (int axis = 0; axis < tile->stream->grid.rank && axis < AXIS_COUNT; axis++) {
         int64_t stride = grid_stride(layout, axis);
         ir_op *factor =
             stride == 1 ? ir_int(builder, type, 1) : axis_size(builder, type, "stride", axis, stride);

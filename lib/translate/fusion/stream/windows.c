@@ -113,16 +113,16 @@ static holder find_holder(const row_windows *windows, const fixed_tap *tap, int 
     int own[CROSS_AXES] = {copy % layout->shape.copies[AXIS_X], copy / layout->shape.copies[AXIS_X]};
     int items[CROSS_AXES] = {0};
 
-    for (int axis = 0; axis < stream->along; axis++) {
+    for (int axis = 0; axis < stream->along && axis < CROSS_AXES; axis++) {
         int place = own[axis] + tap->offset[axis];
 
         own[axis] = (int)modulo(place, layout->shape.copies[axis]);
         items[axis] = (place - own[axis]) / layout->shape.copies[axis];
     }
-    return (holder){
-        window->values[row * windows->copies + own[AXIS_Y] * layout->shape.copies[AXIS_X] + own[AXIS_X]],
-        items[AXIS_Y] * layout->shape.items[AXIS_X] + items[AXIS_X],
-        items[AXIS_Y] || (items[AXIS_X] && !layout->shifts_in_warp)};
+    return (holder){window->values[row * windows->copies +
+                                   (int64_t)own[AXIS_Y] * layout->shape.copies[AXIS_X] + own[AXIS_X]],
+                    items[AXIS_Y] * layout->shape.items[AXIS_X] + items[AXIS_X],
+                    items[AXIS_Y] || (items[AXIS_X] && !layout->shifts_in_warp)};
 }
 
 static const sent_value *find_sent(const row_windows *windows, const ir_op *value, int distance)
