@@ -4,8 +4,7 @@ target_include_directories(test_fusion PRIVATE ..)
 set_target_properties(test_fusion PROPERTIES
     OUTPUT_NAME fusion RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-gpucl_add_test(fusion_c_loop test_fusion fallback 0 40 Fused "times over")
-gpucl_add_test(fusion_c_loop.long test_fusion fallback 40 200 Fused "times over")
+gpucl_add_test(fusion_c_loop test_fusion fallback 0 300 Fused "times over")
 gpucl_add_test(fusion_cpu test_fusion cpu 1000 3 cache)
 gpucl_add_test(fusion_cpu.long test_fusion cpu 1003 14 cache "times over" "in place")
 gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2000 10 registers "local memory")

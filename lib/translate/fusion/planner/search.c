@@ -6,6 +6,7 @@ enum { LONGEST_SEARCH = 24, MISSES_ALLOWED = 3, LEAST_PERIODS = 3 };
 
 /* A group must save this share of its time, since the estimate is rough. */
 static const double doubt = 0.06;
+static const double longest_forced_seconds = 0.005;
 
 typedef struct choice {
     run_span span;
@@ -51,6 +52,9 @@ static choice choose_placement(const division *division, run_span span)
             found = other;
         }
     }
+    /* Inlining loops within loops multiplies their lengths, which not even a test can afford. */
+    if (forced.form && found.seconds > longest_forced_seconds)
+        found.obstacle = "it would take too long";
     bool is_possible =
         !found.obstacle && found.new_bytes <= room && division->terms->allowance >= found.barred_below;
     double seconds = forced.form ? 1 + span.length / 2.0 : found.seconds * (1 + doubt);
