@@ -59,6 +59,13 @@ void context_flush(gpucl_context *context)
         context->flush(context);
 }
 
+void context_lock_and_flush(gpucl_context *context)
+{
+    context_lock(context);
+    context_flush(context);
+    context_unlock(context);
+}
+
 /* The pool may keep 32 MiB more, which makes 128 in all. */
 size_t context_fusion_budget(const gpucl_context *context)
 {

@@ -77,6 +77,8 @@ void context_note(gpucl_context *context, gpucl_status status);
 
 /* Queues the runs that are held back. What goes wrong spoils their outputs. */
 void context_flush(gpucl_context *context);
+/* The same, for a caller that does not hold the lock. */
+void context_lock_and_flush(gpucl_context *context);
 
 /* The memory that arrays and scratch may take while runs are fused. */
 size_t context_fusion_budget(const gpucl_context *context);

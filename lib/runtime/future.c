@@ -103,11 +103,8 @@ void future_let_go(gpucl_future *future)
 /* Called without the lock. */
 static void require_fence(gpucl_future *future)
 {
-    if (!future->is_held)
-        return;
-    context_lock(future->context);
-    context_flush(future->context);
-    context_unlock(future->context);
+    if (future->is_held)
+        context_lock_and_flush(future->context);
 }
 
 /* Called without the lock, and returns with it. */
@@ -253,9 +250,7 @@ void futures_destroy(gpucl_context *context)
     context_unlock(context);
     if (is_running)
         thread_join(&notifier->thread);
-    context_lock(context);
-    context_flush(context);
-    context_unlock(context);
+    context_lock_and_flush(context);
     CHAIN_EACH (node, &context->futures) {
         gpucl_future *future = CHAIN_ITEM(node, gpucl_future);
 

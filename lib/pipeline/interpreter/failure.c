@@ -84,11 +84,7 @@ void host_check_callback(host *host, gpucl_status status)
 
 void host_finish_calls(host *host)
 {
-    gpucl_context *context = host->pipeline->context;
-
-    context_lock(context);
-    context_flush(context);
-    context_unlock(context);
+    context_lock_and_flush(host->pipeline->context);
     host_check_calls(host, true);
 }
 

@@ -67,17 +67,28 @@ static double add_programs(const past_division *division, hash_set *chosen)
     return seconds;
 }
 
+static const int *count_likes(const signed_graph *graph, arena *arena)
+{
+    int *likes = ARENA_ARRAY(arena, int, (size_t)graph->graph->run_count);
+
+    for (int run = 0; run < graph->graph->run_count; run++)
+        for (int other = 0; other < graph->graph->run_count; other++)
+            likes[run] += graph->signatures[other] == graph->signatures[run];
+    return likes;
+}
+
 /* A first search spreads each build over the spans that look alike. A second lets the rest use those
  * programs. The price of building rises until the allowance is enough. */
 static void divide_anew(const signed_graph *graph, double allowance, past_division *made, arena *arena)
 {
     planner *planner = graph->planner;
     hash_set chosen;
-    division_terms terms = {allowance, planner->forced.form ? 0 : first_build_price / made->uses, 1, &chosen,
-                            INFINITY};
+    division_terms terms = {
+        allowance, planner->forced.form ? 0 : first_build_price / made->uses, 1, &chosen, INFINITY, NULL};
 
     for (int i = 0; i < MOST_PRICES && planner_spend(planner, 2 * search_effort * graph->graph->run_count);
          i++) {
+        terms.likes = terms.likes ? terms.likes : count_likes(graph, arena);
         chosen = planner->built;
         made->count = search_division(graph, &terms, arena, made->steps);
         if (planner->forced.form)
@@ -106,6 +117,9 @@ static past_division *find_past(planner *planner, uint64_t signature, int run_co
     past_division *made = &planner->divisions[planner->division_count++ % REMEMBERED_DIVISIONS];
     free(made->steps);
     *made = (past_division){.signature = signature, .steps = malloc((size_t)run_count * sizeof *made->steps)};
+    /* Every run stays alone until a search can be afforded. */
+    for (int run = 0; made->steps && run < run_count; run++)
+        made->steps[made->count++] = (division_step){.span = {.first = run, .length = 1, .repeats = 1}};
     return made;
 }
 
@@ -118,9 +132,6 @@ const division_step *planner_divide(planner *planner, const run_graph *graph, do
     if (!past->steps)
         arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
     past->uses++;
-    for (; past->count < (size_t)graph->run_count && past->uses == 1; past->count++)
-        past->steps[past->count] =
-            (division_step){.span = {.first = (int)past->count, .length = 1, .repeats = 1}};
     if (allowance >= past->next_bar || past->uses >= past->next_uses) {
         past->next_bar = 0;
         past->next_uses = USES_RATIO * past->uses;
@@ -145,6 +156,12 @@ void planner_bar(planner *planner, const division_step *step, double seconds)
         planner->divisions[i].next_bar = 0;
 }
 
+static bool device_has_form(const device_figures *device, fusion_form form)
+{
+    return form == FUSION_CELLS ||
+           (form == FUSION_RINGS ? device->kind != DEVICE_C_LOOP : device->kind == DEVICE_GPU);
+}
+
 const char *planner_explain(planner *planner, const run_graph *graph, run_span span)
 {
     const char *obstacle = NULL;
@@ -158,8 +175,7 @@ const char *planner_explain(planner *planner, const run_graph *graph, run_span s
     else
         span.length++;
     for (fusion_form form = FUSION_CELLS; form < FUSION_FORM_COUNT; form++) {
-        if (form != (planner->device.kind == DEVICE_C_LOOP ? FUSION_CELLS : form) ||
-            (form == FUSION_REGISTERS && planner->device.kind != DEVICE_GPU))
+        if (!device_has_form(&planner->device, form))
             continue;
         span.form = form;
         verdict found = judge_span(planner, graph, span);

@@ -65,6 +65,7 @@ typedef struct division_terms {
     double group_markup;    /* on that price, since only groups draw on the allowance */
     const hash_set *chosen; /* the keys of programs that cost nothing more */
     double next_bar;        /* lowered to the least allowance that would let in a span that is barred */
+    const int *likes;       /* by run: how many have its signature */
 } division_terms;
 
 /* search.c: fills in steps, and gives their number. */

@@ -198,9 +198,7 @@ static void look_ahead(const division *division)
 
         here->first = choose_alone(division, run);
         here->alone_total = here->first.seconds + here[1].alone_total;
-        for (int other = 0; other < division->graph->run_count; other++)
-            here->likes +=
-                division->signed_graph->signatures[other] == division->signed_graph->signatures[run];
+        here->likes = division->terms->likes[run];
         here->seconds =
             here->first.seconds + build_cost(division, here->first, here->likes) + here[1].seconds;
         for (int period = 1; period <= MOST_MEMBERS && !consider_loop(division, run, period);)

@@ -98,22 +98,26 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
     return result;
 }
 
+static int64_t local_bytes_of(const total *total)
+{
+    return total->placement == TOTAL_IN_GROUP ? total->slots * slot_bytes(total) * total->replicas : 0;
+}
+
 /* Reals are added by retrying, so a collision costs them far more than it does a count. They take the local
  * memory that a schedule with none of its own leaves. */
 static void add_replicas(reducer *reducer, const device_figures *device)
 {
     int64_t room = device->local_bytes * 3 / 4;
 
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < reducer->totals.count; i++) {
-            total *each = &reducer->totals.items[i];
-            int64_t bytes = each->placement == TOTAL_IN_GROUP ? each->slots * slot_bytes(each) : 0;
+    for (size_t i = 0; i < reducer->totals.count; i++)
+        room -= local_bytes_of(&reducer->totals.items[i]);
+    for (size_t i = 0; i < reducer->totals.count; i++) {
+        total *each = &reducer->totals.items[i];
 
-            room -= round == 0 ? bytes * each->replicas : 0;
-            for (; round == 1 && bytes && ir_is_float(each->type) && each->replicas < MAX_REPLICAS &&
-                   bytes * each->replicas <= room;
-                 each->replicas *= 2)
-                room -= bytes * each->replicas;
+        while (ir_is_float(each->type) && each->replicas < MAX_REPLICAS && local_bytes_of(each) > 0 &&
+               local_bytes_of(each) <= room) {
+            room -= local_bytes_of(each);
+            each->replicas *= 2;
         }
     }
 }
