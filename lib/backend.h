@@ -49,6 +49,7 @@ typedef struct run_arguments {
     int record; /* which failure record; -1 if the plan cannot fail */
     uint64_t seed;
     uint32_t run;
+    bool goes_backwards; /* the last cells are taken first, where the back end can */
     gpucl_progress_callback *progress;
     void *progress_data;
     double *statistics; /* when profiling, it must live until collect() */
@@ -56,6 +57,7 @@ typedef struct run_arguments {
 
 typedef struct backend {
     const struct backend_ops *ops;
+    bool went_backwards; /* the last large run did */
     gpucl_device device;
     bool is_profiling;
     char *cache_directory; /* the context's; NULL for none */

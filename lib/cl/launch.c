@@ -205,6 +205,7 @@ static argument argument_for(const opencl_queue *queue, const plan_parameter *pa
     case PARAMETER_SIZE: return number_argument(parameter->type, parameter->value);
     case PARAMETER_SEED: return long_argument((int64_t)run->seed);
     case PARAMETER_RUN: return int_argument(run->run);
+    case PARAMETER_GROUP_STEP: return int_argument(run->goes_backwards ? UINT32_MAX : 1);
     case PARAMETER_FIRST_GROUP: break;
     }
     return long_argument(first_group);
@@ -292,7 +293,9 @@ static gpucl_status launch_groups(opencl_queue *queue, loaded_launch *launch, co
 {
     size_t local = (size_t)launch->planned->group_size, global = (size_t)group_count * local;
     bool needs_event = queue->base.is_profiling || ++queue->launches_since_milestone >= MILESTONE_INTERVAL;
-    gpucl_status status = set_arguments(queue, launch, run, first_group);
+    gpucl_status status =
+        set_arguments(queue, launch, run,
+                      run->goes_backwards ? launch->planned->group_count - 1 - first_group : first_group);
     cl_event event = NULL;
 
     if (status != GPUCL_OK)

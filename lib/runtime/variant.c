@@ -171,6 +171,18 @@ gpucl_status variant_load(memory_pool *pool, variant *variant, const translate_r
     return status;
 }
 
+enum { LARGE_RUN_BYTES = 8 << 20 };
+
+/* On a GPU a large run starts where the last one ended, since that part of the arrays is still in the cache.
+ * A CPU measures slower so. A run that can fail goes forwards, so that it tends to report the same cell. */
+static bool choose_direction(backend *backend, const variant *variant)
+{
+    if (backend->device.figures.kind != DEVICE_GPU ||
+        variant->bytes_read + variant->bytes_written < LARGE_RUN_BYTES)
+        return false;
+    return backend->went_backwards = !backend->went_backwards && !variant->plan->can_fail;
+}
+
 gpucl_status variant_run(memory_pool *pool, variant *variant, run_arguments *arguments)
 {
     const plan *plan = variant->plan;
@@ -184,6 +196,7 @@ gpucl_status variant_run(memory_pool *pool, variant *variant, run_arguments *arg
         variant->scratch_memory[taken] = variant->scratch[taken].memory;
     }
     arguments->scratch = variant->scratch_memory;
+    arguments->goes_backwards = choose_direction(pool->backend, variant);
     if (status == GPUCL_OK)
         status = pool->backend->ops->run(pool->backend, variant->executable, arguments);
     while (taken)

@@ -32,7 +32,8 @@ typedef struct graph_value {
 typedef struct graph_run {
     const plan *digest; /* made with request.wants_digest; or NULL */
     uint64_t identity;  /* of that digest, and never of another */
-    const int *inputs;  /* the value of each that is an array */
+    const int *inputs;  /* the value of each that is an array, and else -1 */
+    size_t input_count;
     const double *numbers;
     int first_output; /* its outputs' values follow one another */
     int after;        /* it reads part of what this run wrote, so it must come in a later group; or NO_RUN */
@@ -46,6 +47,10 @@ typedef struct run_graph {
     int value_count;
     bool is_open_ended; /* more runs will follow, so the last of these will be divided again */
 } run_graph;
+
+/* The runs' numbers in an order that fuses better, or NULL if they have it. The arena unwinds if there is no
+ * memory. */
+const int *order_runs(const run_graph *graph, arena *arena);
 
 typedef enum fusion_form {
     FUSION_NONE,

@@ -61,7 +61,8 @@ typedef enum parameter_kind {
     PARAMETER_SIZE,           /* `value`, as `type` */
     PARAMETER_SEED,           /* long: the key of Math.random */
     PARAMETER_RUN,            /* int: how many runs came before this one since the seed was set */
-    PARAMETER_FIRST_GROUP     /* long: see plan_launch */
+    PARAMETER_FIRST_GROUP,    /* long: see plan_launch */
+    PARAMETER_GROUP_STEP      /* int: 1, or -1 to count down from that group */
 } parameter_kind;
 
 typedef struct plan_parameter {

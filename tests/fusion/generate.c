@@ -3,6 +3,17 @@
 
 #include "fusion/program.h"
 
+int64_t kind_extent(const program *program, array_kind kind, int axis)
+{
+    int64_t extent = program->extent[axis];
+
+    if (kind == KIND_FACES && axis == 0)
+        return extent + 1;
+    if (kind == KIND_FACES && axis == program->rank - 1 && extent > 2)
+        return extent - 2;
+    return kind == KIND_COARSE ? (extent + 1) / 2 : extent;
+}
+
 size_t array_shape(const program *program, array_kind kind, int64_t *shape)
 {
     size_t rank = 0;
@@ -10,7 +21,7 @@ size_t array_shape(const program *program, array_kind kind, int64_t *shape)
     if (kind == KIND_PLANES)
         shape[rank++] = COMPONENTS;
     for (int axis = program->rank - 1; axis >= (kind == KIND_ROWS) && kind != KIND_TOTAL; axis--)
-        shape[rank++] = kind == KIND_COARSE ? (program->extent[axis] + 1) / 2 : program->extent[axis];
+        shape[rank++] = kind_extent(program, kind, axis);
     if (kind == KIND_RECORDS)
         shape[rank++] = COMPONENTS;
     return rank;
@@ -22,7 +33,9 @@ static array_kind choose_kind(program *program, bool is_state)
                           ? (array_kind)roll(program, program->is_tame ? KIND_COARSE : KIND_TOTAL + 1)
                           : KIND_CELLS;
 
-    if (!program->is_tame && !is_state && one_in(program, 6))
+    if (program->is_tame && !is_state && one_in(program, 5))
+        return KIND_FACES;
+    if (!is_state && one_in(program, 6))
         return KIND_TOTAL;
     bool is_possible = kind == KIND_PLANES ? program->rank < 3 : kind != KIND_ROWS || program->rank > 1;
     return is_possible && !(is_state && kind == KIND_TOTAL) ? kind : KIND_CELLS;

@@ -11,15 +11,20 @@ typedef struct writer {
     bool is_pointwise, has_planes;
 } writer;
 
-static void write_subscript(writer *writer, int axis, bool is_plain, const char *offset)
+static void write_subscript(writer *writer, array_kind kind, int axis, bool is_plain, const char *offset)
 {
     program *program = writer->program;
     char name = "xyz"[axis];
-    int64_t last = program->extent[axis] - 1;
+    int64_t last = kind_extent(program, kind, axis) - 1;
+    array_kind own = program->arrays[writer->step->output].kind;
     int distance = one_in(program, 6) ? 2 + roll(program, 2) : 1, sign = one_in(program, 2) ? 1 : -1;
 
     if (!offset && (is_plain || one_in(program, 2))) {
-        text_add(&writer->out, "[%c]", name);
+        if (writer->step->bounds == GPUCL_BOUNDS_ERROR &&
+            last + 1 < kind_extent(program, own == KIND_COARSE ? KIND_CELLS : own, axis))
+            text_add(&writer->out, "[Math.min(%c, %" PRId64 ")]", name, last);
+        else
+            text_add(&writer->out, "[%c]", name);
         return;
     }
     if (!offset && one_in(program, 16))
@@ -65,10 +70,12 @@ static void write_read(writer *writer, int input, bool is_plain, const char *off
     for (int axis = program->rank - 1; axis >= (kind == KIND_ROWS) && kind != KIND_TOTAL; axis--) {
         if (kind == KIND_COARSE)
             text_add(&writer->out,
-                     is_plain || writer->step->bounds == GPUCL_BOUNDS_ERROR ? "[%c >> 1]" : "[(%c - 1) >> 1]",
+                     program->arrays[writer->step->output].kind == KIND_FACES ? "[Math.max(%c - 1, 0) >> 1]"
+                     : is_plain || writer->step->bounds == GPUCL_BOUNDS_ERROR ? "[%c >> 1]"
+                                                                              : "[(%c - 1) >> 1]",
                      "xyz"[axis]);
         else
-            write_subscript(writer, axis, is_plain, axis == moved ? offset : NULL);
+            write_subscript(writer, kind, axis, is_plain, axis == moved ? offset : NULL);
     }
     if (kind == KIND_RECORDS)
         write_component(writer, is_plain);

@@ -16,7 +16,8 @@
 enum { RUBBISH = 230 };
 
 static const char *const transforms[] = {"Fused",           "times over", "tiles;",   "a core's cache",
-                                         "in local memory", "registers",  "in place", "given up"};
+                                         "in local memory", "registers",  "in place", "staggered",
+                                         "to a total",      "given up"};
 enum { TRANSFORM_COUNT = sizeof transforms / sizeof *transforms };
 
 typedef struct tally {

@@ -14,6 +14,7 @@ typedef enum array_kind {
     KIND_PLANES,  /* components outermost */
     KIND_RECORDS, /* components innermost */
     KIND_ROWS,    /* one value for each row */
+    KIND_FACES,   /* one cell longer along x, and two shorter along the outermost axis */
     KIND_COARSE,  /* half as long on each axis */
     KIND_TOTAL
 } array_kind;
@@ -73,6 +74,7 @@ static inline bool one_in(program *program, int count)
 
 /* generate.c */
 program generate_program(arena *arena, uint64_t seed);
+int64_t kind_extent(const program *program, array_kind kind, int axis);
 size_t array_shape(const program *program, array_kind kind, int64_t *shape);
 const char *describe_program(const program *program);
 

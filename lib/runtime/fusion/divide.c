@@ -84,6 +84,19 @@ static bool ready_groups(backlog *backlog, ready_division *division)
     return are_ready;
 }
 
+static backlog_graph link_in_order(backlog *backlog, bool is_open_ended, arena *arena)
+{
+    backlog_graph linked = link_backlog(backlog, is_open_ended, arena);
+    const int *order = order_runs(&linked.graph, arena);
+
+    if (!order)
+        return linked;
+    held_run **runs = ARENA_COPY(arena, held_run *, backlog->runs, (size_t)backlog->count);
+    for (int i = 0; i < backlog->count; i++)
+        backlog->runs[i] = runs[order[i]];
+    return link_backlog(backlog, is_open_ended, arena);
+}
+
 ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena)
 {
     if (!backlog->planner)
@@ -95,7 +108,7 @@ ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena
     for (; backlog->credited < backlog->count; backlog->credited++)
         credit_run(backlog, backlog->runs[backlog->credited]);
 
-    ready_division division = {.graph = link_backlog(backlog, is_open_ended, arena)};
+    ready_division division = {.graph = link_in_order(backlog, is_open_ended, arena)};
     for (int round = 0; round < MOST_ROUNDS; round++) {
         size_t count;
         const division_step *planned =

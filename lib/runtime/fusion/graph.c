@@ -101,6 +101,7 @@ static graph_run link_run(linker *linker, const held_run *held, int index, int *
     graph_run run = {.digest = held->digest ? held->digest->plan : NULL,
                      .identity = held->digest ? held->digest->identity : 0,
                      .inputs = views,
+                     .input_count = call->request.input_count,
                      .numbers = call->numbers,
                      .after = NO_RUN};
 

@@ -115,35 +115,6 @@ static held_run *copy_run(backlog *backlog, const submission *submission)
     return run;
 }
 
-static bool generates(const held_run *run, const storage *storage)
-{
-    bool is_generator = run->call.request.output_count == 1 &&
-                        run->call.output_arrays[0]->storage == storage && !run->alone->plan->can_fail;
-
-    for (size_t i = 0; i < run->call.request.input_count && is_generator; i++)
-        is_generator = !run->call.sources[i].array;
-    return is_generator;
-}
-
-/* A run that reads no array, as one that makes zeros, moves next to its first reader. */
-static void fetch_generator(backlog *backlog, const storage *storage)
-{
-    if (storage->held_uses != 1 || storage->held_writes != 1)
-        return;
-    for (int i = backlog->count - 1; i >= 0; i--) {
-        held_run *run = backlog->runs[i];
-
-        if (run->call.output_arrays[0]->storage != storage)
-            continue;
-        if (generates(run, storage)) {
-            memmove(&backlog->runs[i], &backlog->runs[i + 1],
-                    (size_t)(backlog->count - 1 - i) * sizeof(held_run *));
-            backlog->runs[backlog->count - 1] = run;
-        }
-        return;
-    }
-}
-
 static void flush_all(gpucl_context *context)
 {
     flush_backlog(context->backlog, false);
@@ -161,10 +132,6 @@ gpucl_status hold_run(const submission *submission, gpucl_future *future)
 
     if (status != GPUCL_OK)
         return status;
-    for (size_t i = 0; i < call->request.input_count; i++)
-        if (call->sources[i].array)
-            fetch_generator(backlog, call->sources[i].array->storage);
-
     held_run *run = copy_run(backlog, submission);
     if (!run)
         return FAIL_NO_MEMORY();

@@ -285,8 +285,9 @@ const char *definition(printer *printer, const ir_op *op)
     case IR_SIZE:
     case IR_SCALAR: return parameter_name(printer, op);
     case IR_GROUP_ID:
-        return FORMAT("(%s)(%s + group)", type_of(printer, op),
-                      run_parameter_name(printer, PARAMETER_FIRST_GROUP));
+        return FORMAT("(%s)(%s + %s * (int)group)", type_of(printer, op),
+                      run_parameter_name(printer, PARAMETER_FIRST_GROUP),
+                      run_parameter_name(printer, PARAMETER_GROUP_STEP));
     case IR_LOCAL_ID: return FORMAT("(%s)item", type_of(printer, op));
     case IR_NEG: return FORMAT("-%s", operand(printer, op->args[0]));
     case IR_NOT: return FORMAT("%s%s", op->lanes > 1 ? "~" : "!", operand(printer, op->args[0]));

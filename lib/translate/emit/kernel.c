@@ -53,6 +53,7 @@ void program_add_kernel(program *program, const ir_function *function, const cha
     kernel.local_arrays = kernel.local_parameters = kernel.local_arguments = empty;
     choose_out_of_line(&kernel, function);
     const char *first_group = run_parameter_name(&kernel, PARAMETER_FIRST_GROUP);
+    run_parameter_name(&kernel, PARAMETER_GROUP_STEP);
     if (is_cpu) /* see plan_launch */
         text_add(&kernel.declarations, "    if (%s < 0) return;\n", first_group);
     if (is_cpu && launch->group_size == 1)

@@ -51,7 +51,8 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
                  [PARAMETER_ARRIVALS] = {.declared = "volatile __global int *", .name = "arrivals"},
                  [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
-                 [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64}};
+                 [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64},
+                 [PARAMETER_GROUP_STEP] = {"int", "group_step", ELEMENT_I32}};
 
     outline_use(printer, known[kind].declared, known[kind].name);
     for (size_t i = 0; i < printer->parameters.count; i++)

@@ -15,6 +15,7 @@ typedef struct member_copier {
     ir_op *const *cell;
     bool is_own_cell;
     ir_op **components;
+    int term_count;
     LIST(copied_buffer) privates;
 } member_copier;
 
@@ -152,6 +153,9 @@ static void copy_reduction(member_copier *copier, const ir_op *op)
 {
     const group *group = copier->composer->group;
 
+    if (is_term(op))
+        copier->components[copier->digest->component_count + copier->term_count++] =
+            copy_of(&copier->rewriter, op->args[1]);
     for (int i = 0; i < group->output_count && copier->is_own_cell; i++)
         if (group->outputs[i].member == copier->member && group->outputs[i].output == op->integer)
             copy_as(copier, op, i, NULL);
@@ -192,16 +196,17 @@ ir_op **compose_member(composer *composer, int member, ir_op *const *cell, bool 
 {
     arena *arena = composer->translation->arena;
     const digest *digest = member_digest(composer->group, member);
-    member_copier copier = {.rewriter = {.replace = copy_op,
-                                         .arena = arena,
-                                         .builder = composer->builder,
-                                         .copies = ARENA_ARRAY(arena, ir_op *, digest->function->op_count)},
-                            .composer = composer,
-                            .member = member,
-                            .digest = digest,
-                            .cell = cell,
-                            .is_own_cell = is_own_cell,
-                            .components = ARENA_ARRAY(arena, ir_op *, (size_t)digest->component_count)};
+    member_copier copier = {
+        .rewriter = {.replace = copy_op,
+                     .arena = arena,
+                     .builder = composer->builder,
+                     .copies = ARENA_ARRAY(arena, ir_op *, digest->function->op_count)},
+        .composer = composer,
+        .member = member,
+        .digest = digest,
+        .cell = cell,
+        .is_own_cell = is_own_cell,
+        .components = ARENA_ARRAY(arena, ir_op *, (size_t)digest->component_count + digest->terms.count)};
 
     rewrite_body(&copier.rewriter, digest->function->body);
     return copier.components;

@@ -29,7 +29,8 @@ struct composer {
     LIST(struct copied_buffer) tables;
 };
 
-/* Gives the components of all the member's outputs at a cell of its grid. It reduces only if `is_own_cell`.
+/* Gives the components of all the member's outputs at a cell of its grid, and then its terms. It reduces only
+ * if `is_own_cell`.
  */
 ir_op **compose_member(composer *composer, int member, ir_op *const *cell, bool is_own_cell);
 

@@ -152,6 +152,18 @@ static double survey_loop(digest *digest, const ir_op *loop)
     return is_long ? GUESSED_TRIPS : fmax((fmax(trips.low, 0) + trips.high) / 2, 1);
 }
 
+static void survey_reduction(surveyor *surveyor, const ir_op *reduce)
+{
+    digest *digest = surveyor->digest;
+
+    digest->outputs[reduce->integer].first_component = digest->component_count;
+    if (is_term(reduce))
+        LIST_PUSH(surveyor->arena, digest->terms,
+                  (digest_term){(int)reduce->integer, (int64_t)reduce->args[0]->number});
+    else
+        digest->outputs[reduce->integer].has_uneven_terms = true;
+}
+
 static void survey_op(surveyor *surveyor, const ir_op *op, double weight)
 {
     digest *digest = surveyor->digest;
@@ -168,6 +180,7 @@ static void survey_op(surveyor *surveyor, const ir_op *op, double weight)
     switch (op->code) {
     case IR_READ: survey_read(surveyor, op, weight); break;
     case IR_SCALAR: digest->inputs[op->integer].is_used = true; break;
+    case IR_REDUCE: survey_reduction(surveyor, op); break;
     case IR_CHECK: digest->can_fail = true; break;
     case IR_RANDOM: digest->draws = true; break;
     case IR_NATIVE: digest->obstacle = "a kernel calls a native function"; break;
@@ -256,9 +269,12 @@ static void list_outputs(digest *digest, const translation *translation, const g
         gridding axes = grid_of_layout(&planned.layout);
         bool is_reduced = planned.reduce != REDUCE_NONE;
 
-        digest->outputs[i] =
-            (digest_output){arena_format(translation->arena, "%s", request->outputs[i].key), planned.layout,
-                            planned.reduce, is_reduced ? 0 : axes.components, digest->component_count};
+        digest->outputs[i] = (digest_output){arena_format(translation->arena, "%s", request->outputs[i].key),
+                                             planned.layout,
+                                             planned.reduce,
+                                             is_reduced ? 0 : axes.components,
+                                             digest->component_count,
+                                             false};
         digest->component_count += digest->outputs[i].components;
         digest->reduces |= is_reduced;
         if (!is_reduced && !lies_on_grid(&axes, cells, request->axis_count))
@@ -292,9 +308,10 @@ static bool keeps_axes(const gridding *cells, const translate_request *request)
 static bool loops_over_neighbours(digest trial, const sweep *sweep)
 {
     list_inputs(&trial, sweep->translation);
+    trial.outputs = ARENA_COPY(sweep->translation->arena, digest_output, trial.outputs, trial.output_count);
     survey(&trial, sweep);
     for (size_t i = 0; i < trial.input_count; i++)
-        if (trial.inputs[i].is_read_in_a_loop && grids_equal(&trial.inputs[i].axes.grid, &trial.grid))
+        if (trial.inputs[i].is_read_in_a_loop && grids_are_alike(&trial.inputs[i].axes.grid, &trial.grid))
             return true;
     return trial.obstacle;
 }

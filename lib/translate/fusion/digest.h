@@ -22,9 +22,16 @@ typedef struct digest_output {
     const char *key;
     array_layout layout;
     reduction reduce;
-    int components;      /* 0 if it is reduced */
-    int first_component; /* among those of all the outputs */
+    int components;        /* 0 if it is reduced */
+    int first_component;   /* among those of all the outputs; the digest's terms follow the last */
+    bool has_uneven_terms; /* cells differ in whether, or where, they add to it */
 } digest_output;
+
+/* A value that every cell adds to one slot of a reduced output. */
+typedef struct digest_term {
+    int output;
+    int64_t slot;
+} digest_term;
 
 struct digest {
     const char *obstacle; /* why it can be in no group; or NULL, and then the rest is set */
@@ -36,6 +43,7 @@ struct digest {
     digest_output *outputs;
     size_t output_count;
     int component_count;
+    LIST(digest_term) terms; /* in the function's order */
 
     math_setting math;
     ir_type real;
@@ -50,6 +58,11 @@ struct digest {
     double edge_share;              /* of the cells, which read past an edge */
     int64_t private_bytes;
 };
+
+static inline bool is_term(const ir_op *reduce)
+{
+    return !reduce->block->owner && reduce->args[0]->code == IR_CONST;
+}
 
 /* Takes the lowered kernel. */
 const digest *digest_kernel(translation *translation, ir_function *kernel);

@@ -43,6 +43,20 @@ bool grids_equal(const grid *a, const grid *b)
     return memcmp(a->extent, b->extent, sizeof a->extent) == 0;
 }
 
+bool extents_are_alike(int64_t a, int64_t b)
+{
+    return a - b <= MOST_STAGGER && b - a <= MOST_STAGGER;
+}
+
+bool grids_are_alike(const grid *a, const grid *b)
+{
+    bool are_alike = a->rank == b->rank;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        are_alike &= extents_are_alike(a->extent[axis], b->extent[axis]);
+    return are_alike;
+}
+
 bool grid_is_rows_of(const grid *rows, const grid *cells)
 {
     return rows->rank > 0 && rows->rank + 1 == cells->rank && rows->extent[AXIS_X] == cells->extent[AXIS_Y] &&

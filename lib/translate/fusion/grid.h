@@ -5,7 +5,7 @@
 
 #include "translate/request.h"
 
-enum { MOST_COMPONENTS = 32, NOT_IN_GRID = -1 };
+enum { MOST_COMPONENTS = 32, MOST_STAGGER = 8, NOT_IN_GRID = -1 };
 
 typedef struct grid {
     int rank;
@@ -28,6 +28,10 @@ static inline gridding grid_of_layout(const array_layout *layout)
 }
 
 bool grids_equal(const grid *a, const grid *b);
+/* Whether they differ by only a few cells, as a grid does from its faces, its interior or itself with ghosts.
+ */
+bool extents_are_alike(int64_t a, int64_t b);
+bool grids_are_alike(const grid *a, const grid *b);
 /* Whether `rows` has one cell for each row of `cells`. */
 bool grid_is_rows_of(const grid *rows, const grid *cells);
 double grid_cells(const grid *grid);

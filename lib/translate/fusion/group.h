@@ -20,6 +20,11 @@ static inline const digest_output *stored_output(const group *group, int output)
     return &member_digest(group, group->outputs[output].member)->outputs[group->outputs[output].output];
 }
 
+static inline const grid *grid_of_output(const group *group, int output)
+{
+    return &member_digest(group, group->outputs[output].member)->grid;
+}
+
 const array_layout *array_layout_in(const group *group, int array);
 /* The array that holds that output from `age` repeats before the first; -1 if the group has no use for it. */
 int initial_array(const group *group, int member, int output, int age);

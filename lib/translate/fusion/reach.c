@@ -8,7 +8,8 @@ enum { FARTHEST = 1 << 14, NEAR_FRACTION = 3, MOST_DEPTH = 8 };
 typedef struct axis_finder {
     facts *facts;
     ir_op *thread;
-    double extent;
+    double extent; /* of the cells */
+    bool may_wrap; /* the array has that extent too */
 } axis_finder;
 
 static const offsets far = {0};
@@ -26,7 +27,7 @@ static offsets offsets_by_range(const axis_finder *finder, ir_op *subscript)
 
     if (!range_is_whole_below(gap, EXACT_F64))
         return far;
-    double turns = finder->extent * round((gap.low + gap.high) / 2 / finder->extent);
+    double turns = finder->may_wrap ? finder->extent * round((gap.low + gap.high) / 2 / finder->extent) : 0;
     return between(finder, gap.low - turns, gap.high - turns, turns != 0);
 }
 
@@ -74,7 +75,7 @@ static offsets offsets_of_mirror(const axis_finder *finder, ir_op *subscript, in
 
 static offsets offsets_of_remainder(const axis_finder *finder, ir_op *dividend, ir_range period, int depth)
 {
-    offsets inner = range_is_within(period, finder->extent, finder->extent)
+    offsets inner = finder->may_wrap && range_is_within(period, finder->extent, finder->extent)
                         ? offsets_of(finder, dividend, depth + 1)
                         : far;
 
@@ -145,9 +146,11 @@ reach find_reach(facts *facts, const ir_op *read, const array_layout *layout, co
             found.component =
                 is_known ? found.component + (int)subscript->number * axes.weight[i] : ANY_COMPONENT;
         } else if (axes.axis[i] != NOT_IN_GRID && own >= 0 && threads[own] &&
-                   cells->extent[own] == layout->shape[i]) {
-            found.axes[axes.axis[i]] =
-                offsets_of(&(axis_finder){facts, threads[own], (double)layout->shape[i]}, read->args[i], 0);
+                   extents_are_alike(cells->extent[own], layout->shape[i])) {
+            axis_finder finder = {facts, threads[own], (double)cells->extent[own],
+                                  cells->extent[own] == layout->shape[i]};
+
+            found.axes[axes.axis[i]] = offsets_of(&finder, read->args[i], 0);
         }
     }
     return found;

@@ -70,11 +70,7 @@ static void add_stage(scheduler *scheduler, const summary *whole, const schedule
     add_scheduled_kernel(translation, &scheduler->program, "cells", function, cells);
     if (whole->has_checks)
         scheduler->fallible_launches = scheduler->program.kernels.count;
-    for (size_t i = 0; i < total_count && !totals->finishes_itself; i++) {
-        plan_launch launch = {0};
-        ir_function *finishing = build_finishing(translation, &totals->totals.items[i], &launch);
-        add_scheduled_kernel(translation, &scheduler->program, "finish", finishing, launch);
-    }
+    add_finishing_launches(totals, &scheduler->program);
     text_add(&scheduler->description, "%s", is_last ? "" : "first, into scratch memory: ");
     describe_schedule(&scheduler->description, schedule);
 }

@@ -6,6 +6,7 @@
 #include "translate/fusion/stream/stages.h"
 #include "translate/fusion/stream/windows.h"
 #include "translate/schedule/build.h"
+#include "translate/schedule/reduce/reduce.h"
 
 /* Until it is widened, a stage loads its taps by their numbers, and stores its fields by theirs. */
 typedef struct tap_composer {
@@ -61,8 +62,12 @@ typedef struct register_walk {
     ir_buffer *halos[MOST_GROUP_ARRAYS];
     mailbox_list mailboxes;
     ir_builder *builder;
+    ir_buffer *relays[IR_WHOLE]; /* by type: local memory that a row passes through on its way out */
+    bool has_relays;
+    reducer *reducer;
     placed_tile tile;
-    ir_op *origin[CROSS_AXES]; /* the work-item's first place */
+    ir_op *item[CROSS_AXES],
+        *origin[CROSS_AXES]; /* the work-item's place in its group, and its first in the grid */
 
     bool is_interior; /* of the tile being built */
     row_windows windows;
@@ -70,6 +75,7 @@ typedef struct register_walk {
 } register_walk;
 
 typedef struct located {
+    placed_tile tile; /* on the grid of what is located */
     ir_op *place[AXIS_COUNT], *cell[AXIS_COUNT];
 } located;
 
@@ -77,14 +83,15 @@ typedef struct located {
 static int run_length(const register_walk *walk)
 {
     return common_alignment((int)least(walk->layout->shape.copies[AXIS_X], gpu_vector_lanes(ELEMENT_F32)),
-                            walk->stream->grid.extent[AXIS_X]);
+                            walk->stream->common_width);
 }
 
-static located locate(const register_walk *walk, int64_t lag, int copy)
+static located locate(const register_walk *walk, const grid *grid, int64_t lag, int copy)
 {
     ir_builder *builder = walk->builder;
     int columns = walk->layout->shape.copies[AXIS_X], run = run_length(walk), column = copy % columns;
-    located at = {.place = {build_with(builder, IR_ADD, walk->origin[AXIS_X], column - column % run),
+    located at = {.tile = tile_on_grid(&walk->tile, grid),
+                  .place = {build_with(builder, IR_ADD, walk->origin[AXIS_X], column - column % run),
                             build_with(builder, IR_ADD, walk->origin[AXIS_Y], copy / columns),
                             ir_int(builder, IR_I32, 0)}};
 
@@ -92,7 +99,7 @@ static located locate(const register_walk *walk, int64_t lag, int copy)
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         at.cell[axis] = walk->is_interior
                             ? at.place[axis]
-                            : cell_at_place(&walk->tile, axis, at.place[axis], axis == AXIS_X ? run : 1);
+                            : cell_at_place(&at.tile, axis, at.place[axis], axis == AXIS_X ? run : 1);
     at.place[AXIS_X] = build_with(builder, IR_ADD, at.place[AXIS_X], column % run);
     at.cell[AXIS_X] = build_with(builder, IR_ADD, at.cell[AXIS_X], column % run);
     return at;
@@ -103,7 +110,7 @@ static ir_op *is_own_cell(const register_walk *walk, const located *at)
     ir_op *is_own = ir_bool(walk->builder, true);
 
     for (int axis = 0; axis < walk->stream->grid.rank; axis++)
-        is_own = ir_binary(walk->builder, IR_AND, is_own, is_own_place(&walk->tile, axis, at->place[axis]));
+        is_own = ir_binary(walk->builder, IR_AND, is_own, is_own_place(&at->tile, axis, at->place[axis]));
     return is_own;
 }
 
@@ -141,10 +148,12 @@ static ir_op *load_vector(register_walk *walk, int array, const located *at, int
 static void build_load_of(register_walk *walk, int array, int field)
 {
     row_window *window = window_of(&walk->windows, field, -walk->stream->group->arrays[array].age);
-    int lanes = lanes_of(walk, array_layout_in(walk->stream->group, array));
+    const array_layout *layout = array_layout_in(walk->stream->group, array);
+    grid grid = grid_of_layout(layout).grid;
+    int lanes = lanes_of(walk, layout);
 
     for (int copy = 0; window->values && copy < walk->windows.copies; copy += lanes) {
-        located at = locate(walk, window->lag, copy);
+        located at = locate(walk, &grid, window->lag, copy);
         ir_op *vector = load_vector(walk, array, &at, walk->stream->fields[field].component, lanes);
 
         for (int lane = 0; lane < lanes; lane++)
@@ -152,29 +161,87 @@ static void build_load_of(register_walk *walk, int array, int field)
     }
 }
 
-static void build_store_of(register_walk *walk, int output)
+static located locate_output(const register_walk *walk, int output, int copy)
+{
+    return locate(walk, grid_of_output(walk->stream->group, output), store_lag(walk->stream, output), copy);
+}
+
+static void store_if_own(const register_walk *walk, int output, int component, const located *at,
+                         ir_op *value)
+{
+    ir_buffer *buffer = &walk->composer.stages.buffers.outputs[output];
+    const array_layout *layout = &stored_output(walk->stream->group, output)->layout;
+    ir_op *when = ir_begin_if(walk->builder, is_own_cell(walk, at));
+
+    build_store(walk->builder, buffer, element_offset(&walk->tile, buffer, layout, at->place, component),
+                value, value->lanes > 1 ? IR_ACCESS_ALIGNED : IR_ACCESS_PLAIN);
+    build_end_when(walk->builder, when);
+}
+
+/* Memory is slow to take stores that each fill only part of a line. So where a work-item's cells are no one
+ * vector, they are dealt out afresh, with neighbouring cells to neighbouring work-items. In a tile of many
+ * rows the barriers would cost more than that saves. */
+static void store_through_relay(register_walk *walk, int output, int component, ir_op **values)
 {
     ir_builder *builder = walk->builder;
+    int copies = walk->windows.copies, items = walk->layout->shape.items[AXIS_X];
+    int lanes = (int)least(copies, gpu_vector_lanes(ir_storage_type(values[0]->type)));
+    ir_buffer **relay = &walk->relays[values[0]->type];
+    ir_op *item = walk->item[AXIS_X];
+
+    if (!*relay)
+        *relay = build_array(builder, IR_SPACE_SHARED, "relay", values[0]->type, (int64_t)copies * items);
+    walk->has_relays = true;
+    for (int copy = 0; copy < copies; copy += lanes)
+        build_store(builder, *relay, build_scaled(builder, item, copies, ir_int(builder, IR_I32, copy)),
+                    build_pack(builder, &values[copy], lanes), IR_ACCESS_ALIGNED);
+    build_effect(builder, IR_BARRIER);
+    for (int copy = 0; copy < copies; copy++) {
+        located at = locate_output(walk, output, 0);
+
+        at.place[AXIS_X] =
+            build_with(builder, IR_ADD, build_scaled(builder, item, 1 - copies, at.place[AXIS_X]),
+                       (int64_t)copy * items);
+        store_if_own(walk, output, component, &at,
+                     ir_load(builder, *relay, build_with(builder, IR_ADD, item, (int64_t)copy * items)));
+    }
+    build_effect(builder, IR_BARRIER);
+}
+
+static void add_to_total(const register_walk *walk, int output, int term, ir_op *const *values)
+{
     const group *group = walk->stream->group;
-    group_output stored = group->outputs[output];
-    const digest_output *described = stored_output(group, output);
-    ir_buffer *buffer = &walk->composer.stages.buffers.outputs[output];
-    int lanes = lanes_of(walk, &described->layout);
+    ir_op *masks[MOST_COPIES];
 
-    for (int copy = 0; copy < walk->windows.copies; copy += lanes) {
-        located at = locate(walk, store_lag(walk->stream, output), copy);
-        ir_op *when = ir_begin_if(builder, is_own_cell(walk, &at));
+    for (int copy = 0; copy < walk->windows.copies; copy++) {
+        located at = locate_output(walk, output, copy);
 
-        for (int i = 0; i < described->components; i++) {
-            row_window *window =
-                window_of(&walk->windows, find_field(walk->stream, stored.member, stored.output, i),
-                          group->repeats - 1 - stored.age);
+        masks[copy] = is_own_cell(walk, &at);
+    }
+    reducer_add_masked(walk->reducer, walk->builder, (size_t)output,
+                       member_digest(group, group->outputs[output].member)->terms.items[term].slot, values,
+                       masks, walk->windows.copies);
+}
 
-            build_store(builder, buffer, element_offset(&walk->tile, buffer, &described->layout, at.place, i),
-                        build_pack(builder, &window->values[copy], lanes),
-                        lanes > 1 ? IR_ACCESS_ALIGNED : IR_ACCESS_PLAIN);
+static void build_store_of(register_walk *walk, int output, int field)
+{
+    const group *group = walk->stream->group;
+    const digest_output *stored = stored_output(group, output);
+    ir_op **values =
+        window_of(&walk->windows, field, group->repeats - 1 - group->outputs[output].age)->values;
+    int component = walk->stream->fields[field].component, lanes = lanes_of(walk, &stored->layout);
+
+    if (stored->reduce != REDUCE_NONE) {
+        add_to_total(walk, output, component, values);
+    } else if (walk->stream->grid.rank == 1 && lanes < walk->windows.copies &&
+               grid_stride(&stored->layout, AXIS_X) == 1 && values[0]->type != IR_BOOL) {
+        store_through_relay(walk, output, component, values);
+    } else {
+        for (int copy = 0; copy < walk->windows.copies; copy += lanes) {
+            located at = locate_output(walk, output, copy);
+
+            store_if_own(walk, output, component, &at, build_pack(walk->builder, &values[copy], lanes));
         }
-        build_end_when(builder, when);
     }
 }
 
@@ -188,7 +255,8 @@ static void build_cell(register_walk *walk, int stage, int repeat, int copy)
     const summary *summary = walk->is_interior ? walk->stages[stage].interior : walk->stages[stage].general;
     schedule single = schedule_start(summary);
     widener *cell = widener_create(walk->builder, &single, NULL);
-    located at = locate(walk, stage_lag(walk->stream, stage, repeat), copy);
+    located at =
+        locate(walk, &walk->stream->stages[stage].grid, stage_lag(walk->stream, stage, repeat), copy);
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cell->lattice.dimensions[axis] = single_dimension(at.cell[axis]);
@@ -226,8 +294,10 @@ static void build_row(register_walk *walk)
         for (int stage = 0; stage < stream->stage_count; stage++)
             for (int copy = 0; copy < walk->windows.copies; copy++)
                 build_cell(walk, stage, repeat, copy);
-    for (int i = 0; i < group->output_count; i++)
-        build_store_of(walk, i);
+    for (int output = 0; output < group->output_count; output++)
+        for (int i = 0; i < stream->field_count; i++)
+            if (is_stored_field(stream, output, &stream->fields[i]))
+                build_store_of(walk, output, i);
     advance_windows(&walk->windows);
 }
 
@@ -270,7 +340,7 @@ static void build_rows(register_walk *walk, bool is_interior, ir_op *first, ir_o
 static ir_op *lies_in_interior(const register_walk *walk, int axis, ir_op *first, ir_op *end)
 {
     ir_builder *builder = walk->builder;
-    int64_t inner_first = 0, inner_end = walk->stream->grid.extent[axis];
+    int64_t inner_first = 0, inner_end = walk->stream->least_grid.extent[axis];
 
     for (int i = 0; i < walk->stream->stage_count; i++) {
         inner_first = greatest(inner_first, walk->stages[i].interior->box.first[axis]);
@@ -297,12 +367,12 @@ static void build_tile(register_walk *walk)
     ir_op *is_interior = lies_in_interior(walk, along, build_with(builder, IR_SUB, first, most_lag),
                                           build_with(builder, IR_ADD, end, layout->unroll - 1 - least_lag));
 
-    walk->origin[AXIS_Y] = ir_int(builder, IR_I32, 0);
+    walk->item[AXIS_Y] = walk->origin[AXIS_Y] = ir_int(builder, IR_I32, 0);
     for (int axis = 0; axis < along; axis++) {
         ir_op *start = build_with(builder, IR_SUB, tile->first[axis], layout->tiles.before[axis]);
-        ir_op *own = build_digit(builder, &item, ir_int(builder, IR_I32, layout->shape.items[axis]));
 
-        walk->origin[axis] = build_scaled(builder, own, layout->shape.copies[axis], start);
+        walk->item[axis] = build_digit(builder, &item, ir_int(builder, IR_I32, layout->shape.items[axis]));
+        walk->origin[axis] = build_scaled(builder, walk->item[axis], layout->shape.copies[axis], start);
         is_interior = ir_binary(
             builder, IR_AND, is_interior,
             lies_in_interior(walk, axis, start,
@@ -318,7 +388,7 @@ static void build_tile(register_walk *walk)
     for (int side = 0; side < 2; side++) {
         build_rows(walk, side == 0, first, end);
         /* After the last barrier in a branch, POCL has every work-item go the way of the first. */
-        if (walk->mailboxes.count)
+        if (walk->mailboxes.count || walk->has_relays)
             build_effect(builder, IR_BARRIER);
         if (side == 0)
             ir_begin_else(builder, choice, NULL, 0);
@@ -361,8 +431,14 @@ scheduled_program schedule_registers(translation *translation, const register_la
     }
     walk.tile =
         place_tile(walk.builder, stream, &layout->tiles, ir_leaf(walk.builder, IR_GROUP_ID, IR_I32, 0));
+    walk.reducer = reducer_in_registers(translation, launch, 1);
+    if (walk.reducer)
+        reducer_begin(walk.reducer, walk.builder, launch.group_count);
     build_tile(&walk);
+    if (walk.reducer)
+        reducer_end(walk.reducer, walk.builder);
     add_scheduled_kernel(translation, &program, "tiles", walk.builder->function, launch);
+    add_finishing_launches(walk.reducer, &program);
     program.description = describe(&walk, translation->arena);
     return program;
 }

@@ -12,6 +12,7 @@ enum {
     LONGEST_UNROLLED = 2400,
     ACCESS_OPERATIONS = 6, /* for a vector that is loaded or stored */
     MAIL_OPERATIONS = 3,
+    RELAY_WORDS = 3, /* for a cell, if outputs are of two types */
     SMALL_TILE = 7
 };
 
@@ -133,7 +134,8 @@ static double estimate_shape(register_layout *layout, const device_figures *devi
            cells = shape->copies[AXIS_X] * shape->copies[AXIS_Y];
     row_work work = find_row_work(layout);
     double registers = work.carried + (1 + layout->prefetch) * work.loaded + 2 * cells + SPARE_REGISTERS;
-    double local_bytes = work.mailed * items * sizeof(float);
+    double local_bytes =
+        (work.mailed + (stream->grid.rank == 1 ? RELAY_WORDS * cells : 0)) * items * sizeof(float);
 
     layout->unroll = stream->grid.rank == 1 ? 1 : (int)fmax(fmin(LONGEST_UNROLLED / work.operations, 4), 1);
     layout->text_operations = work.edge_text + layout->unroll * work.operations;

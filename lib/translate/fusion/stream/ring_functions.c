@@ -143,7 +143,7 @@ static stage_code compose_load(ring_composer *rings, int array, ir_buffer *halo)
     const stream *stream = stages->stream;
     gridding axes = grid_of_layout(array_layout_in(stream->group, array));
     bool is_row = axes.grid.rank < stream->grid.rank, fills_any = false;
-    cell_box box = stage_box(stream, is_row);
+    cell_box box = box_in_stream(stream, &axes.grid);
 
     begin_stage_function(stages);
     ir_builder *builder = stages->composer.builder;
@@ -170,23 +170,32 @@ static stage_code compose_load(ring_composer *rings, int array, ir_buffer *halo)
     return fills_any ? end_stage_function(stages, box) : (stage_code){0};
 }
 
+static void compose_term(composer *composer, int output, int term, ir_op *value)
+{
+    const digest *digest = member_digest(composer->group, composer->group->outputs[output].member);
+    ir_op *args[] = {ir_int(composer->builder, IR_WHOLE, digest->terms.items[term].slot), value};
+
+    ir_add(composer->builder, &(ir_op){.code = IR_REDUCE, .integer = output, .arg_count = 2, .args = args});
+}
+
 static stage_code compose_store(ring_composer *rings, int output)
 {
     stage_composer *stages = &rings->stages;
     const stream *stream = stages->stream;
-    group_output stored = stream->group->outputs[output];
+    const group *group = stream->group;
 
-    if (rings->layout->rings[find_field(stream, stored.member, stored.output, 0)].output >= 0)
-        return (stage_code){0};
     begin_stage_function(stages);
-    for (int i = 0; i < stored_output(stream->group, output)->components; i++) {
-        field_place place =
-            own_place(stages, find_field(stream, stored.member, stored.output, i), stored.age);
+    for (int i = 0; i < stream->field_count; i++) {
+        field_place place = own_place(stages, i, group->outputs[output].age);
 
-        compose_write(&stages->composer, output, i, get_from_ring(stages, &place));
+        if (!is_stored_field(stream, output, &stream->fields[i]))
+            continue;
+        if (rings->layout->rings[i].output >= 0)
+            return (stage_code){0};
+        (stored_output(group, output)->reduce == REDUCE_NONE ? compose_write : compose_term)(
+            &stages->composer, output, stream->fields[i].component, get_from_ring(stages, &place));
     }
-    return end_stage_function(stages,
-                              stage_box(stream, stream->stages[stream->stage_of[stored.member]].is_row));
+    return end_stage_function(stages, box_in_stream(stream, grid_of_output(group, output)));
 }
 
 static void leave_twin(ir_op *op, void *context)

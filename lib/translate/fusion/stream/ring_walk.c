@@ -3,6 +3,7 @@
 #include "translate/fusion/stream/ring_functions.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/choose/traits.h"
+#include "translate/schedule/reduce/reduce.h"
 
 /* Operations: smaller functions do more vectors at once. */
 enum { TINY_FUNCTION = 16, SMALL_FUNCTION = 60, SPLIT_COPIES = 4, GPU_UNROLL = 4 };
@@ -13,6 +14,7 @@ typedef struct ring_walk {
     const stream *stream;
     ring_functions functions;
     ir_builder *builder;
+    reducer *reducer;
     placed_tile tile;
     ir_op *row;  /* that a step with no lag is at */
     ir_op *item; /* or NULL on a CPU */
@@ -22,6 +24,7 @@ typedef struct ring_walk {
 
 typedef struct step {
     stage_code code, from_halo;
+    grid grid;
     bool is_row, bypasses_cache;
     ir_op *lag, *before[AXIS_COUNT], *after[AXIS_COUNT];
 } step;
@@ -49,9 +52,25 @@ static ir_op *is_between(const ring_walk *walk, ir_op *value, ir_op *first, ir_o
                      ir_binary(builder, IR_LT, value, end));
 }
 
-static void widen_cells(const ring_walk *walk, const schedule *schedule, ir_op *x)
+/* A vector that was moved from `unmoved` shares cells with its neighbour, and they must be reduced only once.
+ */
+static void keep_own_cells(widener *cells, ir_op *unmoved)
 {
-    widener *cells = widener_create(walk->builder, schedule, NULL);
+    ir_builder *builder = cells->builder;
+    lattice relative = cells->lattice;
+    dimension *along = &relative.dimensions[AXIS_X];
+
+    cells->is_moved = ir_not(builder, ir_binary(builder, IR_EQ, along->origin, unmoved));
+    along->origin = ir_binary(builder, IR_SUB, along->origin, unmoved);
+    wide places = lattice_coordinates(&relative, AXIS_X, IR_I32);
+    cells->keep = mask_and(
+        &relative, wide_binary(&relative, IR_LE, wide_uniform(&relative, ir_int(builder, IR_I32, 0)), places),
+        wide_binary(&relative, IR_LT, places, wide_uniform(&relative, ir_int(builder, IR_I32, along->step))));
+}
+
+static void widen_cells(const ring_walk *walk, const schedule *schedule, ir_op *x, ir_op *unmoved)
+{
+    widener *cells = widener_create(walk->builder, schedule, walk->reducer);
     const ir_block *body = schedule->summary->function->body;
     tiling cut = schedule->axes[AXIS_X];
 
@@ -69,6 +88,8 @@ static void widen_cells(const ring_walk *walk, const schedule *schedule, ir_op *
             body->ops.items[i]->integer >= walk->functions.first_given)
             give_value(cells, body->ops.items[i],
                        walk->givens[body->ops.items[i]->integer - walk->functions.first_given]);
+    if (unmoved && schedule->summary->has_reductions)
+        keep_own_cells(cells, unmoved);
     give_numbers(cells, walk->stream->group, walk->givens[GIVEN_REPEAT]);
     widen_function(cells);
 }
@@ -99,7 +120,7 @@ static void build_row_total(const ring_walk *walk, const summary *summary)
     if (!split_subjects(&split, (tiling){walk->layout->group_size, copies, copies, lanes_of(walk)}) &&
         summary->main && !walk->stream->group->has_small_tiles)
         arena_fail(walk->translation->arena, ARENA_UNSUPPORTED, "a loop along the rows must run in order");
-    widen_cells(walk, &split, number(walk, 0));
+    widen_cells(walk, &split, number(walk, 0), NULL);
 }
 
 static void build_cells_by_item(const ring_walk *walk, const summary *summary, ir_op *first, ir_op *end)
@@ -112,7 +133,7 @@ static void build_cells_by_item(const ring_walk *walk, const summary *summary, i
 
     round->owner->integer = summary->size <= SMALL_FUNCTION ? GPU_UNROLL / run : 1;
     cells.axes[AXIS_X] = (tiling){1, run, run, 1};
-    widen_cells(walk, &cells, build_scaled(builder, round, stride, own));
+    widen_cells(walk, &cells, build_scaled(builder, round, stride, own), NULL);
     build_end_repeat(builder, round);
 }
 
@@ -167,8 +188,8 @@ static row_part build_inner_vectors(const ring_walk *walk, stage_code code, bool
                                build_step_count(builder, aligned, part.inner_end, length), number(walk, 0)));
 
     tile->owner->integer = 1;
-    widen_cells(walk, &vectors,
-                within(walk, build_scaled(builder, tile, length, aligned), part.inner_first, last));
+    ir_op *unmoved = build_scaled(builder, tile, length, aligned);
+    widen_cells(walk, &vectors, within(walk, unmoved, part.inner_first, last), unmoved);
     build_end_repeat(builder, tile);
     part.inner_first = ir_select(builder, has_vectors, part.inner_first, part.end);
     part.inner_end = ir_select(builder, has_vectors, part.inner_end, part.end);
@@ -191,7 +212,8 @@ static void build_edges(const ring_walk *walk, const summary *general, int lanes
     edge->owner->integer = 1;
     edges.axes[AXIS_X] = (tiling){1, 1, 1, lanes};
     widen_cells(walk, &edges,
-                lanes > 1 ? ir_binary(builder, IR_MIN, x, build_with(builder, IR_SUB, part.end, lanes)) : x);
+                lanes > 1 ? ir_binary(builder, IR_MIN, x, build_with(builder, IR_SUB, part.end, lanes)) : x,
+                NULL);
     build_end_repeat(builder, edge);
 }
 
@@ -266,8 +288,9 @@ static void build_places_and_halo(ring_walk *walk, const step *step, ir_op *firs
     ir_op *is_first = build_with(builder, IR_EQ, part, 0), *is_middle = build_with(builder, IR_EQ, part, 1);
     ir_op *from = ir_select(builder, is_first, first,
                             ir_select(builder, is_middle, tile->first[AXIS_X], tile->end[AXIS_X]));
-    ir_op *to = ir_select(builder, is_first, tile->first[AXIS_X],
-                          ir_select(builder, is_middle, tile->end[AXIS_X], end));
+    ir_op *to = ir_binary(builder, IR_MIN, end,
+                          ir_select(builder, is_first, tile->first[AXIS_X],
+                                    ir_select(builder, is_middle, tile->end[AXIS_X], end)));
     ir_op *is_own = is_middle;
 
     for (int axis = AXIS_Y; axis < AXIS_COUNT; axis++)
@@ -294,7 +317,7 @@ static void find_places(const ring_walk *walk, const step *step, int axis, ir_op
     *end = build_add(walk->builder, tile->end[axis], step->after[axis]);
     if (!walk->stream->is_periodic[axis]) {
         *first = build_with(walk->builder, IR_MAX, *first, 0);
-        *end = ir_binary(walk->builder, IR_MIN, *end, tile->extent[axis]);
+        *end = ir_binary(walk->builder, IR_MIN, *end, tile_on_grid(tile, &step->grid).extent[axis]);
     }
 }
 
@@ -359,7 +382,9 @@ static void build_loads(ring_walk *walk)
 
     walk->givens[GIVEN_REPEAT] = number(walk, 0);
     for (int i = 0; i < stream->group->array_count; i++) {
-        step load = {.code = walk->functions.loads[i], .from_halo = walk->functions.halo_loads[i]};
+        step load = {.code = walk->functions.loads[i],
+                     .from_halo = walk->functions.halo_loads[i],
+                     .grid = grid_of_layout(array_layout_in(stream->group, i)).grid};
 
         if (!load.code.general)
             continue;
@@ -413,6 +438,7 @@ static void build_repeats(ring_walk *walk, ir_op *count)
 
     for (int i = 0; i < stream->stage_count; i++) {
         step stage = {.code = walk->functions.stages[i],
+                      .grid = stream->stages[i].grid,
                       .is_row = stream->stages[i].is_row,
                       .bypasses_cache = stores_directly(walk, i) && should_bypass_cache(walk),
                       .lag = skewed(walk, &stream->lag, i, repeat)};
@@ -439,6 +465,7 @@ static void build_stores(ring_walk *walk, ir_op *count)
         if (!code.general)
             continue;
         step store = {.code = code,
+                      .grid = *grid_of_output(stream->group, i),
                       .is_row = is_row_code(code),
                       .bypasses_cache = should_bypass_cache(walk),
                       .lag = skewed(walk, &stream->lag, stream->stage_of[output.member],
@@ -503,6 +530,13 @@ scheduled_program schedule_rings(translation *translation, const ring_layout *la
                       .functions = compose_ring_functions(translation, layout, buffers, halos),
                       .builder = builder,
                       .item = is_gpu ? ir_leaf(builder, IR_LOCAL_ID, type, 0) : NULL};
+    plan_launch launch = {.group_count = layout->group_count,
+                          .group_size = layout->group_size,
+                          .group_cost = cost_of_cell(&walk) / (double)layout->group_count};
+
+    walk.reducer = reducer_in_registers(translation, launch, lanes_of(&walk));
+    if (walk.reducer)
+        reducer_begin(walk.reducer, builder, launch.group_count);
     ir_op *group = walk.givens[GIVEN_GROUP] = ir_leaf(builder, IR_GROUP_ID, type, 0);
     ir_op *groups = ir_size(builder, type, "groups", layout->group_count);
     ir_op *left = ir_binary(builder, IR_SUB,
@@ -518,10 +552,10 @@ scheduled_program schedule_rings(translation *translation, const ring_layout *la
     build_tile(&walk);
     if (round)
         build_end_repeat(builder, round);
-    add_scheduled_kernel(translation, &program, "tiles", builder->function,
-                         (plan_launch){.group_count = layout->group_count,
-                                       .group_size = layout->group_size,
-                                       .group_cost = cost_of_cell(&walk) / (double)layout->group_count});
+    if (walk.reducer)
+        reducer_end(walk.reducer, builder);
+    add_scheduled_kernel(translation, &program, "tiles", builder->function, launch);
+    add_finishing_launches(walk.reducer, &program);
     text_add(&description, "rows pass through rings in %s\n", is_gpu ? "local memory" : "a core's cache");
     describe_tiles(&description, walk.stream, &layout->tiles);
     program.description = text_string(&description);

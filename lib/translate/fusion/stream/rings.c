@@ -78,13 +78,14 @@ static int direct_output(const stream *stream, const field *field)
     const group *group = stream->group;
 
     if (group->repeats > 1 || field->member == NO_MEMBER || field->is_row ||
+        member_digest(group, field->member)->outputs[field->index].reduce != REDUCE_NONE ||
         is_tapped(stream, field->member, field->index))
         return -1;
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (stream->before[axis].base[field->stage] || stream->after[axis].base[field->stage])
             return -1;
     int output = 0;
-    while (group->outputs[output].member != field->member || group->outputs[output].output != field->index)
+    while (!is_stored_field(stream, output, field))
         output++;
     return output;
 }
@@ -334,7 +335,7 @@ const char *lay_out_rings(const group *group, const device_figures *device, ring
     bool has_plain_rows = layout->tiles.count[AXIS_X] == 1 &&
                           padded_extent(&layout->tiles, AXIS_X) == layout->tiles.own[AXIS_X];
     layout->run = is_gpu && has_plain_rows
-                      ? common_alignment(gpu_vector_lanes(ELEMENT_F32), layout->stream.grid.extent[AXIS_X])
+                      ? common_alignment(gpu_vector_lanes(ELEMENT_F32), layout->stream.common_width)
                       : 1;
     layout->group_count = count_groups(tile_count(&layout->tiles), device);
     return isinf(layout->seconds) ? "the rows that the stages pass on would not fit on the chip" : NULL;

@@ -29,12 +29,10 @@ stage_code end_stage_function(stage_composer *composer, cell_box box)
                             : summarise_cells(translation, made.interior, made.inner, SUBJECTS_OUTERMOST)};
 }
 
-cell_box stage_box(const stream *stream, bool is_row)
+cell_box box_in_stream(const stream *stream, const grid *grid)
 {
-    cell_box box = grid_box(&stream->grid);
-
-    box.end[AXIS_X] = is_row ? 1 : box.end[AXIS_X];
-    return box;
+    return grid->rank < stream->grid.rank ? (cell_box){{0}, {1, grid->extent[AXIS_X], grid->extent[AXIS_Y]}}
+                                          : grid_box(grid);
 }
 
 field_place own_place(const stage_composer *composer, int field, int age)
@@ -136,7 +134,7 @@ stage_code compose_stage(stage_composer *composer, int stage)
             composer->put(composer, &place,
                           component_of(composer, field->member, field->index, field->component));
     }
-    return end_stage_function(composer, stage_box(stream, is_row));
+    return end_stage_function(composer, box_in_stream(stream, &stream->stages[stage].grid));
 }
 
 void give_value(widener *widener, const ir_op *op, ir_op *value)

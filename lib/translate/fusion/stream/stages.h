@@ -36,7 +36,8 @@ typedef struct stage_code {
 /* A function is begun, is given its contents, and is then optimised for the cells of a box. */
 void begin_stage_function(stage_composer *composer);
 stage_code end_stage_function(stage_composer *composer, cell_box box);
-cell_box stage_box(const stream *stream, bool is_row);
+/* Of a stage, an array or an output, on the stream's axes. */
+cell_box box_in_stream(const stream *stream, const grid *grid);
 field_place own_place(const stage_composer *composer, int field, int age);
 
 stage_code compose_stage(stage_composer *composer, int stage);

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "translate/schedule/build.h"
+#include "translate/schedule/reduce/reduce.h"
+
 enum { MOST_SELECTED_OFFSETS = 27, FARTHEST_LOADED = 8 };
 
 static const char too_large[] = "the stages would keep too many fields";
@@ -22,6 +25,13 @@ bool array_fills_field(const stream *stream, int array, const field *field)
 
     return held.age ? field->member == held.member && field->index == held.index
                     : field->member == NO_MEMBER && field->index == array;
+}
+
+bool is_stored_field(const stream *stream, int output, const field *field)
+{
+    group_output stored = stream->group->outputs[output];
+
+    return field->member == stored.member && field->index == stored.output;
 }
 
 bool is_overwritten(const group *group, int array)
@@ -59,15 +69,41 @@ static const char *find_grid(stream *stream)
 
         if (!group->members[member].is_needed)
             continue;
-        if (!grids_equal(&digest->grid, &stream->grid) && !grid_is_rows_of(&digest->grid, &stream->grid))
-            return "the kernels have different extents";
-        if (digest->can_fail || digest->reduces)
-            return digest->can_fail ? "tiles compute cells twice, and a kernel can fail"
-                                    : "tiles compute cells twice, and a kernel reduces";
+        if (!grids_are_alike(&digest->grid, &stream->grid) && !grid_is_rows_of(&digest->grid, &stream->grid))
+            return "the kernels' extents differ by more than a few cells";
+        if (digest->can_fail)
+            return "tiles compute cells twice, and a kernel can fail";
         stream->needs_whole_rows |= is_row_member(stream, member);
         stream->has_long_loops |= digest->has_long_loops;
     }
     return stream->grid.rank ? NULL : "the outputs have too few cells";
+}
+
+static void cover_grid(stream *stream, const grid *covered)
+{
+    if (covered->rank < stream->grid.rank)
+        return;
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        stream->grid.extent[axis] = greatest(stream->grid.extent[axis], covered->extent[axis]);
+        stream->least_grid.extent[axis] = least(stream->least_grid.extent[axis], covered->extent[axis]);
+    }
+    stream->common_width = common_alignment((int)stream->common_width, covered->extent[AXIS_X]);
+}
+
+static const char *cover_grids(stream *stream)
+{
+    stream->least_grid = stream->grid;
+    stream->common_width = MAX_LANES;
+    for (int i = 0; i < stream->stage_count; i++)
+        cover_grid(stream, &stream->stages[i].grid);
+    for (int i = 0; i < stream->group->array_count; i++)
+        if (stream->is_loaded[i])
+            cover_grid(stream, (grid[]){grid_of_layout(array_layout_in(stream->group, i)).grid});
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        if (stream->least_grid.extent[axis] < stream->grid.extent[axis] &&
+            (stream->is_periodic[axis] || stream->needs_whole_rows))
+            return "the kernels' extents differ on an axis that wraps, or round whole rows";
+    return NULL;
 }
 
 /* Each member goes in the first stage that it can. */
@@ -84,10 +120,11 @@ static void place_in_stage(stream *stream, int member)
             stage = first > stage ? first : stage;
         }
     }
-    while (stage < stream->stage_count && stream->stages[stage].is_row != is_row_member(stream, member))
+    while (stage < stream->stage_count && !grids_equal(&stream->stages[stage].grid, &digest->grid))
         stage++;
     if (stage == stream->stage_count)
-        stream->stages[stream->stage_count++] = (stream_stage){.is_row = is_row_member(stream, member)};
+        stream->stages[stream->stage_count++] =
+            (stream_stage){.grid = digest->grid, .is_row = is_row_member(stream, member)};
     stream->stage_of[member] = stage;
     stream->stages[stage].operations += digest->operations;
     stream->stages[stage].edge_share = fmax(stream->stages[stage].edge_share, digest->edge_share);
@@ -98,7 +135,7 @@ static void place_in_stage(stream *stream, int member)
 static bool can_load_for(const stream *stream, int member, const digest_input *input)
 {
     bool can_load = !is_row_member(stream, member) && input->axes.is_valid &&
-                    grids_equal(&input->axes.grid, &stream->grid);
+                    grids_are_alike(&input->axes.grid, &stream->grid);
 
     for (size_t i = 0; i < input->reaches.count; i++) {
         const reach *reach = &input->reaches.items[i];
@@ -196,18 +233,35 @@ static const char *add_taps(stream *stream, int member, size_t index)
     return obstacle;
 }
 
+static const char *add_terms(stream *stream, group_output output)
+{
+    const digest *digest = member_digest(stream->group, output.member);
+
+    if (digest->outputs[output.output].has_uneven_terms || is_row_member(stream, output.member) ||
+        !has_few_slots(&digest->outputs[output.output].layout))
+        return "tiles keep only a few totals, to which every cell adds";
+    for (size_t i = 0; i < digest->terms.count; i++)
+        if (digest->terms.items[i].output == output.output &&
+            require_field(stream, output.member, output.output, (int)i, 0) < 0)
+            return too_large;
+    return NULL;
+}
+
 static const char *add_stored_fields(stream *stream)
 {
     const group *group = stream->group;
+    const char *obstacle = NULL;
 
-    for (int i = 0; i < group->output_count; i++) {
+    for (int i = 0; i < group->output_count && !obstacle; i++) {
         group_output output = group->outputs[i];
 
         for (int component = 0; component < stored_output(group, i)->components; component++)
             if (require_field(stream, output.member, output.output, component, output.age) < 0)
                 return too_large;
+        if (stored_output(group, i)->reduce != REDUCE_NONE)
+            obstacle = add_terms(stream, output);
     }
-    return NULL;
+    return obstacle;
 }
 
 static bool passes_between_cells(const group *group)
@@ -247,6 +301,7 @@ const char *find_stream(const group *group, stream_rules rules, stream *stream)
         for (size_t i = 0; i < member_digest(group, member)->input_count && !obstacle; i++)
             obstacle = group->members[member].is_needed ? add_taps(stream, member, i) : NULL;
     obstacle = obstacle ? obstacle : add_stored_fields(stream);
+    obstacle = obstacle ? obstacle : cover_grids(stream);
     if (!obstacle && !passes_between_cells(group) && !(rules.interleaves && group->repeats > 1))
         return "no cell reads what another computes, so tiles would gain nothing";
     if (obstacle)

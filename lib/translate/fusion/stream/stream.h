@@ -11,7 +11,8 @@
 
 enum { MOST_FIELDS = 96, MOST_TAPS = 384, NO_STAGE = -1, NO_MEMBER = -1 };
 
-/* One component of a member's output, or with NO_MEMBER of the group's array `index`. */
+/* One component of a member's output, or with NO_MEMBER of the group's array `index`. For a reduced output it
+ * is one of the member's terms, and storing it adds it to the total. */
 typedef struct field {
     int member, index, component;
     int stage; /* that makes it */
@@ -31,16 +32,19 @@ typedef struct skew {
     int64_t base[MOST_MEMBERS], step;
 } skew;
 
-/* Members that read one another only at the cell. */
+/* Members on one grid that read one another only at the cell. */
 typedef struct stream_stage {
+    grid grid;
     bool is_row; /* it has one cell for each row */
     double operations, size, text_operations, edge_share;
 } stream_stage;
 
 typedef struct stream {
     const group *group;
-    grid grid;
-    int along; /* the axis that tiles walk; for a grid of one axis, AXIS_Y */
+    /* The grids of the stages and loaded arrays start at one corner, but may be staggered at the other. */
+    grid grid, least_grid;
+    int64_t common_width; /* divides every one's extent along x, and is a power of two */
+    int along;            /* the axis that tiles walk; for a grid of one axis, AXIS_Y */
     bool is_periodic[AXIS_COUNT];
     bool needs_whole_rows, has_long_loops;
     bool has_computed_taps; /* too many offsets to select among */
@@ -70,6 +74,7 @@ const char *find_stream(const group *group, stream_rules rules, stream *stream);
 int find_field(const stream *stream, int member, int index, int component);
 /* Whether a load of that array fills the field, at the repeat -age. */
 bool array_fills_field(const stream *stream, int array, const field *field);
+bool is_stored_field(const stream *stream, int output, const field *field);
 bool is_overwritten(const group *group, int array);
 /* Whether a read takes one of a few offsets that can be written out. */
 bool is_selected_tap(const reach *reach, int rank, bool is_in_loop);

@@ -76,8 +76,11 @@ void describe_tiles(text *out, const stream *stream, const stream_tiles *tiles)
     text_add(out, " cells, which overlap by ");
     for (int axis = 0; axis < stream->grid.rank; axis++)
         text_add(out, "%s%" PRId64, axis ? " x " : "", tiles->before[axis] + tiles->after[axis]);
-    text_add(out, "\n%s",
-             saved_halo_bytes(stream, tiles) ? "  in place, with the overlaps saved first\n" : "");
+    text_add(out, "\n%s", grids_equal(&stream->grid, &stream->least_grid) ? "" : "  on staggered grids\n");
+    for (int i = 0; i < stream->group->output_count; i++)
+        if (stored_output(stream->group, i)->reduce != REDUCE_NONE)
+            text_add(out, "  each tile adds its own cells to a total\n");
+    text_add(out, "%s", saved_halo_bytes(stream, tiles) ? "  in place, with the overlaps saved first\n" : "");
 }
 
 ir_op *tile_size(const placed_tile *tile, const char *name, int axis, int64_t value)
@@ -107,6 +110,19 @@ placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_t
         tile.end[axis] = tile.extent[axis] = ir_int(builder, number->type, 1);
     }
     return tile;
+}
+
+placed_tile tile_on_grid(const placed_tile *tile, const grid *grid)
+{
+    placed_tile cut = *tile;
+
+    for (int axis = 0; axis < grid->rank && grid->rank == tile->stream->grid.rank; axis++) {
+        if (grid->extent[axis] < tile->stream->grid.extent[axis]) {
+            cut.extent[axis] = tile_size(tile, "extent", axis, grid->extent[axis]);
+            cut.end[axis] = ir_binary(tile->builder, IR_MIN, tile->end[axis], cut.extent[axis]);
+        }
+    }
+    return cut;
 }
 
 ir_op *is_own_place(const placed_tile *tile, int axis, ir_op *place)
@@ -231,20 +247,20 @@ typedef struct halo_saver {
     int parts, items;
 } halo_saver;
 
-static void save_cell(const halo_saver *saver, ir_op *const *cell, ir_op *offset)
+static void save_cell(const halo_saver *saver, int array, ir_op *const *place, ir_op *offset)
 {
-    const placed_tile *tile = &saver->tile;
-    const group *group = tile->stream->group;
+    const array_layout *layout = array_layout_in(saver->tile.stream->group, array);
+    gridding axes = grid_of_layout(layout);
+    placed_tile tile = tile_on_grid(&saver->tile, &axes.grid);
+    ir_buffer *input = &saver->buffers.inputs[array];
+    ir_op *cell[AXIS_COUNT];
 
-    for (int array = 0; array < group->array_count; array++) {
-        const array_layout *layout = array_layout_in(group, array);
-        ir_buffer *input = &saver->buffers.inputs[array];
-
-        for (int i = 0; saver->halos[array] && i < grid_of_layout(layout).components; i++)
-            ir_store(tile->builder, saver->halos[array],
-                     build_add(tile->builder, saved_tile_start(tile, i), offset),
-                     ir_load(tile->builder, input, element_offset(tile, input, layout, cell, i)));
-    }
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        cell[axis] = cell_at_place(&tile, axis, place[axis], 1);
+    for (int i = 0; i < axes.components; i++)
+        ir_store(tile.builder, saver->halos[array],
+                 build_add(tile.builder, saved_tile_start(&tile, i), offset),
+                 ir_load(tile.builder, input, element_offset(&tile, input, layout, cell, i)));
 }
 
 /* Its rows are dealt to the tile's groups, and their cells to the work-items. */
@@ -252,21 +268,23 @@ static void save_slab(const halo_saver *saver, int slab)
 {
     const placed_tile *tile = &saver->tile;
     ir_builder *builder = tile->builder;
-    ir_op *width = slab_size(tile, slab, AXIS_X), *cell[AXIS_COUNT];
+    ir_op *width = slab_size(tile, slab, AXIS_X), *place[AXIS_COUNT];
     ir_op *rows = ir_binary(builder, IR_MUL, slab_size(tile, slab, AXIS_Y), slab_size(tile, slab, AXIS_Z));
     ir_op *round = build_repeat(builder, "row", build_step_count(builder, saver->part, rows, saver->parts));
     ir_op *row = build_scaled(builder, round, saver->parts, saver->part), *z = row;
     ir_op *y = build_digit(builder, &z, slab_size(tile, slab, AXIS_Y));
 
-    cell[AXIS_Y] = cell_at_place(tile, AXIS_Y, place_in_slab(tile, slab, AXIS_Y, y), 1);
-    cell[AXIS_Z] = cell_at_place(tile, AXIS_Z, place_in_slab(tile, slab, AXIS_Z, z), 1);
+    place[AXIS_Y] = place_in_slab(tile, slab, AXIS_Y, y);
+    place[AXIS_Z] = place_in_slab(tile, slab, AXIS_Z, z);
     ir_op *start = build_add(builder, tile_size(tile, "slab", slab, slab_start(tile->tiles, slab)),
                              ir_binary(builder, IR_MUL, row, width));
     ir_op *step = build_repeat(builder, "step", build_step_count(builder, saver->item, width, saver->items));
     ir_op *x = build_scaled(builder, step, saver->items, saver->item);
 
-    cell[AXIS_X] = cell_at_place(tile, AXIS_X, place_in_slab(tile, slab, AXIS_X, x), 1);
-    save_cell(saver, cell, build_add(builder, start, x));
+    place[AXIS_X] = place_in_slab(tile, slab, AXIS_X, x);
+    for (int array = 0; array < tile->stream->group->array_count; array++)
+        if (saver->halos[array])
+            save_cell(saver, array, place, build_add(builder, start, x));
     build_end_repeat(builder, step);
     build_end_repeat(builder, round);
 }

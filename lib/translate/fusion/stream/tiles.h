@@ -42,6 +42,8 @@ typedef struct placed_tile {
 
 /* Places have the type of `number`. */
 placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_tiles *tiles, ir_op *number);
+/* The same tile, cut off where a staggered grid ends. */
+placed_tile tile_on_grid(const placed_tile *tile, const grid *grid);
 /* A size of that type, which is a constant if it is 0. */
 ir_op *tile_size(const placed_tile *tile, const char *name, int axis, int64_t value);
 ir_op *is_own_place(const placed_tile *tile, int axis, ir_op *place);

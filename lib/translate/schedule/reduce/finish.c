@@ -2,13 +2,15 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
 
-enum { GROUP_SIZE = 128, COST_PER_ROW = 8, GPU_BUSY_ITEMS = 1 << 16 };
+enum { GROUP_SIZE = 128, LARGE_GROUP = 512, MANY_ROWS = 2048, COST_PER_ROW = 8, GPU_BUSY_ITEMS = 1 << 16 };
 
 static int full_group(const translation *translation, const total *total)
 {
     const device_figures *device = &translation->request->device;
+    int size = device->kind == DEVICE_GPU && total->row_count > MANY_ROWS ? LARGE_GROUP : GROUP_SIZE;
+
     return device->kind == DEVICE_GPU || total->slots > GROUP_SIZE
-               ? power_of_two_within(least(GROUP_SIZE, device->max_group_size))
+               ? power_of_two_within(least(size, device->max_group_size))
                : 1;
 }
 
@@ -107,7 +109,7 @@ static void store_output(const translation *translation, ir_builder *builder, co
              as_element(builder, total, output.type, value));
 }
 
-ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch)
+static ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch)
 {
     ir_builder *builder = ir_builder_create(translation->arena);
     ir_op *is_extra;
@@ -124,6 +126,16 @@ ir_function *build_finishing(translation *translation, const total *total, plan_
     store_output(translation, builder, total, slot, value);
     build_end_when(builder, when);
     return builder->function;
+}
+
+void add_finishing_launches(const reducer *reducer, scheduled_program *program)
+{
+    for (size_t i = 0; reducer && !reducer->finishes_itself && i < reducer->totals.count; i++) {
+        plan_launch launch = {0};
+        ir_function *finishing = build_finishing(reducer->translation, &reducer->totals.items[i], &launch);
+
+        add_scheduled_kernel(reducer->translation, program, "finish", finishing, launch);
+    }
 }
 
 /* A group's first work-item has stored its row. */

@@ -323,15 +323,36 @@ static void add_run_to_slots(const widener *widener, const total *total, const i
     }
 }
 
+static const total *total_of(const reducer *reducer, size_t output)
+{
+    const total *found = reducer->totals.items;
+
+    while (found->output != output)
+        found++;
+    return found;
+}
+
+void reducer_add_masked(const reducer *reducer, ir_builder *builder, size_t output, int64_t slot,
+                        ir_op *const *values, ir_op *const *masks, int count)
+{
+    const total *total = total_of(reducer, output);
+    ir_op **terms = ARENA_ARRAY(builder->arena, ir_op *, (size_t)count);
+
+    for (int i = 0; i < count; i++)
+        terms[i] = ir_select(builder, masks[i], as_term(reducer, builder, total, values[i]),
+                             build_identity(builder, total->combine, total->type));
+    accumulate(builder, total->combine, total->is_paired, total->running,
+               ir_int(builder, IR_I32, slot * width_of(total)),
+               build_fold(builder, total->combine, terms, (size_t)count));
+}
+
 void reducer_add(widener *widener, const ir_op *reduce)
 {
     const lattice *lattice = &widener->lattice;
-    const total *target = widener->reducer->totals.items;
+    const total *target = total_of(widener->reducer, (size_t)reduce->integer);
     wide value = widened(widener, reduce->args[1]);
     wide terms = wide_create(lattice, (1u << AXIS_COUNT) - 1);
 
-    while (target->output != (size_t)reduce->integer)
-        target++;
     const ir_op *run[RUN_SLOTS];
     if (target->placement == TOTAL_IN_OWN_ROW && !target->is_paired && ir_is_float(target->type) &&
         widener->reducer->lanes == 1 && widener->summary->device->kind == DEVICE_CPU &&

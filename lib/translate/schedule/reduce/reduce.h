@@ -42,8 +42,14 @@ struct reducer {
 
 /* For the kernel's own stage, the last. NULL if no output is reduced. */
 reducer *reducer_create(const summary *whole, const schedule *schedule, bool follows_checks);
+/* For a launch whose outputs all have few slots, at fixed places. NULL if none is reduced. */
+reducer *reducer_in_registers(translation *translation, plan_launch launch, int lanes);
+bool has_few_slots(const array_layout *layout);
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count);
 void reducer_add(widener *widener, const ir_op *reduce);
+/* Adds the values whose mask is true. The work-items have no lanes. */
+void reducer_add_masked(const reducer *reducer, ir_builder *builder, size_t output, int64_t slot,
+                        ir_op *const *values, ir_op *const *masks, int count);
 /* The whole group must come here. */
 void reducer_end(reducer *reducer, ir_builder *builder);
 
@@ -58,6 +64,7 @@ void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer
 /* finish.c: the launches before and after. The first is needed only for TOTAL_IN_ONE_ROW. */
 ir_function *build_clearing(translation *translation, const total *total, plan_launch *launch);
 void finish_in_last_group(const reducer *reducer, ir_builder *builder);
-ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch);
+/* `reducer` may be NULL. */
+void add_finishing_launches(const reducer *reducer, scheduled_program *program);
 
 #endif

@@ -7,6 +7,7 @@
 enum {
     MAX_REGISTER_SLOTS = 16,
     MOST_FINISHED_SLOTS = 4, /* by the last group, one after another */
+    MOST_FINISHED_ROWS = 32, /* by each of its work-items */
     MAX_REPLICAS = 32,
     SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
     GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
@@ -68,28 +69,49 @@ static void choose_atomic_placement(const reducer *reducer, const summary *summa
     *total = shared;
 }
 
+static int64_t slots_of(const array_layout *layout)
+{
+    int64_t slots = 1;
+
+    for (int axis = 0; axis < layout->rank; axis++)
+        slots *= layout->shape[axis];
+    return slots;
+}
+
+bool has_few_slots(const array_layout *layout)
+{
+    return slots_of(layout) <= MAX_REGISTER_SLOTS;
+}
+
+static total total_in_registers(const translation *translation, size_t output)
+{
+    const plan_output *reduced = &translation->outputs[output];
+    bool is_float = element_is_float(reduced->layout.element);
+
+    return (total){.output = output,
+                   .combine = reduction_code(reduced->reduce),
+                   .slots = slots_of(&reduced->layout),
+                   .placement = TOTAL_IN_REGISTERS,
+                   .type = is_float ? ir_register_type(reduced->layout.element) : IR_I64,
+                   .is_paired = is_float && reduced->reduce == REDUCE_SUM,
+                   .replicas = 1};
+}
+
 static total choose_total(const reducer *reducer, const summary *summary, const terms *terms)
 {
     const translate_request *request = reducer->translation->request;
-    const array_layout *layout = &reducer->translation->outputs[terms->output].layout;
-    reduction kind = reducer->translation->outputs[terms->output].reduce;
-    total result = {.output = terms->output,
-                    .combine = reduction_code(kind),
-                    .slots = 1,
-                    .type = element_is_float(layout->element) ? ir_register_type(layout->element) : IR_I64,
-                    .replicas = 1};
+    total result = total_in_registers(reducer->translation, terms->output);
 
-    for (int axis = 0; axis < layout->rank; axis++)
-        result.slots *= layout->shape[axis];
-    bool fits_registers = terms->have_fixed_slots && result.slots <= MAX_REGISTER_SLOTS;
-    result.placement = fits_registers ? TOTAL_IN_REGISTERS : TOTAL_IN_OWN_ROW;
-    if (!fits_registers && kind == REDUCE_SUM && terms->largest_count * summary->cells < 0x1p53)
+    if (terms->have_fixed_slots && result.slots <= MAX_REGISTER_SLOTS)
+        return result;
+    result.placement = TOTAL_IN_OWN_ROW;
+    if (result.combine == IR_ADD && terms->largest_count * summary->cells < 0x1p53) {
         result.type = IR_I64;
-    result.is_paired = kind == REDUCE_SUM && ir_is_float(result.type);
-    bool is_atomic = !fits_registers && request->bins_function && reducer->group_size > 1;
+        result.is_paired = false;
+    }
+    bool is_atomic = request->bins_function && reducer->group_size > 1;
     /* A double takes no more room than a pair of floats, and fewer steps. */
-    if (!fits_registers && (is_atomic || result.is_paired) && result.type == IR_F32 &&
-        request->device.has_fp64) {
+    if ((is_atomic || result.is_paired) && result.type == IR_F32 && request->device.has_fp64) {
         result.type = IR_F64;
         result.is_paired = false;
     }
@@ -133,6 +155,31 @@ static int64_t most_groups_with_rows(const reducer *reducer, const summary *whol
     return greatest(least(by_memory, units * (int64_t)fmin(fmax(by_work, 1), 0x1p30)), 1);
 }
 
+/* OpenCL has no fence between groups, but NVIDIA's assembly does. */
+static bool can_finish_itself(const reducer *reducer)
+{
+    bool can = target_has_warp_exchange(&reducer->translation->request->device);
+    int64_t slots = 0;
+
+    for (size_t i = 0; i < reducer->totals.count; i++) {
+        slots += reducer->totals.items[i].slots;
+        can &= reducer->totals.items[i].placement == TOTAL_IN_REGISTERS;
+    }
+    return can && slots <= MOST_FINISHED_SLOTS;
+}
+
+reducer *reducer_in_registers(translation *translation, plan_launch launch, int lanes)
+{
+    reducer made = {.translation = translation, .group_size = launch.group_size, .lanes = lanes};
+
+    for (size_t i = 0; i < translation->request->output_count; i++)
+        if (translation->outputs[i].reduce != REDUCE_NONE)
+            LIST_PUSH(translation->arena, made.totals, total_in_registers(translation, i));
+    made.finishes_itself =
+        can_finish_itself(&made) && launch.group_count <= (int64_t)MOST_FINISHED_ROWS * launch.group_size;
+    return made.totals.count ? ARENA_COPY(translation->arena, reducer, &made, 1) : NULL;
+}
+
 reducer *reducer_create(const summary *whole, const schedule *schedule, bool follows_checks)
 {
     translation *translation = whole->translation;
@@ -157,16 +204,11 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     }
     if (!schedule_has_barriers(schedule))
         add_replicas(result, whole->device);
-    /* OpenCL has no fence between groups, but NVIDIA's assembly does. A failure may leave groups uncounted.
-     */
-    result->finishes_itself =
-        target_has_warp_exchange(whole->device) && !whole->has_checks && !follows_checks;
-    int64_t slots = 0;
+    /* A failure may leave groups uncounted. */
+    result->finishes_itself = can_finish_itself(result) && !whole->has_checks && !follows_checks;
     for (size_t i = 0; i < result->totals.count; i++) {
         const total *chosen = &result->totals.items[i];
 
-        slots += chosen->slots;
-        result->finishes_itself &= chosen->placement == TOTAL_IN_REGISTERS && slots <= MOST_FINISHED_SLOTS;
         if (chosen->placement == TOTAL_IN_OWN_ROW)
             result->group_limit = least(result->group_limit, most_groups_with_rows(result, whole, chosen));
     }

@@ -11,6 +11,7 @@
 
 enum {
     MAX_INTERLEAVED = 7,
+    PAGE_BYTES = 4096,
     PREFETCH_BYTES = 128,
     PREFETCH_ROW_BYTES = 1024,
     PREFETCH_BELOW_BYTES = 16 << 10,
@@ -159,7 +160,7 @@ static ir_op *load_strided(const widener *widener, const memory_access *access, 
     int lanes = widener->lattice.dimensions[d].lanes, picks[MAX_LANES];
     int64_t stride = access->sized >> d & 1 ? INT64_MAX : access->stride[d];
     address place = address_at(widener, access, at);
-    ir_op *vectors[MAX_INTERLEAVED];
+    ir_op *vectors[MAX_LANES];
 
     if (stride == 0 || stride == 1)
         return build_splat(widener->builder, load_vector(widener, access, place, 0, stride ? lanes : 1),
@@ -172,8 +173,9 @@ static ir_op *load_strided(const widener *widener, const memory_access *access, 
     }
     if (stride > 1 && stride < STRIDED_LOAD_BYTES && can_pick_bytes(access, stride, lanes))
         return pick_bytes(widener, access, place, stride, lanes);
-    int channel = stride > 0 ? (int)modulo(place.literal, least(stride, MAX_INTERLEAVED)) : 0;
-    if (stride < 0 || stride > MAX_INTERLEAVED || !has_margin(access, channel, stride - 1 - channel)) {
+    bool is_short = stride > 0 && stride <= greatest(MAX_INTERLEAVED, lanes - 1);
+    int channel = is_short ? (int)modulo(place.literal, stride) : 0;
+    if (!is_short || !has_margin(access, channel, stride - 1 - channel)) {
         int64_t field =
             access->op->buffer->is_aliased ? -1 : place_in_record(widener->summary, access, lanes);
         return field >= 0 ? load_from_records(widener, access, at, d, field)
@@ -243,6 +245,17 @@ static ir_op *distance_to_later_tile(const widener *widener, const memory_access
     return ir_int(builder, IR_I64, PREFETCH_ROW_BYTES / size);
 }
 
+/* Several streams in one page look like none to a hardware prefetcher. */
+static bool reads_short_rows_at_once(const widener *widener, const memory_access *access)
+{
+    int first = widener->schedule->first;
+    int64_t row_bytes = access->stride[first] * (int64_t)element_size(access->op->buffer->element);
+
+    return access->loop && access_is_contiguous(access, DIMENSION_LOOP) &&
+           widener->lattice.dimensions[DIMENSION_LOOP].lanes > 1 &&
+           widener->schedule->axes[first].copies > 1 && row_bytes > 0 && row_bytes <= PAGE_BYTES / 2;
+}
+
 static void prefetch_ahead(const widener *widener, const memory_access *access, unsigned along)
 {
     ir_builder *builder = widener->builder;
@@ -257,6 +270,9 @@ static void prefetch_ahead(const widener *widener, const memory_access *access, 
         prefetch_lines(widener, access, along,
                        ir_size(builder, IR_I64, arena_format(builder->arena, "%s_ahead", buffer->name),
                                PREFETCH_ITERATIONS * access->stride[DIMENSION_LOOP]));
+    else if (reads_short_rows_at_once(widener, access))
+        prefetch_lines(widener, access, along,
+                       ir_int(builder, IR_I64, PAGE_BYTES / (int64_t)element_size(buffer->element)));
     else if (widener->schedule->prefetches && (access->sized >> DIMENSION_LOOP & 1) &&
              access_is_contiguous(access, widener->schedule->first))
         prefetch_lines(
@@ -440,7 +456,7 @@ wide widen_load(widener *widener, const memory_access *access)
     const lattice *lattice = &widener->lattice;
     wide result = wide_create(lattice, lattice_along(lattice, access->op->varies)), needed = {0};
 
-    if (access->op->buffer->is_aliased && widener->keep.copies)
+    if (access->op->buffer->is_aliased && access->op->buffer->space == IR_SPACE_INPUT && widener->keep.copies)
         return widen_overwritten_load(widener, access, result.along);
     prefetch_ahead(widener, access, result.along);
     if ((widener->live.along & result.along) && !access_is_in_range(access))
