@@ -7,6 +7,7 @@
 enum {
     MOST_REGISTERS = 240,
     SPARE_REGISTERS = 28,
+    ROOMY_REGISTERS = 72,
     MOST_GROUPS_PER_UNIT = 32,
     LONGEST_TEXT = 24000, /* operations */
     LONGEST_UNROLLED = 2400,
@@ -125,6 +126,17 @@ static double cut_rows(register_layout *layout, double places)
     return ((double)tiles->own[stream->along] + wasted) * fmax(waves + 0.5, 1);
 }
 
+/* Columns that are no one vector each need their own addresses and edge tests, which take more registers and
+ * more of the cache's time. Fitted to 51 shapes of seven programs on an H200. */
+static double ragged_slowdown(const register_layout *layout, double registers)
+{
+    double accesses = (double)layout->shape.copies[AXIS_X] / (double)layout->stream.common_width;
+
+    return layout->stream.common_width >= gpu_vector_lanes(ELEMENT_F32) || layout->stream.grid.rank == 1
+               ? 1
+               : pow(fmax(registers / ROOMY_REGISTERS, 1), 0.45) * pow(fmax(accesses, 1), 0.25);
+}
+
 static double estimate_shape(register_layout *layout, const device_figures *device, double memory)
 {
     const target_costs *costs = target_costs_of(device);
@@ -155,7 +167,7 @@ static double estimate_shape(register_layout *layout, const device_figures *devi
 
     for (int axis = 0; axis < stream->grid.rank; axis++)
         memory *= sqrt(sqrt((double)padded_extent(&layout->tiles, axis) / (double)layout->tiles.own[axis]));
-    return overlapped_seconds(rows * overlapped_seconds(busy, waiting),
+    return overlapped_seconds(rows * overlapped_seconds(busy, waiting) * ragged_slowdown(layout, registers),
                               memory * (shape->copies[AXIS_X] > 1 ? 1 : 1.1));
 }
 
