@@ -61,6 +61,12 @@ typedef enum gpucl_status {
 /* The message of the last call that failed on this thread, or "". It lasts until the next one fails. */
 GPUCL_API const char *gpucl_last_error(void);
 
+/* The parts of a message from gpucl_last_error() or gpucl_future_error(). The first gives the place in a
+ * source that it blames, if there is one, with the file's name cut to fit `file_size`. Any pointer may be
+ * NULL. The second gives the cell that failed and its number of axes, or 0 if no cell did. */
+GPUCL_API bool gpucl_error_place(const char *message, char *file, size_t file_size, int *line, int *column);
+GPUCL_API size_t gpucl_error_cell(const char *message, int64_t cell[3]);
+
 /* For libraries built on gpucl: makes `message` this thread's last error, and returns `status`. */
 GPUCL_API gpucl_status gpucl_set_last_error(gpucl_status status, const char *message);
 
@@ -161,7 +167,11 @@ typedef enum gpucl_type {
     GPUCL_UINT16 = 6,
     GPUCL_INT32 = 7,
     GPUCL_UINT32 = 8,
-    GPUCL_INT64 = 9
+    GPUCL_INT64 = 9,
+    GPUCL_FLOAT16 = 10,
+    GPUCL_UINT64 = 11,
+    GPUCL_COMPLEX64 = 12, /* a real and then an imaginary float32, as C's float complex */
+    GPUCL_COMPLEX128 = 13
 } gpucl_type;
 
 /* Names are NumPy's, such as "float32". For an unknown type the size is 0 and the name NULL. */
@@ -306,13 +316,31 @@ typedef enum gpucl_bounds {
     GPUCL_BOUNDS_ERROR = 0,
     GPUCL_BOUNDS_ZERO = 1,
     GPUCL_BOUNDS_CLAMP = 2,
-    GPUCL_BOUNDS_WRAP = 3
+    GPUCL_BOUNDS_WRAP = 3,
+    GPUCL_BOUNDS_MIRROR = 4 /* -1 reads element 0, -2 element 1, and so on without end */
 } gpucl_bounds;
 
 /* The default of each is its first value. */
 GPUCL_API gpucl_status gpucl_kernel_set_precision(gpucl_kernel *kernel, gpucl_precision precision);
 GPUCL_API gpucl_status gpucl_kernel_set_math(gpucl_kernel *kernel, gpucl_math math);
 GPUCL_API gpucl_status gpucl_kernel_set_bounds(gpucl_kernel *kernel, gpucl_bounds bounds);
+
+/* A mode for each axis, innermost first; the last serves any that remain. They are for the parameter,
+ * constant or scatter output called `name`, or with NULL for all that have none of their own. */
+GPUCL_API gpucl_status gpucl_kernel_set_bounds_of(gpucl_kernel *kernel, const char *name,
+                                                  const gpucl_bounds *modes, size_t mode_count);
+
+/* Makes a run fail at an operation that makes a NaN out of other numbers. Off by default. */
+GPUCL_API gpucl_status gpucl_kernel_set_nan_trap(gpucl_kernel *kernel, bool traps);
+
+/* Gets each line of console.log() and each warning, without its newline. Any status but GPUCL_OK fails the
+ * call with that status and the thread's last error. */
+typedef gpucl_status gpucl_log_callback(const char *line, void *user_data);
+
+/* A run that logs waits for its cells, and gives their lines before it returns. The callback must not call
+ * into the context. With none, which is the default, console.log() does nothing. */
+GPUCL_API gpucl_status gpucl_kernel_set_log(gpucl_kernel *kernel, gpucl_log_callback *callback,
+                                            void *user_data);
 
 /* A graphical kernel calls this.color(), and its result is uint8 of shape (y, x, 4). */
 GPUCL_API gpucl_status gpucl_kernel_set_graphical(gpucl_kernel *kernel, bool graphical);
@@ -357,17 +385,27 @@ typedef void gpucl_progress_callback(double done, void *user_data);
 GPUCL_API gpucl_status gpucl_kernel_set_progress(gpucl_kernel *kernel, gpucl_progress_callback *callback,
                                                  void *user_data);
 
-/* ---- A kernel's outputs: the result, then one for each sub-kernel in the order of mapping ---- */
+/* ---- A kernel's outputs ----
+ * First comes the result, and then one for each sub-kernel and scatter, in the order in which they were
+ * added. A kernel that returns a record has an output for each key in place of the result, in the order of
+ * its first `return`. One that scatters and returns nothing has no result. */
 
 /* Makes `function` a sub-kernel: what it last returns in each cell is an output too. With a NULL `key`,
  * the key is the sub-kernel's position: "0", "1" and so on. The key "result" is the result's. */
 GPUCL_API gpucl_status gpucl_kernel_add_map(gpucl_kernel *kernel, const char *key, const char *function);
 
+/* Makes this.scatter.KEY an output of these extents, which any cell may update. Calling again resizes it. */
+GPUCL_API gpucl_status gpucl_kernel_add_scatter(gpucl_kernel *kernel, const char *key, const int64_t *extent,
+                                                size_t axis_count);
+
 typedef enum gpucl_reduction {
     GPUCL_REDUCE_NONE = 0,
     GPUCL_REDUCE_SUM = 1,
     GPUCL_REDUCE_MIN = 2,
-    GPUCL_REDUCE_MAX = 3
+    GPUCL_REDUCE_MAX = 3,
+    /* The row-major number of the first best cell, as int64, or -1. The output's type is what is compared. */
+    GPUCL_REDUCE_ARGMIN = 4,
+    GPUCL_REDUCE_ARGMAX = 5
 } gpucl_reduction;
 
 /* For these two, a NULL `key` means the result. An output's type is by default the precision's. A reduced
@@ -380,9 +418,15 @@ GPUCL_API gpucl_status gpucl_kernel_set_reduction(gpucl_kernel *kernel, const ch
  * `key` undoes that. */
 GPUCL_API gpucl_status gpucl_kernel_set_bins(gpucl_kernel *kernel, const char *key, int64_t count);
 
+/* Only translation shows what a kernel returns. This, like any run, build or plan, translates it for these
+ * arguments, so that the next four functions tell of a record's keys. Host arrays' data may be NULL. */
+GPUCL_API gpucl_status gpucl_kernel_find_outputs(gpucl_kernel *kernel, const gpucl_value *arguments,
+                                                 size_t argument_count);
+
 GPUCL_API size_t gpucl_kernel_output_count(const gpucl_kernel *kernel);
 GPUCL_API const char *gpucl_kernel_output_key(const gpucl_kernel *kernel, size_t index); /* or NULL */
 GPUCL_API gpucl_reduction gpucl_kernel_output_reduction(const gpucl_kernel *kernel, size_t index);
+GPUCL_API bool gpucl_kernel_output_is_scatter(const gpucl_kernel *kernel, size_t index);
 
 /* ---- Running ----
  * The first run with given types and settings builds a program, which blocks for up to a second or so. A
@@ -452,6 +496,9 @@ GPUCL_API gpucl_status gpucl_pipeline_set_constant(gpucl_pipeline *pipeline, con
 GPUCL_API gpucl_status gpucl_pipeline_set_precision(gpucl_pipeline *pipeline, gpucl_precision precision);
 GPUCL_API gpucl_status gpucl_pipeline_set_math(gpucl_pipeline *pipeline, gpucl_math math);
 GPUCL_API gpucl_status gpucl_pipeline_set_bounds(gpucl_pipeline *pipeline, gpucl_bounds bounds);
+GPUCL_API gpucl_status gpucl_pipeline_set_bounds_of(gpucl_pipeline *pipeline, const char *name,
+                                                    const gpucl_bounds *modes, size_t mode_count);
+GPUCL_API gpucl_status gpucl_pipeline_set_nan_trap(gpucl_pipeline *pipeline, bool traps);
 GPUCL_API gpucl_status gpucl_pipeline_set_max_iterations(gpucl_pipeline *pipeline, int64_t iterations);
 GPUCL_API gpucl_status gpucl_pipeline_set_seed(gpucl_pipeline *pipeline, uint64_t seed);
 GPUCL_API gpucl_status gpucl_pipeline_set_tuning(gpucl_pipeline *pipeline, bool tune);
@@ -460,8 +507,7 @@ GPUCL_API gpucl_status gpucl_pipeline_set_tuning(gpucl_pipeline *pipeline, bool 
  * call gpucl, but not on this pipeline. NULL removes one. Any status but GPUCL_OK ends the run with that
  * status and the thread's last error. */
 
-/* Gets each line of console.log(), without its newline. */
-typedef gpucl_status gpucl_log_callback(const char *line, void *user_data);
+/* Gets its own lines, and those of its kernels. */
 GPUCL_API gpucl_status gpucl_pipeline_set_log(gpucl_pipeline *pipeline, gpucl_log_callback *callback,
                                               void *user_data);
 
@@ -605,9 +651,10 @@ typedef gpucl_array **gpucl_places[];
 #define GPUCL_PLACES(...) GPUCL_LIST(gpucl_array **, __VA_ARGS__)
 #endif
 
-#define GPUCL_EXTENT(...) GPUCL_LIST(int64_t, __VA_ARGS__) /* x, y, z */
-#define GPUCL_SHAPE(...) GPUCL_LIST(int64_t, __VA_ARGS__)  /* outermost first */
-#define GPUCL_SCALAR NULL, 0                               /* the shape of rank 0 */
+#define GPUCL_EXTENT(...) GPUCL_LIST(int64_t, __VA_ARGS__)     /* x, y, z */
+#define GPUCL_SHAPE(...) GPUCL_LIST(int64_t, __VA_ARGS__)      /* outermost first */
+#define GPUCL_MODES(...) GPUCL_LIST(gpucl_bounds, __VA_ARGS__) /* x, y, z */
+#define GPUCL_SCALAR NULL, 0                                   /* the shape of rank 0 */
 #define GPUCL_ARGS(...) GPUCL_LIST(gpucl_value, __VA_ARGS__)
 #define GPUCL_NO_ARGS NULL, 0
 #define GPUCL_OUTS(...) GPUCL_PLACES(__VA_ARGS__)              /* for a run: &result, ... */

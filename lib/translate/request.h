@@ -39,6 +39,9 @@ typedef struct array_layout {
     int rank;
     int64_t shape[MAX_RANK], strides[MAX_RANK];
     int alignment; /* of the first element, in bytes: a power of two up to FULL_ALIGNMENT */
+    /* Its last axis, of length 2 and stride 1, holds a real and an imaginary part. Users never see that axis.
+     */
+    bool is_complex;
 } array_layout;
 
 typedef struct source_text {

@@ -11,7 +11,7 @@ enum { MOST_PENDING = 1024 };
 #define NUMERIC_TYPES(X)                                                                                     \
     X(ELEMENT_F32, float) X(ELEMENT_F64, double) X(ELEMENT_BOOL, uint8_t) X(ELEMENT_I8, int8_t)              \
     X(ELEMENT_U8, uint8_t) X(ELEMENT_I16, int16_t) X(ELEMENT_U16, uint16_t) X(ELEMENT_I32, int32_t)          \
-    X(ELEMENT_U32, uint32_t) X(ELEMENT_I64, int64_t)
+    X(ELEMENT_U32, uint32_t) X(ELEMENT_I64, int64_t) X(ELEMENT_U64, uint64_t)
 /* clang-format on */
 
 static double load_element(element_type element, const void *elements, size_t index)
@@ -21,6 +21,7 @@ static double load_element(element_type element, const void *elements, size_t in
     case code: return (double)((const type *)elements)[index];
         NUMERIC_TYPES(X)
 #undef X
+    case ELEMENT_F16: return half_to_float(((const uint16_t *)elements)[index]);
     }
     return 0;
 }
@@ -33,6 +34,7 @@ static void store_element(element_type element, void *elements, size_t index, do
     case code: ((type *)elements)[index] = (type)number; break;
         NUMERIC_TYPES(X)
 #undef X
+    case ELEMENT_F16: ((uint16_t *)elements)[index] = half_from_double(number); break;
     }
 }
 
