@@ -54,7 +54,7 @@ static bool load_file(gpucl_context *context, const char *path, gpucl_value *out
     if (!ok)
         return false;
     *out = is_picture ? gpucl_image(GPUCL_ARRAY(array)) : GPUCL_ARRAY(array);
-    *has_float64 |= gpucl_array_type(array) == GPUCL_FLOAT64;
+    *has_float64 |= part_type(gpucl_array_type(array)) == GPUCL_FLOAT64;
     return true;
 }
 
@@ -120,7 +120,7 @@ static bool load_values(const job *job, const command_options *options, gpucl_va
     bool has_float64 = false;
 
     for (size_t i = 0; i < options->types.count; i++)
-        has_float64 |= options->types.items[i].number == GPUCL_FLOAT64;
+        has_float64 |= part_type((gpucl_type)options->types.items[i].number) == GPUCL_FLOAT64;
     for (size_t i = 0; i < count; i++) {
         const char *text = input_text(options, i);
         if (format_of_path(text) != FORMAT_NONE && !load_file(job->context, text, &values[i], &has_float64))

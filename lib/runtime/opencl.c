@@ -102,6 +102,8 @@ gpucl_status gpucl_array_from_buffer(gpucl_context *context, cl_mem buffer, gpuc
 
     status = layout_from_caller(type, shape, rank, strides, &layout);
     if (status == GPUCL_OK)
+        status = offset_from_caller(type, offset, &offset);
+    if (status == GPUCL_OK)
         status = inspect_buffer((opencl_queue *)context->backend, buffer, &block.size, &layout.alignment);
     if (status == GPUCL_OK)
         status = array_adopt(context, block, offset, &layout, array);
@@ -128,7 +130,7 @@ gpucl_status gpucl_array_buffer(gpucl_array *array, cl_mem *buffer, int64_t *off
         if (array->storage->owner == STORAGE_POOLED)
             array->storage->owner = STORAGE_EXPORTED;
         *buffer = (cl_mem)array->storage->block.memory;
-        *offset = array->offset;
+        *offset = array->offset / type_parts(gpucl_array_type(array));
     }
     return context_leave(array->context, status);
 }

@@ -38,6 +38,46 @@ TestEach(arrays, views_read_and_write_their_own_elements)
     HOLDS(backwards, -1, -2, -3, -4);
 }
 
+TestEach(arrays, a_complex_number_is_one_element)
+{
+    const float parts[] = {0, -0.5F, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5};
+    gpucl_array *array, *column, *made;
+    float out[4];
+
+    OK(gpucl_array_upload(gpu, gpucl_host_array(GPUCL_COMPLEX64, parts, GPUCL_SHAPE(2, 3), NULL), &array));
+    cr_assert(gpucl_array_type(array) == GPUCL_COMPLEX64 && gpucl_array_rank(array) == 2);
+    cr_assert(gpucl_array_strides(array)[0] == 3 && gpucl_array_strides(array)[1] == 1);
+    cr_assert_eq(gpucl_array_size(array), sizeof parts);
+    OK(gpucl_array_view(array, 5, GPUCL_SHAPE(2), (int64_t[]){-3}, &column));
+    cr_assert_eq(gpucl_array_strides(column)[0], -3);
+    OK(gpucl_array_read(column, out, sizeof out));
+    cr_assert_arr_eq(out, ((float[]){5, -5, 2, -2}), sizeof out);
+
+    FAILS(gpucl_array_read(column, out, 8), GPUCL_ERROR_ARGUMENT, "16 bytes of complex64");
+    FAILS(gpucl_array_view(array, 5, GPUCL_SHAPE(2), NULL, &made), GPUCL_ERROR_ARGUMENT,
+          "elements 0 to 1 from offset 5, and the array 0 to 5");
+    FAILS(gpucl_array_view(array, INT64_MIN, GPUCL_SHAPE(2), NULL, &made), GPUCL_ERROR_ARGUMENT, "outside");
+    FAILS(gpucl_array_view(array, 0, GPUCL_SHAPE(2), (int64_t[]){INT64_MIN}, &made), GPUCL_ERROR_ARGUMENT,
+          "strides");
+    FAILS(gpucl_array_create(gpu, GPUCL_COMPLEX128, GPUCL_SHAPE(1, 1, 1, 1, 1, 1, 1, 1), &made),
+          GPUCL_ERROR_ARGUMENT, "at most 7 axes");
+}
+
+TestEach(arrays, every_type_has_its_name_and_size)
+{
+    const size_t sizes[] = {4, 8, 1, 1, 1, 2, 2, 4, 4, 8, 2, 8, 8, 16};
+
+    for (gpucl_type type = GPUCL_FLOAT32; type <= GPUCL_COMPLEX128; type++) {
+        gpucl_type named;
+        gpucl_array *array;
+
+        OK(gpucl_type_from_name(gpucl_type_name(type), &named));
+        OK(gpucl_array_create(gpu, named, GPUCL_SCALAR, &array));
+        cr_assert(gpucl_array_type(array) == type && gpucl_array_rank(array) == 0);
+        cr_assert(gpucl_array_size(array) == sizes[type] && gpucl_type_size(type) == sizes[type]);
+    }
+}
+
 TestEach(arrays, bad_requests_are_refused)
 {
     gpucl_array *array = twelve(gpu), *made;
@@ -50,7 +90,7 @@ TestEach(arrays, bad_requests_are_refused)
     FAILS(gpucl_array_view(array, 0, GPUCL_SHAPE(5), (int64_t[]){INT64_MIN / 2}, &made), GPUCL_ERROR_ARGUMENT,
           "strides");
     FAILS(gpucl_array_read(array, out, sizeof out), GPUCL_ERROR_ARGUMENT, "48 bytes");
-    FAILS(gpucl_array_create(gpu, (gpucl_type)10, GPUCL_SHAPE(1), &made), GPUCL_ERROR_ARGUMENT, "type");
+    FAILS(gpucl_array_create(gpu, (gpucl_type)14, GPUCL_SHAPE(1), &made), GPUCL_ERROR_ARGUMENT, "type");
     FAILS(gpucl_array_create(gpu, GPUCL_INT8, GPUCL_SHAPE(2, -1), &made), GPUCL_ERROR_ARGUMENT, "-1");
     FAILS(gpucl_array_create(gpu, GPUCL_INT8, GPUCL_SHAPE(INT64_MAX, 4), &made), GPUCL_ERROR_MEMORY, "large");
     FAILS(gpucl_array_create(gpu, GPUCL_INT64, GPUCL_SHAPE(1 << 24, 1 << 24), &made), GPUCL_ERROR_MEMORY,

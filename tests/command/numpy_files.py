@@ -69,7 +69,7 @@ class NumpyFiles(unittest.TestCase):
         self.assert_same(self.result(COPY, [empty], "--output 3,0,0"), empty)
 
     def test_types_that_gpucl_does_not_hold(self):
-        causes = {"complex64": "complex", "object": "objects", "float16": "float16", "uint64": "uint64",
+        causes = {"clongdouble": "complex256", "object": "objects", "longdouble": "float128",
                   "U3": "strings", "datetime64[s]": "dates", "i4,f8": "structured"}
         for name, cause in causes.items():
             run = self.start(COPY, [np.zeros(2, name)], "--output 1")

@@ -34,7 +34,7 @@ Test(options, malformed_ones_give_status_2)
         {"run twice.js --output 1 --precision half", "single|double"},
         {"run twice.js --output 1 --math stric", "standard|strict|fast"},
         {"run twice.js --output 1 --bounds mirror", "error|zero|clamp|wrap"},
-        {"run twice.js --output 1 --type complex64", "complex64"},
+        {"run twice.js --output 1 --type complex32", "complex32"},
         {"run twice.js --output 1 --reduce mean", "sum|min|max"},
         {"run twice.js --output 1 --constant n", "NAME=VALUE"},
         {"run twice.js --output 1 --alias =twice", "NAME=FUNCTION"},

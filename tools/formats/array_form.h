@@ -10,6 +10,12 @@ typedef struct array_form {
     int64_t shape[GPUCL_MAX_RANK];
 } array_form;
 
+/* The type of a complex number's two parts. Any other type is its own. */
+static inline gpucl_type part_type(gpucl_type type)
+{
+    return type == GPUCL_COMPLEX64 ? GPUCL_FLOAT32 : type == GPUCL_COMPLEX128 ? GPUCL_FLOAT64 : type;
+}
+
 array_form form_of(const gpucl_array *array);
 
 /* The number of elements, or -1 if their bytes cannot be counted in 63 bits. */

@@ -18,7 +18,28 @@ typedef struct listing {
     bool breaks_lines, is_shortened;
 } listing;
 
-static void print_real(double value, bool is_single)
+enum { HALF_FRACTION_BITS = 10, HALF_BIAS = 15 };
+
+static double half_value(uint16_t bits)
+{
+    int exponent = bits >> HALF_FRACTION_BITS & 0x1f, fraction = bits & 0x3ff;
+    double size = exponent == 0x1f ? (fraction ? NAN : INFINITY)
+                                   : ldexp(exponent ? fraction + 0x400 : 2 * fraction,
+                                           exponent - HALF_BIAS - HALF_FRACTION_BITS);
+
+    return bits >> 15 ? -size : size;
+}
+
+static double rounded_to(gpucl_type type, double value)
+{
+    if (type != GPUCL_FLOAT16)
+        return type == GPUCL_FLOAT32 ? (float)value : value;
+
+    double step = ldexp(1, (int)fmax(logb(value), 1 - HALF_BIAS) - HALF_FRACTION_BITS);
+    return rint(value / step) * step;
+}
+
+static void print_real(double value, gpucl_type type)
 {
     char text[32];
 
@@ -30,11 +51,11 @@ static void print_real(double value, bool is_single)
         printf("%.0f", value);
         return;
     }
-    /* Readers of JSON go through binary64, so a single-precision number is tested that way. */
-    for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+    /* Readers of JSON go through binary64, so a narrower number is tested that way. */
+    int least_digits = type == GPUCL_FLOAT64 ? DBL_DIG : type == GPUCL_FLOAT32 ? FLT_DIG : 1;
+    for (int digits = least_digits; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
-        double read_back = strtod(text, NULL);
-        if ((is_single ? (float)read_back : read_back) == value)
+        if (rounded_to(type, strtod(text, NULL)) == value)
             break;
     }
     fputs(text, stdout);
@@ -43,8 +64,17 @@ static void print_real(double value, bool is_single)
 static void print_element(gpucl_type type, const void *elements, int64_t i)
 {
     switch (type) {
-    case GPUCL_FLOAT32: print_real(((const float *)elements)[i], true); break;
-    case GPUCL_FLOAT64: print_real(((const double *)elements)[i], false); break;
+    case GPUCL_FLOAT32: print_real(((const float *)elements)[i], type); break;
+    case GPUCL_FLOAT64: print_real(((const double *)elements)[i], type); break;
+    case GPUCL_FLOAT16: print_real(half_value(((const uint16_t *)elements)[i]), type); break;
+    case GPUCL_COMPLEX64:
+    case GPUCL_COMPLEX128:
+        for (int part = 0; part < 2; part++) {
+            fputs(part ? ", " : "[", stdout);
+            print_element(part_type(type), elements, 2 * i + part);
+        }
+        putchar(']');
+        break;
     case GPUCL_BOOL: fputs(((const uint8_t *)elements)[i] ? "true" : "false", stdout); break;
     case GPUCL_INT8: printf("%d", ((const int8_t *)elements)[i]); break;
     case GPUCL_UINT8: printf("%d", ((const uint8_t *)elements)[i]); break;
@@ -53,6 +83,7 @@ static void print_element(gpucl_type type, const void *elements, int64_t i)
     case GPUCL_INT32: printf("%" PRId32, ((const int32_t *)elements)[i]); break;
     case GPUCL_UINT32: printf("%" PRIu32, ((const uint32_t *)elements)[i]); break;
     case GPUCL_INT64: printf("%" PRId64, ((const int64_t *)elements)[i]); break;
+    case GPUCL_UINT64: printf("%" PRIu64, ((const uint64_t *)elements)[i]); break;
     }
 }
 

@@ -57,7 +57,7 @@ static bool take_string(header_parser *parser, char *out, size_t capacity)
     return true;
 }
 
-/* NumPy's letter for a type is the first of its name: f, i, u or b. */
+/* NumPy's letter for a type is the first of its name: f, c, i, u or b. */
 static char kind_of(gpucl_type type)
 {
     return gpucl_type_name(type)[0];
@@ -68,10 +68,9 @@ static bool refuse_type(const npy_reader *reader, char kind, size_t size)
     const char *path = reader->path;
 
     switch (kind) {
-    case 'c': return FAIL("%s holds complex numbers: save the real and imaginary parts as two arrays", path);
+    case 'c': return FAIL("%s holds complex%zu: convert it to complex64 or complex128", path, 8 * size);
     case 'O': return FAIL("%s holds Python objects, not numbers: convert it with astype(float)", path);
     case 'f': return FAIL("%s holds float%zu: convert it to float32 or float64", path, 8 * size);
-    case 'u': return FAIL("%s holds uint%zu: convert it to int64 or float64", path, 8 * size);
     case 'S':
     case 'U': return FAIL("%s holds strings, not numbers", path);
     case 'M':
@@ -231,13 +230,14 @@ static void reverse_bytes(unsigned char *bytes, size_t size)
 
 static bool read_next(const npy_reader *reader, unsigned char *out, size_t count)
 {
-    size_t size = gpucl_type_size(reader->form.type);
+    size_t size = count * gpucl_type_size(reader->form.type);
+    size_t part_size = gpucl_type_size(part_type(reader->form.type));
 
-    if (!read_exactly(reader, out, count * size))
+    if (!read_exactly(reader, out, size))
         return false;
     if (reader->is_swapped)
-        for (size_t i = 0; i < count; i++)
-            reverse_bytes(out + i * size, size);
+        for (size_t at = 0; at < size; at += part_size)
+            reverse_bytes(out + at, part_size);
     if (reader->form.type == GPUCL_BOOL)
         for (size_t i = 0; i < count; i++)
             out[i] = out[i] != 0;

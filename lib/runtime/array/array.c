@@ -16,6 +16,8 @@ static gpucl_status array_over(gpucl_context *context, storage *storage, int64_t
     *array = (gpucl_array){.context = context, .storage = storage, .offset = offset, .layout = *layout};
     array->layout.alignment =
         alignment_of_bytes((uintptr_t)offset * element_size(layout->element) | (uintptr_t)storage->alignment);
+    for (int i = 0; i < layout_user_rank(layout); i++)
+        array->user_strides[i] = layout->is_complex ? layout->strides[i] / 2 : layout->strides[i];
     array->may_repeat = layout_may_repeat(layout);
     array->fills_storage = !array->may_repeat && layout_bytes(layout) == storage->size;
     chain_init(&array->link);
@@ -49,8 +51,8 @@ static void note_array_bytes(gpucl_context *context)
 gpucl_status array_promise(gpucl_context *context, const array_layout *layout, gpucl_array **out)
 {
     array_layout dense;
-    gpucl_status status =
-        layout_from_caller((gpucl_type)layout->element, layout->shape, (size_t)layout->rank, NULL, &dense);
+    gpucl_status status = layout_from_caller(layout_type(layout), layout->shape,
+                                             (size_t)layout_user_rank(layout), NULL, &dense);
 
     if (status == GPUCL_OK)
         status = check_buffer_size(&context->backend->device, layout_bytes(&dense));
@@ -83,13 +85,15 @@ gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, 
 static gpucl_status check_within(element_range allowed, int64_t offset, const array_layout *layout)
 {
     element_range range = layout_range(layout);
+    int parts = type_parts(layout_type(layout));
 
     if (range.low == range.end || (offset >= allowed.low - range.low && offset <= allowed.end - range.end))
         return GPUCL_OK;
     return FAIL(GPUCL_ERROR_ARGUMENT,
                 "the view is outside its array: it spans elements %" PRId64 " to %" PRId64
                 " from offset %" PRId64 ", and the array %" PRId64 " to %" PRId64,
-                range.low, range.end - 1, offset, allowed.low, allowed.end - 1);
+                range.low / parts, range.end / parts - 1, offset / parts, allowed.low / parts,
+                allowed.end / parts - 1);
 }
 
 gpucl_status array_adopt(gpucl_context *context, memory_block block, int64_t offset,
@@ -325,6 +329,8 @@ gpucl_status gpucl_array_view(gpucl_array *array, int64_t offset, const int64_t 
         return status;
     status = layout_from_caller(gpucl_array_type(array), shape, rank, strides, &layout);
     if (status == GPUCL_OK)
+        status = offset_from_caller(gpucl_array_type(array), offset, &offset);
+    if (status == GPUCL_OK)
         status = array_share(array, offset, &layout, view);
     return leave_with_array(array->context, status, view);
 }
@@ -358,12 +364,12 @@ void gpucl_array_release(gpucl_array *array)
 
 gpucl_type gpucl_array_type(const gpucl_array *array)
 {
-    return array ? (gpucl_type)array->layout.element : GPUCL_FLOAT32;
+    return array ? layout_type(&array->layout) : GPUCL_FLOAT32;
 }
 
 size_t gpucl_array_rank(const gpucl_array *array)
 {
-    return array ? (size_t)array->layout.rank : 0;
+    return array ? (size_t)layout_user_rank(&array->layout) : 0;
 }
 
 const int64_t *gpucl_array_shape(const gpucl_array *array)
@@ -373,7 +379,7 @@ const int64_t *gpucl_array_shape(const gpucl_array *array)
 
 const int64_t *gpucl_array_strides(const gpucl_array *array)
 {
-    return array ? array->layout.strides : NULL;
+    return array ? array->user_strides : NULL;
 }
 
 size_t gpucl_array_size(const gpucl_array *array)

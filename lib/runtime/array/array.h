@@ -30,8 +30,9 @@ struct gpucl_array {
     chain link;
     gpucl_context *context;
     storage *storage;
-    int64_t offset; /* of the first element, in elements */
+    int64_t offset; /* of the first element, in elements of the layout */
     array_layout layout;
+    int64_t user_strides[MAX_RANK]; /* these count a complex number as one element */
     bool fills_storage, may_repeat;
 };
 

@@ -26,7 +26,7 @@ static gpucl_status enter_to_copy(const gpucl_array *array, const void *data, si
         return FAIL_NULL("the array");
     if (size != gpucl_array_size(array))
         return FAIL(GPUCL_ERROR_ARGUMENT, "the array holds %zu bytes of %s, but the size given is %zu",
-                    gpucl_array_size(array), element_name(array->layout.element), size);
+                    gpucl_array_size(array), gpucl_type_name(gpucl_array_type(array)), size);
     if (size && !data)
         return FAIL_NULL("the host memory");
     return context_enter(array->context);

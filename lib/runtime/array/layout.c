@@ -11,17 +11,23 @@
 
 enum { OVERLAP_SEARCH_STEPS = 10000 };
 
-static gpucl_status check_shape(const int64_t *shape, size_t rank)
+static gpucl_status check_shape(const array_layout *layout)
 {
+    const int64_t *shape = layout->shape;
     int64_t count = 1;
 
-    for (size_t i = 0; i < rank; i++) {
+    for (int i = 0; i < layout->rank; i++) {
         if (shape[i] < 0)
-            return FAIL(GPUCL_ERROR_ARGUMENT, "axis %zu of the shape is %" PRId64, i, shape[i]);
+            return FAIL(GPUCL_ERROR_ARGUMENT, "axis %d of the shape is %" PRId64, i, shape[i]);
         if (__builtin_mul_overflow(count, shape[i] ? shape[i] : 1, &count) || count > MAX_ELEMENTS)
             return FAIL(GPUCL_ERROR_MEMORY, "an array of more than 2^53 elements is too large for memory");
     }
     return GPUCL_OK;
+}
+
+static gpucl_status fail_strides(void)
+{
+    return FAIL(GPUCL_ERROR_ARGUMENT, "the strides reach past 2^53 elements");
 }
 
 static bool strides_fit(const array_layout *layout)
@@ -36,6 +42,13 @@ static bool strides_fit(const array_layout *layout)
     return true;
 }
 
+gpucl_status layout_check(const array_layout *layout)
+{
+    gpucl_status status = check_shape(layout);
+
+    return status != GPUCL_OK || strides_fit(layout) ? status : fail_strides();
+}
+
 gpucl_status layout_from_caller(gpucl_type type, const int64_t *shape, size_t rank, const int64_t *strides,
                                 array_layout *out)
 {
@@ -43,20 +56,37 @@ gpucl_status layout_from_caller(gpucl_type type, const int64_t *shape, size_t ra
         return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not an element type", (int)type);
     if (rank > MAX_RANK)
         return FAIL(GPUCL_ERROR_ARGUMENT, "an array needs a shape of at most %d axes", MAX_RANK);
+    if (rank == MAX_RANK && type_is_complex(type))
+        return FAIL(GPUCL_ERROR_ARGUMENT, "a complex array can have at most %d axes", MAX_RANK - 1);
     if (rank && !shape)
         return FAIL_NULL("the shape");
-    gpucl_status status = check_shape(shape, rank);
-    if (status != GPUCL_OK)
-        return status;
 
-    *out = (array_layout){.element = (element_type)type, .rank = (int)rank, .alignment = FULL_ALIGNMENT};
+    bool overflows = false;
+    *out = (array_layout){.element = type_element(type),
+                          .rank = (int)rank,
+                          .alignment = FULL_ALIGNMENT,
+                          .is_complex = type_is_complex(type)};
     for (size_t i = 0; i < rank; i++) {
         out->shape[i] = shape[i];
-        out->strides[i] = strides ? strides[i] : 0;
+        overflows |= strides && __builtin_mul_overflow(strides[i], type_parts(type), &out->strides[i]);
     }
+    if (out->is_complex) {
+        out->shape[out->rank] = 2;
+        out->strides[out->rank++] = 1;
+    }
+    gpucl_status status = check_shape(out);
+    if (status != GPUCL_OK)
+        return status;
     if (!strides)
         layout_make_row_major(out);
-    return strides_fit(out) ? GPUCL_OK : FAIL(GPUCL_ERROR_ARGUMENT, "the strides reach past 2^53 elements");
+    return overflows || !strides_fit(out) ? fail_strides() : GPUCL_OK;
+}
+
+gpucl_status offset_from_caller(gpucl_type type, int64_t offset, int64_t *out)
+{
+    if (__builtin_mul_overflow(offset, type_parts(type), out))
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the offset %" PRId64 " is outside the array", offset);
+    return GPUCL_OK;
 }
 
 void layout_make_row_major(array_layout *layout)
@@ -79,7 +109,8 @@ bool layout_is_row_major(const array_layout *layout)
 
 bool layouts_equal(const array_layout *a, const array_layout *b)
 {
-    if (a->element != b->element || a->rank != b->rank || a->alignment != b->alignment)
+    if (a->element != b->element || a->rank != b->rank || a->alignment != b->alignment ||
+        a->is_complex != b->is_complex)
         return false;
     for (int i = 0; i < a->rank; i++)
         if (a->shape[i] != b->shape[i] || a->strides[i] != b->strides[i])

@@ -2,8 +2,7 @@
 #ifndef GPUCL_RUNTIME_ARRAY_LAYOUT_H
 #define GPUCL_RUNTIME_ARRAY_LAYOUT_H
 
-#include <gpucl/gpucl.h>
-
+#include "runtime/array/type.h"
 #include "translate/request.h"
 
 /* The elements from `low` up to but not including `end`, counted from an array's first. */
@@ -11,9 +10,28 @@ typedef struct element_range {
     int64_t low, end;
 } element_range;
 
-/* Checks a caller's description. The other functions take only layouts that would pass. */
+/* Checks a caller's description, and gives a complex array its axis of parts. The other functions take only
+ * layouts that would pass. */
 gpucl_status layout_from_caller(gpucl_type type, const int64_t *shape, size_t rank, const int64_t *strides,
                                 array_layout *out);
+/* For an offset that a caller counts in values of `type`. */
+gpucl_status offset_from_caller(gpucl_type type, int64_t offset, int64_t *out);
+
+/* The type and the rank as a caller sees them. */
+static inline gpucl_type layout_type(const array_layout *layout)
+{
+    if (layout->is_complex)
+        return layout->element == ELEMENT_F32 ? GPUCL_COMPLEX64 : GPUCL_COMPLEX128;
+    return (gpucl_type)layout->element;
+}
+
+static inline int layout_user_rank(const array_layout *layout)
+{
+    return layout->rank - layout->is_complex;
+}
+
+/* Checks a layout whose shape or strides have been changed. */
+gpucl_status layout_check(const array_layout *layout);
 
 void layout_make_row_major(array_layout *layout);
 bool layout_is_row_major(const array_layout *layout);

@@ -88,6 +88,7 @@ gpucl_status host_array_layout(const gpucl_value *value, bool needs_data, array_
     if (!value->data && needs_data && layout_bytes(out))
         return FAIL_NULL("the host array's data");
     if ((uintptr_t)value->data % element_size(out->element))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the host array is not aligned for %s", element_name(out->element));
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the host array is not aligned for %s",
+                    gpucl_type_name(layout_type(out)));
     return GPUCL_OK;
 }

@@ -16,10 +16,9 @@ gpucl_status check_array(const gpucl_context *context, const gpucl_array *array)
 
 static gpucl_status describe_window(const gpucl_value *value, kernel_input *input)
 {
-    array_layout whole;
     int64_t length = value->length;
 
-    if (input->layout.rank == 0)
+    if (layout_user_rank(&input->layout) == 0)
         return FAIL(GPUCL_ERROR_ARGUMENT, "an array of rank 0 has no rows to be a window of");
     if (length < 0 || (length == 0 && input->layout.shape[0] > 0))
         return FAIL(GPUCL_ERROR_ARGUMENT, "the window is of an array of %" PRId64 " rows", length);
@@ -29,8 +28,7 @@ static gpucl_status describe_window(const gpucl_value *value, kernel_input *inpu
         input->window_first += length;
     input->window_rows = input->layout.shape[0];
     input->layout.shape[0] = length;
-    return layout_from_caller((gpucl_type)input->layout.element, input->layout.shape,
-                              (size_t)input->layout.rank, input->layout.strides, &whole);
+    return layout_check(&input->layout);
 }
 
 static gpucl_status describe_array(const gpucl_context *context, const gpucl_value *value, bool needs_data,
@@ -47,6 +45,8 @@ static gpucl_status describe_array(const gpucl_context *context, const gpucl_val
         input->layout = array->layout;
     input->kind = INPUT_ARRAY;
     input->is_image = value->flags & VALUE_IS_IMAGE;
+    if (input->is_image && input->layout.is_complex)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "an image cannot be of complex numbers");
     if (input->is_image && (input->layout.rank != 3 || input->layout.shape[2] != 4))
         return FAIL(GPUCL_ERROR_ARGUMENT, "an image must have the shape (height, width, 4)");
     return value->flags & VALUE_IS_WINDOW ? describe_window(value, input) : GPUCL_OK;
