@@ -14,8 +14,8 @@ target_link_libraries(gpucl_objects PUBLIC ${system_libraries})
 # A fused multiply-add would change the answers of constant folding and of the C loop.
 target_compile_options(gpucl_objects PRIVATE -ffp-contract=off)
 
-# The C loop is fast only if the compiler vectorises its loops over lanes.
-list(FILTER sources INCLUDE REGEX "^fallback/")
+# The C loop and the array operations are fast only if the compiler vectorises their loops.
+list(FILTER sources INCLUDE REGEX "^(fallback|operations)/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 
 gpucl_add_libraries(gpucl gpucl_objects)

@@ -55,6 +55,20 @@ typedef struct run_arguments {
     double *statistics; /* when profiling, it must live until collect() */
 } run_arguments;
 
+/* A kernel of the library's own OpenCL C. The texts are the program's key, and need not outlive the call. */
+typedef struct own_kernel {
+    const char *source, *options, *name;
+    int group_size;
+} own_kernel;
+
+typedef struct own_argument {
+    enum { ARGUMENT_MEMORY, ARGUMENT_LONG, ARGUMENT_BYTES } kind;
+    device_memory *memory; /* may be NULL */
+    int64_t number;
+    const void *bytes;
+    size_t size;
+} own_argument;
+
 typedef struct backend {
     const struct backend_ops *ops;
     bool went_backwards; /* the last large run did */
@@ -95,6 +109,9 @@ typedef struct backend_ops {
     gpucl_status (*warm_up)(backend *backend, executable *executable, bool reports_progress);
     void (*unload)(backend *backend, executable *executable);
     gpucl_status (*run)(backend *backend, executable *executable, const run_arguments *arguments);
+    /* Builds the program if it is new, and queues the groups. The C loop has no such function. */
+    gpucl_status (*launch_own)(backend *backend, const own_kernel *kernel, int64_t group_count,
+                               const own_argument *arguments, size_t argument_count, double *statistics);
 
     /* Records start clear. `*all` is the host's copy of all of them. Those asked for are up to date there
      * once the queue has passed this point. */

@@ -42,7 +42,7 @@ typedef struct loaded_plan {
 } loaded_plan;
 
 /* POCL aborts at the launch of a kernel that has too much local memory. */
-static gpucl_status check_limits(opencl_queue *queue, const loaded_launch *launch)
+gpucl_status opencl_check_limits(opencl_queue *queue, cl_kernel kernel, int wanted_group_size)
 {
     const gpucl_device *device = &queue->base.device;
     size_t group_size = 0;
@@ -52,20 +52,20 @@ static gpucl_status check_limits(opencl_queue *queue, const loaded_launch *launc
     if (strstr(device->platform, "NVIDIA"))
         return GPUCL_OK;
 
-    cl_int error = cl.GetKernelWorkGroupInfo(launch->kernel, queue->device, CL_KERNEL_WORK_GROUP_SIZE,
+    cl_int error = cl.GetKernelWorkGroupInfo(kernel, queue->device, CL_KERNEL_WORK_GROUP_SIZE,
                                              sizeof group_size, &group_size, NULL);
 
     if (error == CL_SUCCESS)
-        error = cl.GetKernelWorkGroupInfo(launch->kernel, queue->device, CL_KERNEL_LOCAL_MEM_SIZE,
-                                          sizeof needed, &needed, NULL);
+        error = cl.GetKernelWorkGroupInfo(kernel, queue->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof needed,
+                                          &needed, NULL);
     if (error == CL_SUCCESS)
         error = cl.GetDeviceInfo(queue->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof offered, &offered, NULL);
     if (error != CL_SUCCESS)
         return opencl_status(error, "a query of the kernel's limits");
-    if (group_size < (size_t)launch->planned->group_size)
+    if (group_size < (size_t)wanted_group_size)
         return FAIL(GPUCL_ERROR_INTERNAL,
                     "%s refuses gpucl's schedule: it needs groups of %d, and the limit is %zu", device->name,
-                    launch->planned->group_size, group_size);
+                    wanted_group_size, group_size);
     if (needed > offered)
         return FAIL(GPUCL_ERROR_INTERNAL, "%s refuses gpucl's schedule: it needs %zu bytes of local memory",
                     device->name, (size_t)needed);
@@ -90,7 +90,8 @@ static gpucl_status load_launch(opencl_queue *queue, const plan *plan, loaded_pl
                               .arguments = calloc(planned->parameter_count + 1, sizeof(argument)),
                               .packed = calloc(planned->packed_count, sizeof(cl_long)),
                               .pace = pace_estimate(&queue->base.device, plan, planned)};
-    return launch->arguments && launch->packed ? check_limits(queue, launch) : FAIL_NO_MEMORY();
+    return launch->arguments && launch->packed ? opencl_check_limits(queue, kernel, planned->group_size)
+                                               : FAIL_NO_MEMORY();
 }
 
 gpucl_status opencl_load_plan(backend *backend, const translate_request *request, const plan *plan,
@@ -98,12 +99,13 @@ gpucl_status opencl_load_plan(backend *backend, const translate_request *request
 {
     opencl_queue *queue = (opencl_queue *)backend;
     loaded_plan *loaded = calloc(1, sizeof *loaded + plan->launch_count * sizeof *loaded->launches);
+    program_text text = {plan->source, plan->build_options, request->natives, request->native_count};
     gpucl_status status = loaded ? GPUCL_OK : FAIL_NO_MEMORY();
 
     if (!loaded)
         return status;
     if (plan->launch_count)
-        status = program_acquire(queue, request, plan, statistics, &loaded->program);
+        status = program_acquire(queue, &text, statistics, &loaded->program);
     while (status == GPUCL_OK && loaded->launch_count < plan->launch_count)
         status = load_launch(queue, plan, loaded);
     if (status == GPUCL_OK)
@@ -288,30 +290,36 @@ static gpucl_status pass_milestone(opencl_queue *queue, cl_event event)
     return opencl_wait_status(error, "a wait for the queue");
 }
 
-static gpucl_status launch_groups(opencl_queue *queue, loaded_launch *launch, const run_arguments *run,
-                                  int64_t first_group, int64_t group_count)
+gpucl_status opencl_enqueue(opencl_queue *queue, cl_kernel kernel, int64_t group_count, int group_size,
+                            double *statistics)
 {
-    size_t local = (size_t)launch->planned->group_size, global = (size_t)group_count * local;
+    size_t local = (size_t)group_size, global = (size_t)group_count * local;
     bool needs_event = queue->base.is_profiling || ++queue->launches_since_milestone >= MILESTONE_INTERVAL;
-    gpucl_status status =
-        set_arguments(queue, launch, run,
-                      run->goes_backwards ? launch->planned->group_count - 1 - first_group : first_group);
     cl_event event = NULL;
-
-    if (status != GPUCL_OK)
-        return status;
-    cl_int error = cl.EnqueueNDRangeKernel(queue->queue, launch->kernel, 1, NULL, &global, &local, 0, NULL,
+    cl_int error = cl.EnqueueNDRangeKernel(queue->queue, kernel, 1, NULL, &global, &local, 0, NULL,
                                            needs_event ? &event : NULL);
+
     if (error != CL_SUCCESS)
         return opencl_launch_status(error, queue->base.device.name);
-
-    run->statistics[GPUCL_LAUNCHES]++;
+    statistics[GPUCL_LAUNCHES]++;
     if (!queue->base.is_profiling)
         return needs_event ? pass_milestone(queue, event) : GPUCL_OK;
     if (queue->timed_count == PROFILE_BACKLOG)
         collect_oldest(queue, PROFILE_BACKLOG / 2);
-    queue->timed[queue->timed_count++] = (struct timed_launch){event, &run->statistics[GPUCL_DEVICE_SECONDS]};
+    queue->timed[queue->timed_count++] = (struct timed_launch){event, &statistics[GPUCL_DEVICE_SECONDS]};
     return GPUCL_OK;
+}
+
+static gpucl_status launch_groups(opencl_queue *queue, loaded_launch *launch, const run_arguments *run,
+                                  int64_t first_group, int64_t group_count)
+{
+    gpucl_status status =
+        set_arguments(queue, launch, run,
+                      run->goes_backwards ? launch->planned->group_count - 1 - first_group : first_group);
+
+    if (status != GPUCL_OK)
+        return status;
+    return opencl_enqueue(queue, launch->kernel, group_count, launch->planned->group_size, run->statistics);
 }
 
 /* A run's way through its launches. */

@@ -103,20 +103,19 @@ static gpucl_status compile(opencl_queue *queue, const char **texts, size_t coun
     return error == CL_BUILD_PROGRAM_FAILURE ? GPUCL_ERROR_KERNEL : opencl_status(error, "clBuildProgram");
 }
 
-static bool has_native(const plan *plan, const native_function *native)
+static bool has_native(const program_text *text, const native_function *native)
 {
-    return strstr(plan->source, native->source);
+    return strstr(text->source, native->source);
 }
 
 /* Builds a program that does nothing, then adds the native functions one by one, to see who is at fault. */
-static gpucl_status blame_others(opencl_queue *queue, const translate_request *request, const plan *plan,
-                                 const char **texts)
+static gpucl_status blame_others(opencl_queue *queue, const program_text *text, const char **texts)
 {
     size_t count = 0;
 
     texts[count++] = "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
                      "kernel void gpucl_nothing(void) {}";
-    gpucl_status status = compile(queue, texts, count, plan->build_options, NULL);
+    gpucl_status status = compile(queue, texts, count, text->options, NULL);
     if (status == GPUCL_ERROR_KERNEL) {
         char advice[512] = "";
 
@@ -125,27 +124,26 @@ static gpucl_status blame_others(opencl_queue *queue, const translate_request *r
         return FAIL(GPUCL_ERROR_DRIVER, "the OpenCL driver cannot build any program. %s\n%s", advice,
                     gpucl_last_error());
     }
-    for (size_t i = 0; status == GPUCL_OK && i < request->native_count; i++) {
-        const native_function *native = &request->natives[i];
+    for (size_t i = 0; status == GPUCL_OK && i < text->native_count; i++) {
+        const native_function *native = &text->natives[i];
 
-        if (!has_native(plan, native))
+        if (!has_native(text, native))
             continue;
         texts[count++] = "\n#line 1\n";
         texts[count++] = native->source;
-        status = compile(queue, texts, count, plan->build_options, NULL);
+        status = compile(queue, texts, count, text->options, NULL);
         if (status == GPUCL_ERROR_KERNEL)
             set_message("the native function '%s' does not compile:\n%s", native->name, gpucl_last_error());
     }
     return status;
 }
 
-static gpucl_status explain_failed_build(opencl_queue *queue, const translate_request *request,
-                                         const plan *plan)
+static gpucl_status explain_failed_build(opencl_queue *queue, const program_text *text)
 {
-    bool has_natives = request->native_count && has_native(plan, &request->natives[0]);
+    bool has_natives = text->native_count && has_native(text, &text->natives[0]);
     char *log = strdup(gpucl_last_error());
-    const char **texts = calloc(1 + 2 * request->native_count, sizeof *texts);
-    gpucl_status status = log && texts ? blame_others(queue, request, plan, texts) : FAIL_NO_MEMORY();
+    const char **texts = calloc(1 + 2 * text->native_count, sizeof *texts);
+    gpucl_status status = log && texts ? blame_others(queue, text, texts) : FAIL_NO_MEMORY();
 
     if (status == GPUCL_OK && has_natives)
         status = FAIL(GPUCL_ERROR_INTERNAL,
@@ -160,8 +158,8 @@ static gpucl_status explain_failed_build(opencl_queue *queue, const translate_re
     return status;
 }
 
-static gpucl_status obtain_handle(opencl_queue *queue, const translate_request *request, const plan *plan,
-                                  double *statistics, built_program *program)
+static gpucl_status obtain_handle(opencl_queue *queue, const program_text *text, double *statistics,
+                                  built_program *program)
 {
     const char *source = program->source;
 
@@ -172,7 +170,7 @@ static gpucl_status obtain_handle(opencl_queue *queue, const translate_request *
     }
     gpucl_status status = compile(queue, &source, 1, program->options, &program->handle);
     if (status == GPUCL_ERROR_KERNEL)
-        status = explain_failed_build(queue, request, plan);
+        status = explain_failed_build(queue, text);
     statistics[GPUCL_BUILD_FAILURES] += status == GPUCL_ERROR_INTERNAL;
     if (status != GPUCL_OK)
         return status;
@@ -181,34 +179,35 @@ static gpucl_status obtain_handle(opencl_queue *queue, const translate_request *
     return GPUCL_OK;
 }
 
-static built_program *find_built(opencl_queue *queue, const plan *plan)
+built_program *program_find(opencl_queue *queue, const program_text *text)
 {
     CHAIN_EACH (node, &queue->programs) {
         built_program *program = CHAIN_ITEM(node, built_program);
 
-        if (strcmp(program->source, plan->source) == 0 && strcmp(program->options, plan->build_options) == 0)
+        if (strcmp(program->options, text->options) == 0 && strcmp(program->source, text->source) == 0)
             return program;
     }
     return NULL;
 }
 
-gpucl_status program_acquire(opencl_queue *queue, const translate_request *request, const plan *plan,
-                             double *statistics, built_program **out)
+gpucl_status program_acquire(opencl_queue *queue, const program_text *text, double *statistics,
+                             built_program **out)
 {
-    built_program *program = find_built(queue, plan);
+    built_program *program = program_find(queue, text);
 
     if (program) {
         chain_remove(&program->link);
     } else {
-        size_t source_size = strlen(plan->source) + 1, options_size = strlen(plan->build_options) + 1;
+        size_t source_size = strlen(text->source) + 1, options_size = strlen(text->options) + 1;
 
         program = calloc(1, sizeof *program + source_size + options_size);
         if (!program)
             return FAIL_NO_MEMORY();
-        memcpy(program->source, plan->source, source_size);
-        program->options = memcpy(program->source + source_size, plan->build_options, options_size);
+        chain_init(&program->kernels);
+        memcpy(program->source, text->source, source_size);
+        program->options = memcpy(program->source + source_size, text->options, options_size);
 
-        gpucl_status status = obtain_handle(queue, request, plan, statistics, program);
+        gpucl_status status = obtain_handle(queue, text, statistics, program);
         if (status != GPUCL_OK) {
             free(program);
             return status;
@@ -223,6 +222,10 @@ gpucl_status program_acquire(opencl_queue *queue, const translate_request *reque
 static void program_destroy(built_program *program)
 {
     chain_remove(&program->link);
+    CHAIN_EACH (node, &program->kernels) {
+        cl.ReleaseKernel(CHAIN_ITEM(node, kept_kernel)->handle);
+        free(CHAIN_ITEM(node, kept_kernel));
+    }
     cl.ReleaseProgram(program->handle);
     free(program->warm_versions);
     free(program);

@@ -104,6 +104,7 @@ static const backend_ops opencl_ops = {
     .warm_up = opencl_warm_up,
     .unload = opencl_unload,
     .run = opencl_run,
+    .launch_own = opencl_launch_own,
     .fetch_records = opencl_fetch_records,
     .clear_record = opencl_clear_record,
     .finish = opencl_finish,

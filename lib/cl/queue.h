@@ -77,6 +77,14 @@ gpucl_status opencl_load_plan(backend *backend, const translate_request *request
 gpucl_status opencl_warm_up(backend *backend, executable *executable, bool reports_progress);
 void opencl_unload(backend *backend, executable *executable);
 gpucl_status opencl_run(backend *backend, executable *executable, const run_arguments *arguments);
+gpucl_status opencl_check_limits(opencl_queue *queue, cl_kernel kernel, int wanted_group_size);
+/* The kernel's arguments are set. */
+gpucl_status opencl_enqueue(opencl_queue *queue, cl_kernel kernel, int64_t group_count, int group_size,
+                            double *statistics);
 void opencl_collect(backend *backend);
+
+/* own_kernels.c */
+gpucl_status opencl_launch_own(backend *backend, const own_kernel *kernel, int64_t group_count,
+                               const own_argument *arguments, size_t argument_count, double *statistics);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "os/thread.h"
+#include "os/thread_pool.h"
 #include "runtime/failures.h"
 #include "runtime/kernel/library.h"
 #include "runtime/pool.h"
@@ -47,6 +48,8 @@ struct gpucl_context {
     chain accounts; /* when profiling: of groups, and of kernels that have been released */
     char *profile;  /* the last table */
     bool prints_profile;
+
+    thread_pool *host_threads; /* made for the first array operation that the host shares out */
 
     fusing fusing;
     struct backlog *backlog;               /* made for the first run that is held back */

@@ -82,6 +82,7 @@ void gpucl_context_destroy(gpucl_context *context)
         array_destroy(CHAIN_ITEM(node, gpucl_array));
     failures_destroy(&context->failures);
     accounts_destroy(context);
+    thread_pool_destroy(context->host_threads);
     free(context->profile);
     free(context->call_lists);
     pool_trim(&context->pool);

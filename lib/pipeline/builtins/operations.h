@@ -1,0 +1,17 @@
+/* The array operations, as members of `gpu`. */
+#ifndef GPUCL_PIPELINE_BUILTINS_OPERATIONS_H
+#define GPUCL_PIPELINE_BUILTINS_OPERATIONS_H
+
+#include "pipeline/host.h"
+
+/* Lends the call's argument as an array of any strides. Numbers and lists are float64. */
+gpucl_array *operand_array(host *host, host_call call, size_t index);
+
+/* An axis as the C API takes it, which checks it against the array. */
+int operand_axis(host *host, host_value axis);
+
+/* Checks an operation's status, and gives its array as a value. `object` is a new HOST_ARRAY, made before the
+ * operation so that no failure can lose the array. */
+host_value operation_value(host *host, host_object *object, gpucl_status status, gpucl_array *made);
+
+#endif
