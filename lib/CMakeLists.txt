@@ -17,6 +17,9 @@ target_compile_options(gpucl_objects PRIVATE -ffp-contract=off)
 # The C loop and the array operations are fast only if the compiler vectorises their loops.
 list(FILTER sources INCLUDE REGEX "^(fallback|operations)/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+# No answer of an FFT is exact, and fused multiply-adds make it both faster and closer.
+list(FILTER sources INCLUDE REGEX "^operations/fft/host/")
+set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 
 gpucl_add_libraries(gpucl gpucl_objects)
 target_link_libraries(gpucl_shared PRIVATE ${system_libraries})

@@ -1,0 +1,10 @@
+/* Tiles in double precision, for x86 processors with AVX2. */
+#include "operations/fft/host/tile.h"
+
+#ifdef __x86_64__
+#define TILE_LOOPS fft_avx2_double
+#define IS_DOUBLE 1
+#define VECTOR_BYTES 32
+#define INSTRUCTIONS "avx2,fma"
+#include "operations/fft/host/loops.h"
+#endif
