@@ -2,6 +2,7 @@
  * axes, it goes by tiles, so that both are touched a cache line at a time. */
 #include "operations/copy.h"
 
+#include <gpucl/operations.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -270,4 +271,54 @@ gpucl_status operation_dense(operation *op, const gpucl_array *array, const gpuc
         return status;
     *out = copy;
     return operation_copy(op, copy, array);
+}
+
+static gpucl_status check_copy(const gpucl_array *to, const gpucl_array *from)
+{
+    if (!from)
+        return FAIL_NULL("the array to copy from");
+    if (gpucl_array_type(to) != gpucl_array_type(from))
+        return FAIL(GPUCL_ERROR_ARGUMENT, "cannot copy %s into an array of %s: a kernel can convert it",
+                    gpucl_type_name(gpucl_array_type(from)), gpucl_type_name(gpucl_array_type(to)));
+    if (to->layout.rank != from->layout.rank ||
+        memcmp(to->layout.shape, from->layout.shape, (size_t)to->layout.rank * sizeof *to->layout.shape) != 0)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "cannot copy between arrays of different shapes");
+    if (to->may_repeat)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "cannot copy into a view whose elements may share memory");
+    return GPUCL_OK;
+}
+
+/* Arrays that overlap go by way of a third. */
+static gpucl_status copy_into(operation *op, const gpucl_array *to, const gpucl_array *from)
+{
+    gpucl_array *between;
+
+    if (to->storage->block.memory != from->storage->block.memory ||
+        !layouts_may_overlap(&to->layout, to->offset, &from->layout, from->offset))
+        return operation_copy(op, to, from);
+    gpucl_status status = operation_create(op, &from->layout, &between);
+    if (status == GPUCL_OK)
+        status = operation_copy(op, between, from);
+    return status == GPUCL_OK ? operation_copy(op, to, between) : status;
+}
+
+gpucl_status gpucl_array_copy(gpucl_array *to, const gpucl_array *from)
+{
+    operation op;
+    gpucl_status status = operation_begin_in_place(&op, "copy", to);
+
+    if (status != GPUCL_OK)
+        return status;
+    status = check_copy(to, from);
+    if (status != GPUCL_OK)
+        return operation_end(&op, status, NULL);
+    /* A spoilt source spoils the copy, as it would a kernel's output. */
+    status = operation_overwrite(&op, to);
+    if (status == GPUCL_OK)
+        status = operation_read(&op, from);
+    if (status == GPUCL_OK)
+        status = operation_overwritten(&op, to, copy_into(&op, to, from));
+    else
+        history_merge(&op.context->failures, &to->storage->history, &op.history);
+    return operation_end(&op, status, NULL);
 }

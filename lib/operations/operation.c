@@ -63,7 +63,7 @@ gpucl_status operation_end(operation *op, gpucl_status status, gpucl_array *made
     status = unmap_all(op, status);
     if (status == GPUCL_OK && made) {
         history_merge(&op->context->failures, &made->storage->history, &op->history);
-        if (made->storage->references == 1)
+        if (op->has_read)
             op->statistics[GPUCL_BYTES_WRITTEN] += (double)layout_bytes(&made->layout);
         chain_remove(&made->link);
         array_publish(made);
@@ -85,8 +85,36 @@ gpucl_status operation_read(operation *op, const gpucl_array *array)
     history_merge(failures, &op->history, &array->storage->history);
     if (history_is_known_spoilt(failures, &op->history))
         return history_report(failures, &op->history);
+    op->has_read = true;
     op->statistics[GPUCL_BYTES_READ] += (double)layout_bytes(&array->layout);
     return array_prepare(array, false);
+}
+
+gpucl_status operation_settle(operation *op, const gpucl_array *array)
+{
+    failures *failures = &op->context->failures;
+    const history *history = &array->storage->history;
+    gpucl_status status =
+        history_is_unsettled(failures, history) ? context_await(op->context, history) : GPUCL_OK;
+
+    return status == GPUCL_OK ? history_report(failures, history) : status;
+}
+
+gpucl_status operation_overwrite(operation *op, const gpucl_array *array)
+{
+    array_catch_up(array, true);
+    op->statistics[GPUCL_BYTES_WRITTEN] += (double)layout_bytes(&array->layout);
+    return array_prepare(array, true);
+}
+
+gpucl_status operation_overwritten(operation *op, const gpucl_array *array, gpucl_status status)
+{
+    if (status == GPUCL_OK)
+        array_replaced(array);
+    else
+        history_spoil(&op->context->failures, &op->history, status);
+    history_merge(&op->context->failures, &array->storage->history, &op->history);
+    return status;
 }
 
 static gpucl_status keep(operation *op, gpucl_status status, gpucl_array **made)
@@ -96,9 +124,14 @@ static gpucl_status keep(operation *op, gpucl_status status, gpucl_array **made)
     return status;
 }
 
+/* array_allocate() may queue held runs to make room, and they must not meet mapped memory. */
 gpucl_status operation_create(operation *op, const array_layout *layout, gpucl_array **out)
 {
-    return keep(op, array_allocate(op->context, layout, out), out);
+    if (op->mappings.next == &op->mappings)
+        return keep(op, array_allocate(op->context, layout, out), out);
+
+    gpucl_status status = keep(op, array_promise(op->context, layout, out), out);
+    return status == GPUCL_OK ? array_prepare(*out, true) : status;
 }
 
 gpucl_status operation_scratch(operation *op, element_type element, int64_t count, gpucl_array **out)
@@ -128,12 +161,19 @@ void operation_drop(operation *op, gpucl_array *array)
 
 gpucl_status operation_axis(const operation *op, const array_layout *layout, int axis, int *out)
 {
-    int rank = layout->rank - layout->is_complex;
+    int rank = layout_user_rank(layout);
 
     if (axis < -rank || axis >= rank)
         return FAIL(GPUCL_ERROR_ARGUMENT, "%s was given axis %d, but the array has %d ax%cs", op->name, axis,
                     rank, rank == 1 ? 'i' : 'e');
     *out = axis < 0 ? axis + rank : axis;
+    return GPUCL_OK;
+}
+
+gpucl_status operation_require_order(const operation *op, const gpucl_array *array)
+{
+    if (array->layout.is_complex)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "%s cannot take complex numbers, which have no order", op->name);
     return GPUCL_OK;
 }
 
@@ -151,7 +191,7 @@ gpucl_status operation_launch(operation *op, own_kernel kernel, int64_t group_co
     return backend->ops->launch_own(backend, &kernel, group_count, arguments, argument_count, op->statistics);
 }
 
-/* A later array of the same storage may be written, so every mapping but a foreign input's allows that. */
+/* Another array of the same storage may be written later, so the pool's memory is always mapped for that. */
 static gpucl_status add_mapping(operation *op, const storage *storage, bool is_written, mapping **out)
 {
     backend *backend = op->context->backend;

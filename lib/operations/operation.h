@@ -27,6 +27,7 @@ typedef struct operation {
     double *statistics; /* its row of the profile */
     gpucl_array **result;
     history history; /* of all that it has read */
+    bool has_read;   /* a view has not */
     chain arrays, mappings;
     double host_start; /* when the first of the mappings was made */
 } operation;
@@ -45,6 +46,14 @@ gpucl_status operation_end(operation *op, gpucl_status status, gpucl_array *made
  */
 gpucl_status operation_read(operation *op, const gpucl_array *array);
 
+/* Waits to learn whether a run that went into the array has failed, and returns that failure. The lock is let
+ * go meanwhile, so nothing may have been mapped yet. */
+gpucl_status operation_settle(operation *op, const gpucl_array *array);
+
+/* These go round the writing of a caller's array, which ended in `status`. The second returns that. */
+gpucl_status operation_overwrite(operation *op, const gpucl_array *array);
+gpucl_status operation_overwritten(operation *op, const gpucl_array *array, gpucl_status status);
+
 /* A new row-major array of the type and shape in `layout`, which holds anything. */
 gpucl_status operation_create(operation *op, const array_layout *layout, gpucl_array **out);
 gpucl_status operation_scratch(operation *op, element_type element, int64_t count, gpucl_array **out);
@@ -58,6 +67,9 @@ void operation_drop(operation *op, gpucl_array *array);
 
 /* Turns an axis that may count from the innermost into one from 0, or refuses it. */
 gpucl_status operation_axis(const operation *op, const array_layout *layout, int axis, int *out);
+
+/* Refuses complex numbers. */
+gpucl_status operation_require_order(const operation *op, const gpucl_array *array);
 
 /* ---- On the device ---- */
 
@@ -111,6 +123,11 @@ void operation_share(operation *op, int64_t task_count, operation_task *work, vo
 static inline int64_t smaller(int64_t a, int64_t b)
 {
     return a < b ? a : b;
+}
+
+static inline int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
 }
 
 static inline int64_t divide_up(int64_t count, int64_t size)

@@ -1,6 +1,7 @@
 /* The members of `gpu`. */
 #include <string.h>
 
+#include "pipeline/builtins/operations.h"
 #include "pipeline/kernels/kernels.h"
 
 enum { PROGRAM_BODY, PROGRAM_CONSTANTS };
@@ -142,4 +143,14 @@ const host_builtin gpu_members[] = {{.name = "addFunction", add_function},
                                     {.name = "createKernelMap", create_kernel, true},
                                     {.name = "createPipeline", create_pipeline},
                                     {.name = "save", save},
+                                    {.name = "argsort", call_along_axis, OPERATION_ARGSORT},
+                                    {.name = "compress", call_compress},
+                                    {.name = "cummax", call_along_axis, OPERATION_CUMMAX},
+                                    {.name = "cummin", call_along_axis, OPERATION_CUMMIN},
+                                    {.name = "cumsum", call_along_axis, OPERATION_CUMSUM},
+                                    {.name = "full", call_full},
+                                    {.name = "reshape", call_reshape},
+                                    {.name = "slice", call_slice},
+                                    {.name = "sort", call_along_axis, OPERATION_SORT},
+                                    {.name = "transpose", call_transpose},
                                     {0}};

@@ -1,6 +1,10 @@
 #include "pipeline/builtins/operations.h"
 
+#include <gpucl/operations.h>
+#include <math.h>
 #include <stdio.h>
+
+#include "operations/fill.h"
 
 gpucl_array *operand_array(host *host, host_call call, size_t index)
 {
@@ -29,4 +33,165 @@ host_value operation_value(host *host, host_object *object, gpucl_status status,
     host_check(host, status);
     host_give_array(host, object, made, false);
     return host_value_of(object);
+}
+
+/* The caller may change its own array, and a strided one cannot be handed out, so both are copied first. */
+static host_value view_value(host *host, host_call call, host_object *object, gpucl_status status,
+                             gpucl_array *view)
+{
+    host_value base = host_argument(host, call, 0);
+
+    if (status != GPUCL_OK || view->storage->references == 1)
+        return operation_value(host, object, status, view);
+    host_give_array(host, object, view, true);
+    if (base.kind == HOST_ARRAY && base.object->count)
+        base = base.object->items[0];
+    if (object->kind == HOST_ARRAY)
+        object->is_callers =
+            !layout_is_row_major(&view->layout) || (base.kind == HOST_ARRAY && base.object->is_callers);
+    return host_value_of(object);
+}
+
+static bool is_given(const host *host, host_call call, size_t index)
+{
+    return host_argument(host, call, index).kind != HOST_UNDEFINED;
+}
+
+host_value call_along_axis(host *host, host_call call)
+{
+    static gpucl_status (*const functions[])(const gpucl_array *, int,
+                                             gpucl_array **) = {[OPERATION_CUMSUM] = gpucl_array_cumsum,
+                                                                [OPERATION_CUMMIN] = gpucl_array_cummin,
+                                                                [OPERATION_CUMMAX] = gpucl_array_cummax,
+                                                                [OPERATION_SORT] = gpucl_array_sort,
+                                                                [OPERATION_ARGSORT] = gpucl_array_argsort};
+    int axis = is_given(host, call, 1) ? operand_axis(host, host_argument(host, call, 1)) : -1;
+    gpucl_array *array = operand_array(host, call, 0), *made;
+    host_object *object = host_create(host, HOST_ARRAY, 0);
+    gpucl_status status = functions[call.builtin->code](array, axis, &made);
+
+    return operation_value(host, object, status, made);
+}
+
+host_value call_compress(host *host, host_call call)
+{
+    gpucl_array *mask = operand_array(host, call, 0), *array = operand_array(host, call, 1), *made;
+    host_object *object = host_create(host, HOST_ARRAY, 0);
+
+    /* The program may act on the count, so an earlier failure must end it first. */
+    host_finish_calls(host);
+    gpucl_status status = gpucl_array_compress(mask, array, &made);
+    return operation_value(host, object, status, made);
+}
+
+/* A single number stands for a list of one, as in NumPy. */
+static size_t read_wholes(host *host, host_value list, const char *what, double least, double most,
+                          int64_t out[MAX_RANK])
+{
+    size_t count = list.kind == HOST_LIST ? list.object->count : 1;
+
+    if (count > MAX_RANK)
+        host_fail(host, "an array can have at most %d axes, not %zu", MAX_RANK, count);
+    for (size_t i = 0; i < count; i++)
+        out[i] =
+            host_to_whole(host, list.kind == HOST_LIST ? list.object->items[i] : list, what, least, most);
+    return count;
+}
+
+host_value call_reshape(host *host, host_call call)
+{
+    int64_t shape[MAX_RANK];
+    size_t rank = read_wholes(host, host_argument(host, call, 1), "a length of the shape", -1, 0x1p53, shape);
+    gpucl_array *array = operand_array(host, call, 0), *made;
+    host_object *object = host_create(host, HOST_ARRAY, 0);
+    gpucl_status status = gpucl_array_reshape(array, shape, rank, &made);
+
+    return view_value(host, call, object, status, made);
+}
+
+host_value call_transpose(host *host, host_call call)
+{
+    int64_t given[MAX_RANK];
+    int axes[MAX_RANK];
+    bool has_axes = is_given(host, call, 1);
+    size_t count =
+        has_axes ? read_wholes(host, host_argument(host, call, 1), "an axis", -MAX_RANK, MAX_RANK, given) : 0;
+
+    for (size_t i = 0; i < count; i++)
+        axes[i] = (int)given[i];
+    gpucl_array *array = operand_array(host, call, 0), *made;
+    host_object *object = host_create(host, HOST_ARRAY, 0);
+    gpucl_status status = gpucl_array_transpose(array, has_axes ? axes : NULL, count, &made);
+    return view_value(host, call, object, status, made);
+}
+
+/* An infinity lies past that end. */
+static int64_t slice_number(host *host, host_call call, size_t index, const char *what, int64_t otherwise)
+{
+    host_value value = host_resolve(host, host_argument(host, call, index));
+
+    if (value.kind == HOST_NUMBER && fabs(value.number) > 0x1p53)
+        return value.number > 0 ? INT64_MAX : INT64_MIN;
+    return value.kind == HOST_UNDEFINED ? otherwise : host_to_whole(host, value, what, -0x1p53, 0x1p53);
+}
+
+host_value call_slice(host *host, host_call call)
+{
+    int axis = operand_axis(host, host_argument(host, call, 1));
+    int64_t step = slice_number(host, call, 4, "a slice's step", 1);
+    int64_t start = slice_number(host, call, 2, "a slice's start", step < 0 ? INT64_MAX : 0);
+    int64_t end = slice_number(host, call, 3, "a slice's end", step < 0 ? INT64_MIN : INT64_MAX);
+    gpucl_array *array = operand_array(host, call, 0), *made;
+    host_object *object = host_create(host, HOST_ARRAY, 0);
+    gpucl_status status = gpucl_array_slice(array, axis, start, end, step, &made);
+
+    return view_value(host, call, object, status, made);
+}
+
+static double fill_number(host *host, host_value value)
+{
+    value = host_resolve(host, value);
+    if (value.kind != HOST_NUMBER && value.kind != HOST_BOOLEAN)
+        host_fail(host, "gpu.full() needs a number, or {re, im} for a complex type, not %s",
+                  host_kind_name(value));
+    return value.number;
+}
+
+typedef union complex_parts {
+    float singles[2];
+    double doubles[2];
+} complex_parts;
+
+static gpucl_value fill_value(host *host, host_value value, gpucl_type type, complex_parts *parts)
+{
+    if (value.kind != HOST_RECORD || !type_is_complex(type))
+        return gpucl_number(fill_number(host, value));
+
+    double re = fill_number(host, record_get(value.object, "re")),
+           im = fill_number(host, record_get(value.object, "im"));
+    *parts = type == GPUCL_COMPLEX64 ? (complex_parts){.singles = {(float)re, (float)im}}
+                                     : (complex_parts){.doubles = {re, im}};
+    return gpucl_host_array(type, parts, GPUCL_SCALAR, NULL);
+}
+
+host_value call_full(host *host, host_call call)
+{
+    int64_t shape[MAX_RANK];
+    size_t rank = read_wholes(host, host_argument(host, call, 0), "a length of the shape", 0, 0x1p53, shape);
+    host_value name = host_argument(host, call, 2);
+    gpucl_type type = GPUCL_FLOAT32;
+    complex_parts parts;
+    gpucl_array *made;
+
+    if (name.kind == HOST_STRING)
+        host_check(host, gpucl_type_from_name(host_text(name), &type));
+    else if (name.kind != HOST_UNDEFINED)
+        host_fail(host, "the type must be a name such as \"float32\", not %s", host_kind_name(name));
+
+    gpucl_value value = fill_value(host, host_argument(host, call, 1), type, &parts);
+    host_object *object = host_create(host, HOST_ARRAY, 0);
+    gpucl_status status = full_as_step(host->pipeline->context, type, shape, rank, value,
+                                       &(pipeline_step){.history = &host->history}, &made);
+    host->is_unsettled = true;
+    return operation_value(host, object, status, made);
 }

@@ -14,4 +14,14 @@ int operand_axis(host *host, host_value axis);
  * operation so that no failure can lose the array. */
 host_value operation_value(host *host, host_object *object, gpucl_status status, gpucl_array *made);
 
+enum { OPERATION_CUMSUM, OPERATION_CUMMIN, OPERATION_CUMMAX, OPERATION_SORT, OPERATION_ARGSORT };
+
+/* The builtin's code says which. */
+host_value call_along_axis(host *host, host_call call);
+host_value call_compress(host *host, host_call call);
+host_value call_reshape(host *host, host_call call);
+host_value call_transpose(host *host, host_call call);
+host_value call_slice(host *host, host_call call);
+host_value call_full(host *host, host_call call);
+
 #endif

@@ -1,0 +1,152 @@
+/* Scans on a GPU. Where groups may wait for each other, a long row takes one launch and is read once. */
+#include "operations/group.h"
+#include "operations/scan/scan.h"
+
+extern const char scan_cl[];
+
+enum {
+    FAN_BITS = 5,
+    SHORTEST_COLUMN_CHUNK = 32,
+    LONGEST_COLUMN_CHUNK = 1 << 16,
+    BUSY_ITEMS = 512 /* for each compute unit: enough to hide the memory's latency */
+};
+
+/* NVIDIA's GPUs keep running a group that has started, whatever the others do. */
+static bool lets_groups_wait(const device_figures *device)
+{
+    return device->matrix_units != MATRIX_UNITS_NONE && device->max_group_size >= LARGEST_GROUP;
+}
+
+static element_type total_element(const scan *job)
+{
+    element_type element = job->to->layout.element;
+
+    if (job->kind != REDUCE_SUM || !element_is_float(element))
+        return element_size(element) == 8 ? ELEMENT_U64 : ELEMENT_U32;
+    return element == ELEMENT_F64 ? ELEMENT_F64 : ELEMENT_F32;
+}
+
+/* A tile is about 16 KiB. */
+static int items_for(size_t total_size)
+{
+    return total_size == 4 ? 15 : total_size == 8 ? 9 : 5;
+}
+
+/* With `is_paired`, the two columns are one vector. */
+static group_program scan_program(const operation *op, const scan *job, bool is_paired)
+{
+    group_program program = group_program_for(op, scan_cl);
+    element_type from = job->from->layout.element, total = total_element(job);
+    const char *lanes = is_paired ? "2" : "";
+
+    program_define(&program, "TOTAL=%s%s ITEMS=%d", element_opencl_name(total), lanes,
+                   items_for(element_size(total) << is_paired));
+    if (job->kind != REDUCE_SUM) {
+        program_define_keys(&program, from, scan_order(job));
+        program_define(&program, "FROM=BITS TO=BITS TAKES_MAXIMUM=1");
+    } else if (from == ELEMENT_F16) {
+        program_define(&program, "FROM=ushort TO=ushort IS_HALF=1");
+    } else {
+        program_define(&program, "FROM=%s%s TO=TOTAL IS_BOOL=%d", element_opencl_name(from), lanes,
+                       from == ELEMENT_BOOL);
+    }
+    return program;
+}
+
+/* Launches a kernel whose first argument is `to`, and whose last is the totals. */
+static gpucl_status launch_in_chunks(operation *op, const scan *job, const group_program *program,
+                                     const char *kernel, int64_t group_count, int64_t chunk_count,
+                                     own_argument *arguments, size_t count)
+{
+    gpucl_array *totals = NULL;
+    gpucl_status status = GPUCL_OK;
+
+    if (chunk_count > 1)
+        status = operation_scratch(op, total_element(job), job->outer * chunk_count * job->inner, &totals);
+    if (status == GPUCL_OK && chunk_count > 1) {
+        scan of_totals = scan_of_totals(job, totals, chunk_count);
+
+        arguments[count - 1] = buffer_of(totals);
+        status = program_launch(op, program, kernel, group_count, arguments, count);
+        if (status == GPUCL_OK)
+            status = scan_on_device(op, &of_totals);
+    }
+    arguments[0] = buffer_of(job->to);
+    if (status == GPUCL_OK)
+        status = program_launch(op, program, kernel, group_count, arguments, count);
+    operation_drop(op, totals);
+    return status;
+}
+
+/* The state is a counter, and then for each row a tree with room for twice its leaves. */
+static gpucl_status launch_looking_back(operation *op, const scan *job, const group_program *program,
+                                        int64_t group_count, own_argument *arguments, size_t count)
+{
+    backend *backend = op->context->backend;
+    int64_t words = job->inner * (int64_t)element_size(total_element(job)) / 4;
+    gpucl_array *state;
+    gpucl_status status = operation_scratch(op, ELEMENT_U64, 1 + 2 * words * group_count, &state);
+
+    if (status != GPUCL_OK)
+        return status;
+    arguments[0] = buffer_of(job->to);
+    arguments[count - 1] = buffer_of(state);
+    status = backend->ops->zero(backend, state->storage->block.memory, state->storage->size);
+    if (status == GPUCL_OK)
+        status = program_launch(op, program, "scan_rows", group_count, arguments, count);
+    operation_drop(op, state);
+    return status;
+}
+
+static gpucl_status scan_rows(operation *op, const scan *job)
+{
+    group_program program = scan_program(op, job, job->inner == 2);
+    int64_t tile =
+        (int64_t)program.group_size * items_for(element_size(total_element(job)) * (size_t)job->inner);
+    int64_t chunk_count = divide_up(job->length, tile);
+    int64_t group_count =
+        chunk_count > 1 ? job->outer * chunk_count : divide_up(job->outer, tile / job->length);
+    bool looks_back = chunk_count > 1 && lets_groups_wait(op->device);
+    own_argument arguments[] = {buffer_of(NULL),
+                                buffer_of(job->from),
+                                long_of(job->from->offset / job->inner),
+                                long_of(job->outer * job->length),
+                                long_of(job->length),
+                                long_of(chunk_count),
+                                buffer_of(NULL)};
+    size_t count = sizeof arguments / sizeof *arguments;
+
+    program_define(&program, "HAS_SHORT_ROWS=%d LOOKS_BACK=%d FAN_BITS=%d TOTALS=%s", job->length <= tile / 2,
+                   looks_back, FAN_BITS, looks_back ? "ulong" : "TOTAL");
+    if (looks_back)
+        return launch_looking_back(op, job, &program, group_count, arguments, count);
+    return launch_in_chunks(op, job, &program, "scan_rows", group_count, chunk_count, arguments, count);
+}
+
+static gpucl_status scan_columns(operation *op, const scan *job)
+{
+    group_program program = scan_program(op, job, false);
+    int64_t columns = job->outer * job->inner, busy = (int64_t)op->device->compute_units * BUSY_ITEMS;
+    int64_t even = columns >= busy ? job->length : divide_up(job->length, divide_up(4 * busy, columns));
+    int64_t chunk_length = smaller(LONGEST_COLUMN_CHUNK, larger(SHORTEST_COLUMN_CHUNK, even));
+    int64_t chunk_count = divide_up(job->length, chunk_length), items = columns * chunk_count;
+
+    program_define(&program, "HAS_SHORT_ROWS=0 TOTALS=TOTAL");
+    return launch_in_chunks(
+        op, job, &program, "scan_columns", divide_up(items, program.group_size), chunk_count,
+        GPUCL_LIST(own_argument, buffer_of(NULL), buffer_of(job->from), long_of(job->from->offset),
+                   long_of(items), long_of(job->length), long_of(job->inner), long_of(chunk_length),
+                   long_of(chunk_count), buffer_of(NULL)));
+}
+
+gpucl_status scan_on_device(operation *op, const scan *job)
+{
+    const array_layout *from = &job->from->layout;
+    bool is_paired = from->is_complex && job->inner == 2 &&
+                     (size_t)job->from->storage->alignment >= 2 * element_size(from->element);
+
+    if (total_element(job) == ELEMENT_F64 && !op->device->has_fp64)
+        return FAIL(GPUCL_ERROR_UNSUPPORTED, "%s of %s needs double precision, which %s does not have",
+                    op->name, gpucl_type_name(layout_type(from)), op->context->backend->device.name);
+    return job->inner == 1 || is_paired ? scan_rows(op, job) : scan_columns(op, job);
+}

@@ -1,0 +1,201 @@
+/* Scans from FROM to TO, in totals of type TOTAL. `to` may be `from`.
+ *
+ * Where `totals` is given, the axis is in chunks. A launch with no `to` writes each chunk's total there. One with
+ * a `to` finds those totals scanned. */
+
+TOTAL load(global const FROM *from, long at)
+{
+#if defined(KEY)
+    return key_of(from[at]);
+#elif IS_HALF
+    return vload_half(at, (global const half *)from);
+#elif IS_BOOL
+    return from[at] != 0;
+#else
+    return from[at];
+#endif
+}
+
+void store(global TO *to, long at, TOTAL total)
+{
+#if defined(KEY)
+    to[at] = bits_of(total);
+#elif IS_HALF
+    vstore_half_rte(total, at, (global half *)to);
+#else
+    to[at] = total;
+#endif
+}
+
+#if LOOKS_BACK
+/* The chunks' totals are the leaves of a tree, and a chunk needs up to FAN - 1 nodes from each level. Whichever
+ * chunk is last under a node publishes it. So there is no long chain of waits, and the order of the additions is
+ * fixed. Each word of a node carries its own flag, so that no fence is needed. */
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+void publish(volatile global ulong *node, TOTAL total)
+{
+    total_words both = {total};
+
+    UNROLLED for (int i = 0; i < WORDS; i++)
+#if HAS_WARPS
+        node[i] = 1ul << 32 | both.words[i];
+#else
+        atom_xchg(&node[i], 1ul << 32 | both.words[i]);
+#endif
+}
+
+TOTAL await(volatile global ulong *node)
+{
+    total_words both;
+    uint is_ready;
+
+    do {
+        is_ready = 1;
+        UNROLLED for (int i = 0; i < WORDS; i++) {
+#if HAS_WARPS
+            ulong word = node[i];
+#else
+            ulong word = atom_add(&node[i], 0);
+#endif
+            is_ready &= word >> 32;
+            both.words[i] = word;
+        }
+    } while (!is_ready);
+    return both.total;
+}
+
+#define FAN (1 << FAN_BITS)
+
+global ulong *node_at(global ulong *tree, uint chunk_count, int level, uint index)
+{
+    for (int below = 0; below < level; below++)
+        index += chunk_count >> FAN_BITS * below;
+    return tree + (long)index * WORDS;
+}
+
+/* The total of the chunks before this one under its node of that height. */
+TOTAL look_back(global ulong *tree, uint chunk_count, uint chunk, int height, local TOTAL *space)
+{
+    int level = ITEM / FAN;
+    uint own = level < height ? chunk >> FAN_BITS * level : 0;
+    TOTAL value = IDENTITY;
+
+    if (ITEM % FAN < own % FAN)
+        value = await(node_at(tree, chunk_count, level, own - own % FAN + ITEM % FAN));
+    group_scan(value, ITEM, space);
+    return space[GROUP - 1];
+}
+
+TOTAL share_total(global ulong *tree, uint chunk_count, uint chunk, TOTAL total, local TOTAL *space)
+{
+    if (ITEM == 0)
+        publish(node_at(tree, chunk_count, 0, chunk), total);
+    for (int height = 1; (chunk + 1) % (1u << FAN_BITS * height) == 0; height++) {
+        TOTAL before = look_back(tree, chunk_count, chunk, height, space);
+
+        if (ITEM == 0)
+            publish(node_at(tree, chunk_count, height, chunk >> FAN_BITS * height), COMBINE(before, total));
+    }
+    return look_back(tree, chunk_count, chunk, 31 / FAN_BITS, space);
+}
+#endif
+
+#define TILE (GROUP * ITEMS)
+
+/* Along the last axis. A group takes one chunk of a row, or as many whole rows as fit. Each work-item scans
+ * ITEMS neighbours; that is odd, so that they lie in different banks. */
+KERNEL scan_rows(global TO *to, global const FROM *from, long from_offset, long count, long length,
+                 long chunks_in_row, global TOTALS *totals)
+{
+    local TOTAL tile[TILE], space[SCAN_SPACE];
+    uint group = get_group_id(0), chunk_count = chunks_in_row;
+
+#if LOOKS_BACK
+    /* Groups take their chunks as they start, so each waits only for those that are running. */
+    local uint turn;
+    if (ITEM == 0)
+        turn = atomic_inc((global uint *)totals);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    group = turn;
+#endif
+    uint row = group / chunk_count, chunk = group % chunk_count;
+    int period = HAS_SHORT_ROWS ? length : TILE, span = TILE / period * period;
+    long first = HAS_SHORT_ROWS ? (long)group * span : row * length + (long)chunk * TILE;
+    int size = min((long)span, (HAS_SHORT_ROWS ? count : (row + 1) * length) - first);
+    TOTAL values[ITEMS];
+
+    from += from_offset + first;
+    UNROLLED for (int i = 0; i < ITEMS; i++)
+        values[i] = i * GROUP + ITEM < size ? load(from, i * GROUP + ITEM) : IDENTITY;
+    UNROLLED for (int i = 0; i < ITEMS; i++)
+        tile[i * GROUP + ITEM] = values[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    int own = ITEM * ITEMS, start = own / period * period, next_row = start + period;
+    int carried = start == own ? 0 : next_row - own;
+    TOTAL total = IDENTITY;
+
+    UNROLLED for (int i = 0; i < ITEMS; i++) {
+        if (HAS_SHORT_ROWS && own + i == start + period) {
+            start += period;
+            total = IDENTITY;
+        }
+        tile[own + i] = total = COMBINE(total, tile[own + i]);
+    }
+    group_scan(total, ITEM - start / ITEMS, space);
+
+    TOTAL before = carried ? space[ITEM - 1] : IDENTITY, carry = IDENTITY;
+    total = space[GROUP - 1];
+    UNROLLED for (int i = 0; i < ITEMS; i++)
+        if (!HAS_SHORT_ROWS || i < carried)
+            tile[own + i] = COMBINE(before, tile[own + i]);
+#if LOOKS_BACK
+    carry = share_total(totals + 1 + 2l * WORDS * chunk_count * row, chunk_count, chunk, total, space);
+#else
+    if (!to && ITEM == 0)
+        totals[group] = total;
+    if (to && chunk > 0)
+        carry = totals[group - 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    UNROLLED for (int i = 0; i < ITEMS; i++)
+        if (to && i * GROUP + ITEM < size)
+            store(to + first, i * GROUP + ITEM, COMBINE(carry, tile[i * GROUP + ITEM]));
+}
+
+#if !LOOKS_BACK
+#define BATCH 8   /* loads that are in flight together */
+#define BLOCK 256 /* elements that are added up before they meet the total */
+
+/* Along any other axis. A work-item walks down one chunk of one column. */
+KERNEL scan_columns(global TO *to, global const FROM *from, long from_offset, long count, long length,
+                    long inner, long chunk_length, long chunk_count, global TOTAL *totals)
+{
+    long index = get_global_id(0), chunk = index / inner % chunk_count;
+    long at = (index / inner / chunk_count * length + chunk * chunk_length) * inner + index % inner;
+
+    if (index >= count)
+        return;
+    int size = min(chunk_length, length - chunk * chunk_length);
+    TOTAL base = to && chunk > 0 ? totals[index - inner] : IDENTITY, run = IDENTITY;
+
+    for (int done = 0; done < size; done += BATCH, at += BATCH * inner) {
+        TOTAL values[BATCH];
+
+        if (done % BLOCK == 0) {
+            base = COMBINE(base, run);
+            run = IDENTITY;
+        }
+        UNROLLED for (int i = 0; i < BATCH; i++)
+            values[i] = done + i < size ? load(from, from_offset + at + i * inner) : IDENTITY;
+        UNROLLED for (int i = 0; i < BATCH; i++) {
+            run = COMBINE(run, values[i]);
+            if (to && done + i < size)
+                store(to, at + i * inner, COMBINE(base, run));
+        }
+    }
+    if (!to)
+        totals[index] = COMBINE(base, run);
+}
+#endif
