@@ -9,7 +9,8 @@ endfunction()
 
 # Compiles the text of each file NAME.EXT into `target` as `const char NAME_EXT[]`.
 function(gpucl_embed target)
-    foreach(file ${ARGN})
+    file(GLOB_RECURSE dialect_sources CONFIGURE_DEPENDS *.js)
+    foreach(file ${ARGN} ${dialect_sources})
         cmake_path(GET file FILENAME name)
         string(MAKE_C_IDENTIFIER ${name} symbol)
         set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.c)

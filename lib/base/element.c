@@ -61,6 +61,13 @@ uint16_t half_from_double(double number)
     return (uint16_t)(sign | (((exponent - HALF_LEAST_EXPONENT) << HALF_FRACTION_BITS) + (int)steps));
 }
 
+double log_gamma(double number)
+{
+    int sign;
+
+    return lgamma_r(number, &sign);
+}
+
 bool is_same_number(double a, double b)
 {
     return a == b ? !signbit(a) == !signbit(b) : isnan(a) && isnan(b);

@@ -18,7 +18,7 @@
     X(ELEMENT_I32, "int32", "int", 4)                                                                        \
     X(ELEMENT_U32, "uint32", "uint", 4)                                                                      \
     X(ELEMENT_I64, "int64", "long", 8)                                                                       \
-    X(ELEMENT_F16, "float16", "half", 2)                                                                     \
+    X(ELEMENT_F16, "float16", "ushort", 2)                                                                     \
     X(ELEMENT_U64, "uint64", "ulong", 8)
 
 typedef enum element_type {
@@ -39,6 +39,9 @@ static inline bool element_is_float(element_type type)
 /* A float16's bits. The second rounds to nearest even. */
 float half_to_float(uint16_t bits);
 uint16_t half_from_double(double number);
+
+/* As lgamma(), which is not safe in threads. */
+double log_gamma(double number);
 
 /* Unlike ==, this tells 0 from -0 and finds NaN the same as itself. */
 bool is_same_number(double a, double b);

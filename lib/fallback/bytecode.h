@@ -74,8 +74,10 @@ typedef enum opcode {
     OP_SCALAR, /* result = the number of input `integer`, as f64 */
     OP_LOAD,
     OP_STORE,  /* value, mask or none */
-    OP_REDUCE, /* slot, value, mask or none; into output `integer` */
-    OP_FAIL,   /* mask of the cells at fault, value; at site `integer` */
+    OP_REDUCE, /* slot, value, mask or none, a search's order; into output `integer` */
+    OP_REPORT, /* mask of the cells at fault, value; as number `integer` of the failure that follows */
+    OP_FAIL,   /* that mask; at site `integer` */
+    OP_TAKE_TURN, /* mask or none; from element `target` of scratch buffer `integer` */
     OP_LABEL,  /* only while compiling */
     OP_JUMP,
     OP_JUMP_IF_NONE, /* mask */
@@ -125,6 +127,10 @@ typedef struct bytecode_output {
     reduction reduce;
     array_layout layout;
     int64_t first_total, slot_count; /* if reduced */
+    bool is_scatter;
+    bool is_direct; /* it has no totals, since the threads update the array itself */
+    element_type term; /* as totals_add() takes them */
+    int64_t cell_count; /* for a search */
 } bytecode_output;
 
 struct bytecode {
@@ -135,7 +141,7 @@ struct bytecode {
     bytecode_output *outputs;
     size_t output_count;
     int64_t total_count; /* the slots of all reduced outputs */
-    bool has_bins;
+    bool has_bins; /* or a scatter, so the order of a sum need not be fixed */
     size_t max_registers, max_memory; /* of any routine */
 };
 

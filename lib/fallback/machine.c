@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "translate/translation.h"
+
 bool machine_open(machine *m)
 {
     m->views = malloc(m->code->max_registers * sizeof *m->views);
@@ -105,40 +107,63 @@ static void reduce(const machine *m, const instruction *op)
 
     for (ptrdiff_t row = 0; row < m->rows[op->shape]; row++) {
         terms terms = {operand_row(m, op, 0, row), operand_row(m, op, 1, row), operand_row(m, op, 2, row),
-                       has_wide_slots, m->lanes[op->shape]};
-        totals_add(m->totals, output, &terms);
+                       operand_row(m, op, 3, row), has_wide_slots, m->lanes[op->shape]};
+
+        if (output->is_direct)
+            scatter_directly(output, &terms, m->arguments->outputs[op->integer]);
+        else
+            totals_add(m->totals, output, &terms);
     }
 }
 
-static void record_failure(const machine *m, const instruction *op, ptrdiff_t row, ptrdiff_t lane)
+static void take_turns(const machine *m, const instruction *op)
 {
-    const tiling *tiling = &m->routine->tiling;
-    failure_record record = {.claimed = 1, .site = (int32_t)op->integer};
+    atomic_uint *counter = (atomic_uint *)m->arguments->scratch[op->integer] + op->target;
+    uint32_t mask = op->operands.args[0];
+
+    for (ptrdiff_t row = 0; row < m->rows[op->shape]; row++)
+        for (ptrdiff_t lane = 0; lane < m->lanes[op->shape]; lane++)
+            if (!mask || *(const int32_t *)machine_element(m, mask, row, lane))
+                *(uint32_t *)machine_element(m, op->operands.result, row, lane) = atomic_fetch_add(counter, 1);
+}
+
+typedef struct tile_place {
+    ptrdiff_t row, lane;
+} tile_place;
+
+static tile_place first_at_fault(const machine *m, const instruction *op)
+{
+    for (ptrdiff_t row = 0; row < m->rows[SHAPE_FULL]; row++)
+        for (ptrdiff_t lane = 0; lane < m->lanes[SHAPE_FULL]; lane++)
+            if (*(const int32_t *)machine_element(m, op->operands.args[0], row, lane))
+                return (tile_place){row, lane};
+    return (tile_place){0, 0};
+}
+
+static void report(machine *m, const instruction *op)
+{
+    tile_place at = first_at_fault(m, op);
     ir_type type = m->routine->registers.items[op->operands.args[1]].type;
     scalar value = {.i64 = 0};
 
-    memcpy(&value, machine_element(m, op->operands.args[1], row, lane), (size_t)register_size(type));
-    record.value = register_size(type) == 8 ? value.i64 : value.i32;
-    if (ir_is_float(type))
-        record.value_kind = type == IR_F32 ? FAILURE_F32_BITS : FAILURE_F64_BITS;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        record.cell[axis] = *integer_in(m, REGISTER_ORIGIN + (uint32_t)axis) +
-                            (axis == tiling->across ? lane : 0) + (axis == tiling->down ? row : 0);
-    *m->arguments->failure = record;
+    memcpy(&value, machine_element(m, op->operands.args[1], at.row, at.lane), (size_t)register_size(type));
+    m->failure.values[op->integer] = register_size(type) == 8 ? value.i64 : value.i32;
+    m->failure.value_kinds |= (uint32_t)failure_value_of(type) << op->integer * FAILURE_VALUE_BITS;
 }
 
-static void fail(const machine *m, const instruction *op)
+static void fail(machine *m, const instruction *op)
 {
+    const tiling *tiling = &m->routine->tiling;
+    tile_place at = first_at_fault(m, op);
+
     if (atomic_exchange(m->is_stopped, true) || m->arguments->failure->claimed)
         return;
-    for (ptrdiff_t row = 0; row < m->rows[SHAPE_FULL]; row++) {
-        for (ptrdiff_t lane = 0; lane < m->lanes[SHAPE_FULL]; lane++) {
-            if (*(const int32_t *)machine_element(m, op->operands.args[0], row, lane)) {
-                record_failure(m, op, row, lane);
-                return;
-            }
-        }
-    }
+    m->failure.claimed = 1;
+    m->failure.site = (int32_t)op->integer;
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        m->failure.cell[axis] = *integer_in(m, REGISTER_ORIGIN + (uint32_t)axis) +
+                                (axis == tiling->across ? at.lane : 0) + (axis == tiling->down ? at.row : 0);
+    *m->arguments->failure = m->failure;
 }
 
 static bool is_stopped(const machine *m)
@@ -171,6 +196,8 @@ bool machine_run_tile(machine *m, int64_t tile)
         case OP_LOAD: machine_read(m, op); break;
         case OP_STORE: machine_write(m, op); break;
         case OP_REDUCE: reduce(m, op); break;
+        case OP_TAKE_TURN: take_turns(m, op); break;
+        case OP_REPORT: report(m, op); break;
         case OP_FAIL: fail(m, op); return false;
         case OP_LABEL: break;
         case OP_JUMP: next = op->target; break;

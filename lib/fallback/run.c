@@ -99,6 +99,9 @@ bool bytecode_run(const bytecode *code, thread_pool *pool, const bytecode_argume
     }
     if (!prepare_totals(&job, most_tasks))
         return false;
+    for (size_t i = 0; i < code->output_count; i++)
+        if (code->outputs[i].is_direct)
+            scatter_clear(&code->outputs[i], arguments->outputs[i]);
 
     for (size_t i = 0; i < code->stage_count && !job.is_stopped; i++) {
         job.stage = &code->stages[i];
@@ -108,7 +111,7 @@ bool bytecode_run(const bytecode *code, thread_pool *pool, const bytecode_argume
         job.tasks_before += job.stage->task_count;
     }
     for (size_t i = 0; i < code->output_count && !job.is_stopped; i++)
-        if (code->outputs[i].slot_count > 0)
+        if (code->outputs[i].slot_count > 0 && !code->outputs[i].is_direct)
             totals_store(job.sets, job.set_count, job.set_pitch, &code->outputs[i], arguments->outputs[i]);
     free(job.sets);
     return !job.is_out_of_memory;

@@ -31,18 +31,37 @@ LANE_FUNCTION void add_whole(total *total, reduction reduce, int64_t term)
         total->has_value = true;
 }
 
-LANE_FUNCTION const void *item(strided row, ptrdiff_t i)
+static void add_candidate(total *best, total other, bool is_real)
 {
-    return row.data + i * row.step;
+    bool is_less = is_real ? other.real < best->real : other.whole < best->whole;
+    bool is_equal = is_real ? other.real == best->real : other.whole == best->whole;
+
+    if (other.order && (!best->order || is_less || (is_equal && other.order < best->order)))
+        *best = other;
+}
+
+static void search_terms(total *totals, element_type element, const terms *terms)
+{
+    for (ptrdiff_t i = 0; i < terms->count; i++) {
+        const void *key = strided_item(terms->values, i);
+        total other = {.order = *(const i64 *)strided_item(terms->orders, i) + 1};
+
+        if (element == ELEMENT_I64)
+            other.whole = *(const i64 *)key;
+        else
+            other.real = element == ELEMENT_F32 ? *(const f32 *)key : *(const f64 *)key;
+        if (is_live_term(terms, i))
+            add_candidate(&totals[slot_of_term(terms, i)], other, element != ELEMENT_I64);
+    }
 }
 
 LANE_FUNCTION void add_terms(total *totals, reduction reduce, element_type element, terms terms)
 {
     for (ptrdiff_t i = 0; i < terms.count; i++) {
-        if (terms.live.data && !*(const i32 *)item(terms.live, i))
+        if (!is_live_term(&terms, i))
             continue;
-        const void *slot = item(terms.slots, i), *value = item(terms.values, i);
-        total *total = &totals[terms.has_wide_slots ? *(const i64 *)slot : *(const i32 *)slot];
+        const void *value = strided_item(terms.values, i);
+        total *total = &totals[slot_of_term(&terms, i)];
 
         if (element == ELEMENT_F32)
             add_real(total, reduce, false, (double)*(const f32 *)value);
@@ -57,9 +76,11 @@ LANE_FUNCTION void add_terms(total *totals, reduction reduce, element_type eleme
 void totals_add(total *set, const bytecode_output *output, const terms *terms)
 {
     total *totals = set + output->first_total;
-    element_type element = output->layout.element;
+    element_type element = output->term;
 
-    if (output->reduce != REDUCE_SUM)
+    if (is_search(output->reduce))
+        search_terms(totals, element, terms);
+    else if (output->reduce != REDUCE_SUM)
         add_terms(totals, output->reduce, element, *terms);
     else if (element == ELEMENT_F32)
         add_terms(totals, REDUCE_SUM, ELEMENT_F32, *terms);
@@ -71,6 +92,10 @@ void totals_add(total *set, const bytecode_output *output, const terms *terms)
 
 static void merge(total *into, const total *other, const bytecode_output *output)
 {
+    if (is_search(output->reduce)) {
+        add_candidate(into, *other, output->term != ELEMENT_I64);
+        return;
+    }
     if (output->reduce != REDUCE_SUM && !other->has_value)
         return;
     if (!element_is_float(output->layout.element)) {
@@ -89,6 +114,19 @@ static double real_result(const total *total, reduction reduce)
     return total->has_value ? total->real : reduction_identity(reduce);
 }
 
+static int64_t whole_result(const total *total, const bytecode_output *output)
+{
+    bool is_unsigned = output->layout.element == ELEMENT_U64;
+
+    if (is_search(output->reduce))
+        return total->order ? (total->order - 1) % output->cell_count : -1;
+    if (output->reduce == REDUCE_SUM)
+        return total->whole;
+    if (!total->has_value)
+        return output->is_scatter || is_unsigned ? scatter_start(output) : 0;
+    return is_unsigned ? total->whole ^ INT64_MIN : total->whole;
+}
+
 /* The minimum or maximum of no cells is an infinity. It converts to the integer 0, and to the bool true. */
 static scalar result_of(const total *total, const bytecode_output *output)
 {
@@ -96,18 +134,9 @@ static scalar result_of(const total *total, const bytecode_output *output)
     case IR_F32: return (scalar){.f32 = (float)real_result(total, output->reduce)};
     case IR_F64: return (scalar){.f64 = real_result(total, output->reduce)};
     case IR_BOOL: return (scalar){.i32 = total->whole || (output->reduce != REDUCE_SUM && !total->has_value)};
-    case IR_I32: return (scalar){.i32 = (int32_t)total->whole};
-    default: return (scalar){.i64 = total->whole};
+    case IR_I32: return (scalar){.i32 = (int32_t)whole_result(total, output)};
+    default: return (scalar){.i64 = whole_result(total, output)};
     }
-}
-
-static int64_t offset_of_slot(const array_layout *layout, int64_t slot)
-{
-    int64_t offset = 0;
-
-    for (int axis = layout->rank; axis-- > 0; slot /= layout->shape[axis])
-        offset += slot % layout->shape[axis] * layout->strides[axis];
-    return offset;
 }
 
 void totals_store(total *sets, size_t set_count, size_t pitch, const bytecode_output *output, void *array)
@@ -120,8 +149,7 @@ void totals_store(total *sets, size_t set_count, size_t pitch, const bytecode_ou
             merge(&totals[slot], &totals[set * pitch] + slot, output);
     for (int64_t slot = 0; slot < output->slot_count; slot++) {
         scalar result = result_of(&totals[slot], output);
-        char *place = (char *)array + offset_of_slot(&output->layout, slot) * (int64_t)element_size(element);
 
-        portable_loops.element[element].write(place, &result, 1, 1);
+        portable_loops.element[element].write(slot_address(&output->layout, array, slot), &result, 1, 1);
     }
 }

@@ -47,7 +47,7 @@ typedef struct array_layout {
 typedef struct source_text {
     const char *name, *text; /* UTF-8 */
     int first_line;
-    bool is_pipeline; /* so it may have strings, objects and `throw` */
+    bool is_pipeline; /* so statements may stand at its top level */
 } source_text;
 
 typedef struct function_alias {
@@ -91,11 +91,13 @@ typedef struct kernel_input {
     size_t overwritten_by;
 } kernel_input;
 
-/* The result, or a sub-kernel's output. */
+/* A sub-kernel's output, a scatter, or else the result or one key of it. */
 typedef struct kernel_output {
     const char *key;
-    const char *function; /* the sub-kernel, or an alias of it; NULL for the result */
-    bool has_type;
+    const char *function; /* the sub-kernel, or an alias of it; or NULL */
+    int scatter_rank;     /* or 0 */
+    int64_t scatter_shape[AXIS_COUNT];
+    bool has_type, is_complex;
     element_type type;
     reduction reduce;
     /* The caller's array, whose first element is the box's first cell. A wrong shape is refused. Without
@@ -103,6 +105,11 @@ typedef struct kernel_output {
     bool has_layout;
     array_layout layout;
 } kernel_output;
+
+static inline bool is_result_output(const kernel_output *output)
+{
+    return !output->function && !output->scatter_rank;
+}
 
 typedef enum seen_kind {
     SEEN_UNDEFINED,
@@ -113,7 +120,7 @@ typedef enum seen_kind {
     SEEN_RECORD,   /* its parts' names are its keys */
     SEEN_FUNCTION, /* its parts are the values of its free names */
     SEEN_GLOBAL,   /* `builtin` is its name, such as Math */
-    SEEN_MATH,     /* `builtin` is the name of a member of Math */
+    SEEN_MATH,     /* `builtin` is the name of a member of Math, or such as Complex.mul */
     SEEN_HOST_ONLY /* such as a string or a kernel */
 } seen_kind;
 
@@ -133,7 +140,18 @@ enum { SEEN_KERNEL, SEEN_ARGUMENTS, SEEN_CONSTANTS, SEEN_SUB_KERNELS, SEEN_ADDED
 
 typedef enum precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } precision;
 typedef enum math_setting { MATH_STANDARD, MATH_STRICT, MATH_FAST } math_setting;
-typedef enum bounds_setting { BOUNDS_ERROR, BOUNDS_ZERO, BOUNDS_CLAMP, BOUNDS_WRAP } bounds_setting;
+typedef enum bounds_setting { BOUNDS_ERROR, BOUNDS_ZERO, BOUNDS_CLAMP, BOUNDS_WRAP, BOUNDS_MIRROR } bounds_setting;
+
+/* A mode for each axis, innermost first. */
+typedef struct axis_bounds {
+    bounds_setting modes[MAX_RANK];
+} axis_bounds;
+
+typedef struct named_bounds {
+    const char *name; /* of a parameter, a constant or a scatter */
+    axis_bounds bounds;
+    bool is_optional; /* the kernel may have nothing of that name */
+} named_bounds;
 
 typedef struct translate_request {
     /* sources[0] holds the kernel. The rest hold helpers, and an earlier name hides a later one. */
@@ -150,7 +168,7 @@ typedef struct translate_request {
 
     const kernel_input *inputs; /* the arguments in order, then the constants */
     size_t input_count;
-    const kernel_output *outputs; /* the result, then the sub-outputs; never the bins */
+    const kernel_output *outputs; /* the result's, then the others; never the bins */
     size_t output_count;
     const char *bins_function; /* or NULL */
     int64_t bin_count;
@@ -161,8 +179,10 @@ typedef struct translate_request {
 
     precision precision;
     math_setting math;
-    bounds_setting bounds;
-    bool graphical;
+    axis_bounds bounds;
+    const named_bounds *own_bounds;
+    size_t own_bounds_count;
+    bool graphical, traps_nan, keeps_log;
     bool has_max_iterations;
     int64_t max_iterations;
 
@@ -173,5 +193,10 @@ typedef struct translate_request {
     bool verify_ir;    /* between passes, as the tests do */
     bool print_ir;     /* into plan.ir_text */
 } translate_request;
+
+static inline int64_t request_cell_count(const translate_request *request)
+{
+    return request->extent[AXIS_X] * request->extent[AXIS_Y] * request->extent[AXIS_Z];
+}
 
 #endif

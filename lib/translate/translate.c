@@ -91,7 +91,7 @@ static scheduled_program schedule_program(translation *translation, stage_list *
 {
     const translate_request *request = translation->request;
 
-    if (!is_small_run(translation, *stages))
+    if (translation->log.messages || !is_small_run(translation, *stages))
         return schedule_stages(translation, *stages, request->candidate);
 
     scheduled_program program =
@@ -129,6 +129,11 @@ static plan *complete_plan(translation *translation, stage_list stages, const sc
     result->scratch_count = translation->scratch.count;
     result->cells = translation->cells;
     result->sites = translation->sites.items;
+    result->result_keys = translation->result_keys;
+    result->result_key_count = translation->result_key_count;
+    result->warnings = translation->warnings.items;
+    result->warning_count = translation->warnings.count;
+    result->log = translation->log;
     result->ir_text = text_string(&translation->ir_text);
     return result;
 }
@@ -150,6 +155,9 @@ static plan *make_plan(arena *arena, const translate_request *request)
 {
     translation translation;
     ir_function *kernel = begin_kernel(&translation, arena, request, false);
+
+    if (translation.result_keys)
+        return complete_plan(&translation, (stage_list){0}, NULL);
     uint64_t hash = hash_function(kernel);
     stage_list stages = optimise_kernel(&translation, kernel);
     bool is_scheduled = request->device.kind != DEVICE_C_LOOP;

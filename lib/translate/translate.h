@@ -19,12 +19,42 @@ typedef struct plan_input {
 typedef struct plan_output {
     array_layout layout;
     reduction reduce; /* left to the last stage's IR_REDUCE; none if the stages store the totals themselves */
+    bool is_scatter;  /* an element that gets nothing then holds its type's identity */
+    /* Of a search: what it compares, which is F32, F64, I32 or I64, and the cells of the whole output. */
+    element_type key;
+    int64_t cell_count;
 } plan_output;
+
+typedef enum piece_kind { PIECE_TEXT, PIECE_REAL, PIECE_WHOLE, PIECE_BOOLEAN, PIECE_CONDITION } piece_kind;
+
+/* All but text stand for the next of the numbers that the cell gives. A false condition hides so many of the
+ * pieces that follow it. */
+typedef struct message_piece {
+    piece_kind kind;
+    const char *text;
+    size_t hides;
+} message_piece;
+
+/* Of console.log(), console.assert() or `throw`. */
+typedef struct message {
+    const message_piece *pieces;
+    size_t piece_count;
+} message;
+
+/* A cell takes a turn at counts[0], which carries into counts[1]. Number i of the line that has turn t is at
+ * i * MOST_LOG_LINES + t, both in `wholes` (i64) and in `reals` (of the precision). Each line starts with its
+ * message and its cell. */
+enum { MOST_LOG_LINES = 1000, LOG_MESSAGE = 0, LOG_CELL = 1, LOG_FIRST_NUMBER = 2 };
+typedef struct plan_log {
+    const message *messages; /* NULL if the kernel logs nothing */
+    size_t counts, wholes, reals; /* scratch buffers */
+} plan_log;
 
 /* A place where a run can fail. */
 typedef enum site_kind {
     SITE_SUBSCRIPT, /* of `array_name`, on an axis of `limit` elements */
     SITE_LOOP,      /* went past `limit` iterations */
+    SITE_MESSAGE, /* says `message` */
     SITE_WHOLE      /* a whole number that a device without fp64 cannot hold */
 } site_kind;
 
@@ -34,17 +64,19 @@ typedef struct failure_site {
     const char *excerpt; /* the source line, a caret and the chain of calls; each line ends in a newline */
     const char *array_name;
     int64_t limit;
+    message message;
 } failure_site;
 
 /* Starts zeroed. The first cell to fail claims it and fills it in. */
 typedef enum failure_value { FAILURE_INTEGER, FAILURE_F32_BITS, FAILURE_F64_BITS } failure_value;
+enum { MOST_REPORTED = 11, FAILURE_VALUE_BITS = 2 };
 typedef struct failure_record {
     int32_t claimed;    /* 0, or one more than the number of the launch that failed */
     int32_t site;       /* in plan.sites */
-    int32_t value_kind; /* a failure_value */
+    uint32_t value_kinds; /* a failure_value for each, the first in the lowest bits */
     int32_t unused;
-    int64_t value;
     int64_t cell[AXIS_COUNT];
+    int64_t values[MOST_REPORTED];
 } failure_record;
 
 /* One thing that an OpenCL kernel is given. */
@@ -99,6 +131,12 @@ typedef struct digest digest;
 
 typedef struct plan {
     arena *arena; /* holds the plan; nothing in it points into the request */
+    /* If not NULL, the kernel returns these keys and not the request's, and the rest of the plan is empty. */
+    const char *const *result_keys;
+    size_t result_key_count;
+    const char *const *warnings;
+    size_t warning_count;
+    plan_log log;
     bool is_double;
     const plan_input *inputs;
     const plan_output *outputs;
@@ -135,6 +173,22 @@ arena_failure translate(const translate_request *request, plan **out, char **mes
 arena_failure translate_check_syntax(const source_text *source, char **message);
 
 void plan_destroy(plan *plan);
+
+/* One line of a log, whose buffers have been read back. */
+typedef struct logged_line {
+    const plan *plan;
+    const int64_t *wholes;
+    const void *reals;
+    size_t turn;
+} logged_line;
+
+static inline int64_t logged_cell(const logged_line *line)
+{
+    return line->wholes[(size_t)LOG_CELL * MOST_LOG_LINES + line->turn];
+}
+
+/* Its text, which the caller frees; NULL if there is no memory. */
+char *plan_describe_line(const logged_line *line, const int64_t *extent, int axis_count);
 
 /* The diagnostic for a claimed record, which the caller frees; NULL if there is no memory. */
 char *plan_describe_failure(const plan *plan, const failure_record *record);

@@ -19,6 +19,10 @@ typedef struct translation {
     const char **input_names; /* as the user wrote them; set by lowering */
     cell_map cells;
     LIST(failure_site) sites;
+    LIST(const char *) warnings;
+    const char **result_keys; /* as in the plan */
+    size_t result_key_count;
+    plan_log log;
     LIST(ir_buffer *) scratch;
     LIST(const char *) rewrites; /* that a person who reads the schedule should know of */
     text ir_text;
@@ -50,6 +54,17 @@ typedef struct scheduled_program {
     double estimated_seconds; /* 0 for the plain schedule */
     size_t candidate_count;
 } scheduled_program;
+
+static inline failure_value failure_value_of(ir_type type)
+{
+    return type == IR_F32 ? FAILURE_F32_BITS : type == IR_F64 ? FAILURE_F64_BITS : FAILURE_INTEGER;
+}
+
+/* Of a search's third operand, once it is narrowed. */
+static inline ir_type order_type(const plan_output *output)
+{
+    return 2 * output->cell_count < INT32_MAX ? IR_I32 : IR_I64;
+}
 
 /* Refuses a source that does not parse. */
 void parse_check_syntax(arena *arena, const source_text *source);

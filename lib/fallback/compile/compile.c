@@ -9,6 +9,7 @@ enum {
     TILES_PER_THREAD = 2,
     REDUCING_TILES = 16, /* in place of those, as the order of a sum must not depend on the threads */
     MAX_TASKS = 1024,
+    MOST_SCATTER_TOTALS = 1 << 18,
     TASK_COST = 1 << 18,      /* operations, enough to repay waking a thread */
     MAX_TASK_TOTALS = 1 << 20 /* of a reduction without bins, where each task keeps its own */
 };
@@ -116,8 +117,15 @@ static void describe_outputs(bytecode *code, const translate_request *request, c
         output->slot_count = output->reduce != REDUCE_NONE;
         for (int axis = 0; axis < output->layout.rank; axis++)
             output->slot_count *= output->layout.shape[axis];
+        element_type element = is_search(output->reduce) ? plan->outputs[i].key : output->layout.element;
+        output->term = element_is_float(element) ? ir_storage_type(ir_register_type(element)) : ELEMENT_I64;
+        output->cell_count = plan->outputs[i].cell_count;
+        output->is_scatter = plan->outputs[i].is_scatter;
+        output->is_direct = output->reduce == REDUCE_ANY ||
+                            (output->is_scatter && output->slot_count > MOST_SCATTER_TOTALS && element != ELEMENT_F16);
         output->first_total = code->total_count;
-        code->total_count += output->slot_count;
+        code->total_count += output->is_direct ? 0 : output->slot_count;
+        code->has_bins |= output->is_scatter;
     }
 }
 

@@ -81,6 +81,7 @@ void compile_value(compiler *c, const ir_op *op);
 void compile_block(compiler *c, const ir_block *block);
 void compile_load(compiler *c, const ir_op *op);
 void compile_store(compiler *c, const ir_op *op);
+void compile_take_turn(compiler *c, const ir_op *op);
 void compile_reduce(compiler *c, const ir_op *op);
 
 /* Marks the values that must be in registers. */

@@ -83,8 +83,9 @@ static void compile_check(compiler *c, const ir_op *op)
     jump_if_none(c, failing, passed);
     if (c->mask)
         failing = cells_where(c, c->mask, failing, true);
-    append_instruction(c, (instruction){OP_FAIL, .operands.args = {failing, register_of(c, op->args[1])},
-                                        .integer = op->integer});
+    for (size_t i = 1; i < op->arg_count; i++)
+        append_instruction(c, (instruction){OP_REPORT, .operands.args = {failing, register_of(c, op->args[i])}, .integer = (int64_t)i - 1});
+    append_instruction(c, (instruction){OP_FAIL, .operands.args = {failing}, .integer = op->integer});
     append_control(c, OP_LABEL, passed);
 }
 
@@ -402,6 +403,7 @@ void compile_block(compiler *c, const ir_block *block)
         case IR_LOAD: compile_load(c, op); break;
         case IR_STORE: compile_store(c, op); break;
         case IR_REDUCE: compile_reduce(c, op); break;
+        case IR_TAKE_TURN: compile_take_turn(c, op); break;
         default: compile_value(c, op); break;
         }
     }

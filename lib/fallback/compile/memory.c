@@ -2,6 +2,7 @@
  * form goes into the instruction. */
 #include "fallback/compile/compiler.h"
 #include "translate/analysis/affine.h"
+#include "translate/ir/combiner.h"
 
 static bool is_position(const ir_op *atom)
 {
@@ -169,20 +170,32 @@ static uint32_t in_every_cell(compiler *c, uint32_t value)
     return result;
 }
 
-void compile_reduce(compiler *c, const ir_op *op)
+void compile_take_turn(compiler *c, const ir_op *op)
 {
-    static const ir_code codes[] = {[REDUCE_SUM] = IR_ADD, [REDUCE_MIN] = IR_MIN, [REDUCE_MAX] = IR_MAX};
-    const bytecode_output *output = &c->outputs[op->integer];
-    element_type element = output->layout.element;
-    ir_code code = codes[output->reduce];
-    uint32_t slot = register_of(c, op->args[0]), mask = c->mask;
-    uint32_t value = converted(c, register_of(c, op->args[1]), ir_register_type(element));
     shape shape = cell_shape(c);
 
-    if (!element_is_float(element))
-        value = stored_integer(c, value, element);
+    c->values[op->id].reg = new_register(c, IR_I32, shape);
+    append_instruction(c, (instruction){OP_TAKE_TURN, shape, .operands = {c->values[op->id].reg, {mask_for(c, shape)}, 0},
+                                        .target = (size_t)op->args[0]->integer, .integer = (int64_t)op->buffer->index});
+}
+
+void compile_reduce(compiler *c, const ir_op *op)
+{
+    const bytecode_output *output = &c->outputs[op->integer];
+    element_type element = output->layout.element;
+    ir_code code = reduction_code(output->reduce);
+    uint32_t slot = register_of(c, op->args[0]), mask = c->mask, value = register_of(c, op->args[1]);
+    uint32_t order = op->arg_count > 2 ? converted(c, register_of(c, op->args[2]), IR_I64) : NO_REGISTER;
+    shape shape = cell_shape(c);
+
+    if (!order && !element_is_float(element))
+        value = stored_integer(c, converted(c, value, ir_register_type(element)), element);
+    value = converted(c, value, ir_register_type(output->term));
+    /* A uint64 is ordered as an int64 is once its top bit is flipped. */
+    if (element == ELEMENT_U64 && (code == IR_MIN || code == IR_MAX))
+        value = compute(c, IR_XOR, IR_I64, value, integer_register(c, IR_I64, INT64_MIN), 0);
     /* When a row's cells share a slot, they are combined first, and only its total goes there. */
-    if (!(info_of(c, slot)->shape & SHAPE_ACROSS) && !c->options.is_plain) {
+    if (!(info_of(c, slot)->shape & SHAPE_ACROSS) && !c->options.is_plain && !order && code != IR_STORE) {
         ir_type type = info_of(c, value)->type;
         if (mask) {
             value = compute(c, IR_SELECT, type, mask, value, neutral_register(c, code, type));
@@ -192,5 +205,5 @@ void compile_reduce(compiler *c, const ir_op *op)
         shape &= SHAPE_DOWN;
     }
     append_instruction(
-        c, (instruction){OP_REDUCE, shape, .operands.args = {slot, value, mask}, .integer = op->integer});
+        c, (instruction){OP_REDUCE, shape, .operands.args = {slot, value, mask, order}, .integer = op->integer});
 }

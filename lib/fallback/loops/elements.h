@@ -19,7 +19,7 @@ LANE_FUNCTION u64 lane_offset(lane_offsets at, ptrdiff_t lane)
 /* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types. */
 
 /* A compiler makes vectors of the fields of short records, if it knows their length. */
-#define READ_EVERY(step, widen) EACH_LANE to[i] = widen from[i * (step)];
+#define READ_EVERY(step, widen) EACH_LANE to[i] = widen(from[i * (step)]);
 
 /* `widen` is put before an element to make it a register's value. */
 #define READERS(name, element, type, widen)                                                                  \
@@ -42,27 +42,27 @@ LANE_FUNCTION u64 lane_offset(lane_offsets at, ptrdiff_t lane)
         if (length > 0 && at.index32 && at.step == 0 && at.scale == 1) {                                     \
             for (ptrdiff_t i = 0; i < lanes; i++) {                                                          \
                 u64 offset = at.start + (u64)(i64)at.index32[i];                                             \
-                to[i] = widen from[offset < length ? offset : 0];                                            \
+                to[i] = widen(from[offset < length ? offset : 0]);                                           \
             }                                                                                                \
             return;                                                                                          \
         }                                                                                                    \
         for (ptrdiff_t i = 0; i < lanes; i++) {                                                              \
             u64 offset = lane_offset(at, i);                                                                 \
-            to[i] = offset < length ? widen from[offset] : 0;                                                \
+            to[i] = offset < length ? widen(from[offset]) : 0;                                               \
         }                                                                                                    \
     }
 
-#define WRITERS(name, element, type)                                                                         \
+#define WRITERS(name, element, type, narrow)                                                                 \
     static void write_##name(void *target, const void *source, ptrdiff_t step, ptrdiff_t lanes)              \
     {                                                                                                        \
         element *to = target;                                                                                \
         const type *from = source;                                                                           \
         if (step == 1) {                                                                                     \
             EACH_LANE                                                                                        \
-                to[i] = (element)from[i];                                                                    \
+                to[i] = narrow(from[i]);                                                                     \
         } else {                                                                                             \
             for (ptrdiff_t i = 0; i < lanes; i++)                                                            \
-                to[i * step] = (element)from[i];                                                             \
+                to[i * step] = narrow(from[i]);                                                              \
         }                                                                                                    \
     }                                                                                                        \
     static void scatter_##name(void *array, const void *source, const i32 *live, lane_offsets at,            \
@@ -72,7 +72,7 @@ LANE_FUNCTION u64 lane_offset(lane_offsets at, ptrdiff_t lane)
         const type *from = source;                                                                           \
         for (ptrdiff_t i = 0; i < lanes; i++)                                                                \
             if (!live || live[i])                                                                            \
-                to[lane_offset(at, i)] = (element)from[i];                                                   \
+                to[lane_offset(at, i)] = narrow(from[i]);                                                    \
     }
 
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -88,13 +88,15 @@ READERS(u16, uint16_t, i32, +)
 READERS(i32, i32, i32, +)
 READERS(u32, u32, i64, +)
 READERS(i64, i64, i64, +)
+READERS(f16, uint16_t, f32, half_to_float)
 
-WRITERS(f32, f32, f32)
-WRITERS(f64, f64, f64)
-WRITERS(u8, uint8_t, i32)
-WRITERS(u16, uint16_t, i32)
-WRITERS(i32, i32, i32)
-WRITERS(u32, u32, i64)
-WRITERS(i64, i64, i64)
+WRITERS(f32, f32, f32, (f32))
+WRITERS(f64, f64, f64, (f64))
+WRITERS(u8, uint8_t, i32, (uint8_t))
+WRITERS(u16, uint16_t, i32, (uint16_t))
+WRITERS(i32, i32, i32, (i32))
+WRITERS(u32, u32, i64, (u32))
+WRITERS(i64, i64, i64, (i64))
+WRITERS(f16, uint16_t, f32, half_from_double)
 
 #endif

@@ -51,7 +51,7 @@ typedef struct loop_set {
     lane_loop *add_chain[TYPE_COUNT]; /* a + b + c + ..., of CHAIN_LENGTH + 1 rows */
     lane_loop *fma_chain[TYPE_COUNT]; /* a + s * b + t * c + ..., of CHAIN_LENGTH scalars and rows */
     bool (*any)(view mask, ptrdiff_t rows, ptrdiff_t lanes);
-    element_loops element[ELEMENT_I64 + 1];
+    element_loops element[ELEMENT_U64 + 1];
 } loop_set;
 
 extern const loop_set portable_loops;

@@ -32,6 +32,9 @@
     UNARY(log_##T, T, T, lane_log_##T(a))                                                                    \
     GUARDED(sin_##T, T, T, fabs##f(a) <= MAX_SHORT_ANGLE, lane_sine_##T(a, 0), sin##f(a))                    \
     GUARDED(cos_##T, T, T, fabs##f(a) <= MAX_SHORT_ANGLE, lane_sine_##T(a, 1), cos##f(a))                    \
+    UNARY(f16round_##T, T, T, half_to_float(half_from_double((double)a)))                                    \
+    UNARY(gamma_##T, T, T, tgamma((double)a))                                                                \
+    UNARY(lgamma_##T, T, T, log_gamma((double)a))                                                            \
     UNARY(cbrt_##T, T, T, cbrtl((long double)a)) /* libm's narrower ones miss exact cubes */                 \
     BINARY(pow_##T, T, T, fabs##f(a) == 1 && !isfinite(b) ? (T)NAN : (b == 0 ? 1 : pow##f(a, b)))            \
     RANDOM(random_##T, T)                                                                                    \
@@ -164,6 +167,7 @@ LOOP_SET = {
         [ELEMENT_I8] = ELEMENT(i8, u8),     [ELEMENT_U8] = ELEMENT(u8, u8),
         [ELEMENT_I16] = ELEMENT(i16, u16),  [ELEMENT_U16] = ELEMENT(u16, u16),
         [ELEMENT_I32] = ELEMENT(i32, i32),  [ELEMENT_U32] = ELEMENT(u32, u32),
+        [ELEMENT_F16] = ELEMENT(f16, f16),  [ELEMENT_U64] = ELEMENT(i64, i64),
     },
 };
 

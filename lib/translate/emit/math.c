@@ -41,6 +41,7 @@ static const char *template_name(const ir_op *op)
     case IR_MAX: return is_plain_constant(op->args[1]) ? "max_constant" : "max";
     case IR_RSQRT: return op->args[0]->range.low >= FLT_MIN ? "rsqrt_normal" : "rsqrt";
     case IR_REM: return "fmod";
+    case IR_GAMMA: return "tgamma";
     case IR_TO_INT: return op->type == IR_I64 ? "to_int64" : "to_int32";
     default: return ir_codes[op->code].name;
     }

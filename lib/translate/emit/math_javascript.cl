@@ -219,3 +219,10 @@ INLINE REAL gpucl_rsqrt(REAL x)
 {
     return 1 / sqrt(x);
 }
+
+//: f16round
+INLINE REAL gpucl_f16round(REAL x)
+{
+    const ushort_N bits = gpucl_to_half(x);
+    return convert_REAL(vload_half_N(0, (const half *)&bits));
+}

@@ -8,9 +8,18 @@ static const char *element_vector(const printer *printer, const ir_buffer *buffe
     return vector_name(printer, element_opencl_name(buffer->element), lanes);
 }
 
+static const char *convert_half(const printer *printer, const char *function, int lanes, const char *value)
+{
+    template_key key = {.name = function, .type = IR_F32, .lanes = lanes};
+
+    return FORMAT("%s(%s)", template_require(printer->program->templates, key), value);
+}
+
 static const char *from_element(const printer *printer, const ir_buffer *buffer, int lanes,
                                 const char *element)
 {
+    if (buffer->element == ELEMENT_F16)
+        return convert_half(printer, "from_half", lanes, element);
     if (buffer->type == IR_BOOL)
         return lanes > 1 ? FORMAT("convert_int%d(%s) != 0", lanes, element) : FORMAT("%s != 0", element);
     if (lanes == 1 || buffer->element == ir_storage_type(buffer->type))
@@ -22,6 +31,8 @@ static const char *to_element(printer *printer, const ir_buffer *buffer, const i
 {
     const char *type = element_vector(printer, buffer, value->lanes);
 
+    if (buffer->element == ELEMENT_F16)
+        return convert_half(printer, "to_half", value->lanes, value_of(printer, value));
     if (value->lanes == 1 || (buffer->type != IR_BOOL && buffer->element == ir_storage_type(buffer->type)))
         return value_of(printer, value);
     return FORMAT("convert_%s(%s%s)", type, operand(printer, value), buffer->type == IR_BOOL ? " & 1" : "");
@@ -134,9 +145,12 @@ static const char *scatter(printer *printer, const ir_op *op)
     const char *values = operand(printer, op->args[1]), *mask = operand(printer, op->args[2]);
     text out = {.arena = printer->arena};
 
-    for (unsigned lane = 0; lane < (unsigned)op->args[1]->lanes; lane++)
-        text_add(&out, "%sif (%s.s%x) %s[%s.s%x] = %s.s%x%s;", lane ? " " : "", mask, lane, name, offsets,
-                 lane, values, lane, op->buffer->type == IR_BOOL ? " & 1" : "");
+    for (unsigned lane = 0; lane < (unsigned)op->args[1]->lanes; lane++) {
+        const char *value = FORMAT("%s.s%x%s", values, lane, op->buffer->type == IR_BOOL ? " & 1" : "");
+
+        text_add(&out, "%sif (%s.s%x) %s[%s.s%x] = %s;", lane ? " " : "", mask, lane, name, offsets, lane,
+                 op->buffer->element == ELEMENT_F16 ? convert_half(printer, "to_half", 1, value) : value);
+    }
     return out.bytes;
 }
 
@@ -149,8 +163,14 @@ static const char *accumulate(printer *printer, const ir_op *op)
     template_key key = {.name = names[op->integer],
                         .space = op->buffer->space == IR_SPACE_SHARED ? "local" : "global",
                         .type = op->buffer->type};
+    static const char *const updates[] = {[IR_ACCUMULATE_ADD] = "(uint)old + (uint)term",
+                                          [IR_ACCUMULATE_MIN] = "min(old, term)",
+                                          [IR_ACCUMULATE_MAX] = "max(old, term)"};
     const char *target = address(printer, op);
 
+    if (op->buffer->element != ir_storage_type(key.type))
+        return FORMAT("%s(%s, %s, %s, %s)", untyped_template(printer, "update_element"),
+                      element_opencl_name(op->buffer->element), target, value_of(printer, op->args[1]), updates[op->integer]);
     const char *function = key.type == IR_I32 ? key.name : template_require(printer->program->templates, key);
     return FORMAT("%s(%s, %s);", function, target, value_of(printer, op->args[1]));
 }

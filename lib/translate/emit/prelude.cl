@@ -1,41 +1,46 @@
 /* What generated kernels use, apart from Math. These are templates: see templates.h. */
 
-//: record
-/* Records the run's first failure. The layout is failure_record's. `kind` has the launch's number above its
- * low byte. */
-void gpucl_record(volatile __global int *record, int site, int kind, long value,
-                  long x, long y, long z)
-{
-    if (atomic_cmpxchg(record, 0, 1 + (kind >> 8)) != 0)
-        return;
-    volatile __global long *details = (volatile __global long *)(record + 4);
-    record[1] = site;
-    record[2] = kind & 255;
-    details[0] = value;
-    details[1] = x;
-    details[2] = y;
-    details[3] = z;
-}
-
 //: fail
-NOINLINE void gpucl_fail(volatile __global int *record, int site, int kind, TYPE value,
-                         long x, long y, long z)
-{
-    gpucl_record(record, site, kind, as_INT(value), x, y, z);
-}
-
-//: fail_lane
-/* The same, for the first lane that has failed. Lanes run along `axis`, if that is 0, 1 or 2. */
-NOINLINE void gpucl_fail_lane(volatile __global int *record, int site, int kind, TYPE values,
-                              long x, long y, long z, int_N failed, int axis)
+/* Claims the run's failure_record for the first lane that has failed, and gives that lane, or -1 if another
+ * failure has it. Lanes run along `axis`, if that is 0, 1 or 2. */
+NOINLINE int gpucl_fail(volatile __global int *record, int launch, int site, int kinds,
+                        long x, long y, long z, int_N failed, int axis)
 {
     union { int_N all; int lanes[16]; } flags = {failed};
-    union { long_N all; long lanes[16]; } bits = {convert_long_N(as_INT(values))};
+    volatile __global long *cell = (volatile __global long *)(record + 4);
     int lane = 0;
+    if (atomic_cmpxchg(record, 0, 1 + launch) != 0)
+        return -1;
     while (!flags.lanes[lane])
         lane++;
-    gpucl_record(record, site, kind, bits.lanes[lane], x + (axis == 0) * lane, y + (axis == 1) * lane,
-                 z + (axis == 2) * lane);
+    record[1] = site;
+    record[2] = kinds;
+    cell[0] = x + (axis == 0) * lane;
+    cell[1] = y + (axis == 1) * lane;
+    cell[2] = z + (axis == 2) * lane;
+    return lane;
+}
+
+//: report
+NOINLINE void gpucl_report(volatile __global int *record, int index, TYPE values, int lane)
+{
+    union { long_N all; long lanes[16]; } bits = {convert_long_N(as_INT(values))};
+    if (lane >= 0)
+        ((volatile __global long *)(record + 4))[3 + index] = bits.lanes[lane];
+}
+
+//: from_half
+INLINE float_N gpucl_from_half(ushort_N bits)
+{
+    return vload_half_N(0, (const half *)&bits);
+}
+
+//: to_half
+INLINE ushort_N gpucl_to_half(TYPE value)
+{
+    ushort_N bits;
+    vstore_half_N_rte(value, 0, (half *)&bits);
+    return bits;
 }
 
 //: unaligned
@@ -140,17 +145,38 @@ INLINE int_N gpucl_remainder(int_N a, int_N b)
     return a - gpucl_quotient(a, b) * b;
 }
 
+//: swap_if wide
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define gpucl_swap_if atom_cmpxchg
+
+//: swap_if
+#define gpucl_swap_if atomic_cmpxchg
+
 //: update
 /* Atomically stores `next`, an expression of `old`, at p, and leaves in `old` the value that it replaced.
  * The first attempt guesses 0, because a plain read would race with the other work-items. */
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define gpucl_update(p, next) \
     TYPE old; \
-    for (long seen = 0, expected = 1; seen != expected;) { \
+    for (INT seen = 0, expected = 1; seen != expected;) { \
         expected = seen; \
         old = as_TYPE(expected); \
-        seen = atom_cmpxchg((volatile SPACE long *)(p), expected, as_long(next)); \
+        seen = gpucl_swap_if((volatile SPACE INT *)(p), expected, as_INT(next)); \
     }
+
+//: update_element
+/* The same for an integer of at most four bytes, through the word that holds it. */
+#define gpucl_update_element(type, p, v, next) { \
+    __global uchar *at = (__global uchar *)(p); \
+    const int place = (size_t)at % 4; \
+    const type term = (v); \
+    union { int word; type parts[4 / sizeof(type)]; } seen = {0}, wanted; \
+    for (int expected = 1; seen.word != expected;) { \
+        expected = wanted.word = seen.word; \
+        const type old = seen.parts[place / sizeof(type)]; \
+        wanted.parts[place / sizeof(type)] = (next); \
+        seen.word = atomic_cmpxchg((volatile __global int *)(at - place), expected, wanted.word); \
+    } \
+}
 
 //: atomic_add i64
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -159,7 +185,7 @@ void gpucl_atomic_add(SPACE long *p, long v)
     atom_add(p, v);
 }
 
-//: atomic_add ptx global
+//: atomic_add ptx global wide
 double gpucl_atomic_add(SPACE double *p, double v)
 {
     double old;
@@ -167,7 +193,18 @@ double gpucl_atomic_add(SPACE double *p, double v)
     return old;
 }
 
-//: atomic_add ptx
+//: atomic_add ptx global
+/* Like CUDA's atomicAdd, this takes subnormal numbers as 0, so a term that small goes the slow way. */
+void gpucl_atomic_add(SPACE float *p, float v)
+{
+    if (fabs(v) < 0x1p-102f && v != 0) {
+        gpucl_update(p, old + v)
+    } else if (v != 0) {
+        asm volatile("red.global.add.f32 [%0], %1;" :: "l"((ulong)(size_t)p), "f"(v) : "memory");
+    }
+}
+
+//: atomic_add ptx wide
 double gpucl_atomic_add(SPACE double *p, double v)
 {
     double old;
@@ -176,7 +213,7 @@ double gpucl_atomic_add(SPACE double *p, double v)
 }
 
 //: atomic_add
-double gpucl_atomic_add(SPACE double *p, double v)
+TYPE gpucl_atomic_add(SPACE TYPE *p, TYPE v)
 {
     gpucl_update(p, old + v)
     return old;
@@ -199,7 +236,7 @@ void gpucl_atomic_min(SPACE long *p, long v)
 }
 
 //: atomic_min
-void gpucl_atomic_min(SPACE double *p, double v)
+void gpucl_atomic_min(SPACE TYPE *p, TYPE v)
 {
     gpucl_update(p, isnan(v) || v < old || (v == old && signbit(v)) ? v : old)
 }
@@ -211,7 +248,7 @@ void gpucl_atomic_max(SPACE long *p, long v)
 }
 
 //: atomic_max
-void gpucl_atomic_max(SPACE double *p, double v)
+void gpucl_atomic_max(SPACE TYPE *p, TYPE v)
 {
     gpucl_update(p, isnan(v) || v > old || (v == old && !signbit(v)) ? v : old)
 }

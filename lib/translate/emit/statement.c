@@ -205,20 +205,26 @@ static const char *failure_record_address(printer *printer)
 
 static void print_failure(printer *printer, const ir_op *op)
 {
-    const ir_op *value = op->args[0];
-    failure_value kind = value->type == IR_F32   ? FAILURE_F32_BITS
-                         : value->type == IR_F64 ? FAILURE_F64_BITS
-                                                 : FAILURE_INTEGER;
-    template_key key = {
-        .name = value->lanes > 1 ? "fail_lane" : "fail", .type = value->type, .lanes = value->lanes};
+    template_library *templates = printer->program->templates;
+    const char *record = failure_record_address(printer);
+    int lanes = op->args[FAIL_LANES]->lanes;
+    unsigned kinds = 0;
     text out = {.arena = printer->arena};
 
-    const char *function = template_require(printer->program->templates, key);
-    text_add(&out, "%s(%s, %" PRId64 ", %d", function, failure_record_address(printer), op->integer,
-             (int)kind + 256 * (int)printer->launch_number);
-    for (size_t i = 0; i < op->arg_count; i++)
+    for (size_t i = op->arg_count; i-- > FAIL_FIRST_VALUE;)
+        kinds = kinds << FAILURE_VALUE_BITS | failure_value_of(op->args[i]->type);
+    text_add(&out, "const int lane = %s(%s, %zu, %" PRId64 ", %u",
+             template_require(templates, (template_key){.name = "fail", .type = IR_I32, .lanes = lanes}), record,
+             printer->launch_number, op->integer, kinds);
+    for (size_t i = 0; i < FAIL_FIRST_VALUE; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
-    line(printer, "%s);", out.bytes);
+    line(printer, "{");
+    line(printer, "    %s);", out.bytes);
+    for (size_t i = FAIL_FIRST_VALUE; i < op->arg_count; i++)
+        line(printer, "    %s(%s, %zu, %s, lane);",
+             template_require(templates, (template_key){.name = "report", .type = op->args[i]->type, .lanes = lanes}),
+             record, i - FAIL_FIRST_VALUE, value_of(printer, op->args[i]));
+    line(printer, "}");
 }
 
 void print_op(printer *printer, const ir_op *op)
@@ -240,6 +246,9 @@ void print_op(printer *printer, const ir_op *op)
                     FORMAT("%s(%s, %s)",
                            template_require(printer->program->templates, (template_key){.name = "arrive"}),
                            run_parameter_name(printer, PARAMETER_ARRIVALS), value_of(printer, op->args[0])));
+        break;
+    case IR_TAKE_TURN:
+        printer->spelling[op->id] = declare(printer, op, FORMAT("atomic_inc(%s + %s)", buffer_name(printer, op->buffer), operand(printer, op->args[0])));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;

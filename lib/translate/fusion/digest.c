@@ -175,7 +175,7 @@ static void survey_op(surveyor *surveyor, const ir_op *op, double weight)
         digest->text_operations += cost_of(op);
     }
     /* A driver may round one otherwise in a vector, or with an operand that has become a constant. */
-    if (digest->math == MATH_STRICT && ir_codes[op->code].math_cost > 0)
+    if (digest->math == MATH_STRICT && ir_codes[op->code].math_cost > 0 && op->code != IR_HALF)
         digest->obstacle = "strict math keeps a function such as exp or pow in the code that it has alone";
     switch (op->code) {
     case IR_READ: survey_read(surveyor, op, weight); break;
@@ -271,10 +271,10 @@ static void list_outputs(digest *digest, const translation *translation, const g
 
         digest->outputs[i] = (digest_output){arena_format(translation->arena, "%s", request->outputs[i].key),
                                              planned.layout,
-                                             planned.reduce,
+                                             planned.reduce, &translation->outputs[i],
                                              is_reduced ? 0 : axes.components,
                                              digest->component_count,
-                                             false};
+planned.is_scatter || is_search(planned.reduce)};
         digest->component_count += digest->outputs[i].components;
         digest->reduces |= is_reduced;
         if (!is_reduced && !lies_on_grid(&axes, cells, request->axis_count))

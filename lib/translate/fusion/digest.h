@@ -22,6 +22,7 @@ typedef struct digest_output {
     const char *key;
     array_layout layout;
     reduction reduce;
+    const plan_output *planned;
     int components;        /* 0 if it is reduced */
     int first_component;   /* among those of all the outputs; the digest's terms follow the last */
     bool has_uneven_terms; /* cells differ in whether, or where, they add to it */

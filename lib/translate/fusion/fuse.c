@@ -75,12 +75,23 @@ static void describe_outputs(translation *translation, translate_request *reques
         bool is_reduced = stored->reduce != REDUCE_NONE;
 
         outputs[i] = (kernel_output){.key = kept(translation, stored->key), .reduce = stored->reduce};
-        translation->outputs[i] =
-            (plan_output){is_reduced ? stored->layout : layout_on_grid(&stored->layout, request->axis_count),
-                          stored->reduce};
-        if (is_reduced && member_digest(group, group->outputs[i].member)->has_bins)
+        translation->outputs[i] = *stored->planned;
+        if (!is_reduced)
+            translation->outputs[i].layout = layout_on_grid(&stored->layout, request->axis_count);
+        if (is_reduced && !stored->planned->is_scatter && member_digest(group, group->outputs[i].member)->has_bins)
             request->bins_function = "bins";
     }
+}
+
+static message kept_message(const translation *translation, message original)
+{
+    message_piece *pieces = ARENA_ARRAY(translation->arena, message_piece, original.piece_count);
+
+    for (size_t i = 0; i < original.piece_count; i++) {
+        pieces[i] = original.pieces[i];
+        pieces[i].text = kept(translation, pieces[i].text);
+    }
+    return (message){pieces, original.piece_count};
 }
 
 static void copy_sites(translation *translation, const digest *digest)
@@ -91,6 +102,7 @@ static void copy_sites(translation *translation, const digest *digest)
         site.place = kept(translation, site.place);
         site.excerpt = kept(translation, site.excerpt);
         site.array_name = kept(translation, site.array_name);
+        site.message = kept_message(translation, site.message);
         LIST_PUSH(translation->arena, translation->sites, site);
     }
 }

@@ -2,7 +2,7 @@
 
 ir_code reduction_code(reduction kind)
 {
-    return kind == REDUCE_SUM ? IR_ADD : kind == REDUCE_MIN ? IR_MIN : IR_MAX;
+    return kind == REDUCE_SUM ? IR_ADD : kind == REDUCE_MAX ? IR_MAX : kind == REDUCE_ANY ? IR_STORE : IR_MIN;
 }
 
 const combiner *combiner_of(arena *arena, ir_code code, ir_type type)

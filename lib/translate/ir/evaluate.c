@@ -56,6 +56,11 @@ static double javascript_pow(double a, double b)
 }
 
 /* libm's narrower ones miss exact cubes. */
+static double round_to_half(double a)
+{
+    return half_to_float(half_from_double(a));
+}
+
 static double cube_root(double a)
 {
     return (double)cbrtl(a);

@@ -14,10 +14,12 @@ const ir_code_info ir_codes[IR_CODE_COUNT] = {
 ir_type ir_register_type(element_type element)
 {
     switch (element) {
+    case ELEMENT_F16:
     case ELEMENT_F32: return IR_F32;
     case ELEMENT_F64: return IR_F64;
     case ELEMENT_BOOL: return IR_BOOL;
     case ELEMENT_U32:
+    case ELEMENT_U64:
     case ELEMENT_I64: return IR_I64;
     default: return IR_I32;
     }

@@ -25,8 +25,13 @@
     X(IR_CBRT,  cbrt,  1, 30, cube_root,      OWN)                                                           \
     X(IR_COS,   cos,   1, 20, cos,            OWN)                                                           \
     X(IR_COSH,  cosh,  1, 25, cosh,           LIBM)                                                          \
+    X(IR_ERF,   erf,   1, 30, erf,            LIBM)                                                          \
+    X(IR_ERFC,  erfc,  1, 40, erfc,           LIBM)                                                          \
     X(IR_EXP,   exp,   1, 15, exp,            OWN)                                                           \
     X(IR_EXPM1, expm1, 1, 20, expm1,          LIBM)                                                          \
+    X(IR_HALF,  f16round, 1, 2, round_to_half, OWN)                                                          \
+    X(IR_GAMMA, gamma, 1, 120, tgamma,         OWN)                                                          \
+    X(IR_LGAMMA, lgamma, 1, 80, log_gamma,    OWN)                                                           \
     X(IR_HYPOT, hypot, 2, 15, hypot,          LIBM)                                                          \
     X(IR_LOG,   log,   1, 20, log,            OWN)                                                           \
     X(IR_LOG10, log10, 1, 25, log10,          LIBM)                                                          \

@@ -88,13 +88,15 @@ enum {
     X(IR_WRITE, "write", 2, IR_EFFECT)                                                                       \
     /* Slot, value. Combines the value into element bin * trailing size + trailing index, row-major, of      \
      * reduced output `integer`. For both, the value has ir_register_type of the output's element, whose     \
-     * low bits are what counts for 8- and 16-bit types. */                                                  \
-    X(IR_REDUCE, "reduce", 2, IR_EFFECT)                                                                     \
+     * low bits are what counts for 8- and 16-bit types. A search has a third operand, a whole number: the    \
+     * least value wins, then the least of those, and the output is that modulo the number of cells. */                                                  \
+    X(IR_REDUCE, "reduce", IR_ANY_COUNT, IR_EFFECT)                                                                   \
     X(IR_LOAD, "load", 1, 0)           /* `buffer` at an offset in elements, which is in range */            \
     X(IR_STORE, "store", 2, IR_EFFECT) /* offset, value */                                                   \
-    /* A bool, and any number to report. If false, the run fails at site `integer`, and the cell stops       \
+    /* A bool, and numbers to report. If false, the run fails at site `integer`, and the cell stops       \
      * unless the check is `safe`: see schedule/forms/outlive.c. */                                          \
-    X(IR_CHECK, "check", 2, IR_EFFECT)                                                                       \
+    X(IR_CHECK, "check", IR_ANY_COUNT, IR_EFFECT) \
+    X(IR_TAKE_TURN, "take_turn", 1, IR_EFFECT) /* adds 1 to an i32 of `buffer` atomically; gives what it was */                                                                       \
                                                                                                              \
     /* Control: see ir.h. */                                                                                 \
     X(IR_IF, "if", 1, 0)                                                                                     \
@@ -126,7 +128,7 @@ enum {
     X(IR_AWAIT_COPIES, "await_copies", 0, IR_EFFECT) /* all but the latest `integer` batches */              \
     X(IR_ACCUMULATE, "accumulate", 2, IR_EFFECT)    /* offset, value; `integer` is an ir_accumulation */     \
     X(IR_MATRIX_STEP, "matrix_step", IR_ANY_COUNT, IR_EFFECT) /* a warp's 16 x 8 x 8 multiply-add */         \
-    /* Value, x, y, z: claims the record. With lanes, also which failed and their axis. */                   \
+    /* x, y, z, which lanes failed, their axis, and the values: claims the record.      */                   \
     X(IR_FAIL, "fail", IR_ANY_COUNT, IR_EFFECT)                                                              \
     X(IR_HAS_FAILED, "has_failed", 0, 0)            /* in any of the first `integer` launches */             \
     X(IR_ARRIVE, "arrive", 1, IR_EFFECT)            /* publishes a group's stores: is it the last of so many? */ \
@@ -140,6 +142,9 @@ typedef enum ir_access {
     IR_ACCESS_ALIGNED, /* to the whole vector */
     IR_ACCESS_STREAMED /* an aligned store that may go past the caches */
 } ir_access;
+
+/* Among the operands of an IR_FAIL. */
+enum { FAIL_LANES = 3, FAIL_AXIS, FAIL_FIRST_VALUE };
 
 /* An IR_STRIDED_LOAD spans from once to twice this. */
 enum { STRIDED_LOAD_BYTES = 16 };

@@ -26,7 +26,7 @@ static const value *alternative_to_number(lowering *lowering, const value *sourc
     case FORM_VIEW: {
         if (is_flat_view(lowering, source))
             return alternative_to_number(lowering, read_view(lowering, source), at);
-        int rank = lowering->request->inputs[source->index].layout.rank;
+        int rank = view_rank(lowering, source);
         REFUSE(lowering, at,
                "an array is used as a number: is a subscript missing? '%s' takes %d, but has %zu here",
                input_name(lowering, source->index), rank, source->count);
@@ -35,6 +35,11 @@ static const value *alternative_to_number(lowering *lowering, const value *sourc
     case FORM_MEMORY:
         REFUSE(lowering, at, "%s is an array, but is used as a number: is a subscript missing?",
                describe(lowering, at));
+    case FORM_RECORD:
+    case FORM_RECORD_MEMORY:
+        REFUSE(lowering, at, is_complex_record(source) ? "%s is a complex number, which no operator or member of Math takes: use Complex.add() and its kin, or .re and .im" : "%s is a record, but is used as a number: is a member missing?",
+               describe(lowering, at));
+    case FORM_SCATTER: refuse_reading_scatter(lowering, source, at);
     default:
         if (source->form == FORM_BUILTIN &&
             (source->index == BUILTIN_THREAD || source->index == BUILTIN_OUTPUT))
@@ -55,6 +60,8 @@ static const value *alternative_to_boolean(lowering *lowering, const value *sour
         return source;
     if (is_flat_view(lowering, source))
         return alternative_to_boolean(lowering, read_view(lowering, source), context);
+    if (source->form == FORM_SCATTER)
+        refuse_reading_scatter(lowering, source, lowering->node);
     if (source->form != FORM_NUMBER)
         return lowering->booleans[source->form != FORM_UNDEFINED];
     return derive(lowering, ir_convert(lowering->builder, IR_BOOL, source->op),
@@ -151,11 +158,13 @@ ir_op *element_op(lowering *lowering, element_type element, const value *number)
 
     if (element == ELEMENT_BOOL)
         return to_boolean(lowering, number)->op;
+    if (element == ELEMENT_F16)
+        return ir_convert(builder, IR_F32, ir_unary(builder, IR_HALF, lowering->real, real_op(lowering, number)));
     if (element_is_float(element)) {
         ir_type type = ir_register_type(element);
         return type == lowering->real ? real_op(lowering, number) : ir_convert(builder, type, number->op);
     }
-    ir_op *bits = wrapped_op(lowering, element == ELEMENT_I64 ? IR_I64 : IR_I32, number);
+    ir_op *bits = wrapped_op(lowering, element == ELEMENT_I64 || element == ELEMENT_U64 ? IR_I64 : IR_I32, number);
     int width = 8 * (int)element_size(element);
     if (element == ELEMENT_U32)
         return ir_unary(builder, IR_UNSIGNED, IR_I64, bits);

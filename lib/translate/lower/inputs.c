@@ -11,7 +11,8 @@ const char *input_name(lowering *lowering, size_t index)
         return seen_input_name(lowering, index);
     if (index >= lowering->argument_count)
         return arena_format(lowering->arena, "%s", lowering->request->inputs[index].constant_name);
-    const syntax_node *parameter = lowering->kernel->parameters.items[index];
+    const node_list *parameters = &lowering->kernel->parameters;
+    const syntax_node *parameter = parameters->items[index < parameters->count ? index : parameters->count - 1];
     if (parameter->kind == NODE_DEFAULT)
         parameter = parameter->left;
     return parameter->kind == NODE_NAME ? parameter->name
@@ -57,6 +58,17 @@ const value *thread_value(lowering *lowering, int axis)
     if (axis >= lowering->request->axis_count)
         return value_constant(lowering, 0);
     return value_of_op(lowering, ir_leaf(lowering->builder, IR_THREAD, IR_WHOLE, axis));
+}
+
+const value *cell_number(lowering *lowering)
+{
+    const value *cell = thread_value(lowering, lowering->request->axis_count - 1);
+
+    for (int axis = lowering->request->axis_count - 2; axis >= 0; axis--) {
+        cell = apply_arithmetic(lowering, OP_MULTIPLY, cell, extent_value(lowering, axis));
+        cell = apply_arithmetic(lowering, OP_ADD, cell, thread_value(lowering, axis));
+    }
+    return cell;
 }
 
 static void assume_between(lowering *lowering, size_t index, double low, double high)
@@ -131,12 +143,17 @@ const value *input_value(lowering *lowering, size_t index)
         return scalar_value(lowering, index);
     value *view = value_new(lowering, FORM_VIEW, index);
     view->origin = lowering->node;
-    return input->layout.rank ? view : read_view(lowering, view);
+    return view_rank(lowering, view) ? view : read_view(lowering, view);
 }
 
 static const array_layout *layout_of(const lowering *lowering, const value *view)
 {
     return &lowering->request->inputs[view->index].layout;
+}
+
+int view_rank(const lowering *lowering, const value *view)
+{
+    return layout_of(lowering, view)->rank - layout_of(lowering, view)->is_complex;
 }
 
 static const value *axis_length(lowering *lowering, const value *view, size_t axis)
@@ -153,7 +170,7 @@ const value *view_length(lowering *lowering, const value *view)
 bool is_flat_view(const lowering *lowering, const value *alternative)
 {
     return alternative->form == FORM_VIEW && alternative->count == 1 &&
-           layout_of(lowering, alternative)->rank >= 3;
+           view_rank(lowering, alternative) >= 3;
 }
 
 /* How many values a subscript of a view that is about to be read may take. */
@@ -164,37 +181,11 @@ static const value *subscript_limit(lowering *lowering, const value *view, size_
 
     if (!is_flat_view(lowering, view))
         return axis_length(lowering, view, axis);
-    for (int i = 0; i < layout->rank; i++)
+    for (int i = 0; i < view_rank(lowering, view); i++)
         if (__builtin_mul_overflow(size, layout->shape[i], &size))
             size = INT64_MAX;
     return size_value(lowering, size,
                       arena_format(lowering->arena, "%s_size", size_name(lowering, view->index)));
-}
-
-ir_op *in_range(lowering *lowering, ir_op *subscript, ir_op *length)
-{
-    ir_builder *builder = lowering->builder;
-
-    if (subscript->code == IR_CONST && length->code == IR_CONST)
-        return lowering->booleans[subscript->number >= 0 && subscript->number < length->number]->op;
-    ir_op *is_not_below = ir_binary(builder, IR_LE, whole_op(lowering, 0), subscript);
-    return ir_binary(builder, IR_AND, is_not_below, ir_binary(builder, IR_LT, subscript, length));
-}
-
-/* Under `clamp` and `wrap`, a subscript that has no place at all reads element 0. */
-static ir_op *bring_into_range(lowering *lowering, ir_op *subscript, ir_op *length)
-{
-    ir_builder *builder = lowering->builder;
-    ir_op *zero = whole_op(lowering, 0);
-
-    if (lowering->request->bounds == BOUNDS_WRAP) {
-        ir_op *size = ir_unary(builder, IR_ABS, IR_WHOLE, subscript);
-        ir_op *is_finite = ir_binary(builder, IR_LT, size, ir_const(builder, IR_WHOLE, INFINITY));
-        return ir_binary(builder, IR_WRAP, select_op(lowering, is_finite, subscript, zero), length);
-    }
-    ir_op *is_number = ir_binary(builder, IR_LE, ir_const(builder, IR_WHOLE, -INFINITY), subscript);
-    ir_op *raised = ir_binary(builder, IR_MAX, select_op(lowering, is_number, subscript, zero), zero);
-    return ir_binary(builder, IR_MIN, raised, ir_binary(builder, IR_SUB, length, whole_op(lowering, 1)));
 }
 
 static ir_type read_type(element_type element)
@@ -203,9 +194,21 @@ static ir_type read_type(element_type element)
     return ir_is_integer(type) ? IR_WHOLE : type;
 }
 
+/* The halves are exact, so their sum is rounded once. */
+static ir_op *as_unsigned(lowering *lowering, ir_op *read)
+{
+    ir_builder *builder = lowering->builder;
+    ir_op *bits = ir_unary(builder, IR_TO_INT, IR_I64, read);
+    ir_op *high = ir_binary(builder, IR_SHR_UNSIGNED, bits, ir_int(builder, IR_I64, 32));
+    ir_op *halves[] = {ir_unary(builder, IR_UNSIGNED, IR_WHOLE, ir_unary(builder, IR_TO_INT, IR_I32, high)),
+                       ir_unary(builder, IR_UNSIGNED, IR_WHOLE, ir_unary(builder, IR_TO_INT, IR_I32, bits))};
+
+    return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, halves[0], whole_op(lowering, INT64_C(1) << 32)), halves[1]);
+}
+
 static const value *to_element(lowering *lowering, const kernel_input *input, ir_op *read)
 {
-    const value *element = value_of_element(lowering, read);
+    const value *element = value_of_element(lowering, input->layout.element == ELEMENT_U64 ? as_unsigned(lowering, read) : read);
 
     if (!input->is_image || read->type != IR_WHOLE)
         return element;
@@ -214,49 +217,76 @@ static const value *to_element(lowering *lowering, const kernel_input *input, ir
     return value_of_op(lowering, ir_binary(lowering->builder, IR_DIV, real_op(lowering, element), full));
 }
 
-/* Applies the bounds setting to `subscripts`, and returns whether there is then an element to read. */
-static ir_op *apply_bounds(lowering *lowering, const value *view, ir_op **subscripts)
+/* Gives whether there is an element to read at the subscripts, which it brings into range. An image's
+ * channels are no axis of its own. */
+static ir_op *apply_view_bounds(lowering *lowering, const value *view, ir_op **subscripts)
 {
-    bounds_setting bounds = lowering->request->bounds;
-    ir_op *no = lowering->booleans[false]->op, *exists = lowering->booleans[true]->op;
+    const char *name = input_name(lowering, view->index);
+    const axis_bounds *bounds = bounds_of(lowering, name);
+    size_t axes = view->count - (lowering->request->inputs[view->index].is_image && view->count > 1);
+    ir_op *exists = lowering->booleans[true]->op;
 
-    for (size_t axis = 0; axis < view->count && exists != no; axis++) {
-        const value *length = subscript_limit(lowering, view, axis);
-
-        if (length->known > 0 && (bounds == BOUNDS_CLAMP || bounds == BOUNDS_WRAP)) {
-            subscripts[axis] = bring_into_range(lowering, subscripts[axis], length->op);
-            continue;
-        }
-        ir_op *fits = length->known > 0 ? in_range(lowering, subscripts[axis], length->op) : no;
-        if (bounds != BOUNDS_ZERO)
-            emit_check(lowering, fits, subscripts[axis],
-                       (failure_site){.kind = SITE_SUBSCRIPT,
-                                      .array_name = input_name(lowering, view->index),
-                                      .limit = (int64_t)fmin(length->known, 0x1p62)});
-        if (bounds == BOUNDS_ZERO || fits == no)
-            exists = select_op(lowering, exists, fits, no);
-    }
+    for (size_t axis = 0; axis < view->count; axis++)
+        apply_bounds(lowering, bounds->modes[axis < axes ? axes - 1 - axis : 0], name,
+                     subscript_limit(lowering, view, axis), &subscripts[axis], &exists);
     return exists;
 }
 
-const value *read_view(lowering *lowering, const value *view)
+/* `part` is 0 or 1 for a complex number's, and else -1. */
+static const value *read_number(lowering *lowering, const value *view, ir_op *const *subscripts, ir_op *exists, int part)
 {
     const kernel_input *input = &lowering->request->inputs[view->index];
+    ir_builder *builder = lowering->builder;
+    ir_op *args[MAX_RANK];
     ir_op proposal = {.code = IR_READ,
                       .type = read_type(input->layout.element),
                       .integer = (int64_t)view->index,
                       .arg_count = view->count,
-                      .args = ARENA_COPY(lowering->arena, ir_op *, view->subscripts, view->count)};
+                      .args = args};
     const value *element = NULL, *zero = NULL;
     branch branch;
 
-    if (branch_begin(lowering, &branch, apply_bounds(lowering, view, proposal.args)))
-        element = to_element(lowering, input, ir_add(lowering->builder, &proposal));
-    if (branch_else(lowering, &branch, element)) {
-        ir_type type = proposal.type == IR_BOOL ? IR_WHOLE : proposal.type;
-        zero = to_element(lowering, input, ir_const(lowering->builder, type, 0));
-    }
+    for (size_t i = 0; i < view->count; i++)
+        args[i] = subscripts[i];
+    if (part >= 0 && is_flat_view(lowering, view))
+        args[0] = ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, subscripts[0], whole_op(lowering, 2)), whole_op(lowering, part));
+    else if (part >= 0)
+        args[proposal.arg_count++] = whole_op(lowering, part);
+    if (branch_begin(lowering, &branch, exists))
+        element = to_element(lowering, input, ir_add(builder, &proposal));
+    if (branch_else(lowering, &branch, element))
+        zero = to_element(lowering, input, ir_const(builder, proposal.type == IR_BOOL ? IR_WHOLE : proposal.type, 0));
     return branch_end(lowering, &branch, zero);
+}
+
+static void warn_if_cells_differ(lowering *lowering, const value *view)
+{
+    double size = subscript_limit(lowering, view, 0)->known, cells = (double)request_cell_count(lowering->request);
+
+    if (size != cells)
+        warn(lowering, view->origin->token,
+             "'%s' has %d axes but one subscript here, so it is read as flat data, though it has %.0f elements and the output %.0f cells",
+             input_name(lowering, view->index), view_rank(lowering, view), size, cells);
+}
+
+const value *read_view(lowering *lowering, const value *view)
+{
+    static const char *const parts[] = {"re", "im"};
+    const array_layout *layout = layout_of(lowering, view);
+    ir_op **subscripts = ARENA_COPY(lowering->arena, ir_op *, view->subscripts, view->count);
+    ir_op *exists = apply_view_bounds(lowering, view, subscripts);
+    const value *first = read_number(lowering, view, subscripts, exists, layout->is_complex ? 0 : -1);
+
+    if (is_flat_view(lowering, view))
+        warn_if_cells_differ(lowering, view);
+    if (layout->is_complex)
+        return make_record(lowering, lowering->node, parts,
+                           (const value *[]){first, read_number(lowering, view, subscripts, exists, 1)}, 2);
+    if (!is_wide_integer(layout->element))
+        return first;
+    value *element = value_copy(lowering, first);
+    element->is_wide_element = true;
+    return element;
 }
 
 const value *view_part(lowering *lowering, const value *view, ir_op *subscript)
@@ -268,7 +298,7 @@ const value *view_part(lowering *lowering, const value *view, ir_op *subscript)
         inner->subscripts[i] = view->subscripts[i];
     inner->subscripts[inner->count++] = subscript;
     inner->origin = lowering->node;
-    return (int)inner->count == layout_of(lowering, view)->rank ? read_view(lowering, inner) : inner;
+    return (int)inner->count == view_rank(lowering, view) ? read_view(lowering, inner) : inner;
 }
 
 static const value *read_pixel(lowering *lowering, const value *view)

@@ -6,7 +6,7 @@
 #include "translate/ir/evaluate.h"
 #include "translate/lower/lowering.h"
 
-enum { MAX_EVALUATION_DEPTH = 64, MAX_EVALUATION_STEPS = 20000, MAX_OPERANDS = 3 };
+enum { MAX_EVALUATION_DEPTH = 64, MAX_EVALUATION_STEPS = 20000, MAX_OPERANDS = 3, MOST_TERMS = 16 };
 
 typedef struct outcome {
     bool is_known;
@@ -150,6 +150,63 @@ static outcome evaluate(evaluator *evaluator, const ir_op *op)
     outcome result = evaluate_any(evaluator, op);
     evaluator->depth--;
     return result;
+}
+
+/* A sum of terms that differ between cells, and of a part that does not. */
+typedef struct linear_sum {
+    const ir_op *terms[MOST_TERMS];
+    double factors[MOST_TERMS], fixed;
+    size_t count;
+} linear_sum;
+
+static bool add_linear(evaluator *evaluator, linear_sum *sum, const ir_op *op, double factor, int depth)
+{
+    outcome whole = evaluate(evaluator, op);
+    size_t place = 0;
+
+    if (whole.is_known) {
+        sum->fixed += factor * whole.value.number;
+        return true;
+    }
+    if (depth++ == MOST_TERMS)
+        return false;
+    if (op->code == IR_ADD || op->code == IR_SUB)
+        return add_linear(evaluator, sum, op->args[0], factor, depth) &&
+               add_linear(evaluator, sum, op->args[1], op->code == IR_ADD ? factor : -factor, depth);
+    if (op->code == IR_NEG || (op->code == IR_CONVERT && op->args[0]->type == IR_WHOLE))
+        return add_linear(evaluator, sum, op->args[0], op->code == IR_NEG ? -factor : factor, depth);
+    for (int i = 0; i < 2 && op->code == IR_MUL; i++) {
+        outcome scale = evaluate(evaluator, op->args[i]);
+
+        if (scale.is_known)
+            return add_linear(evaluator, sum, op->args[1 - i], factor * scale.value.number, depth);
+    }
+    while (place < sum->count && sum->terms[place] != op)
+        place++;
+    if (place == MOST_TERMS)
+        return false;
+    sum->count += place == sum->count;
+    sum->terms[place] = op;
+    sum->factors[place] += factor;
+    return true;
+}
+
+int64_t slice_length(lowering *lowering, const value *length, const value *start, const value *end)
+{
+    const syntax_node *at = lowering->node;
+    evaluator evaluator = {.lowering = lowering};
+    linear_sum sum = {.count = 0};
+
+    if (length->certainty || evaluate(&evaluator, length->op).is_known)
+        return static_length(lowering, length, at);
+    bool is_fixed = add_linear(&evaluator, &sum, to_number(lowering, end, at)->op, 1, 0) &&
+                    add_linear(&evaluator, &sum, to_number(lowering, start, at)->op, -1, 0);
+    for (size_t i = 0; i < sum.count; i++)
+        is_fixed &= sum.factors[i] == 0;
+    charge(lowering, (size_t)evaluator.steps / 4);
+    if (!is_fixed)
+        REFUSE(lowering, at, "the length of a slice must be the same for every cell, as in slice(i, i + 3)");
+    return static_length(lowering, value_constant(lowering, fmax(round(sum.fixed), 0)), at);
 }
 
 int64_t static_length(lowering *lowering, const value *length, const syntax_node *at)

@@ -222,6 +222,11 @@ void refuse_unknown_name(lowering *lowering, const syntax_node *use)
     REFUSE(lowering, use, "unknown name '%s'%s", use->name, suggest(lowering, use->name, use->scope));
 }
 
+const char *sub_kernel_name(const translate_request *request, size_t index)
+{
+    return index < request->output_count ? request->outputs[index].function : request->bins_function;
+}
+
 void link_program(lowering *lowering)
 {
     const translate_request *request = lowering->request;
@@ -237,14 +242,14 @@ void link_program(lowering *lowering)
         link_seen(lowering);
         return;
     }
-    for (size_t i = 1; i < lowering->recorded_count; i++) {
-        const char *name = i < request->output_count ? request->outputs[i].function : request->bins_function;
-        lowering->sub_kernel_names[i] = find_sub_kernel(lowering, name);
-    }
+    for (size_t i = 0; i < lowering->recorded_count; i++)
+        if (sub_kernel_name(request, i))
+            lowering->sub_kernel_names[i] = find_sub_kernel(lowering, sub_kernel_name(request, i));
     top_item *kernel = choose_entry(lowering->arena, lowering->programs[0], request->kernel_name);
     lowering->kernel = kernel->function;
     reach(lowering, &reached, kernel);
-    for (size_t i = 1; i < lowering->recorded_count; i++)
+    for (size_t i = 0; i < lowering->recorded_count; i++)
+        if (lowering->sub_kernel_names[i])
         reach(lowering, &reached, lowering->sub_kernel_names[i]->item);
     reach_all(lowering, reached);
 }

@@ -62,6 +62,10 @@ static void begin_round(lowering *lowering)
     lowering->node = &lowering->root;
     lowering->loop = NULL;
     lowering->jumps.count = lowering->sites.count = lowering->returns.count = lowering->steps = 0;
+    lowering->logged.count = lowering->most_logged = lowering->translation->warnings.count = 0;
+    lowering->translation->result_keys = NULL;
+    lowering->updates = ARENA_ARRAY(lowering->arena, reduction, lowering->request->output_count);
+    lowering->round++;
     lowering->deferred_refusal = NULL;
     lowering->depth = 0;
     lowering->hidden_count = 0;
@@ -89,7 +93,9 @@ static void lower_top_level(lowering *lowering)
 
 static void find_sub_kernels(lowering *lowering)
 {
-    for (size_t i = 1; i < lowering->recorded_count; i++) {
+    for (size_t i = 0; i < lowering->recorded_count; i++) {
+        if (!lowering->sub_kernel_names[i])
+            continue;
         const value *sub_kernel = slot_of(lowering, lowering->sub_kernel_names[i])->value;
 
         if (!sub_kernel || !is_only(sub_kernel, FORM_FUNCTION))
@@ -104,7 +110,7 @@ static const value *call_kernel(lowering *lowering, const value *kernel, value_l
 {
     lowering->is_in_kernel = true;
     slot_write(lowering, &lowering->draws, value_constant(lowering, 0));
-    outputs_begin(lowering);
+    recording_begin(lowering);
     return call_function(lowering, kernel, &lowering->root, arguments);
 }
 
@@ -115,10 +121,9 @@ static const value *call_seen_kernel(lowering *lowering)
     value_list arguments = {0};
 
     lower_surroundings(lowering);
-    for (size_t i = 1; i < lowering->recorded_count; i++) {
-        const char *key = i < request->output_count ? request->outputs[i].function : request->bins_function;
-        lowering->sub_kernels[i] = seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, key));
-    }
+    for (size_t i = 0; i < lowering->recorded_count; i++)
+        if (sub_kernel_name(request, i))
+            lowering->sub_kernels[i] = seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, sub_kernel_name(request, i)));
     for (size_t i = 0; i < given->part_count; i++)
         LIST_PUSH(lowering->arena, arguments, seen_at(lowering, given->first_part + i));
     return call_kernel(lowering, seen_at(lowering, SEEN_KERNEL), arguments);
@@ -133,8 +138,8 @@ static const value *call_top_level_kernel(lowering *lowering)
     kernel->function = lowering->kernel;
     kernel->closure = lowering->frame;
     for (size_t i = 0; i < lowering->argument_count; i++) {
-        const syntax_node *parameter = kernel->function->parameters.items[i];
-        bool is_unused = parameter->kind == NODE_NAME && !parameter->declaration->is_used;
+        const syntax_node *parameter = i < kernel->function->parameters.count ? kernel->function->parameters.items[i] : NULL;
+        bool is_unused = parameter && parameter->kind == NODE_NAME && !parameter->declaration->is_used;
 
         LIST_PUSH(lowering->arena, arguments, is_unused ? lowering->undefined : input_value(lowering, i));
     }
@@ -154,7 +159,8 @@ static bool lower_round(lowering *lowering)
         return false;
     if (lowering->deferred_refusal)
         arena_fail(lowering->arena, ARENA_BAD_KERNEL, "%s", lowering->deferred_refusal);
-    outputs_write(lowering, result);
+    if (settle_result_keys(lowering, result))
+        outputs_write(lowering, result);
     return !lowering->has_learnt;
 }
 
@@ -193,9 +199,11 @@ ir_function *lower_kernel(translation *translation)
         lowering->top_frames[i] = frame_create(lowering, &lowering->programs[i]->top, NULL);
     if (lowering->request->seen)
         surroundings_create(lowering);
+    check_bounds_names(lowering);
     while (!lower_round(lowering))
         continue;
     publish_sites(lowering);
+    publish_log(lowering);
     translation->input_names = ARENA_ARRAY(translation->arena, const char *, lowering->request->input_count);
     for (size_t i = 0; i < lowering->request->input_count; i++)
         translation->input_names[i] = input_name(lowering, i);

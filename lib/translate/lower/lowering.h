@@ -41,6 +41,9 @@ typedef struct loop_variable {
 typedef struct node_facts {
     struct frame *callee;
     struct array_site *site;
+    LIST(struct array_site *) records; /* one node may make several in a round */
+    size_t records_made;
+    unsigned round; /* of that count */
     slot broken, continued;
     LIST(loop_variable) variables;
     unsigned epoch; /* of `variables` */
@@ -79,7 +82,7 @@ typedef struct open_loop {
     bool is_left;     /* the rest of its body cannot be reached */
 } open_loop;
 
-/* A place that makes a local array. */
+/* A place that makes a local array or a record. */
 typedef struct array_site {
     struct array_site *merged; /* lists that meet in one value share a fate */
     bool needs_memory;         /* learnt */
@@ -102,7 +105,7 @@ typedef struct array_site {
 
 typedef struct pending_site {
     failure_site site;
-    const syntax_node *node;
+    const token *at;
     const frame *frame;
 } pending_site;
 
@@ -122,19 +125,23 @@ struct lowering {
     const syntax_function *kernel;
     struct surroundings *surroundings; /* of a pipeline's kernel */
     size_t argument_count;             /* of the inputs, those that are no constants */
-    /* For each output and then for the bins: its sub-kernel's declaration, its function and its value. */
+    frame *library; /* for library.js, once it is needed */
+    const syntax_program *library_program;
+    /* For each output and then for the bins, if it has a sub-kernel: the declaration, function and value. */
     size_t recorded_count;
     const syntax_declaration **sub_kernel_names;
     const value **sub_kernels;
     slot *recorded;
-    slot draws;
+    slot draws, colour;
     syntax_node root; /* stands for the call of the kernel */
 
+    unsigned round;
     unsigned epoch; /* a new epoch forgets every pattern */
     bool has_learnt, must_forget;
     size_t total_steps;
     uint64_t stamp;
     jmp_buf next_round;
+    ir_buffer *log_counts, *log_wholes, *log_reals;
 
     /* The rest starts afresh with each round. */
     ir_builder *builder;
@@ -147,6 +154,9 @@ struct lowering {
     slot_value_list survivors; /* values that hold unless the last `if` jumped; any write clears them */
     LIST(pending_site) sites;
     LIST(return_site) returns;
+    LIST(message) logged;
+    size_t most_logged; /* numbers in a line */
+    reduction *updates; /* by output: how a scatter is updated */
     const char *deferred_refusal;
     bool is_in_kernel; /* rather than among the top-level constants */
     int depth;
@@ -169,11 +179,19 @@ void charge(lowering *lowering, size_t steps);
 const syntax_node *descend(lowering *lowering, const syntax_node *node);
 void ascend(lowering *lowering, const syntax_node *outer);
 void emit_check(lowering *lowering, ir_op *holds, ir_op *reported, failure_site site);
+void emit_check_of(lowering *lowering, ir_op *holds, ir_op *const *reported, size_t count, failure_site site);
+/* Fails the run here, saying `text`. */
+void emit_failure(lowering *lowering, ir_op *holds, const char *text);
+/* Once for each place. */
+void warn(lowering *lowering, const token *at, const char *format, ...) __attribute__((format(printf, 3, 4)));
 void publish_sites(lowering *lowering);
 
 /* link.c: parses the sources, picks the kernel and binds the names that it can reach. */
 void link_program(lowering *lowering);
 _Noreturn void refuse_unknown_name(lowering *lowering, const syntax_node *use);
+
+/* The name of the sub-kernel that output `index` records, or with the count of outputs the bins'; or NULL. */
+const char *sub_kernel_name(const translate_request *request, size_t index);
 
 /* seen.c: what a pipeline's kernel is given, and finds around it. */
 void surroundings_create(lowering *lowering);
@@ -185,7 +203,7 @@ bool is_seen_declaration(const lowering *lowering, const syntax_declaration *dec
 /* These give a place among the seen values, or 0 if there is none. */
 size_t find_seen_member(const translate_request *request, size_t record, const char *key);
 size_t find_added(const translate_request *request, const char *name);
-const value *seen_member(lowering *lowering, size_t record, const syntax_node *member);
+const value *seen_constant(lowering *lowering, const syntax_node *member);
 /* Gives `found`, unless only the pipeline can use it. */
 const value *require_usable(lowering *lowering, const value *found, const syntax_node *at);
 
@@ -293,8 +311,61 @@ const value *to_channel(lowering *lowering, const value *number);
 const value *find_global(lowering *lowering, const syntax_node *use);
 const value *find_builtin(lowering *lowering, const syntax_node *use);
 const char *global_name(size_t index);
+bool is_error_name(const char *name);
 const value *read_member(lowering *lowering, const value *object, const syntax_node *member);
+/* Of a global, such as Math.abs or Complex.mul. */
+const value *find_global_member(lowering *lowering, const syntax_node *full_name);
 int pixel_channel(const value *object, const char *name);
+
+/* records.c. `at` is the expression that gave the record. */
+/* A later key replaces an earlier one of the same name. */
+const value *make_record(lowering *lowering, const syntax_node *node, const char *const *names, const value *const *items, size_t count);
+const value *lower_record(lowering *lowering, const syntax_node *node);
+/* Of one alternative: the FORM_RECORD that it holds now. */
+const value *record_contents(lowering *lowering, const value *record);
+/* The place of a key among the items, or their count. */
+size_t find_key(const value *record, const char *name);
+/* The place of the item whose key was written so many after the first. */
+size_t written_key(const value *record, size_t position);
+bool is_complex_record(const value *alternative);
+const value *record_member(lowering *lowering, const value *subject, const syntax_node *member, const syntax_node *at);
+void record_store(lowering *lowering, const value *subject, const syntax_node *member, const value *stored);
+/* The members that an object pattern has not named. */
+const value *record_rest(lowering *lowering, const syntax_node *pattern, const syntax_node *rest, const value *source);
+
+/* library.c */
+bool is_in_library(const token *at);
+/* What library.js declares as `prefix` and `name`, or NULL. */
+const value *library_value(lowering *lowering, const char *prefix, const char *name);
+/* The names that it declares with that prefix, for a message. */
+const char *library_names(lowering *lowering, const char *prefix);
+const value *find_intrinsic(lowering *lowering, const char *name);
+const value *call_intrinsic(lowering *lowering, size_t index, const syntax_node *call);
+
+/* messages.c */
+void call_console(lowering *lowering, builtin which, const syntax_node *call);
+void lower_throw(lowering *lowering, const syntax_node *node);
+void publish_log(lowering *lowering);
+
+/* scatter.c */
+static inline bool is_scatter_form(value_form form)
+{
+    return form == FORM_SCATTER;
+}
+
+const value *scatter_member(lowering *lowering, const syntax_node *member);
+const value *scatter_part(lowering *lowering, const value *subject, ir_op *subscript);
+const value *scatter_length(lowering *lowering, const value *subject);
+_Noreturn void refuse_reading_scatter(lowering *lowering, const value *alternative, const syntax_node *at);
+/* `node` assigns to `element`, or steps it. */
+void scatter_update(lowering *lowering, const syntax_node *node, const value *element);
+
+/* bounds.c */
+ir_op *in_range(lowering *lowering, ir_op *subscript, ir_op *length);
+const axis_bounds *bounds_of(const lowering *lowering, const char *name);
+/* Applies a mode to `*subscript`, and narrows `*exists` to whether there is then an element. */
+void apply_bounds(lowering *lowering, bounds_setting mode, const char *name, const value *length, ir_op **subscript, ir_op **exists);
+void check_bounds_names(lowering *lowering);
 
 /* calls.c */
 const value *lower_call(lowering *lowering, const syntax_node *node);
@@ -303,6 +374,12 @@ const value *call_function(lowering *lowering, const value *callee, const syntax
 const syntax_node *argument_node(const syntax_node *call, size_t position);
 
 /* inputs.c */
+/* Whether float32 cannot hold all its values. */
+static inline bool is_wide_integer(element_type element)
+{
+    return !element_is_float(element) && element_size(element) >= sizeof(int32_t);
+}
+
 const value *input_value(lowering *lowering, size_t index);
 const char *input_name(lowering *lowering, size_t index);
 /* In a generic translation, makes a constant a parameter of the program. It still folds as a constant. */
@@ -317,7 +394,10 @@ const value *view_part(lowering *lowering, const value *view, ir_op *subscript);
 const value *view_element(lowering *lowering, const value *view, ir_op *subscript);
 bool is_flat_view(const lowering *lowering, const value *alternative);
 const value *read_view(lowering *lowering, const value *view);
-ir_op *in_range(lowering *lowering, ir_op *subscript, ir_op *length);
+/* Without a complex number's parts. */
+int view_rank(const lowering *lowering, const value *view);
+/* Row-major, among all the output's cells. */
+const value *cell_number(lowering *lowering);
 
 /* arrays.c: what all arrays can do. `at` is the expression that gave the array. */
 const value *for_each_array(lowering *lowering, const value *subject, const syntax_node *at,
@@ -328,6 +408,8 @@ void array_store(lowering *lowering, const value *array, ir_op *subscript, const
                  const syntax_node *at);
 void array_spread(lowering *lowering, const value *array, const syntax_node *at, value_list *items);
 void array_fill(lowering *lowering, const value *array, const syntax_node *call, value_list arguments);
+/* Of one alternative. Returns whether it is in memory. One that is not will be, in the next round. */
+bool prepare_write(lowering *lowering, const value *target, const syntax_node *at);
 /* Of one alternative. */
 int64_t known_length(const lowering *lowering, const value *array);
 
@@ -337,7 +419,7 @@ void require_memory(lowering *lowering, array_site *site);
 const value *list_element(lowering *lowering, const value *list, ir_op *subscript);
 
 /* memory.c */
-const value *memory_allocate(lowering *lowering, array_site *site, int64_t length, const value *pattern);
+value *memory_allocate(lowering *lowering, array_site *site, int64_t length, const value *pattern);
 const value *memory_load(lowering *lowering, const value *array, ir_op *subscript);
 void memory_store(lowering *lowering, const value *array, ir_op *subscript, const value *stored);
 void memory_fill(lowering *lowering, const value *array, ir_op *first, ir_op *count, const value *stored);
@@ -346,22 +428,46 @@ void memory_copy(lowering *lowering, const value *array, const value *source, co
 /* lengths.c */
 int64_t static_length(lowering *lowering, const value *length, const syntax_node *at);
 
-/* constructors.c */
+/* The same, for a slice. A cell must still check it, since that may be cut short at an end. */
+int64_t slice_length(lowering *lowering, const value *length, const value *start, const value *end);
 
+/* constructors.c */
 const value *make_array(lowering *lowering, const syntax_node *node, value_list items);
 /* With a `filler`, this is Array(n).fill(filler). */
 const value *construct_array(lowering *lowering, const syntax_node *call, value_list arguments,
                              const value *filler);
 const value *construct_typed(lowering *lowering, size_t index, const syntax_node *call, value_list arguments);
+/* Of the same type as `model`, if that is a typed array. Each element must be stored before it is read. */
+const value *construct_empty(lowering *lowering, const syntax_node *call, const value *model, int64_t length);
 const char *typed_array_name(size_t index);
 const value *as_stored(lowering *lowering, const array_site *site, const value *source);
+
+/* recorded.c */
+void recording_begin(lowering *lowering);
+/* A copy that later writes leave alone. Views stay views, unless `copies_views`. */
+const value *snapshot(lowering *lowering, const value *source, bool copies_views);
+void record_call(lowering *lowering, const value *callee, const syntax_node *call, const value *result);
+const value *call_color(lowering *lowering, const syntax_node *call, value_list arguments);
+
+/* shapes.c: what the kernel and its sub-kernels return. Output `index` may be the bins. */
+typedef struct trailing_shape {
+    int rank; /* -1 while only NaN has been seen, which suits any shape */
+    int64_t lengths[MAX_RANK];
+    bool is_complex;
+} trailing_shape;
+
+const syntax_function *function_of_output(const lowering *lowering, size_t index);
+/* Whether the request has an output for each key of the result. If not, the translation gets the keys. */
+bool settle_result_keys(lowering *lowering, const value *result);
+/* What an output takes from a value that its function returns. */
+const value *part_for_output(lowering *lowering, size_t index, const value *returned);
+trailing_shape shape_of_output(lowering *lowering, size_t index, const value *source);
+void warn_of_rounded_integers(lowering *lowering, size_t index);
 
 /* outputs.c */
 /* An integer min or max that is kept as float64, so that it can be infinite where no cell counts. */
 bool is_widened_extreme(const kernel_output *output);
-void outputs_begin(lowering *lowering);
-void record_call(lowering *lowering, const value *callee, const value *result);
-const value *call_color(lowering *lowering, const syntax_node *call, value_list arguments);
+element_type output_type(lowering *lowering, size_t index);
 void outputs_write(lowering *lowering, const value *result);
 
 #endif

@@ -32,7 +32,7 @@ static void count_elements(lowering *lowering, const array_site *site)
     int64_t each = 1;
 
     for (const value *kind = site->element; kind; kind = kind->next)
-        each += kind->form == FORM_LIST ? kind->weight : 0;
+        each += has_items(kind) ? kind->weight : 0;
     lowering->local_elements += site->length * site->copies * (each > 1 ? each - 1 : 1);
     if (lowering->local_elements > MAX_LOCAL_ELEMENTS)
         REFUSE(lowering, lowering->node,
@@ -44,9 +44,9 @@ static void find_references(lowering *lowering, const value *holder, const array
                             offset_list *held)
 {
     for (; holder; holder = holder->next) {
-        if (holder->form == FORM_MEMORY && holder->site == site)
+        if (is_in_memory(holder) && holder->site == site)
             LIST_PUSH(lowering->arena, *held, holder->op ? holder->op : whole_op(lowering, 0));
-        for (size_t i = 0; holder->form == FORM_LIST && i < holder->count; i++)
+        for (size_t i = 0; has_items(holder) && i < holder->count; i++)
             find_references(lowering, holder->items[i], site, held);
     }
 }
@@ -86,7 +86,7 @@ _Noreturn static void refuse_keeping(lowering *lowering)
 {
     REFUSE(
         lowering, lowering->node,
-        "an array that is made in a loop and then changed can be stored in only one other array, which the "
+        "an array or record that is made in a loop and then changed can be stored in only one other, which the "
         "loop must not replace: use one flat array instead");
 }
 
@@ -104,7 +104,7 @@ static ir_op *next_offset(lowering *lowering, array_site *site)
     return ir_binary(lowering->builder, IR_MUL, made->op, whole_op(lowering, site->length));
 }
 
-const value *memory_allocate(lowering *lowering, array_site *site, int64_t length, const value *pattern)
+value *memory_allocate(lowering *lowering, array_site *site, int64_t length, const value *pattern)
 {
     offset_list held = held_offsets(lowering, lowering->loop, site);
     value *array = value_new(lowering, FORM_MEMORY, 0);
@@ -147,9 +147,9 @@ static bool is_made_within(const array_site *site, const open_loop *loop)
 static void keep_rows(lowering *lowering, array_site *keeper, const value *stored)
 {
     for (; stored; stored = stored->next) {
-        for (size_t i = 0; stored->form == FORM_LIST && i < stored->count; i++)
+        for (size_t i = 0; has_items(stored) && i < stored->count; i++)
             keep_rows(lowering, keeper, stored->items[i]);
-        array_site *row = stored->form == FORM_MEMORY ? stored->site : NULL;
+        array_site *row = is_in_memory(stored) ? stored->site : NULL;
         const open_loop *loop = row ? lowering->loop : NULL;
         while (loop && !is_made_within(row, loop))
             loop = loop->outer;
@@ -175,6 +175,8 @@ const value *memory_load(lowering *lowering, const value *array, ir_op *subscrip
     ir_op **ops = ARENA_ARRAY(lowering->arena, ir_op *, site->buffers.count);
     ir_op *const *cursor = ops;
 
+    if (!site->element)
+        return lowering->undefined;
     charge(lowering, site->buffers.count);
     for (size_t i = 0; i < site->buffers.count; i++)
         ops[i] = ir_load(lowering->builder, site->buffers.items[i], offset);

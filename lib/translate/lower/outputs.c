@@ -1,184 +1,23 @@
-/* The outputs. Their values are slots while the cell runs, and are written once, at its end. */
+/* The outputs, which a cell writes once, at its end. */
 #include <math.h>
 
 #include "translate/lower/lowering.h"
 
-typedef struct trailing_shape {
-    int rank; /* -1 while only NaN has been seen, which suits any shape */
-    int64_t lengths[MAX_RANK];
-} trailing_shape;
-
 typedef struct output_writer {
     size_t index;
-    const token *returned_at; /* the `return` whose shape is being settled, if it is one alone */
+    const kernel_output *output;
     element_type element;
     bool is_reduced;
     trailing_shape shape;
 } output_writer;
 
-void outputs_begin(lowering *lowering)
-{
-    for (size_t i = 0; i < lowering->recorded_count; i++)
-        slot_write(lowering, &lowering->recorded[i], value_new(lowering, FORM_ABSENT, 0));
-}
-
-/* A copy that later writes leave alone. It has no site, as the kernel never sees it. */
-static const value *snapshot(lowering *lowering, const value *source, const void *context)
-{
-    if (is_flat_view(lowering, source))
-        return read_view(lowering, source);
-    if (source->form != FORM_LIST && source->form != FORM_MEMORY)
-        return source;
-
-    const syntax_node *outer = descend(lowering, lowering->node);
-    value_list items = {0};
-    array_spread(lowering, source, lowering->node, &items);
-    for (size_t i = 0; i < items.count; i++)
-        items.items[i] = for_each_case(lowering, items.items[i], snapshot, context);
-    ascend(lowering, outer);
-    return value_list_of(lowering, NULL, items.items, items.count);
-}
-
-void record_call(lowering *lowering, const value *callee, const value *result)
-{
-    for (size_t i = 1; i < lowering->recorded_count; i++)
-        if (lowering->sub_kernels[i]->function == callee->function &&
-            lowering->sub_kernels[i]->closure == callee->closure)
-            slot_write(lowering, &lowering->recorded[i], for_each_case(lowering, result, snapshot, NULL));
-}
-
-const value *call_color(lowering *lowering, const syntax_node *call, value_list arguments)
-{
-    if (!lowering->request->graphical || !lowering->is_in_kernel)
-        REFUSE(lowering, call,
-               "this.color() can be called only in a graphical kernel: set the kernel to be one");
-    if (arguments.count < 3 || arguments.count > 4)
-        REFUSE(lowering, call,
-               "this.color() takes red, green, blue and optionally alpha, but is given %zu argument%s",
-               arguments.count, arguments.count == 1 ? "" : "s");
-    LIST_PUSH(lowering->arena, arguments, lowering->undefined);
-    arguments.items[3] = value_select(lowering, is_undefined(lowering, arguments.items[3]),
-                                      value_constant(lowering, 1), arguments.items[3]);
-    for (size_t i = 0; i < 4; i++)
-        arguments.items[i] =
-            to_channel(lowering, to_number(lowering, arguments.items[i], argument_node(call, i)));
-    slot_write(lowering, &lowering->recorded[0], value_list_of(lowering, NULL, arguments.items, 4));
-    return lowering->undefined;
-}
-
-static const syntax_function *function_of(const lowering *lowering, size_t index)
-{
-    return index ? lowering->sub_kernels[index]->function : lowering->kernel;
-}
-
-static void blame_a_return(lowering *lowering, size_t index);
-
-_Noreturn static void refuse_shape(lowering *lowering, const output_writer *writer, const char *fault)
-{
-    if (!writer->returned_at)
-        blame_a_return(lowering, writer->index);
-    refuse_as(lowering, ARENA_BAD_KERNEL,
-              writer->returned_at ? writer->returned_at : function_of(lowering, writer->index)->token,
-              "%s %s", writer->index ? "this sub-kernel" : "the kernel", fault);
-}
-
-static void settle_axis(lowering *lowering, output_writer *writer, int axis, int64_t length)
-{
-    trailing_shape *shape = &writer->shape;
-    bool is_end = length < 0;
-
-    if (axis == MAX_RANK && !is_end)
-        refuse_shape(lowering, writer, "returns arrays that are nested too deeply");
-    if (is_end ? (shape->rank >= 0 && shape->rank != axis) || (axis < MAX_RANK && shape->lengths[axis] >= 0)
-               : shape->rank == axis || (shape->lengths[axis] >= 0 && shape->lengths[axis] != length))
-        refuse_shape(
-            lowering, writer,
-            "returns values that differ in shape: each must be a number, or an array of the same lengths");
-    if (is_end)
-        shape->rank = axis;
-    else
-        shape->lengths[axis] = length;
-}
-
-static bool is_missing(const value *source)
-{
-    return source->form == FORM_UNDEFINED || source->form == FORM_ABSENT ||
-           (source->form == FORM_NUMBER && source->certainty == CERTAINTY_CONSTANT && isnan(source->known));
-}
-
-static void settle_shape(lowering *lowering, output_writer *writer, int axis, const value *source,
-                         bool is_pattern)
-{
-    bool has_array = false;
-
-    for (const value *each = source; each; each = each->next)
-        has_array |= is_array_form(each->form) && !is_flat_view(lowering, each);
-    for (; source; source = source->next) {
-        charge(lowering, 1);
-        if (source->form > FORM_MEMORY)
-            refuse_shape(lowering, writer, "returns a function or an object, which an output cannot hold");
-        if (!is_array_form(source->form) || is_flat_view(lowering, source)) {
-            /* Array(n) holds a number until its rows are stored. */
-            if (!is_missing(source) && !(is_pattern && has_array))
-                settle_axis(lowering, writer, axis, -1);
-        } else if (source->form == FORM_VIEW) {
-            const array_layout *layout = &lowering->request->inputs[source->index].layout;
-            for (int i = (int)source->count; i <= layout->rank; i++)
-                settle_axis(lowering, writer, axis + i - (int)source->count,
-                            i < layout->rank ? layout->shape[i] : -1);
-        } else {
-            settle_axis(lowering, writer, axis, known_length(lowering, source));
-            if (source->form == FORM_MEMORY)
-                settle_shape(lowering, writer, axis + 1, source->site->element, true);
-            for (size_t i = 0; source->form == FORM_LIST && i < source->count; i++)
-                settle_shape(lowering, writer, axis + 1, source->items[i], false);
-        }
-    }
-}
-
-static output_writer begin_shape(const lowering *lowering, size_t index)
-{
-    output_writer writer = {.index = index, .shape.rank = -1};
-
-    for (int axis = 0; axis < MAX_RANK; axis++)
-        writer.shape.lengths[axis] = -1;
-    if (index == 0 && lowering->request->graphical)
-        writer.shape.lengths[0] = 4;
-    return writer;
-}
-
-/* The merged value has lost its places, so find the first `return` that disagrees with those before it. */
-static void blame_a_return(lowering *lowering, size_t index)
-{
-    output_writer writer = begin_shape(lowering, index);
-
-    for (size_t i = 0; i < lowering->returns.count; i++) {
-        const return_site *site = &lowering->returns.items[i];
-
-        writer.returned_at = site->at;
-        if (site->function == function_of(lowering, index))
-            settle_shape(lowering, &writer, 0, site->value, false);
-    }
-}
-
-static trailing_shape shape_of(lowering *lowering, size_t index, const value *source)
-{
-    output_writer writer = begin_shape(lowering, index);
-    trailing_shape *shape = &writer.shape;
-
-    settle_shape(lowering, &writer, 0, source, false);
-    for (shape->rank = 0; shape->rank < MAX_RANK && shape->lengths[shape->rank] >= 0;)
-        shape->rank++;
-    return *shape;
-}
-
 static const char *format_shape(lowering *lowering, const array_layout *layout)
 {
     text out = {.arena = lowering->arena};
 
-    for (int axis = 0; axis < layout->rank; axis++)
+    for (int axis = 0; axis < layout->rank - layout->is_complex; axis++)
         text_add(&out, "[%lld]", (long long)layout->shape[axis]);
-    return layout->rank ? text_string(&out) : "a single number (rank 0)";
+    return out.length ? text_string(&out) : "a single number (rank 0)";
 }
 
 bool is_widened_extreme(const kernel_output *output)
@@ -187,62 +26,92 @@ bool is_widened_extreme(const kernel_output *output)
            !element_is_float(output->type) && output->has_layout && output->layout.element == ELEMENT_F64;
 }
 
-static element_type output_type(lowering *lowering, size_t index)
+element_type output_type(lowering *lowering, size_t index)
 {
     const kernel_output *output = &lowering->request->outputs[index];
     bool is_picture = index == 0 && lowering->request->graphical;
     element_type type = output->has_type     ? output->type
-                        : output->has_layout ? output->layout.element
+: output->has_layout && !is_search(output->reduce) ? output->layout.element
                         : is_picture         ? ELEMENT_U8
                                              : ir_storage_type(lowering->real);
 
     if (is_picture && type != ELEMENT_U8)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "a graphical kernel's result is uint8, not %s",
                    element_name(type));
-    if (output->has_layout && output->layout.element != type && !is_widened_extreme(output))
-        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' is set to be %s, but its array holds %s",
-                   output->key, element_name(type), element_name(output->layout.element));
     return type;
+}
+
+static const char *type_name(element_type element, bool is_complex)
+{
+    return !is_complex ? element_name(element) : element == ELEMENT_F64 ? "complex128" : "complex64";
+}
+
+static void settle_complexity(lowering *lowering, output_writer *writer)
+{
+    const kernel_output *output = writer->output;
+    bool is_set = output->has_type || (output->has_layout && !is_search(output->reduce));
+    bool is_set_complex = output->has_type ? output->is_complex : is_set && output->layout.is_complex;
+
+    if (writer->shape.is_complex && is_set && !is_set_complex)
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' is given complex numbers, which %s cannot hold",
+                   output->key, element_name(writer->element));
+    writer->shape.is_complex |= is_set_complex;
+    if (writer->shape.is_complex && output->scatter_rank)
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "the scatter '%s' cannot be complex: use one for each part", output->key);
+    if (writer->shape.is_complex && writer->is_reduced && output->reduce != REDUCE_SUM)
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                   "output '%s' is complex, and complex numbers have no order: they can only be summed", output->key);
 }
 
 static array_layout dense_layout(lowering *lowering, const output_writer *writer)
 {
     const translate_request *request = lowering->request;
-    const char *key = request->outputs[writer->index].key;
-    array_layout layout = {.element = writer->element, .alignment = FULL_ALIGNMENT};
+    const kernel_output *output = writer->output;
+    array_layout layout = {.element = is_search(output->reduce) ? ELEMENT_I64 : writer->element,
+                           .alignment = FULL_ALIGNMENT,
+                           .is_complex = writer->shape.is_complex};
     int64_t size = 1;
 
-    if (writer->is_reduced && request->bins_function)
+    if (writer->is_reduced && request->bins_function && !output->scatter_rank)
         layout.shape[layout.rank++] = request->bin_count;
     for (int axis = request->axis_count - 1; axis >= 0 && !writer->is_reduced; axis--)
         layout.shape[layout.rank++] = request->box.end[axis] - request->box.first[axis];
-    if (layout.rank + writer->shape.rank > MAX_RANK)
-        arena_fail(lowering->arena, ARENA_BAD_KERNEL, "output '%s' would have %d axes: the limit is %d", key,
-                   layout.rank + writer->shape.rank, MAX_RANK);
+    if (layout.rank + writer->shape.rank + layout.is_complex > MAX_RANK)
+        arena_fail(lowering->arena, ARENA_BAD_KERNEL, "output '%s' would have %d axes: the limit is %d", output->key,
+                   layout.rank + writer->shape.rank, MAX_RANK - layout.is_complex);
     for (int axis = 0; axis < writer->shape.rank; axis++)
         layout.shape[layout.rank++] = writer->shape.lengths[axis];
+    if (layout.is_complex)
+        layout.shape[layout.rank++] = 2;
     for (int axis = layout.rank - 1; axis >= 0; axis--) {
         layout.strides[axis] = size;
         if (__builtin_mul_overflow(size, layout.shape[axis], &size) || size > (int64_t)1 << MAX_CELLS_LOG2)
             arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
-                       "output '%s' is too large: the limit is 2^%d elements", key, MAX_CELLS_LOG2);
+                       "output '%s' is too large: the limit is 2^%d elements", output->key, MAX_CELLS_LOG2);
     }
     return layout;
 }
 
-static void publish_layout(lowering *lowering, const output_writer *writer)
+static void publish_layout(lowering *lowering, const output_writer *writer, reduction reduce)
 {
-    const kernel_output *output = &lowering->request->outputs[writer->index];
+    const kernel_output *output = writer->output;
     array_layout layout = dense_layout(lowering, writer);
     bool fits = output->layout.rank == layout.rank;
+    ir_type key = ir_register_type(writer->element);
 
+    if (output->has_layout && !is_widened_extreme(output) &&
+        (output->layout.element != layout.element || output->layout.is_complex != layout.is_complex))
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' is set to be %s, but its array holds %s",
+                   output->key, type_name(layout.element, layout.is_complex),
+                   type_name(output->layout.element, output->layout.is_complex));
     for (int axis = 0; fits && axis < layout.rank; axis++)
         fits = output->layout.shape[axis] == layout.shape[axis];
     if (output->has_layout && !fits)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' has the shape %s, but its array is %s",
                    output->key, format_shape(lowering, &layout), format_shape(lowering, &output->layout));
     lowering->translation->outputs[writer->index] =
-        (plan_output){output->has_layout ? output->layout : layout, output->reduce};
+        (plan_output){output->has_layout ? output->layout : layout, reduce, output->scatter_rank > 0,
+                      ir_storage_type(key == IR_BOOL ? IR_I32 : key), request_cell_count(lowering->request)};
 }
 
 /* A number where an array is wanted stands for all its elements. */
@@ -270,18 +139,68 @@ static const value *number_to_write(lowering *lowering, const value *source, con
     return number;
 }
 
-static void write_element(lowering *lowering, const output_writer *writer, ir_op *slot, const value *source)
+/* A search always takes the least key, and of those the least order. A NaN comes before all other cells. */
+static void search_cell(lowering *lowering, const output_writer *writer, ir_op *slot, ir_op *key)
+{
+    ir_builder *builder = lowering->builder;
+    ir_op *cell = cell_number(lowering)->op;
+    ir_op *order = ir_binary(builder, IR_ADD, cell, size_value(lowering, request_cell_count(lowering->request), "cell_count")->op);
+    bool takes_greatest = writer->output->reduce == REDUCE_ARGMAX;
+
+    if (ir_is_float(key->type)) {
+        ir_op *is_number = ir_binary(builder, IR_EQ, key, key);
+
+        order = select_op(lowering, is_number, order, cell);
+        key = select_op(lowering, is_number, takes_greatest ? ir_unary(builder, IR_NEG, key->type, key) : key,
+                        ir_const(builder, key->type, -INFINITY));
+    } else {
+        key = key->type == IR_BOOL ? ir_convert(builder, IR_I32, key) : key;
+        key = ir_binary(builder, IR_XOR, key,
+                        ir_int(builder, key->type, (writer->element == ELEMENT_U64 ? INT64_MIN : 0) ^ -(int64_t)takes_greatest));
+    }
+    ir_add(builder, &(ir_op){.code = IR_REDUCE, .integer = (int64_t)writer->index, .arg_count = 3, .args = (ir_op *[]){slot, key, order}});
+}
+
+static void write_number(lowering *lowering, const output_writer *writer, ir_op *slot, const value *source)
 {
     const value *number = for_each_case(lowering, source, number_to_write, NULL);
     bool low_bits_do = !writer->is_reduced && ir_register_type(writer->element) == IR_I32;
     ir_op *element = element_op(lowering, low_bits_do ? ELEMENT_I32 : writer->element, number);
 
-    if (is_widened_extreme(&lowering->request->outputs[writer->index]))
+    if (is_search(writer->output->reduce)) {
+        search_cell(lowering, writer, slot, element);
+        return;
+    }
+    if (is_widened_extreme(writer->output))
         element = ir_convert(lowering->builder, IR_F64, element);
     ir_add(lowering->builder, &(ir_op){.code = writer->is_reduced ? IR_REDUCE : IR_WRITE,
                                        .integer = (int64_t)writer->index,
                                        .arg_count = 2,
                                        .args = (ir_op *[]){slot, element}});
+}
+
+static const value *complex_part(lowering *lowering, const value *source, const void *is_imaginary)
+{
+    const char *key = *(const bool *)is_imaginary ? "im" : "re";
+
+    if (source->form == FORM_RECORD)
+        return source->items[find_key(source, key)];
+    return *(const bool *)is_imaginary ? value_constant(lowering, 0) : source;
+}
+
+static void write_element(lowering *lowering, const output_writer *writer, ir_op *slot, const value *source)
+{
+    ir_builder *builder = lowering->builder;
+
+    if (!writer->shape.is_complex) {
+        write_number(lowering, writer, slot, source);
+        return;
+    }
+    source = snapshot(lowering, source, false);
+    slot = ir_binary(builder, IR_MUL, slot, whole_op(lowering, 2));
+    for (int part = 0; part < 2; part++)
+        write_number(lowering, writer, ir_binary(builder, IR_ADD, slot, whole_op(lowering, part)),
+                     for_each_case(lowering, source, complex_part, &(bool){part}));
 }
 
 /* `row` numbers `source` among all the output's arrays of its depth. */
@@ -334,8 +253,8 @@ static ir_op *find_bin(lowering *lowering, ir_op **counts)
     if (!lowering->request->bins_function)
         return whole_op(lowering, 0);
     const value *recorded = lowering->recorded[index].value;
-    if (shape_of(lowering, index, recorded).rank)
-        refuse_as(lowering, ARENA_BAD_KERNEL, function_of(lowering, index)->token,
+    if (shape_of_output(lowering, index, recorded).rank)
+        refuse_as(lowering, ARENA_BAD_KERNEL, function_of_output(lowering, index)->token,
                   "this sub-kernel picks the bin, so it must return a number");
     ir_op *bin = rounded(lowering, IR_TRUNC, for_each_case(lowering, recorded, number_to_write, NULL))->op;
     ir_op *fits =
@@ -345,25 +264,47 @@ static ir_op *find_bin(lowering *lowering, ir_op **counts)
     return bin;
 }
 
-static void write_output(lowering *lowering, size_t index, const value *source)
+static void write_output(lowering *lowering, output_writer *writer, const value *source)
 {
-    output_writer writer = {.index = index,
-                            .element = output_type(lowering, index),
-                            .is_reduced = lowering->request->outputs[index].reduce != REDUCE_NONE,
-                            .shape = shape_of(lowering, index, source)};
-    ir_op *counts = writer.is_reduced ? is_present(lowering, source) : lowering->booleans[true]->op;
-    ir_op *row = writer.is_reduced ? find_bin(lowering, &counts) : whole_op(lowering, 0);
-    branch branch;
+    writer->is_reduced = writer->output->reduce != REDUCE_NONE;
+    writer->shape = shape_of_output(lowering, writer->index, source);
+    settle_complexity(lowering, writer);
+    publish_layout(lowering, writer, writer->output->reduce);
+    if (writer->element == ELEMENT_F32)
+        warn_of_rounded_integers(lowering, writer->index);
 
-    publish_layout(lowering, &writer);
+    ir_op *counts = writer->is_reduced ? is_present(lowering, source) : lowering->booleans[true]->op;
+    ir_op *row = writer->is_reduced ? find_bin(lowering, &counts) : whole_op(lowering, 0);
+    branch branch;
     if (branch_begin(lowering, &branch, counts))
-        write_axis(lowering, &writer, 0, row, source);
+        write_axis(lowering, writer, 0, row, source);
     branch_else(lowering, &branch, NULL);
     branch_end(lowering, &branch, NULL);
 }
 
+/* The cell has made its updates already. */
+static void publish_scatter(lowering *lowering, output_writer *writer)
+{
+    reduction kind = lowering->updates[writer->index];
+
+    writer->is_reduced = true;
+    for (; writer->shape.rank < writer->output->scatter_rank; writer->shape.rank++)
+        writer->shape.lengths[writer->shape.rank] = writer->output->scatter_shape[writer->shape.rank];
+    settle_complexity(lowering, writer);
+    publish_layout(lowering, writer, kind == REDUCE_NONE ? REDUCE_ANY : kind);
+}
+
 void outputs_write(lowering *lowering, const value *result)
 {
-    for (size_t i = 0; i < lowering->request->output_count; i++)
-        write_output(lowering, i, i || lowering->request->graphical ? lowering->recorded[i].value : result);
+    for (size_t i = 0; i < lowering->request->output_count; i++) {
+        output_writer writer = {.index = i, .output = &lowering->request->outputs[i], .element = output_type(lowering, i)};
+
+        if (writer.output->scatter_rank)
+            publish_scatter(lowering, &writer);
+        else
+            write_output(lowering, &writer,
+                         writer.output->function        ? lowering->recorded[i].value
+                         : lowering->request->graphical ? lowering->colour.value
+                                                        : part_for_output(lowering, i, result));
+    }
 }

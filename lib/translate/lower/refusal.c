@@ -1,22 +1,35 @@
 /* Faults: those that refuse a kernel, the limits on its size, and the places where a run can fail. */
+#include <string.h>
+
 #include "translate/lower/lowering.h"
 #include "translate/parse/diagnostic.h"
 
-enum { LONGEST_CALL_CHAIN = 8 };
+enum { LONGEST_CALL_CHAIN = 8, MOST_WARNINGS = 64 };
+
+/* What happens in library.js is blamed on the user's call. */
+static const token *users_token(const token *at, const frame **frame)
+{
+    for (; *frame && (*frame)->call && is_in_library((*frame)->function->token); *frame = (*frame)->caller)
+        at = is_in_library(at) ? (*frame)->call->token : at;
+    return at;
+}
 
 static void add_call_chain(text *out, const frame *frame)
 {
     for (int shown = 0; frame && frame->caller && frame->caller->caller; frame = frame->caller) {
         const char *name = frame->function->name;
 
+        if (is_in_library(frame->function->token))
+            continue;
         if (shown++ == LONGEST_CALL_CHAIN) {
             text_add(out, "note: the calls that lead there are left out\n");
             return;
         }
-        text_add(out, "%s: note: in %s%s%s, called from here\n",
-                 diagnostic_place(out->arena, frame->call->token), name ? "'" : "",
+        const struct frame *caller = frame->caller;
+        const token *call = users_token(frame->call->token, &caller);
+        text_add(out, "%s: note: in %s%s%s, called from here\n", diagnostic_place(out->arena, call), name ? "'" : "",
                  name ? name : "a function", name ? "'" : "");
-        diagnostic_add_excerpt(out, frame->call->token);
+        diagnostic_add_excerpt(out, call);
     }
 }
 
@@ -24,8 +37,10 @@ __attribute__((format(printf, 3, 0))) static const char *format_refusal(lowering
                                                                         const char *format, va_list arguments)
 {
     text notes = {.arena = lowering->arena};
+    const frame *frame = lowering->frame;
 
-    add_call_chain(&notes, lowering->frame);
+    at = users_token(at, &frame);
+    add_call_chain(&notes, frame);
     return diagnostic_format(lowering->arena, at, text_string(&notes), format, arguments);
 }
 
@@ -65,7 +80,7 @@ const char *root_name(const syntax_node *node)
 {
     while (node->kind == NODE_SUBSCRIPT)
         node = node->left;
-    return node->kind == NODE_NAME || node->kind == NODE_MEMBER ? node->name : NULL;
+    return (node->kind == NODE_NAME || node->kind == NODE_MEMBER) && !is_in_library(node->token) ? node->name : NULL;
 }
 
 const char *describe(lowering *lowering, const syntax_node *node)
@@ -106,16 +121,55 @@ void ascend(lowering *lowering, const syntax_node *outer)
     lowering->node = outer;
 }
 
-void emit_check(lowering *lowering, ir_op *holds, ir_op *reported, failure_site site)
+void emit_check_of(lowering *lowering, ir_op *holds, ir_op *const *reported, size_t count, failure_site site)
 {
+    ir_op *args[1 + MOST_REPORTED] = {holds};
+    const frame *frame = lowering->frame;
+
     if (ir_is_const(holds, 1))
         return;
+    args[1] = whole_op(lowering, 0);
+    for (size_t i = 0; i < count; i++)
+        args[1 + i] = reported[i];
     ir_add(lowering->builder,
            &(ir_op){.code = IR_CHECK,
                     .integer = (int64_t)(lowering->translation->sites.count + lowering->sites.count),
-                    .arg_count = 2,
-                    .args = (ir_op *[]){holds, reported}});
-    LIST_PUSH(lowering->arena, lowering->sites, (pending_site){site, lowering->node, lowering->frame});
+                    .arg_count = 1 + (count ? count : 1),
+                    .args = args});
+    const token *at = users_token(lowering->node->token, &frame);
+    LIST_PUSH(lowering->arena, lowering->sites, (pending_site){site, at, frame});
+}
+
+void emit_check(lowering *lowering, ir_op *holds, ir_op *reported, failure_site site)
+{
+    emit_check_of(lowering, holds, &reported, 1, site);
+}
+
+void emit_failure(lowering *lowering, ir_op *holds, const char *text)
+{
+    message_piece piece = {PIECE_TEXT, text, 0};
+
+    emit_check_of(lowering, holds, NULL, 0,
+                  (failure_site){.kind = SITE_MESSAGE, .message = {ARENA_COPY(lowering->arena, message_piece, &piece, 1), 1}});
+}
+
+void warn(lowering *lowering, const token *at, const char *format, ...)
+{
+    translation *translation = lowering->translation;
+    const frame *frame = lowering->frame;
+    text out = {.arena = lowering->arena};
+    va_list arguments;
+
+    if (!lowering->request->keeps_log || translation->warnings.count == MOST_WARNINGS)
+        return;
+    text_add(&out, "%s: warning: ", diagnostic_place(lowering->arena, users_token(at, &frame)));
+    for (size_t i = 0; i < translation->warnings.count; i++)
+        if (strncmp(translation->warnings.items[i], out.bytes, out.length) == 0)
+            return;
+    va_start(arguments, format);
+    text_add_list(&out, format, arguments);
+    va_end(arguments);
+    LIST_PUSH(lowering->arena, translation->warnings, text_string(&out));
 }
 
 void publish_sites(lowering *lowering)
@@ -124,9 +178,9 @@ void publish_sites(lowering *lowering)
         pending_site *pending = &lowering->sites.items[i];
         text excerpt = {.arena = lowering->arena};
 
-        diagnostic_add_excerpt(&excerpt, pending->node->token);
+        diagnostic_add_excerpt(&excerpt, pending->at);
         add_call_chain(&excerpt, pending->frame);
-        pending->site.place = diagnostic_place(lowering->arena, pending->node->token);
+        pending->site.place = diagnostic_place(lowering->arena, pending->at);
         pending->site.excerpt = text_string(&excerpt);
         LIST_PUSH(lowering->arena, lowering->translation->sites, pending->site);
     }

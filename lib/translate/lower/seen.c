@@ -70,6 +70,17 @@ static const value *lower_function(lowering *lowering, const seen_value *seen)
     return made;
 }
 
+static const value *lower_seen_record(lowering *lowering, size_t index)
+{
+    const seen_value *seen = &lowering->request->seen[index];
+    const char **names = ARENA_ARRAY(lowering->arena, const char *, seen->part_count);
+
+    for (size_t i = 0; i < seen->part_count; i++)
+        names[i] = arena_format(lowering->arena, "%s", lowering->request->seen[seen->first_part + i].name);
+    return make_record(lowering, &lowering->surroundings->nodes[index], names,
+                       &lowering->surroundings->values[seen->first_part], seen->part_count);
+}
+
 static const value *lower_seen(lowering *lowering, size_t index)
 {
     const seen_value *seen = &lowering->request->seen[index];
@@ -83,10 +94,10 @@ static const value *lower_seen(lowering *lowering, size_t index)
         for (size_t i = 0; i < seen->part_count; i++)
             LIST_PUSH(lowering->arena, items, seen_at(lowering, seen->first_part + i));
         return make_array(lowering, &lowering->surroundings->nodes[index], items);
-    case SEEN_RECORD: return value_new(lowering, FORM_BUILTIN, BUILTIN_FIRST_RECORD + index);
+    case SEEN_RECORD: return index < SEEN_ROOT_COUNT ? lowering->undefined : lower_seen_record(lowering, index);
     case SEEN_FUNCTION: return lower_function(lowering, seen);
     case SEEN_GLOBAL: return find_builtin(lowering, &lowering->surroundings->nodes[index]);
-    case SEEN_MATH: return math_member(lowering, &lowering->surroundings->nodes[index]);
+    case SEEN_MATH: return find_global_member(lowering, &lowering->surroundings->nodes[index]);
     case SEEN_HOST_ONLY: return value_new(lowering, FORM_BUILTIN, BUILTIN_HOST_ONLY);
     default: return lowering->undefined;
     }
@@ -153,19 +164,18 @@ size_t find_added(const translate_request *request, const char *name)
     return request->seen ? find_seen_member(request, SEEN_ADDED, name) : 0;
 }
 
-const value *seen_member(lowering *lowering, size_t record, const syntax_node *member)
+const value *seen_constant(lowering *lowering, const syntax_node *member)
 {
     const seen_value *seen = lowering->request->seen;
-    size_t found = find_seen_member(lowering->request, record, member->name);
+    size_t found = find_seen_member(lowering->request, SEEN_CONSTANTS, member->name);
     suggestion suggestion = {.wanted = member->name};
 
     if (found)
         return require_usable(lowering, seen_at(lowering, found), member);
-    for (size_t i = 0; i < seen[record].part_count; i++)
-        suggestion_consider(&suggestion, seen[seen[record].first_part + i].name);
+    for (size_t i = 0; i < seen[SEEN_CONSTANTS].part_count; i++)
+        suggestion_consider(&suggestion, seen[seen[SEEN_CONSTANTS].first_part + i].name);
     REFUSE(lowering, member,
-           record == SEEN_CONSTANTS ? "unknown constant '%s': the kernel was not given one of that name%s"
-                                    : "this object has no member '%s'%s",
+"unknown constant '%s': the kernel was not given one of that name%s",
            member->name, suggestion_text(lowering->arena, &suggestion));
 }
 

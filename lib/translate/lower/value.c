@@ -1,5 +1,6 @@
 /* Making values, and merging them where paths meet. */
 #include <math.h>
+#include <string.h>
 
 #include "translate/lower/lowering.h"
 
@@ -41,29 +42,53 @@ value *value_constant(lowering *lowering, double number)
     return made;
 }
 
-value *value_list_of(lowering *lowering, array_site *site, const value **items, size_t count)
+value *value_with_items(lowering *lowering, const value *model, const value **items)
 {
-    value *list = value_new(lowering, FORM_LIST, 0);
+    value *made = value_new(lowering, model->form, 0);
 
-    list->site = site;
-    list->items = items;
-    list->count = count;
-    list->depth = 1;
-    for (size_t i = 0; i < count; i++) {
+    made->site = model->site;
+    made->keys = model->keys;
+    made->count = model->count;
+    made->is_pixel = model->is_pixel;
+    made->has_records = model->form == FORM_RECORD;
+    made->items = items;
+    made->depth = 1;
+    for (size_t i = 0; i < made->count; i++) {
         for (const value *item = items[i]; item; item = item->next) {
-            bool is_list = item->form == FORM_LIST;
-
-            list->weight += is_list && item->weight ? item->weight : 1;
-            if (is_list && item->depth >= list->depth)
-                list->depth = item->depth + 1;
-            if (list->weight > MAX_LITERAL_ELEMENTS)
+            made->weight += has_items(item) && item->weight ? item->weight : 1;
+            made->has_records |= item->has_records;
+            if (has_items(item) && item->depth >= made->depth)
+                made->depth = item->depth + 1;
+            if (made->weight > MAX_LITERAL_ELEMENTS)
                 REFUSE(lowering, lowering->node, "this array is too large: the limit is %d elements",
                        MAX_LITERAL_ELEMENTS);
         }
     }
-    if (list->depth > MAX_RANK)
-        REFUSE(lowering, lowering->node, "arrays are nested too deeply: the limit is %d levels", MAX_RANK);
-    return list;
+    int deepest = made->has_records ? MAX_RECORD_DEPTH : MAX_RANK;
+    if (made->depth > (uint32_t)deepest)
+        REFUSE(lowering, lowering->node, "%s are nested too deeply: the limit is %d levels",
+               made->has_records ? "records" : "arrays", deepest);
+    return made;
+}
+
+value *value_list_of(lowering *lowering, array_site *site, const value **items, size_t count)
+{
+    return value_with_items(lowering, &(value){.form = FORM_LIST, .count = count, .site = site}, items);
+}
+
+bool have_same_keys(const value *a, const value *b)
+{
+    for (size_t i = 0; i < a->count && a->count == b->count && a->keys != b->keys; i++)
+        if (strcmp(a->keys[i].name, b->keys[i].name) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+const value *find_form(const value *alternatives, bool (*is_wanted)(value_form))
+{
+    while (alternatives && !is_wanted(alternatives->form))
+        alternatives = alternatives->next;
+    return alternatives;
 }
 
 const value *value_alone(lowering *lowering, const value *alternative)
@@ -90,9 +115,9 @@ bool values_are_same(const value *a, const value *b)
 bool value_holds_memory(const value *subject)
 {
     for (; subject; subject = subject->next) {
-        if (subject->form == FORM_MEMORY)
+        if (is_in_memory(subject))
             return true;
-        for (size_t i = 0; subject->form == FORM_LIST && i < subject->count; i++)
+        for (size_t i = 0; has_items(subject) && i < subject->count; i++)
             if (value_holds_memory(subject->items[i]))
                 return true;
     }
@@ -107,7 +132,9 @@ static bool are_of_a_kind(const value *a, const value *b)
     switch (a->form) {
     case FORM_BOOLEAN:
     case FORM_NUMBER: return true;
-    case FORM_MEMORY: return a->site == b->site;
+    case FORM_MEMORY:
+    case FORM_RECORD_MEMORY: return a->site == b->site;
+    case FORM_RECORD: return have_same_keys(a, b);
     case FORM_FUNCTION: return a->function == b->function && a->closure == b->closure;
     default: return a->index == b->index && a->count == b->count;
     }
@@ -137,7 +164,7 @@ static void share_fate(lowering *lowering, array_site *a, array_site *b)
     b->merged = a;
 }
 
-static const value *join_lists(lowering *lowering, const value *a, const value *b)
+static const value *join_items(lowering *lowering, const value *a, const value *b)
 {
     const value **items = a->items;
 
@@ -152,18 +179,16 @@ static const value *join_lists(lowering *lowering, const value *a, const value *
             items = ARENA_COPY(lowering->arena, const value *, a->items, a->count);
         items[i] = item;
     }
-    if (items == a->items)
-        return a;
-    value *list = value_list_of(lowering, a->site, items, a->count);
-    list->is_pixel = a->is_pixel;
-    return list;
+    return items == a->items ? a : value_with_items(lowering, a, items);
 }
 
 static const value *join_kind(lowering *lowering, const value *a, const value *b)
 {
     switch (a->form) {
     case FORM_NUMBER: return generality(b) > generality(a) ? b : a;
-    case FORM_LIST: return join_lists(lowering, a, b);
+    case FORM_RECORD:
+    case FORM_LIST: return join_items(lowering, a, b);
+    case FORM_RECORD_MEMORY:
     case FORM_MEMORY: return b->op && !a->op ? b : a;
     default: return a;
     }
@@ -230,15 +255,18 @@ static void take_kind_apart(lowering *lowering, const value *kind, const value *
     switch (kind->form) {
     case FORM_BOOLEAN: add_part(lowering, parts, IR_BOOL, source ? source->op : NULL); break;
     case FORM_NUMBER: take_number_apart(lowering, kind, source, parts); break;
+    case FORM_SCATTER:
     case FORM_VIEW:
         for (size_t i = 0; i < kind->count; i++)
             add_part(lowering, parts, IR_WHOLE, source ? source->subscripts[i] : NULL);
         break;
+    case FORM_RECORD:
     case FORM_LIST:
         charge(lowering, kind->count / 4);
         for (size_t i = 0; i < kind->count; i++)
             value_take_apart(lowering, kind->items[i], source ? source->items[i] : NULL, parts);
         break;
+    case FORM_RECORD_MEMORY:
     case FORM_MEMORY:
         if (kind->op)
             add_part(lowering, parts, IR_WHOLE,
@@ -280,12 +308,12 @@ static value *assemble_kind(lowering *lowering, const value *kind, ir_op *const 
     made->when = NULL;
     made->next = NULL;
     made->is_stale = false;
-    if (kind->form == FORM_VIEW) {
+    if (kind->form == FORM_VIEW || kind->form == FORM_SCATTER) {
         made->subscripts = ARENA_COPY(lowering->arena, ir_op *, *ops, kind->count);
         *ops += kind->count;
-    } else if (kind->form == FORM_MEMORY && kind->op) {
+    } else if (is_in_memory(kind) && kind->op) {
         made->op = *(*ops)++;
-    } else if (kind->form == FORM_LIST) {
+    } else if (has_items(kind)) {
         made->table = NULL;
         made->items = ARENA_ARRAY(lowering->arena, const value *, kind->count);
         for (size_t i = 0; i < kind->count; i++)

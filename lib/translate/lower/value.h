@@ -20,6 +20,9 @@ typedef enum value_form {
     FORM_VIEW,   /* input `index` after `count` subscripts, which are checked only when an element is read */
     FORM_LIST,   /* a local array that nothing writes to, as its `count` items */
     FORM_MEMORY, /* a local array in the buffers of its `site` */
+    FORM_RECORD, /* one that nothing writes to, as an item for each of its `keys` */
+    FORM_RECORD_MEMORY, /* one that is written to, as the only element of the buffers of its `site` */
+    FORM_SCATTER, /* output `index` after `count` subscripts */
     FORM_FUNCTION,
     FORM_BUILTIN, /* a `builtin` */
     FORM_MATH,    /* function `index` of Math */
@@ -32,11 +35,17 @@ typedef enum builtin {
     BUILTIN_THREAD,
     BUILTIN_OUTPUT,
     BUILTIN_CONSTANTS,
+    BUILTIN_SCATTER,
     BUILTIN_COLOR,
     BUILTIN_MATH,
     BUILTIN_ARRAY,
+    BUILTIN_COMPLEX,
+    BUILTIN_NUMBER,
+    BUILTIN_CONSOLE,
+    BUILTIN_LOG,
+    BUILTIN_ASSERT,
     BUILTIN_HOST_ONLY,
-    BUILTIN_FIRST_RECORD /* plus the record's place among the request's seen values */
+    BUILTIN_FIRST_INTRINSIC /* see library.c */
 } builtin;
 
 /* How firmly a number or boolean is known to be `known`. */
@@ -46,12 +55,20 @@ typedef enum certainty {
     CERTAINTY_CONSTANT
 } certainty;
 
+/* A record's items are in the order of its keys' spelling, so that two with the same keys are of a kind. */
+typedef struct record_key {
+    const char *name;
+    size_t written; /* its place in the order in which they were first written */
+} record_key;
+
 typedef struct value {
     value_form form;
     certainty certainty;
     bool was_real; /* a whole number that the dialect calls real, so its products have signed zeros */
     bool is_size;  /* a constant that comes from a small size, and whose op is an IR_SIZE */
     bool is_pixel; /* an array with .r, .g, .b and .a */
+    bool has_records; /* within its items */
+    bool is_wide_element; /* a number straight from an array of 32 or 64-bit integers */
     bool is_stale; /* it may refer to memory that an earlier iteration of a loop allocated */
     ir_op *when;   /* NULL if there is no other alternative */
     const struct value *next;
@@ -74,6 +91,7 @@ typedef struct value {
     union {
         struct {
             const struct value **items;
+            const record_key *keys;
             struct array_site *site;
             ir_buffer *table;
             uint32_t weight, depth; /* how many elements lie within it, and how deep */
@@ -100,6 +118,21 @@ static inline bool is_array_form(value_form form)
     return form == FORM_VIEW || form == FORM_LIST || form == FORM_MEMORY;
 }
 
+static inline bool is_record_form(value_form form)
+{
+    return form == FORM_RECORD || form == FORM_RECORD_MEMORY;
+}
+
+static inline bool has_items(const value *value)
+{
+    return value->form == FORM_LIST || value->form == FORM_RECORD;
+}
+
+static inline bool is_in_memory(const value *value)
+{
+    return value->form == FORM_MEMORY || value->form == FORM_RECORD_MEMORY;
+}
+
 static inline bool is_only(const value *value, value_form form)
 {
     return value->form == form && !value->next;
@@ -118,6 +151,11 @@ value *value_of_op(lowering *lowering, ir_op *op);
 /* Whole if it has no fraction. */
 value *value_constant(lowering *lowering, double number);
 value *value_list_of(lowering *lowering, struct array_site *site, const value **items, size_t count);
+/* A list or record like `model`, with other items. */
+value *value_with_items(lowering *lowering, const value *model, const value **items);
+bool have_same_keys(const value *a, const value *b);
+/* The first alternative of a form that `is_wanted`, or NULL. */
+const value *find_form(const value *alternatives, bool (*is_wanted)(value_form));
 const value *value_alone(lowering *lowering, const value *alternative);
 bool values_are_same(const value *a, const value *b);
 bool value_holds_memory(const value *value);

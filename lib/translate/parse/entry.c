@@ -102,6 +102,10 @@ const char *argument_count_fault(arena *arena, const syntax_function *entry, siz
 {
     size_t most = entry->parameters.count, least = most;
 
+    if (most && entry->parameters.items[most - 1]->kind == NODE_SPREAD) {
+        least--;
+        most = SIZE_MAX;
+    }
     while (least && entry->parameters.items[least - 1]->kind == NODE_DEFAULT)
         least--;
     if (given >= least && given <= most)

@@ -222,8 +222,7 @@ static void read_string(lexer *lexer, token *token)
     const char *fault = read_quoted(&end, quote, &string);
 
     if (fault) {
-        reject(token,
-               lexer->source->is_pipeline ? fault : "strings are not supported, and this one is malformed");
+        reject(token, fault);
         return;
     }
     token->kind = opening == '}' ? TOKEN_TEMPLATE_REST : opening == '`' ? TOKEN_TEMPLATE : TOKEN_STRING;
@@ -282,8 +281,6 @@ static token read_token(lexer *lexer)
         read_numeral(lexer, &token);
     else if (is_name_character(peek(lexer)) || *at == '\\')
         read_name(lexer, &token);
-    else if (*at == '`' && !lexer->source->is_pipeline)
-        reject(&token, "template strings are not supported");
     else if (strchr("\"'`", *at) || (*at == '}' && is_in_placeholder(lexer)))
         read_string(lexer, &token);
     else if (!read_punctuator(lexer, &token))

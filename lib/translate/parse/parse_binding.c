@@ -33,17 +33,20 @@ static syntax_node *parse_default(parser *parser, syntax_node *target)
 }
 
 /* element = "..." pattern | pattern default | nothing */
+static syntax_node *parse_rest(parser *parser, const declaration_kind *kind, const char *closing)
+{
+    syntax_node *rest = parser_node(parser, NODE_SPREAD, parser->token++);
+
+    rest->left = parse_pattern(parser, kind);
+    refuse_annotation(parser);
+    if (!token_is(parser->token, closing))
+        parser_fail_expecting(parser, arena_format(parser->arena, "'%s'", closing));
+    return rest;
+}
+
 static syntax_node *parse_element(parser *parser, const declaration_kind *kind)
 {
-    if (token_is(parser->token, ","))
-        return NULL;
-    if (!token_is(parser->token, "..."))
-        return parse_default(parser, parse_pattern(parser, kind));
-    syntax_node *rest = parser_node(parser, NODE_SPREAD, parser->token++);
-    rest->left = parse_pattern(parser, kind);
-    if (!token_is(parser->token, "]"))
-        parser_fail_expecting(parser, "']'");
-    return rest;
+    return token_is(parser->token, ",") ? NULL : parse_default(parser, parse_pattern(parser, kind));
 }
 
 /* property = name (":" pattern)? default */
@@ -78,7 +81,7 @@ syntax_node *parse_pattern(parser *parser, const declaration_kind *kind)
     syntax_node *node =
         parser_node(parser, is_array ? NODE_ARRAY_PATTERN : NODE_OBJECT_PATTERN, parser->token++);
     while (!token_is(parser->token, closing)) {
-        syntax_node *item = is_array ? parse_element(parser, kind) : parse_property(parser, kind);
+        syntax_node *item = token_is(parser->token, "...") ? parse_rest(parser, kind, closing) : is_array ? parse_element(parser, kind) : parse_property(parser, kind);
 
         LIST_PUSH(parser->arena, node->items, item);
         if (!parser_accept(parser, ","))
@@ -129,9 +132,7 @@ static void parse_parameters(parser *parser, syntax_function *function, bool is_
     if (token_is(parser->token, "this") && token_is(parser->token + 1, ":"))
         parser_refuse_typescript(parser);
     while (!token_is(parser->token, ")")) {
-        if (token_is(parser->token, "..."))
-            parser_fail(parser, parser->token, "rest parameters are not supported: pass an array");
-        LIST_PUSH(parser->arena, function->parameters, parse_default(parser, parse_pattern(parser, &kind)));
+        LIST_PUSH(parser->arena, function->parameters, token_is(parser->token, "...") ? parse_rest(parser, &kind, ")") : parse_default(parser, parse_pattern(parser, &kind)));
         refuse_annotation(parser);
         if (!parser_accept(parser, ","))
             break;
@@ -148,6 +149,7 @@ static void parse_body(parser *parser, syntax_function *function, bool is_arrow)
         syntax_node *result = parser_node(parser, NODE_RETURN, parser->token);
 
         result->left = parse_assignment(parser);
+        function->returns_value = true;
         LIST_PUSH(parser->arena, function->body, result);
     } else {
         function->body = parse_braced_statements(parser);

@@ -93,11 +93,9 @@ static syntax_node *parse_primary(parser *parser)
         parse_items(parser, array, "]");
         return array;
     }
-    syntax_node *literal = parser->is_pipeline ? parse_pipeline_literal(parser) : NULL;
+    syntax_node *literal = parse_literal(parser);
     if (literal)
         return literal;
-    if (token_is(start, "{"))
-        parser_fail(parser, start, "objects are not supported: use an array, or separate variables");
     parser_fail_expecting(parser, "an expression");
 }
 

@@ -72,7 +72,7 @@ static syntax_node *parse_object(parser *parser)
     return node;
 }
 
-syntax_node *parse_pipeline_literal(parser *parser)
+syntax_node *parse_literal(parser *parser)
 {
     if (parser->token->kind == TOKEN_STRING)
         return parse_string(parser);

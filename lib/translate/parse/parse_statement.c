@@ -231,6 +231,7 @@ static void parse_return(parser *parser, syntax_node *node)
 {
     if (!parser->token->follows_newline && !token_is(parser->token, ";") && !token_is(parser->token, "}"))
         node->left = parse_expression(parser);
+    parser->scope->function->returns_value |= node->left != NULL;
     parser_end_statement(parser);
 }
 
@@ -276,7 +277,7 @@ static syntax_node *parse_any_statement(parser *parser)
     } else if (token_is(start, "function")) {
         node = parser_node(parser, NODE_EMPTY, start);
         parse_function_declaration(parser);
-    } else if (parser->is_pipeline && parser_accept(parser, "throw")) {
+    } else if (parser_accept(parser, "throw")) {
         node = parser_node(parser, NODE_THROW, start);
         node->left = parse_expression(parser);
         parser_end_statement(parser);

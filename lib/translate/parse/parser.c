@@ -40,8 +40,6 @@ void parser_fail_expecting(const parser *parser, const char *wanted)
         parser_fail(parser, found, "%s", found->text);
     if (found->kind == TOKEN_NAME && strcmp(found->text, "as") == 0)
         parser_refuse_typescript(parser);
-    if (found->kind == TOKEN_STRING && !parser->is_pipeline)
-        parser_fail(parser, found, "strings are not supported: a kernel has numbers, booleans and arrays");
     if (is_foreign_keyword(found))
         parser_fail(parser, found, "'%s' is not supported in a %s", found->text,
                     parser->is_pipeline ? "pipeline" : "kernel");

@@ -58,8 +58,8 @@ syntax_node *parse_expression(parser *parser);
 syntax_node *parse_assignment(parser *parser);
 syntax_node *parse_assignable(parser *parser);
 
-/* parse_literal.c: what only a pipeline has. NULL if none of it comes next. */
-syntax_node *parse_pipeline_literal(parser *parser);
+/* parse_literal.c: a string, a template or an object. NULL if none comes next. */
+syntax_node *parse_literal(parser *parser);
 
 /* parse_binding.c. Without a `kind`, a pattern assigns and declares nothing. */
 syntax_node *parse_pattern(parser *parser, const declaration_kind *kind);

@@ -25,7 +25,6 @@ typedef enum node_kind {
     NODE_ASSIGN,      /* left op= right */
     NODE_SEQUENCE,    /* items, with commas between */
 
-    /* Only in a pipeline, as is NODE_THROW. */
     NODE_STRING,   /* name */
     NODE_TEMPLATE, /* items, joined */
     NODE_OBJECT,   /* {items}, which are properties and spreads */
@@ -87,7 +86,8 @@ typedef struct syntax_function {
     const char *name; /* or NULL */
     const token *token;
     syntax_scope *scope;
-    node_list parameters, body;
+    node_list parameters, body; /* the last parameter may be a NODE_SPREAD */
+    bool returns_value; /* some `return` has one */
     size_t index; /* among its source's functions */
     size_t declaration_count, node_count;
     node_list free_names; /* in a pipeline: one use of each name that it takes from outside itself */

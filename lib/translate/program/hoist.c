@@ -136,7 +136,7 @@ static bool writes_output(const ir_op *op)
     for (size_t side = 0; side < 2 && op->bodies[side]; side++)
         if (ir_contains(op->bodies[side], IR_WRITE) || ir_contains(op->bodies[side], IR_REDUCE))
             return true;
-    return op->code == IR_WRITE || op->code == IR_REDUCE;
+    return op->code == IR_WRITE || op->code == IR_REDUCE || op->code == IR_TAKE_TURN;
 }
 
 static bool find_construct(const sweep *sweep, hoisting *hoisting)

@@ -35,6 +35,16 @@ stage make_stage(sweep general, kernel_buffers buffers)
     return stage;
 }
 
+/* A cell must then stay one cell. */
+static bool has_one_off_effects(const translation *translation)
+{
+    bool has_any = translation->log.messages;
+
+    for (size_t i = 0; i < translation->request->output_count; i++)
+        has_any |= translation->outputs[i].is_scatter || is_search(translation->outputs[i].reduce);
+    return has_any;
+}
+
 stage_list optimise_kernel(translation *translation, ir_function *kernel)
 {
     kernel_buffers buffers = describe_buffers(translation);
@@ -46,7 +56,7 @@ stage_list optimise_kernel(translation *translation, ir_function *kernel)
     optimise_sweep(&last);
     if (!translation->is_fused)
         find_footprints(&last);
-    bool has_row = make_cells_of_row(&last);
+    bool has_row = !has_one_off_effects(translation) && make_cells_of_row(&last);
     if (has_row || unflatten_cells(&last))
         optimise_sweep(&last);
     sweep_list sweeps = hoist_loops(&last), levels = has_row ? reduce_columns(&last) : (sweep_list){0};

@@ -184,7 +184,7 @@ scheduled_program schedule_stages(translation *translation, stage_list stages, s
     size_t scratch_of_stages = translation->scratch.count, most = 0;
     option *chosen = ARENA_ARRAY(translation->arena, option, stages.count);
 
-    for (size_t i = 0; i < stages.count && !translation->is_generic; i++) {
+    for (size_t i = 0; i < stages.count && !translation->is_generic && !translation->log.messages; i++) {
         option_list options = list_options(translation, stages.items[i], i + 1 == stages.count);
 
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the plain schedule is always offered. */
@@ -204,6 +204,7 @@ scheduled_program schedule_stages(translation *translation, stage_list stages, s
             add_plain_stage(&scheduler, &stages.items[i], i + 1 == stages.count,
                             translation->is_generic
                                 ? "the run is small, so one program serves all small sizes"
+                            : translation->log.messages ? "the kernel logs"
                                 : "this is the last resort, which every device takes");
     }
     for (size_t i = 0; i < translation->rewrites.count; i++)

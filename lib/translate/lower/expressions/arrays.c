@@ -39,13 +39,11 @@ const value *for_each_array(lowering *lowering, const value *subject, const synt
     static const char *const descriptions[] = {[FORM_UNDEFINED] = "undefined",
                                                [FORM_BOOLEAN] = "a boolean",
                                                [FORM_NUMBER] = "a number",
-                                               [FORM_BUILTIN] = "an object",
+[FORM_RECORD] = "a record", [FORM_RECORD_MEMORY] = "a record", [FORM_SCATTER] = "a scatter, which cannot be read",
+[FORM_BUILTIN] = "an object",
                                                [FORM_NATIVE] = NULL};
-    const value *array = subject;
 
-    while (!is_array_form(array->form) && array->next)
-        array = array->next;
-    if (!is_array_form(array->form))
+    if (!find_form(subject, is_array_form))
         return refuse_later(
             lowering, lowering->node, "%s is %s, not an array, so it has no subscripts or length",
             describe(lowering, at), descriptions[subject->form] ? descriptions[subject->form] : "a function");
@@ -102,20 +100,19 @@ const value *array_element(lowering *lowering, const value *array, ir_op *subscr
     return for_each_array(lowering, array, at, element_of, &(access){.at = at, .subscript = subscript});
 }
 
-/* Returns whether the array is in memory. A list will be, in the next round. */
-static bool prepare_write(lowering *lowering, const value *array, const syntax_node *at)
+bool prepare_write(lowering *lowering, const value *target, const syntax_node *at)
 {
-    if (array->form == FORM_VIEW)
+    if (target->form == FORM_VIEW)
         REFUSE(lowering, lowering->node,
                "cannot write to '%s': arguments and constants are read-only, and a cell returns its value",
-               input_name(lowering, array->index));
-    if (array->form == FORM_LIST)
-        require_memory(lowering, array->site);
-    else if (array->site->is_top_level && lowering->is_in_kernel)
+               input_name(lowering, target->index));
+    if (has_items(target))
+        require_memory(lowering, target->site);
+    else if (target->site->is_top_level && lowering->is_in_kernel)
         REFUSE(lowering, lowering->node,
-               "cannot write to %s: an array from outside the kernel is read-only, as all cells share it",
-               describe(lowering, at));
-    return array->form == FORM_MEMORY;
+               "cannot write to %s: %s from outside the kernel is read-only, as all cells share it",
+               describe(lowering, at), target->form == FORM_MEMORY ? "an array" : "a record");
+    return is_in_memory(target);
 }
 
 static const value *store_in(lowering *lowering, const value *array, const void *context)

@@ -1,7 +1,7 @@
 /* Variables, assignments and destructuring. */
 #include "translate/lower/lowering.h"
 
-/* What an assignment writes to: a variable, or an element of `array`. */
+/* What an assignment writes to: a variable, or else an element of `array`, or with no subscript its member. */
 typedef struct place {
     const syntax_node *node;
     const value *array;
@@ -36,7 +36,7 @@ static void set_variable(lowering *lowering, slot *slot, const value *source)
 
     if (op && !op->name && op->code != IR_CONST)
         op->name = slot->name;
-    if ((source->form == FORM_LIST || source->form == FORM_MEMORY) && !source->site->name)
+    if ((has_items(source) || is_in_memory(source)) && !source->site->name)
         source->site->name = slot->name;
     slot_write(lowering, slot, source);
 }
@@ -58,6 +58,12 @@ static void assign_variable(lowering *lowering, const syntax_node *name, const v
     set_variable(lowering, slot, source);
 }
 
+/* In an early round of a loop, a variable may not have been given its record yet. */
+static bool may_be_record(const value *subject)
+{
+    return find_form(subject, is_record_form) || is_only(subject, FORM_UNDEFINED);
+}
+
 static place find_place(lowering *lowering, const syntax_node *node)
 {
     place place = {.node = node};
@@ -69,9 +75,11 @@ static place find_place(lowering *lowering, const syntax_node *node)
         place.subscript = to_subscript(lowering, lower_expression(lowering, node->right), node->right);
         return place;
     }
+    if (may_be_record(place.array))
+        return place;
     int channel = pixel_channel(place.array, node->name);
     if (channel < 0)
-        REFUSE(lowering, node, "cannot assign to '%s': members are read-only", node->name);
+        REFUSE(lowering, node, "cannot assign to '%s': only a record's members can change", node->name);
     place.subscript = whole_op(lowering, channel);
     return place;
 }
@@ -81,7 +89,7 @@ static const value *read_place(lowering *lowering, const place *place)
     if (!place->array)
         return lower_expression(lowering, place->node);
     const syntax_node *outer = descend(lowering, place->node);
-    const value *element = array_element(lowering, place->array, place->subscript, place->node->left);
+    const value *element = place->subscript ? array_element(lowering, place->array, place->subscript, place->node->left) : record_member(lowering, place->array, place->node, place->node->left);
     ascend(lowering, outer);
     return element;
 }
@@ -90,8 +98,10 @@ static void write_place(lowering *lowering, const place *place, const value *sou
 {
     const syntax_node *outer = descend(lowering, place->node);
 
-    if (place->array)
+    if (place->subscript)
         array_store(lowering, place->array, place->subscript, source, place->node->left);
+    else if (place->array)
+        record_store(lowering, place->array, place->node, source);
     else
         assign_variable(lowering, place->node, source);
     ascend(lowering, outer);
@@ -145,6 +155,7 @@ static void bind_part(lowering *lowering, const syntax_node *pattern, size_t pos
     place place = is_element ? find_place(lowering, target) : (struct place){0};
     const syntax_node *outer = descend(lowering, item);
     const value *taken = item->kind == NODE_PROPERTY ? read_member(lowering, source, item)
+ : pattern->kind == NODE_OBJECT_PATTERN ? record_rest(lowering, pattern, item, source)
                          : item->kind == NODE_SPREAD
                              ? take_rest(lowering, item, source, position)
                              : for_each_array(lowering, source, pattern, take_element, &subscript);
@@ -182,6 +193,16 @@ static const value *lower_logical_assignment(lowering *lowering, const syntax_no
     return end_right_operand(lowering, &branch, node->op, old, assigned);
 }
 
+/* Gives the element, which nothing may read; or NULL if the place is in no scatter. */
+static const value *update_scatter(lowering *lowering, const syntax_node *node, const place *place)
+{
+    if (!place->subscript || !find_form(place->array, is_scatter_form))
+        return NULL;
+    const value *element = scatter_part(lowering, place->array, place->subscript);
+    scatter_update(lowering, node, element);
+    return element;
+}
+
 const value *lower_assignment(lowering *lowering, const syntax_node *node)
 {
     if (node->left->kind == NODE_ARRAY_PATTERN || node->left->kind == NODE_OBJECT_PATTERN) {
@@ -191,6 +212,9 @@ const value *lower_assignment(lowering *lowering, const syntax_node *node)
     }
 
     place place = find_place(lowering, node->left);
+    const value *scattered = update_scatter(lowering, node, &place);
+    if (scattered)
+        return scattered;
     if (node->op == OP_AND || node->op == OP_OR || node->op == OP_COALESCE)
         return lower_logical_assignment(lowering, node, &place);
     const value *old = node->op == OP_NONE ? NULL : read_place(lowering, &place);
@@ -204,6 +228,10 @@ const value *lower_assignment(lowering *lowering, const syntax_node *node)
 const value *lower_step(lowering *lowering, const syntax_node *node)
 {
     place place = find_place(lowering, node->left);
+    const value *scattered = update_scatter(lowering, node, &place);
+
+    if (scattered)
+        return scattered;
     const value *old = to_number(lowering, read_place(lowering, &place), node->left);
     const value *stepped = apply_arithmetic(lowering, node->op, old, value_constant(lowering, 1));
 

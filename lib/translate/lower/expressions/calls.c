@@ -38,6 +38,19 @@ static frame *callee_frame(lowering *lowering, const value *callee, const syntax
     return facts->callee;
 }
 
+static void bind_parameter(lowering *lowering, const syntax_node *parameter, value_list arguments, size_t position)
+{
+    value_list rest = {0};
+
+    if (parameter->kind != NODE_SPREAD) {
+        bind_pattern(lowering, parameter, position < arguments.count ? arguments.items[position] : lowering->undefined, true);
+        return;
+    }
+    for (size_t i = position; i < arguments.count; i++)
+        LIST_PUSH(lowering->arena, rest, arguments.items[i]);
+    bind_pattern(lowering, parameter->left, make_array(lowering, parameter, rest), true);
+}
+
 static const value *run_body(lowering *lowering, frame *frame, value_list arguments)
 {
     const syntax_function *function = frame->function;
@@ -45,8 +58,7 @@ static const value *run_body(lowering *lowering, frame *frame, value_list argume
     frame->first_jump = lowering->jumps.count;
     jump_open(lowering, NULL, NODE_RETURN, &frame->returned);
     for (size_t i = 0; i < function->parameters.count; i++)
-        bind_pattern(lowering, function->parameters.items[i],
-                     i < arguments.count ? arguments.items[i] : lowering->undefined, true);
+        bind_parameter(lowering, function->parameters.items[i], arguments, i);
     scope_enter(lowering, function->scope);
     lower_statements(lowering, function->body.items, function->body.count, function->scope);
 
@@ -72,7 +84,7 @@ const value *call_function(lowering *lowering, const value *callee, const syntax
 
     lowering->frame = frame->caller;
     if (lowering->is_in_kernel)
-        record_call(lowering, callee, result);
+        record_call(lowering, callee, call, result);
     return result;
 }
 
@@ -126,7 +138,7 @@ static const value *call_value(lowering *lowering, const value *callee, const sy
     if (callee->form == FORM_TYPED)
         return construct_typed(lowering, callee->index, call, arguments);
     if (call->kind == NODE_NEW)
-        REFUSE(lowering, call, "objects are not supported: 'new' makes only Array and typed arrays");
+        REFUSE(lowering, call, "classes are not supported: 'new' makes only Array and typed arrays");
     if (is_builtin(callee, BUILTIN_COLOR))
         return call_color(lowering, call, arguments);
     switch (callee->form) {
@@ -140,27 +152,57 @@ static const value *call_value(lowering *lowering, const value *callee, const sy
 }
 
 /* Array(n).fill(v) is one step, so that the array never holds the NaN of `undefined`. */
-static const value *lower_fill(lowering *lowering, const syntax_node *call)
+static bool is_filled_as_made(const syntax_node *call)
 {
     const syntax_node *receiver = call->left->left;
-    bool is_made_here = (receiver->kind == NODE_CALL || receiver->kind == NODE_NEW) &&
-                        receiver->left->kind == NODE_NAME && !receiver->left->declaration &&
-                        strcmp(receiver->left->name, "Array") == 0;
 
-    if (is_made_here && call->items.count == 1 && call->items.items[0]->kind != NODE_SPREAD) {
-        value_list arguments = lower_items(lowering, receiver);
-        return construct_array(lowering, receiver, arguments,
-                               lower_expression(lowering, call->items.items[0]));
+    return strcmp(call->left->name, "fill") == 0 && (receiver->kind == NODE_CALL || receiver->kind == NODE_NEW) &&
+           receiver->left->kind == NODE_NAME && !receiver->left->declaration &&
+           strcmp(receiver->left->name, "Array") == 0 && call->items.count == 1 &&
+           call->items.items[0]->kind != NODE_SPREAD;
+}
+
+/* NULL if arrays have no such method. */
+static const value *call_method(lowering *lowering, const value *array, const syntax_node *call)
+{
+    if (strcmp(call->left->name, "fill") == 0) {
+        array_fill(lowering, array, call, lower_items(lowering, call));
+        return array;
     }
-    const value *array = lower_expression(lowering, receiver);
-    array_fill(lowering, array, call, lower_items(lowering, call));
-    return array;
+    const value *method = library_value(lowering, "array$", call->left->name);
+    if (!method)
+        return NULL;
+    value_list given = lower_items(lowering, call), arguments = {0};
+    LIST_PUSH(lowering->arena, arguments, array);
+    for (size_t i = 0; i < given.count; i++)
+        LIST_PUSH(lowering->arena, arguments, given.items[i]);
+    return call_function(lowering, method, call, arguments);
+}
+
+/* Those that take strings, or that are no user's, lower their own arguments. */
+static const value *call_lowered(lowering *lowering, const value *callee, const syntax_node *call)
+{
+    if (is_builtin(callee, BUILTIN_LOG) || is_builtin(callee, BUILTIN_ASSERT)) {
+        call_console(lowering, (builtin)callee->index, call);
+        return lowering->undefined;
+    }
+    if (is_only(callee, FORM_BUILTIN) && callee->index >= BUILTIN_FIRST_INTRINSIC)
+        return call_intrinsic(lowering, callee->index - BUILTIN_FIRST_INTRINSIC, call);
+    return call_value(lowering, callee, call, lower_items(lowering, call));
 }
 
 const value *lower_call(lowering *lowering, const syntax_node *node)
 {
-    if (node->left->kind == NODE_MEMBER && strcmp(node->left->name, "fill") == 0)
-        return lower_fill(lowering, node);
-    const value *callee = lower_expression(lowering, node->left);
-    return call_value(lowering, callee, node, lower_items(lowering, node));
+    const syntax_node *receiver = node->left->left;
+
+    if (node->left->kind != NODE_MEMBER)
+        return call_lowered(lowering, lower_expression(lowering, node->left), node);
+    if (is_filled_as_made(node)) {
+        value_list arguments = lower_items(lowering, receiver);
+        return construct_array(lowering, receiver, arguments, lower_expression(lowering, node->items.items[0]));
+    }
+    const value *object = lower_expression(lowering, receiver);
+    bool has_members = object->form == FORM_BUILTIN || find_form(object, is_record_form);
+    const value *result = has_members ? NULL : call_method(lowering, object, node);
+    return result ? result : call_lowered(lowering, read_member(lowering, object, node->left), node);
 }

@@ -122,6 +122,15 @@ static const value *copy_to_typed(lowering *lowering, const syntax_node *call, c
     return array;
 }
 
+const value *construct_empty(lowering *lowering, const syntax_node *call, const value *model, int64_t length)
+{
+    array_site *site = site_of(lowering, call);
+
+    model = find_form(model, is_array_form);
+    site->typed = model && model->form != FORM_VIEW ? model->site->typed : NULL;
+    return memory_allocate(lowering, site, length, NULL);
+}
+
 const value *construct_typed(lowering *lowering, size_t index, const syntax_node *call, value_list arguments)
 {
     if (call->kind != NODE_NEW)

@@ -111,7 +111,7 @@ static const value *lower_subscript(lowering *lowering, const syntax_node *node)
     const value *array = lower_expression(lowering, node->left);
     ir_op *subscript = to_subscript(lowering, lower_expression(lowering, node->right), node->right);
 
-    return array_element(lowering, array, subscript, node->left);
+    return find_form(array, is_scatter_form) ? scatter_part(lowering, array, subscript) : array_element(lowering, array, subscript, node->left);
 }
 
 static const value *lower_closure(lowering *lowering, const syntax_node *node)
@@ -123,12 +123,20 @@ static const value *lower_closure(lowering *lowering, const syntax_node *node)
     return closure;
 }
 
+static const value *lower_name(lowering *lowering, const syntax_node *node)
+{
+    if (!node->declaration)
+        return find_global(lowering, node);
+    return node->declaration->item && is_in_library(node->token) ? library_value(lowering, "", node->name)
+                                                                 : read_variable(lowering, node);
+}
+
 static const value *lower_any_expression(lowering *lowering, const syntax_node *node)
 {
     switch (node->kind) {
     case NODE_NUMBER: return value_constant(lowering, node->token->number);
     case NODE_BOOLEAN: return lowering->booleans[*node->token->text == 't'];
-    case NODE_NAME: return node->declaration ? read_variable(lowering, node) : find_global(lowering, node);
+    case NODE_NAME: return lower_name(lowering, node);
     case NODE_THIS: return value_new(lowering, FORM_BUILTIN, BUILTIN_THIS);
     case NODE_ARRAY: return make_array(lowering, node, lower_items(lowering, node));
     case NODE_FUNCTION: return lower_closure(lowering, node);
@@ -150,9 +158,8 @@ static const value *lower_any_expression(lowering *lowering, const syntax_node *
         return lower_expression(lowering, node->items.items[node->items.count - 1]);
     case NODE_STRING:
     case NODE_TEMPLATE:
-        REFUSE(lowering, node, "strings are not supported: a kernel has numbers, booleans and arrays");
-    case NODE_OBJECT:
-        REFUSE(lowering, node, "a kernel cannot make objects: use an array, or separate variables");
+        REFUSE(lowering, node, "strings are not supported, except in console.log(), console.assert() and new Error()");
+    case NODE_OBJECT: return lower_record(lowering, node);
     default: REFUSE(lowering, node, "expected an expression");
     }
 }

@@ -169,11 +169,7 @@ static const value *apply_random(lowering *lowering, const math_function *functi
     if (!lowering->is_in_kernel)
         REFUSE(lowering, lowering->node,
                "Math.random() belongs to a cell, so it cannot be used outside the kernel");
-    const value *cell = thread_value(lowering, lowering->request->axis_count - 1);
-    for (int axis = lowering->request->axis_count - 2; axis >= 0; axis--) {
-        cell = apply_arithmetic(lowering, OP_MULTIPLY, cell, extent_value(lowering, axis));
-        cell = apply_arithmetic(lowering, OP_ADD, cell, thread_value(lowering, axis));
-    }
+    const value *cell = cell_number(lowering);
     slot_write(lowering, &lowering->draws,
                apply_arithmetic(lowering, OP_ADD, draws, value_constant(lowering, 1)));
     return value_of_op(lowering,

@@ -5,10 +5,26 @@
 #include "translate/lower/lowering.h"
 #include "translate/parse/bitwise.h"
 
+static ir_op *is_number(lowering *lowering, ir_op *op)
+{
+    return op->type == IR_BOOL ? lowering->booleans[true]->op : ir_binary(lowering->builder, IR_EQ, op, op);
+}
+
+static void trap_nan(lowering *lowering, ir_op *result, const value *a, const value *b)
+{
+    ir_builder *builder = lowering->builder;
+    ir_op *had_nan = ir_not(builder, ir_binary(builder, IR_AND, is_number(lowering, a->op), is_number(lowering, b->op)));
+
+    emit_failure(lowering, ir_binary(builder, IR_OR, is_number(lowering, result), had_nan),
+                 "this makes a NaN out of other numbers");
+}
+
 value *derive(lowering *lowering, ir_op *op, double known, const value *a, const value *b)
 {
     certainty certainty = a->certainty < b->certainty ? a->certainty : b->certainty;
 
+    if (lowering->request->traps_nan && op->type != IR_BOOL && (certainty != CERTAINTY_CONSTANT || isnan(known)))
+        trap_nan(lowering, op, a, b);
     if (certainty == CERTAINTY_CONSTANT && op->type == IR_BOOL)
         return value_of_op(lowering, lowering->booleans[known != 0]->op);
     if (certainty == CERTAINTY_CONSTANT) {

@@ -37,7 +37,7 @@ static void check_passes(lowering *lowering, const syntax_node *node)
                                                 : DEFAULT_MAX_ITERATIONS;
     ir_op *counter = lowering->loop->op->bodies[0]->counter;
 
-    if (limit > 0)
+    if (limit > 0 && !is_in_library(node->token))
         emit_check(lowering, ir_binary(lowering->builder, IR_LT, counter, whole_op(lowering, limit)), counter,
                    (failure_site){.kind = SITE_LOOP, .limit = limit});
 }
@@ -104,6 +104,15 @@ static void lower_loop(lowering *lowering, const syntax_node *node)
         scope_leave(lowering, node->scope);
 }
 
+static void lower_return(lowering *lowering, const syntax_node *node)
+{
+    const value *result = node->left ? lower_expression(lowering, node->left) : lowering->undefined;
+
+    slot_write(lowering, &lowering->frame->result, result);
+    LIST_PUSH(lowering->arena, lowering->returns, (return_site){lowering->frame->function, node->token, result});
+    jump_take(lowering, NULL, NODE_RETURN);
+}
+
 static void lower_statement(lowering *lowering, const syntax_node *node)
 {
     const syntax_node *outer = descend(lowering, node);
@@ -130,14 +139,11 @@ static void lower_statement(lowering *lowering, const syntax_node *node)
         break;
     case NODE_BREAK:
     case NODE_CONTINUE: jump_take(lowering, node->left, node->kind); break;
-    case NODE_THROW: REFUSE(lowering, node, "'throw' is not supported in a kernel");
-    case NODE_RETURN:
-        slot_write(lowering, &lowering->frame->result,
-                   node->left ? lower_expression(lowering, node->left) : lowering->undefined);
-        LIST_PUSH(lowering->arena, lowering->returns,
-                  (return_site){lowering->frame->function, node->token, lowering->frame->result.value});
+    case NODE_THROW: 
+        lower_throw(lowering, node);
         jump_take(lowering, NULL, NODE_RETURN);
         break;
+    case NODE_RETURN: lower_return(lowering, node); break;
     default: break;
     }
     ascend(lowering, outer);

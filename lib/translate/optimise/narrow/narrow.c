@@ -93,17 +93,19 @@ static ir_op *narrow_use(rewriter *rewriter, ir_op *value, const ir_op *slot)
 static ir_op *narrow_with_index(narrowing *narrowing, ir_op *op)
 {
     rewriter *rewriter = &narrowing->rewriter;
-    ir_op *operands[2] = {NULL, op->args[1]->type == IR_WHOLE ? NULL : copy_of(rewriter, op->args[1])};
+    ir_op *operands[1 + MOST_REPORTED] = {NULL, op->args[1]->type == IR_WHOLE ? NULL : copy_of(rewriter, op->args[1])};
 
     if (op->code == IR_CHECK) {
-        operands[0] = copy_of(rewriter, op->args[0]);
-        operands[1] = copy_of(rewriter, op->args[1]) ? copy_of(rewriter, op->args[1])
-                                                     : narrowing->estimates[op->args[1]->id].value;
+        for (size_t i = 0; i < op->arg_count; i++)
+            operands[i] = copy_of(rewriter, op->args[i]) ? copy_of(rewriter, op->args[i])
+                                                         : narrowing->estimates[op->args[i]->id].value;
     } else if (op->code == IR_RANDOM) {
         operands[0] = whole_as(narrowing, op->args[0], IR_I64);
         operands[1] = whole_low_bits(narrowing, op->args[1], 0);
     } else {
         operands[0] = as_index(narrowing, op->args[0], EXACT_F64);
+        if (op->arg_count > 2)
+            operands[2] = whole_as(narrowing, op->args[2], order_type(&narrowing->translation->outputs[op->integer]));
     }
     return rewrite_as(rewriter, op, op->type, operands);
 }

@@ -30,8 +30,10 @@ static ir_op *outlive_access(outliving *outliving, ir_op *op)
 {
     rewriter *rewriter = &outliving->rewriter;
     const memory_access *access = outliving->summary->access_of[op->id];
-    ir_op *operands[2] = {copy_of(rewriter, op->args[0]), copy_of(rewriter, op->args[op->arg_count - 1])};
+    ir_op *operands[3];
 
+    for (size_t i = 0; i < op->arg_count; i++)
+        operands[i] = copy_of(rewriter, op->args[i]);
     if (ir_is_const(outliving->is_sound, 1) || op->args[0]->code == IR_CONST ||
         (access && access_is_in_range(access)))
         return rewrite_copy(rewriter, op);
@@ -190,13 +192,12 @@ static ir_op *outlive_op(rewriter *rewriter, ir_op *op)
         outliving->is_sound = ir_bool(rewriter->builder, true);
     switch (op->code) {
     case IR_CHECK:
-        if (outliving->records)
-            ir_add(rewriter->builder, &(ir_op){.code = IR_CHECK,
-                                               .safe = true,
-                                               .integer = op->integer,
-                                               .arg_count = 2,
-                                               .args = (ir_op *[]){copy_of(rewriter, op->args[0]),
-                                                                   copy_of(rewriter, op->args[1])}});
+        if (outliving->records) {
+            ir_op deferred = *op;
+
+            deferred.safe = true;
+            rewrite_copy(rewriter, &deferred);
+        }
         outliving->is_sound =
             ir_binary(rewriter->builder, IR_AND, outliving->is_sound, copy_of(rewriter, op->args[0]));
         return NULL;
@@ -222,7 +223,7 @@ static void note_obstacle(ir_op *op, void *is_possible)
 {
     bool may_trap = (op->code == IR_INT_DIV || op->code == IR_INT_REM) && !op->safe;
 
-    if (may_trap || op->code == IR_NATIVE || (op->buffer && op->buffer->length == 0))
+    if (may_trap || op->code == IR_TAKE_TURN || op->code == IR_NATIVE || (op->buffer && op->buffer->length == 0))
         *(bool *)is_possible = false;
 }
 

@@ -1,8 +1,9 @@
 /* The small launches on either side of a reduction. */
+#include "translate/analysis/ranges/interval.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
 
-enum { GROUP_SIZE = 128, LARGE_GROUP = 512, MANY_ROWS = 2048, COST_PER_ROW = 8, GPU_BUSY_ITEMS = 1 << 16 };
+enum { GROUP_SIZE = 128, LARGE_GROUP = 512, MANY_ROWS = 2048, COST_PER_ROW = 8, GPU_BUSY_ITEMS = 1 << 16, CLEARED_BY_ITEM = 16, CLEARED_BY_CORE = 1 << 16 };
 
 static int full_group(const translation *translation, const total *total)
 {
@@ -40,17 +41,78 @@ static ir_op *deal_slots(ir_builder *builder, const total *total, int items, pla
     return ir_binary(builder, IR_MIN, slot, last);
 }
 
+ir_buffer *describe_total_output(const translation *translation, const total *total)
+{
+    element_type element = translation->outputs[total->output].layout.element;
+    ir_buffer output = {.space = IR_SPACE_OUTPUT,
+                        .index = total->output,
+                        .name = "reduced",
+                        .type = ir_register_type(element),
+                        .element = element,
+                        .is_aliased = total->placement == TOTAL_IN_OUTPUT};
+
+    return ARENA_COPY(translation->arena, ir_buffer, &output, 1);
+}
+
+static bool is_row_major(const array_layout *layout)
+{
+    int64_t stride = 1;
+
+    for (int axis = layout->rank; axis-- > 0; stride *= layout->shape[axis])
+        if (layout->strides[axis] != stride)
+            return false;
+    return true;
+}
+
+ir_op *offset_in_output(const translation *translation, ir_builder *builder, const total *total, ir_op *slot)
+{
+    const array_layout *layout = &translation->outputs[total->output].layout;
+    ir_op *offset = ir_int(builder, IR_I64, 0);
+
+    if (is_row_major(layout))
+        return slot;
+    for (int axis = layout->rank - 1; axis >= 0; axis--) {
+        ir_op *length = ir_size(builder, IR_I64, arena_format(builder->arena, "length%d", axis), layout->shape[axis]);
+        ir_op *stride = ir_size(builder, IR_I64, arena_format(builder->arena, "stride%d", axis), layout->strides[axis]);
+        offset = build_add(builder, offset,
+                           ir_binary(builder, IR_MUL, axis ? build_digit(builder, &slot, length) : slot, stride));
+    }
+    return offset;
+}
+
+/* What a scatter's element holds if no cell updates it. */
+static ir_op *scatter_start(ir_builder *builder, const total *total, element_type element)
+{
+    ir_type type = ir_register_type(element);
+    ir_range range = range_of_element(element);
+
+    if (total->combine != IR_MIN && total->combine != IR_MAX)
+        return ir_int(builder, type, 0);
+    return element_is_float(element) || element_size(element) == sizeof(int64_t)
+               ? build_identity(builder, total->combine, type)
+               : ir_int(builder, type, (int64_t)(total->combine == IR_MIN ? range.high : range.low));
+}
+
+/* A CPU's group is one work-item, which takes a run of slots. */
 ir_function *build_clearing(translation *translation, const total *total, plan_launch *launch)
 {
+    if (total->placement != TOTAL_IN_ONE_ROW && total->placement != TOTAL_IN_OUTPUT)
+        return NULL;
     ir_builder *builder = ir_builder_create(translation->arena);
-    ir_op *is_extra;
+    bool is_gpu = translation->request->device.kind == DEVICE_GPU;
+    int items = is_gpu ? full_group(translation, total) : 1, run = is_gpu ? items * CLEARED_BY_ITEM : CLEARED_BY_CORE;
+    ir_op *first = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), run, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
+    ir_op *end = ir_binary(builder, IR_MIN, build_with(builder, IR_ADD, first, run), ir_size(builder, IR_I64, "slots", total->slots));
+    ir_op *counter = build_repeat(builder, "slot", build_step_count(builder, first, end, items));
+    ir_op *slot = build_scaled(builder, counter, items, first);
 
-    launch->group_size = full_group(translation, total);
-    ir_op *slot = deal_slots(builder, total, 1, launch, &is_extra);
-    ir_op *when = ir_begin_if(builder, ir_not(builder, is_extra));
-    clear_total(builder, total->combine, total->is_paired, total->rows,
-                build_with(builder, IR_MUL, slot, 1 + total->is_paired), 1);
-    build_end_when(builder, when);
+    if (total->placement == TOTAL_IN_OUTPUT)
+        ir_store(builder, total->running, offset_in_output(translation, builder, total, slot),
+                 scatter_start(builder, total, total->running->element));
+    else
+        clear_total(builder, total->combine, total->is_paired, total->rows, build_with(builder, IR_MUL, slot, 1 + total->is_paired), 1);
+    build_end_repeat(builder, counter);
+    *launch = (plan_launch){.group_count = divide_up(total->slots, run), .group_size = items, .group_cost = run};
     return builder->function;
 }
 
@@ -74,39 +136,37 @@ static ir_op *combine_rows(ir_builder *builder, const total *total, ir_op *slot,
 }
 
 /* An empty minimum or maximum is infinite, which is 0 as an integer and true as a bool. */
-static ir_op *as_element(ir_builder *builder, const total *total, ir_type type, ir_op *value)
+static ir_op *as_element(ir_builder *builder, const total *total, const plan_output *output, ir_op *value)
 {
-    if (!ir_is_integer(type))
+    element_type element = output->layout.element;
+    ir_type type = ir_register_type(element);
+
+    if (!ir_is_integer(type) || total->order)
         return ir_convert(builder, type, value);
+    if (total->combine != IR_ADD && element == ELEMENT_U64)
+        return build_with(builder, IR_XOR, value, INT64_MIN);
     if (total->combine != IR_ADD)
         value = ir_select(
             builder, ir_binary(builder, IR_EQ, value, build_identity(builder, total->combine, value->type)),
-            ir_int(builder, value->type, 0), value);
+            output->is_scatter ? ir_convert(builder, value->type, scatter_start(builder, total, element))
+                               : ir_int(builder, value->type, 0),
+            value);
     return type == value->type ? value : ir_unary(builder, IR_TO_INT, type, value);
 }
 
-static void store_output(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
-                         ir_op *value)
+/* The whole group must come here. The first of each run of work-items stores, if `is_wanted`. */
+static void finish_slot(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
+                        fold_group group, ir_op *is_wanted)
 {
-    const array_layout *layout = &translation->outputs[total->output].layout;
-    ir_buffer output = {.space = IR_SPACE_OUTPUT,
-                        .index = total->output,
-                        .name = "reduced",
-                        .type = ir_register_type(layout->element),
-                        .element = layout->element};
-    ir_op *offset = ir_int(builder, IR_I64, 0);
+    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0);
 
-    for (int axis = layout->rank - 1; axis >= 0; axis--) {
-        ir_op *length =
-            ir_size(builder, IR_I64, arena_format(builder->arena, "length%d", axis), layout->shape[axis]);
-        ir_op *stride =
-            ir_size(builder, IR_I64, arena_format(builder->arena, "stride%d", axis), layout->strides[axis]);
-        offset =
-            build_add(builder, offset,
-                      ir_binary(builder, IR_MUL, axis ? build_digit(builder, &slot, length) : slot, stride));
-    }
-    ir_store(builder, ARENA_COPY(builder->arena, ir_buffer, &output, 1), offset,
-             as_element(builder, total, output.type, value));
+    item = group.items == group.group_size ? item : build_with(builder, IR_AND, item, group.items - 1);
+    ir_op *value = total->order ? search_rows(translation, builder, total, slot, item, group)
+                                : build_group_fold(builder, combine_rows(builder, total, slot, item, group.items), total->combine, group);
+    ir_op *when = ir_begin_if(builder, ir_binary(builder, IR_AND, is_wanted, build_with(builder, IR_EQ, item, 0)));
+    ir_store(builder, describe_total_output(translation, total), offset_in_output(translation, builder, total, slot),
+             as_element(builder, total, &translation->outputs[total->output], value));
+    build_end_when(builder, when);
 }
 
 static ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch)
@@ -117,14 +177,8 @@ static ir_function *build_finishing(translation *translation, const total *total
     launch->group_size = full_group(translation, total);
     int items = items_for_slot(translation, total);
     ir_op *slot = deal_slots(builder, total, items, launch, &is_extra);
-    ir_op *item = build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), items - 1);
-    ir_op *value = build_group_fold(builder, combine_rows(builder, total, slot, item, items), total->combine,
-                                    (fold_group){&translation->request->device, items, launch->group_size});
 
-    ir_op *when = ir_begin_if(
-        builder, ir_binary(builder, IR_AND, ir_not(builder, is_extra), build_with(builder, IR_EQ, item, 0)));
-    store_output(translation, builder, total, slot, value);
-    build_end_when(builder, when);
+    finish_slot(translation, builder, total, slot, (fold_group){&translation->request->device, items, launch->group_size}, ir_not(builder, is_extra));
     return builder->function;
 }
 
@@ -132,8 +186,10 @@ void add_finishing_launches(const reducer *reducer, scheduled_program *program)
 {
     for (size_t i = 0; reducer && !reducer->finishes_itself && i < reducer->totals.count; i++) {
         plan_launch launch = {0};
-        ir_function *finishing = build_finishing(reducer->translation, &reducer->totals.items[i], &launch);
 
+        if (reducer->totals.items[i].placement == TOTAL_IN_OUTPUT)
+            continue;
+        ir_function *finishing = build_finishing(reducer->translation, &reducer->totals.items[i], &launch);
         add_scheduled_kernel(reducer->translation, program, "finish", finishing, launch);
     }
 }
@@ -158,16 +214,9 @@ void finish_in_last_group(const reducer *reducer, ir_builder *builder)
     for (size_t i = 0; i < reducer->totals.count; i++) {
         const total *total = &reducer->totals.items[i];
 
-        for (int64_t index = 0; index < total->slots; index++) {
-            ir_op *slot = ir_int(builder, IR_I64, index);
-            ir_op *value = build_group_fold(
-                builder, combine_rows(builder, total, slot, item, reducer->group_size), total->combine,
-                (fold_group){device, reducer->group_size, reducer->group_size});
-
-            when = ir_begin_if(builder, is_first);
-            store_output(reducer->translation, builder, total, slot, value);
-            build_end_when(builder, when);
-        }
+        for (int64_t slot = 0; slot < total->slots; slot++)
+            finish_slot(reducer->translation, builder, total, ir_int(builder, IR_I64, slot),
+                        (fold_group){device, reducer->group_size, reducer->group_size}, ir_bool(builder, true));
     }
     build_end_when(builder, last);
 }

@@ -126,33 +126,44 @@ static void create_rows(const reducer *reducer, total *total, int64_t group_coun
         total->row_length *= width_of(total);
     }
     total->running = total->rows =
-        translation_add_scratch(reducer->translation, "rows", total->type == IR_I32 ? IR_I64 : total->type,
+        translation_add_scratch(reducer->translation, "rows", total->type == IR_I32 && total->placement == TOTAL_IN_GROUP ? IR_I64 : total->type,
                                 total->row_count * total->row_length);
     total->rows->is_aliased = true;
+}
+
+static void begin_total(const reducer *reducer, ir_builder *builder, total *total)
+{
+    if (total->placement == TOTAL_IN_OUTPUT) {
+        total->running = describe_total_output(reducer->translation, total);
+        return;
+    }
+    create_rows(reducer, total, reducer->group_count);
+    if (total->placement == TOTAL_IN_REGISTERS)
+        begin_in_registers(reducer, builder, total);
+    else if (total->placement == TOTAL_IN_OWN_ROW)
+        begin_in_own_row(reducer, builder, total);
+    else if (total->placement == TOTAL_IN_GROUP)
+        begin_in_group(reducer, builder, total);
+    if (total->order)
+        begin_total(reducer, builder, total->order);
 }
 
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count)
 {
     reducer->group_count = group_count;
-    for (size_t i = 0; i < reducer->totals.count; i++) {
-        total *next = &reducer->totals.items[i];
-
-        create_rows(reducer, next, group_count);
-        if (next->placement == TOTAL_IN_REGISTERS)
-            begin_in_registers(reducer, builder, next);
-        else if (next->placement == TOTAL_IN_OWN_ROW)
-            begin_in_own_row(reducer, builder, next);
-        else if (next->placement == TOTAL_IN_GROUP)
-            begin_in_group(reducer, builder, next);
-    }
+    for (size_t i = 0; i < reducer->totals.count; i++)
+        begin_total(reducer, builder, &reducer->totals.items[i]);
 }
 
-/* A small integer arrives with stray high bits, which would spoil a minimum. */
+/* A small integer arrives with stray high bits, which would spoil a minimum. A uint64 is ordered as an
+ * int64 is once its top bit is flipped. */
 static ir_op *as_term(const reducer *reducer, ir_builder *builder, const total *total, ir_op *value)
 {
     element_type element = reducer->translation->outputs[total->output].layout.element;
     int spare_bits = 32 - 8 * (int)element_size(element);
 
+    if (element == ELEMENT_U64 && (total->combine == IR_MIN || total->combine == IR_MAX))
+        return build_with(builder, IR_XOR, value, INT64_MIN);
     if (value->type == IR_I32 && spare_bits > 0)
         value =
             build_with(builder, element == ELEMENT_I8 || element == ELEMENT_I16 ? IR_SHR : IR_SHR_UNSIGNED,
@@ -160,9 +171,8 @@ static ir_op *as_term(const reducer *reducer, ir_builder *builder, const total *
     return ir_convert(builder, total->type, value);
 }
 
-/* `values`, with `spare` for the cells that add nothing. Only the few tiles that were moved back need
- * `keep`. */
-static wide fill_in(const widener *widener, wide values, wide spare)
+/* Only the few tiles that were moved back need `keep`. */
+wide fill_in(const widener *widener, wide values, wide spare)
 {
     ir_builder *builder = widener->builder;
     const lattice *lattice = &widener->lattice;
@@ -196,8 +206,9 @@ static void add_to_registers(const widener *widener, const total *total, int64_t
                ir_int(builder, IR_I32, slot * width_of(total) * term->lanes), term);
 }
 
-static void add_atomically(ir_builder *builder, const total *total, ir_op *slot, ir_op *term, ir_op *mask)
+static void add_atomically(const widener *widener, const total *total, ir_op *slot, ir_op *term, ir_op *mask)
 {
+    ir_builder *builder = widener->builder;
     ir_accumulation kind = total->combine == IR_MIN   ? IR_ACCUMULATE_MIN
                            : total->combine == IR_MAX ? IR_ACCUMULATE_MAX
                            : total->is_paired         ? IR_ACCUMULATE_ADD_PAIR
@@ -210,7 +221,12 @@ static void add_atomically(ir_builder *builder, const total *total, ir_op *slot,
             build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), total->replicas - 1));
     else
         slot = ir_convert(builder, IR_I64, slot);
+    if (total->placement == TOTAL_IN_OUTPUT)
+        slot = offset_in_output(widener->reducer->translation, builder, total, slot);
     ir_op *args[] = {build_with(builder, IR_MUL, slot, width_of(total)), term};
+    if (total->combine == IR_STORE)
+        ir_store(builder, total->running, slot, term);
+    else
     ir_add(
         builder,
         &(ir_op){
@@ -219,7 +235,7 @@ static void add_atomically(ir_builder *builder, const total *total, ir_op *slot,
         build_end_when(builder, when);
 }
 
-static wide spare_slots(const widener *widener, const total *total, ir_type type, int run)
+wide spare_slots(const widener *widener, const total *total, ir_type type, int run)
 {
     ir_builder *builder = widener->builder;
     lattice from_zero = widener->lattice;
@@ -252,7 +268,7 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
                                         total->row_start),
                            term);
             else
-                add_atomically(builder, total, slot, term,
+                add_atomically(widener, total, slot, term,
                                mask.copies ? build_lane(builder, wide_at(lattice, mask, at), lane) : NULL);
         }
     }
@@ -353,6 +369,10 @@ void reducer_add(widener *widener, const ir_op *reduce)
     wide value = widened(widener, reduce->args[1]);
     wide terms = wide_create(lattice, (1u << AXIS_COUNT) - 1);
 
+    if (target->order) {
+        search_add(widener, target, reduce);
+        return;
+    }
     const ir_op *run[RUN_SLOTS];
     if (target->placement == TOTAL_IN_OWN_ROW && !target->is_paired && ir_is_float(target->type) &&
         widener->reducer->lanes == 1 && widener->summary->device->kind == DEVICE_CPU &&
@@ -379,24 +399,34 @@ static void store_in_row(ir_builder *builder, const total *total, ir_op *slot, i
     ir_store(builder, total->rows, offset, value);
 }
 
+static ir_op *total_of_group(const reducer *reducer, ir_builder *builder, const total *total, int64_t slot)
+{
+    int64_t at = slot * width_of(total);
+    ir_op *value = read_total(builder, total->is_paired, total->running, ir_int(builder, IR_I32, at), 1);
+
+    if (reducer->lanes > 1) {
+        ir_op *vector = read_total(builder, total->is_paired, total->running_lanes,
+                                   ir_int(builder, IR_I32, at * reducer->lanes), reducer->lanes);
+        value = ir_binary(builder, total->combine, value, build_fold_lanes(builder, total->combine, vector));
+    }
+    return build_group_fold(builder, value, total->combine,
+                            (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
+}
+
 static void end_in_registers(const reducer *reducer, ir_builder *builder, const total *total)
 {
     for (int64_t slot = 0; slot < total->slots; slot++) {
-        int64_t at = slot * width_of(total);
-        ir_op *value = read_total(builder, total->is_paired, total->running, ir_int(builder, IR_I32, at), 1);
+        ir_op *values[2];
 
-        if (reducer->lanes > 1) {
-            ir_op *vector = read_total(builder, total->is_paired, total->running_lanes,
-                                       ir_int(builder, IR_I32, at * reducer->lanes), reducer->lanes);
-            value =
-                ir_binary(builder, total->combine, value, build_fold_lanes(builder, total->combine, vector));
-        }
-        value = build_group_fold(
-            builder, value, total->combine,
-            (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
+        if (total->order)
+            search_end(reducer, builder, total, slot, values);
+        else
+            values[0] = total_of_group(reducer, builder, total, slot);
         ir_op *when =
             ir_begin_if(builder, build_with(builder, IR_EQ, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), 0));
-        store_in_row(builder, total, ir_int(builder, IR_I64, slot), value);
+        store_in_row(builder, total, ir_int(builder, IR_I64, slot), values[0]);
+        if (total->order)
+            store_in_row(builder, total->order, ir_int(builder, IR_I64, slot), values[1]);
         build_end_when(builder, when);
     }
 }

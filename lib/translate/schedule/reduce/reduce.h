@@ -3,6 +3,7 @@
 #ifndef GPUCL_TRANSLATE_SCHEDULE_REDUCE_REDUCE_H
 #define GPUCL_TRANSLATE_SCHEDULE_REDUCE_REDUCE_H
 
+#include "translate/schedule/fold.h"
 #include "translate/schedule/widen/widen.h"
 
 /* Cells that add nothing add to these, at the end of an own row. With only one, each would wait for the last.
@@ -14,13 +15,14 @@ typedef enum total_placement {
     TOTAL_IN_REGISTERS, /* a few slots at fixed places */
     TOTAL_IN_OWN_ROW,   /* a row of scratch memory for each work-item */
     TOTAL_IN_GROUP,     /* local memory, atomically */
-    TOTAL_IN_ONE_ROW    /* one row for the whole launch, atomically */
+    TOTAL_IN_ONE_ROW,    /* one row for the whole launch, atomically */
+ TOTAL_IN_OUTPUT /* a scatter's own array, atomically unless any one value may win */
 } total_placement;
 
 typedef struct total {
     size_t output;
-    ir_code combine;
-    int64_t slots;
+    ir_code combine; /* or IR_STORE */
+    int64_t slots, most_rows;
     total_placement placement;
     ir_type type;   /* of the running totals */
     bool is_paired; /* each is followed by what rounding has added to it */
@@ -30,6 +32,7 @@ typedef struct total {
     ir_op *row_start;
     ir_buffer *rows; /* what the last launch reads */
     int64_t row_count, row_length;
+    struct total *order; /* of a search, whose keys these are */
 } total;
 
 struct reducer {
@@ -61,7 +64,20 @@ ir_op *read_total(ir_builder *builder, bool is_paired, ir_buffer *running, ir_op
 void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
                  int lanes);
 
-/* finish.c: the launches before and after. The first is needed only for TOTAL_IN_ONE_ROW. */
+/* search.c: a search keeps a pair, a key and its order, where another total keeps one value. */
+void search_add(widener *widener, const total *total, const ir_op *reduce);
+/* The group's best pair for a slot that is in registers. The whole group must come here. */
+void search_end(const reducer *reducer, ir_builder *builder, const total *total, int64_t slot, ir_op **pair);
+/* The best cell of all the rows, which `group`'s work-items share. */
+ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot, ir_op *item, fold_group group);
+/* `values`, with `spare` for the cells that add nothing. */
+wide fill_in(const widener *widener, wide values, wide spare);
+wide spare_slots(const widener *widener, const total *total, ir_type type, int run);
+
+/* finish.c: the launches before and after. */
+ir_buffer *describe_total_output(const translation *translation, const total *total);
+ir_op *offset_in_output(const translation *translation, ir_builder *builder, const total *total, ir_op *slot);
+/* NULL if the total needs no such launch. */
 ir_function *build_clearing(translation *translation, const total *total, plan_launch *launch);
 void finish_in_last_group(const reducer *reducer, ir_builder *builder);
 /* `reducer` may be NULL. */

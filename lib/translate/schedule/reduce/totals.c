@@ -13,14 +13,18 @@ enum {
     GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
     CPU_GROUPS_PER_UNIT = 64,  /* more than a schedule has blocks, which would otherwise pair up unevenly */
     WORK_PER_SLOT = 512,       /* operations on cells, for each slot of a row */
-    LARGEST_TILE = 1 << 16
+    LARGEST_TILE = 1 << 16,
+    LARGEST_WIDE_ROW = 256 << 10, /* bytes, of a scatter whose totals are wider than its elements */
+    SCATTER_SPARE_BYTES = 96 << 20,
+    SLOTS_PER_UPDATE = 16 /* so many can be cleared and merged in the time of one atomic update */
 };
 
 static const double operations_per_group = 2e8; /* so that a long run still has groups to split by */
 
 typedef struct terms {
     size_t output;
-    bool have_fixed_slots;
+    bool is_scatter, have_fixed_slots;
+    int count;
     double largest_count; /* infinite unless every term is a whole number */
 } terms;
 
@@ -31,6 +35,9 @@ static void note_term(ir_op *op, void *context)
     if (op->code != IR_REDUCE || (size_t)op->integer != found->output)
         return;
     ir_range range = op->args[1]->range;
+    /* A scatter's cell may add to one slot any number of times. */
+    range.may_be_fractional |= found->is_scatter && op->block->loop_depth > 0;
+    found->count++;
     found->have_fixed_slots &= op->args[0]->code == IR_CONST;
     found->largest_count = range.may_be_nan || range.may_be_fractional
                                ? INFINITY
@@ -87,29 +94,60 @@ static total total_in_registers(const translation *translation, size_t output)
 {
     const plan_output *reduced = &translation->outputs[output];
     bool is_float = element_is_float(reduced->layout.element);
+    total made = {.output = output,
+                  .combine = reduction_code(reduced->reduce),
+                  .slots = slots_of(&reduced->layout),
+                  .placement = TOTAL_IN_REGISTERS,
+                  .type = is_float ? ir_register_type(reduced->layout.element) : IR_I64,
+                  .is_paired = is_float && reduced->reduce == REDUCE_SUM,
+                  .replicas = 1};
 
-    return (total){.output = output,
-                   .combine = reduction_code(reduced->reduce),
-                   .slots = slots_of(&reduced->layout),
-                   .placement = TOTAL_IN_REGISTERS,
-                   .type = is_float ? ir_register_type(reduced->layout.element) : IR_I64,
-                   .is_paired = is_float && reduced->reduce == REDUCE_SUM,
-                   .replicas = 1};
+    if (is_search(reduced->reduce))
+        made.type = ir_register_type(reduced->key);
+    return made;
+}
+
+/* A large scatter is totalled in its own type, and takes at most its own size again and a share of
+ * SCATTER_SPARE_BYTES. A CPU's cores each take a row if that fits, and if there are updates enough to repay it. */
+static total choose_large_scatter(const reducer *reducer, const summary *summary, total total)
+{
+    const translation *translation = reducer->translation;
+    element_type element = translation->outputs[total.output].layout.element;
+    int64_t own_bytes = total.slots * (int64_t)element_size(element), units = summary->device->compute_units;
+    bool needs_own_type = element == ELEMENT_F16 || element == ELEMENT_U64;
+    bool has_atomics = element_size(element) < sizeof(int64_t) || summary->device->has_int64_atomics;
+
+    total.type = ir_register_type(element);
+    total.is_paired = false;
+    total.replicas = 1;
+    int64_t rows = (own_bytes + SCATTER_SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(&total);
+    bool takes_rows = reducer->group_size == 1 && rows >= units && summary->cells * SLOTS_PER_UPDATE >= (double)(total.slots * units);
+    total.most_rows = takes_rows ? units : greatest(rows, 1);
+    total.placement = total.combine == IR_STORE      ? TOTAL_IN_OUTPUT
+                      : takes_rows || !has_atomics ? TOTAL_IN_OWN_ROW
+                      : needs_own_type             ? TOTAL_IN_ONE_ROW
+                                                   : TOTAL_IN_OUTPUT;
+    return total;
 }
 
 static total choose_total(const reducer *reducer, const summary *summary, const terms *terms)
 {
     const translate_request *request = reducer->translation->request;
+    const plan_output *output = &reducer->translation->outputs[terms->output];
     total result = total_in_registers(reducer->translation, terms->output);
 
+    if (result.combine == IR_STORE)
+        return choose_large_scatter(reducer, summary, result);
     if (terms->have_fixed_slots && result.slots <= MAX_REGISTER_SLOTS)
         return result;
     result.placement = TOTAL_IN_OWN_ROW;
+    if (is_search(output->reduce))
+        return result;
     if (result.combine == IR_ADD && terms->largest_count * summary->cells < 0x1p53) {
         result.type = IR_I64;
         result.is_paired = false;
     }
-    bool is_atomic = request->bins_function && reducer->group_size > 1;
+    bool is_atomic = (request->bins_function || output->is_scatter) && reducer->group_size > 1;
     /* A double takes no more room than a pair of floats, and fewer steps. */
     if ((is_atomic || result.is_paired) && result.type == IR_F32 && request->device.has_fp64) {
         result.type = IR_F64;
@@ -117,7 +155,16 @@ static total choose_total(const reducer *reducer, const summary *summary, const 
     }
     if (is_atomic)
         choose_atomic_placement(reducer, summary, terms, &result);
-    return result;
+    bool is_large = is_atomic ? result.placement != TOTAL_IN_GROUP : row_bytes(&result) > LARGEST_WIDE_ROW;
+    return output->is_scatter && is_large ? choose_large_scatter(reducer, summary, result) : result;
+}
+
+static void add_order(const translation *translation, total *search)
+{
+    total *order = ARENA_COPY(translation->arena, total, search, 1);
+
+    order->type = order_type(&translation->outputs[search->output]);
+    search->order = order;
 }
 
 static int64_t local_bytes_of(const total *total)
@@ -148,7 +195,7 @@ static void add_replicas(reducer *reducer, const device_figures *device)
 static int64_t most_groups_with_rows(const reducer *reducer, const summary *whole, const total *total)
 {
     int64_t units = whole->device->compute_units,
-            by_memory = SCRATCH_BUDGET / (row_bytes(total) * reducer->group_size);
+            by_memory = (total->most_rows ? total->most_rows : SCRATCH_BUDGET / row_bytes(total)) / reducer->group_size;
     double by_work =
         whole->cells * whole->cost / (WORK_PER_SLOT * (double)(total->slots + SPARE_SLOTS) * (double)units);
 
@@ -197,10 +244,13 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     for (size_t i = 0; i < request->output_count; i++) {
         if (translation->outputs[i].reduce == REDUCE_NONE)
             continue;
-        terms found = {.output = i, .have_fixed_slots = true};
+        terms found = {.output = i, .is_scatter = translation->outputs[i].is_scatter, .have_fixed_slots = true};
         ir_walk(whole->function->body, note_term, &found);
         ir_walk(schedule->summary->function->body, note_term, &found);
+        found.largest_count *= found.is_scatter ? found.count : 1;
         LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
+        if (is_search(translation->outputs[i].reduce))
+            add_order(translation, &result->totals.items[result->totals.count - 1]);
     }
     if (!schedule_has_barriers(schedule))
         add_replicas(result, whole->device);

@@ -290,22 +290,22 @@ void widen_loop(widener *widener, ir_op *loop)
                      end_wide_loop(widener, built, values_for(widener, body->yields, body->carried, count)));
 }
 
-static void fail_if(widener *widener, const ir_op *check, ir_op *failed, ir_op *value, position at)
+static void fail_if(widener *widener, const ir_op *check, ir_op *failed, position at)
 {
     ir_builder *builder = widener->builder;
+    const lattice *lattice = &widener->lattice;
     ir_op *when = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, failed));
-    ir_op *args[1 + AXIS_COUNT + 2] = {build_splat(builder, value, failed->lanes)};
-    size_t count = 1;
+    ir_op *args[FAIL_FIRST_VALUE + MOST_REPORTED] = {[FAIL_LANES] = failed,
+                                                     [FAIL_AXIS] = ir_int(builder, IR_I32, failed->lanes > 1 ? lattice_lane_dimension(lattice) : 0)};
+    size_t count = FAIL_FIRST_VALUE;
 
     when->integer = IR_SELDOM;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const dimension *cut = &widener->lattice.dimensions[axis];
-        args[count++] = build_with(builder, IR_ADD, cut->origin, dimension_offset(cut, at.copy[axis]));
+        const dimension *cut = &lattice->dimensions[axis];
+        args[axis] = build_with(builder, IR_ADD, cut->origin, dimension_offset(cut, at.copy[axis]));
     }
-    if (failed->lanes > 1) {
-        args[count++] = failed;
-        args[count++] = ir_int(builder, IR_I32, lattice_lane_dimension(&widener->lattice));
-    }
+    for (size_t i = 1; i < check->arg_count; i++)
+        args[count++] = build_splat(builder, wide_at(lattice, widened(widener, check->args[i]), at), failed->lanes);
     ir_add(builder, &(ir_op){.code = IR_FAIL, .integer = check->integer, .arg_count = count, .args = args});
     if (!check->safe)
         build_effect(builder, IR_QUIT);
@@ -315,9 +315,11 @@ static void fail_if(widener *widener, const ir_op *check, ir_op *failed, ir_op *
 void widen_check(widener *widener, const ir_op *check)
 {
     const lattice *lattice = &widener->lattice;
-    wide value = widened(widener, check->args[1]),
-         violated = wide_not(lattice, widened(widener, check->args[0]));
-    wide failed = wide_broadcast(lattice, mask_and(lattice, violated, widener->live), value.along);
+    wide violated = wide_not(lattice, widened(widener, check->args[0]));
+    wide failed = mask_and(lattice, violated, widener->live);
+
+    for (size_t i = 1; i < check->arg_count; i++)
+        failed = wide_broadcast(lattice, failed, widened(widener, check->args[i]).along);
     /* One test serves all the copies, and a uniform one if the condition is uniform. */
     ir_op *when = failed.count > 1 || failed.along != violated.along
                       ? ir_begin_if(widener->builder, mask_any(lattice, violated.along ? failed : violated))
@@ -325,10 +327,8 @@ void widen_check(widener *widener, const ir_op *check)
 
     if (when)
         when->integer = IR_SELDOM;
-    for (size_t i = 0; i < failed.count; i++) {
-        position at = lattice_position(lattice, failed.along, i);
-        fail_if(widener, check, failed.copies[i], wide_at(lattice, value, at), at);
-    }
+    for (size_t i = 0; i < failed.count; i++)
+        fail_if(widener, check, failed.copies[i], lattice_position(lattice, failed.along, i));
     if (when)
         build_end_when(widener->builder, when);
 }
