@@ -1,6 +1,7 @@
 /* The members of `gpu`. */
 #include <string.h>
 
+#include "pipeline/builtins/fft.h"
 #include "pipeline/builtins/operations.h"
 #include "pipeline/kernels/kernels.h"
 
@@ -148,7 +149,9 @@ const host_builtin gpu_members[] = {{.name = "addFunction", add_function},
                                     {.name = "cummax", call_along_axis, OPERATION_CUMMAX},
                                     {.name = "cummin", call_along_axis, OPERATION_CUMMIN},
                                     {.name = "cumsum", call_along_axis, OPERATION_CUMSUM},
+                                    {.name = "fft", builtin_fft, false},
                                     {.name = "full", call_full},
+                                    {.name = "ifft", builtin_fft, true},
                                     {.name = "reshape", call_reshape},
                                     {.name = "slice", call_slice},
                                     {.name = "sort", call_along_axis, OPERATION_SORT},
