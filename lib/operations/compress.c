@@ -7,6 +7,10 @@
 #include "operations/group.h"
 #include "operations/scan/scan.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 extern const char compress_cl[];
 
 enum { ITEMS = 16, UNITS_FOR_ITEM = 32, PIECE = 2048, HOST_TILE_BYTES = 1 << 18 };
@@ -31,28 +35,27 @@ static gpucl_status create_result(operation *op, const compression *job, int64_t
     return operation_create(op, &layout, made);
 }
 
-static inline void mark_sized(const compression *job, int64_t first, int64_t count, uint8_t *restrict is_kept,
-                              size_t size)
-{
-    const char *mask = job->mask_data;
-    uint64_t magnitude = job->rule.magnitude;
-
-    if (job->mask->layout.is_complex)
-        for (int64_t i = 0; i < count; i++)
-            is_kept[i] =
-                ((load_bits(mask, 2 * (first + i), size) | load_bits(mask, 2 * (first + i) + 1, size)) &
-                 magnitude) != 0;
-    else
-        for (int64_t i = 0; i < count; i++)
-            is_kept[i] = (load_bits(mask, first + i, size) & magnitude) != 0;
-}
+/* The compiler vectorises this only in the mask's own width. */
+#define MARK(type)                                                                                           \
+    for (int64_t i = 0; i < count * parts; i++)                                                              \
+    is_kept[i] = (((const type *)mask)[i] & (type)magnitude) != 0
 
 /* Gives how many of the rows are kept. */
-static int64_t mark_piece(const compression *job, int64_t first, int64_t count, uint8_t is_kept[PIECE])
+static int64_t mark_piece(const compression *job, int64_t first, int64_t count, uint8_t is_kept[restrict 2 * PIECE])
 {
+    int64_t parts = 1 + job->mask->layout.is_complex;
+    const void *mask = job->mask_data + (size_t)(first * parts) * job->rule.size;
+    uint64_t magnitude = job->rule.magnitude;
     uint16_t kept = 0;
 
-    WITH_CONSTANT_SIZE(job->rule.size, mark_sized, job, first, count, is_kept);
+    switch (job->rule.size) {
+    case 1: MARK(uint8_t); break;
+    case 2: MARK(uint16_t); break;
+    case 4: MARK(uint32_t); break;
+    default: MARK(uint64_t); break;
+    }
+    for (int64_t i = 0; parts == 2 && i < count; i++)
+        is_kept[i] = is_kept[2 * i] | is_kept[2 * i + 1];
     for (int64_t i = 0; i < count; i++)
         kept = (uint16_t)(kept + is_kept[i]);
     return kept;
@@ -62,7 +65,7 @@ static void count_tile(void *data, int64_t tile, int worker)
 {
     const compression *job = data;
     int64_t end = smaller(job->length, (tile + 1) * job->tile), kept = 0;
-    uint8_t is_kept[PIECE];
+    uint8_t is_kept[2 * PIECE];
 
     (void)worker;
     for (int64_t first = tile * job->tile; first < end; first += PIECE)
@@ -80,8 +83,37 @@ static inline void move_sized(char *to, const char *from, const uint8_t *is_kept
     }
 }
 
+#ifdef __x86_64__
+/* For rows of 4 or 8 bytes, 64 bytes at a time. Gives how many rows it has passed, and advances `*to`. */
+__attribute__((target("avx512f"))) static int64_t move_with_avx512(char **to, const char *from, const uint8_t *is_kept, int64_t count, size_t size)
+{
+    int64_t step = 64 / (int64_t)size, done = 0;
+    char *next = *to;
+
+    for (; done + 16 <= count; done += step, from += 64) {
+        __m128i flags = _mm_loadu_si128((const __m128i *)(is_kept + done));
+        int words = _mm_movemask_epi8(_mm_slli_epi16(size == 8 ? _mm_unpacklo_epi8(flags, flags) : flags, 7));
+        int kept = __builtin_popcount((unsigned)words);
+
+        _mm512_mask_storeu_epi32(next, (__mmask16)((1 << kept) - 1), _mm512_maskz_compress_epi32((__mmask16)words, _mm512_loadu_si512(from)));
+        next += (size_t)kept * 4;
+    }
+    *to = next;
+    return done;
+}
+#endif
+
 static void move_rows(char *to, const char *from, const uint8_t *is_kept, int64_t count, size_t size)
 {
+#ifdef __x86_64__
+    if ((size == 4 || size == 8) && __builtin_cpu_supports("avx512f")) {
+        int64_t done = move_with_avx512(&to, from, is_kept, count, size);
+
+        from += (size_t)done * size;
+        is_kept += done;
+        count -= done;
+    }
+#endif
     if (size <= 8 && (size & (size - 1)) == 0) {
         /* A row after the last that is kept would land in another tile's place. */
         while (count > 0 && !is_kept[count - 1])
@@ -98,7 +130,7 @@ static void move_tile(void *data, int64_t tile, int worker)
 {
     const compression *job = data;
     int64_t end = smaller(job->length, (tile + 1) * job->tile), next = tile ? job->end_data[tile - 1] : 0;
-    uint8_t is_kept[PIECE];
+    uint8_t is_kept[2 * PIECE];
 
     (void)worker;
     for (int64_t first = tile * job->tile; first < end && next < job->end_data[tile]; first += PIECE) {

@@ -1,5 +1,7 @@
 #include "operations/keys.h"
 
+#include "operations/vectors.h"
+
 static uint64_t infinity_bits(element_type element)
 {
     return element == ELEMENT_F16 ? 0x7c00 : element == ELEMENT_F32 ? 0x7f800000 : 0x7ff0000000000000;
@@ -32,7 +34,7 @@ static inline uint64_t flip_if_negative(const key_rule *rule, uint64_t bits, siz
 }
 
 /* The first loop has no comparison, so it is vectorised. It also looks for what needs the second. */
-static inline bool load_sized(key_rule rule, const void *elements, int64_t count, uint64_t *restrict keys,
+INLINED bool load_sized(key_rule rule, const void *elements, int64_t count, uint64_t *restrict keys,
                               size_t size)
 {
     uint64_t special = 0;
@@ -56,12 +58,19 @@ static inline bool load_sized(key_rule rule, const void *elements, int64_t count
     return is_lossless;
 }
 
-bool keys_load(const key_rule *rule, const void *elements, int64_t count, uint64_t *keys)
+WITH_AVX2 static bool load_with_avx2(const key_rule *rule, const void *elements, int64_t count, uint64_t *keys)
 {
     return WITH_CONSTANT_SIZE(rule->size, load_sized, *rule, elements, count, keys);
 }
 
-static inline void store_sized(key_rule rule, const uint64_t *restrict keys, int64_t count, void *elements,
+bool keys_load(const key_rule *rule, const void *elements, int64_t count, uint64_t *keys)
+{
+    if (has_avx2())
+        return load_with_avx2(rule, elements, count, keys);
+    return WITH_CONSTANT_SIZE(rule->size, load_sized, *rule, elements, count, keys);
+}
+
+INLINED void store_sized(key_rule rule, const uint64_t *restrict keys, int64_t count, void *elements,
                                size_t size)
 {
     for (int64_t i = 0; i < count; i++)

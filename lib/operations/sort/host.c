@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "operations/sort/sort.h"
+#include "operations/vectors.h"
 
 enum {
     PIECE = 512, /* keys that are converted at a time */

@@ -32,16 +32,25 @@ static void NAMED(unpack)(const void *items, int64_t count, uint64_t *out)
 #endif
 }
 
-static key_range NAMED(measure)(const void *items, int64_t count)
+INLINED key_range NAMED(find_range)(const ITEM *items, int64_t count)
 {
-    const ITEM *item = items;
-    KEY low = item->key, high = low;
+    KEY low = items->key, high = low;
 
     for (int64_t i = 0; i < count; i++) {
-        low = item[i].key < low ? item[i].key : low;
-        high = item[i].key > high ? item[i].key : high;
+        low = items[i].key < low ? items[i].key : low;
+        high = items[i].key > high ? items[i].key : high;
     }
     return (key_range){low, high};
+}
+
+WITH_AVX2 static key_range NAMED(find_range_with_avx2)(const ITEM *items, int64_t count)
+{
+    return NAMED(find_range)(items, count);
+}
+
+static key_range NAMED(measure)(const void *items, int64_t count)
+{
+    return has_avx2() ? NAMED(find_range_with_avx2)(items, count) : NAMED(find_range)(items, count);
 }
 
 static void NAMED(count)(const void *items, int64_t count, binning bins, uint32_t *restrict counts)
