@@ -41,7 +41,8 @@ static gpucl_status create_result(operation *op, const compression *job, int64_t
     is_kept[i] = (((const type *)mask)[i] & (type)magnitude) != 0
 
 /* Gives how many of the rows are kept. */
-static int64_t mark_piece(const compression *job, int64_t first, int64_t count, uint8_t is_kept[restrict 2 * PIECE])
+static int64_t mark_piece(const compression *job, int64_t first, int64_t count,
+                          uint8_t is_kept[restrict 2 * PIECE])
 {
     int64_t parts = 1 + job->mask->layout.is_complex;
     const void *mask = job->mask_data + (size_t)(first * parts) * job->rule.size;
@@ -85,7 +86,8 @@ static inline void move_sized(char *to, const char *from, const uint8_t *is_kept
 
 #ifdef __x86_64__
 /* For rows of 4 or 8 bytes, 64 bytes at a time. Gives how many rows it has passed, and advances `*to`. */
-__attribute__((target("avx512f"))) static int64_t move_with_avx512(char **to, const char *from, const uint8_t *is_kept, int64_t count, size_t size)
+__attribute__((target("avx512f"))) static int64_t
+move_with_avx512(char **to, const char *from, const uint8_t *is_kept, int64_t count, size_t size)
 {
     int64_t step = 64 / (int64_t)size, done = 0;
     char *next = *to;
@@ -95,7 +97,8 @@ __attribute__((target("avx512f"))) static int64_t move_with_avx512(char **to, co
         int words = _mm_movemask_epi8(_mm_slli_epi16(size == 8 ? _mm_unpacklo_epi8(flags, flags) : flags, 7));
         int kept = __builtin_popcount((unsigned)words);
 
-        _mm512_mask_storeu_epi32(next, (__mmask16)((1 << kept) - 1), _mm512_maskz_compress_epi32((__mmask16)words, _mm512_loadu_si512(from)));
+        _mm512_mask_storeu_epi32(next, (__mmask16)((1 << kept) - 1),
+                                 _mm512_maskz_compress_epi32((__mmask16)words, _mm512_loadu_si512(from)));
         next += (size_t)kept * 4;
     }
     *to = next;

@@ -35,7 +35,7 @@ static inline uint64_t flip_if_negative(const key_rule *rule, uint64_t bits, siz
 
 /* The first loop has no comparison, so it is vectorised. It also looks for what needs the second. */
 INLINED bool load_sized(key_rule rule, const void *elements, int64_t count, uint64_t *restrict keys,
-                              size_t size)
+                        size_t size)
 {
     uint64_t special = 0;
     bool is_lossless = true;
@@ -58,7 +58,8 @@ INLINED bool load_sized(key_rule rule, const void *elements, int64_t count, uint
     return is_lossless;
 }
 
-WITH_AVX2 static bool load_with_avx2(const key_rule *rule, const void *elements, int64_t count, uint64_t *keys)
+WITH_AVX2 static bool load_with_avx2(const key_rule *rule, const void *elements, int64_t count,
+                                     uint64_t *keys)
 {
     return WITH_CONSTANT_SIZE(rule->size, load_sized, *rule, elements, count, keys);
 }
@@ -71,7 +72,7 @@ bool keys_load(const key_rule *rule, const void *elements, int64_t count, uint64
 }
 
 INLINED void store_sized(key_rule rule, const uint64_t *restrict keys, int64_t count, void *elements,
-                               size_t size)
+                         size_t size)
 {
     for (int64_t i = 0; i < count; i++)
         store_bits(elements, i, size, flip_if_negative(&rule, keys[i] ^ rule.flip, size));

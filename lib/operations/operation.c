@@ -247,7 +247,5 @@ void operation_share(operation *op, int64_t task_count, operation_task *work, vo
 
     if (workers > 1 && !context->host_threads)
         context->host_threads = thread_pool_create(operation_worker_count(op));
-    if (workers > 1 && context->host_threads && !getenv("NS"))
-        thread_pool_spread(context->host_threads);
     thread_pool_run(context->host_threads, context->host_threads ? workers : 1, take_tasks, &shared);
 }

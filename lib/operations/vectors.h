@@ -1,5 +1,5 @@
-/* A loop that plain x86 cannot vectorise well is written INLINED, and is compiled once more in a function that is
- * WITH_AVX2. That one is called if has_avx2(). */
+/* A loop that plain x86 cannot vectorise well is written INLINED, and is compiled once more in a function
+ * that is WITH_AVX2. That one is called if has_avx2(). */
 #ifndef GPUCL_OPERATIONS_VECTORS_H
 #define GPUCL_OPERATIONS_VECTORS_H
 

@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 
 #include "os/hardware.h"
+#include "os/thread.h"
 
 #define WORKER_NAME "gpucl-worker"
 
@@ -97,18 +98,4 @@ void unbind_workers(void)
 {
     static os_once unbinding = OS_ONCE_INIT;
     run_once(&unbinding, unbind_once);
-}
-
-int current_core(void)
-{
-    return sched_getcpu();
-}
-
-void bind_thread(const os_thread *thread, int core)
-{
-    cpu_set_t one;
-
-    CPU_ZERO(&one);
-    CPU_SET((size_t)core, &one);
-    (void)pthread_setaffinity_np(thread->handle, sizeof one, &one);
 }

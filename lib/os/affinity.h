@@ -3,8 +3,6 @@
 #ifndef GPUCL_OS_AFFINITY_H
 #define GPUCL_OS_AFFINITY_H
 
-#include "os/thread.h"
-
 enum { THREAD_NAME_SIZE = 16 };
 
 typedef struct thread_name {
@@ -18,9 +16,5 @@ void end_starting_workers(const thread_name *own);
 /* Does nothing unless there is a worker for each core that the starting thread could use. */
 void bind_workers(void);
 void unbind_workers(void);
-
-/* The core that this thread is on now, or -1. */
-int current_core(void);
-void bind_thread(const os_thread *thread, int core);
 
 #endif

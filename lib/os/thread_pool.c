@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "os/affinity.h"
 #include "os/hardware.h"
+#include "os/thread.h"
 
 struct thread_pool {
     os_mutex lock;
@@ -15,12 +15,7 @@ struct thread_pool {
     int wanted, joined, busy; /* of the threads, for the present job */
     bool is_closing;
     int thread_count;
-    enum { SPREAD_UNTRIED, SPREAD_DONE, SPREAD_UNSUITED } spread;
-    int free_core; /* once spread, the one that is left to the caller */
-    struct member {
-        os_thread thread;
-        int core;
-    } members[];
+    os_thread threads[];
 };
 
 static void *serve(void *argument)
@@ -49,7 +44,7 @@ static void *serve(void *argument)
 thread_pool *thread_pool_create(int thread_count)
 {
     int others = (thread_count > 0 ? thread_count : usable_core_count()) - 1;
-    thread_pool *pool = calloc(1, sizeof *pool + (size_t)others * sizeof *pool->members);
+    thread_pool *pool = calloc(1, sizeof *pool + (size_t)others * sizeof(os_thread));
     if (!pool)
         return NULL;
     mutex_init(&pool->lock);
@@ -57,7 +52,7 @@ thread_pool *thread_pool_create(int thread_count)
     condition_init(&pool->is_idle);
 
     /* If the system refuses a thread, the pool is just smaller. */
-    while (pool->thread_count < others && thread_start(&pool->members[pool->thread_count].thread, serve, pool))
+    while (pool->thread_count < others && thread_start(&pool->threads[pool->thread_count], serve, pool))
         pool->thread_count++;
     return pool;
 }
@@ -65,38 +60,6 @@ thread_pool *thread_pool_create(int thread_count)
 int thread_pool_size(const thread_pool *pool)
 {
     return pool->thread_count + 1;
-}
-
-static bool bind_members(thread_pool *pool)
-{
-    bool is_usable[MAX_CORES] = {false};
-    int cores[MAX_CORES], count = 0;
-
-    mark_usable_cores(is_usable);
-    for (int core = 0; core < MAX_CORES; core++)
-        if (is_usable[core])
-            cores[count++] = core;
-    if (count == 0 || count - 1 != pool->thread_count)
-        return false;
-    for (int i = 0; i < count - 1; i++)
-        bind_thread(&pool->members[i].thread, pool->members[i].core = cores[i]);
-    pool->free_core = cores[count - 1];
-    return true;
-}
-
-/* The thread whose core the caller has come to takes the one that the caller has left. */
-void thread_pool_spread(thread_pool *pool)
-{
-    int own = current_core();
-
-    if (pool->spread == SPREAD_UNTRIED)
-        pool->spread = bind_members(pool) ? SPREAD_DONE : SPREAD_UNSUITED;
-    for (int i = 0; pool->spread == SPREAD_DONE && i < pool->thread_count; i++) {
-        if (pool->members[i].core == own) {
-            bind_thread(&pool->members[i].thread, pool->members[i].core = pool->free_core);
-            pool->free_core = own;
-        }
-    }
 }
 
 void thread_pool_run(thread_pool *pool, int worker_count, void (*work)(void *context, int worker),
@@ -132,7 +95,7 @@ void thread_pool_destroy(thread_pool *pool)
     condition_wake_all(&pool->has_job);
     mutex_unlock(&pool->lock);
     for (int i = 0; i < pool->thread_count; i++)
-        thread_join(&pool->members[i].thread);
+        thread_join(&pool->threads[i]);
     condition_destroy(&pool->is_idle);
     condition_destroy(&pool->has_job);
     mutex_destroy(&pool->lock);

@@ -9,10 +9,6 @@ thread_pool *thread_pool_create(int thread_count);
 int thread_pool_size(const thread_pool *pool);
 void thread_pool_destroy(thread_pool *pool);
 
-/* If the pool and its caller are as many as the usable cores, keeps each thread on a core that the caller is not
- * on. Call it before each short job: see affinity.h. */
-void thread_pool_spread(thread_pool *pool);
-
 /* Calls `work` on this thread as worker 0, and on up to `worker_count` - 1 of the pool's threads. A thread
  * that wakes late takes no part, so each call must go on until no work is left. Returns when all have. */
 void thread_pool_run(thread_pool *pool, int worker_count, void (*work)(void *context, int worker),

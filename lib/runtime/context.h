@@ -25,6 +25,13 @@ typedef struct dependent {
     void (*destroy)(struct dependent *self); /* also removes the link */
 } dependent;
 
+/* Where the groups of a scan on a GPU leave their totals for each other. */
+typedef struct scan_board {
+    device_memory *memory;
+    size_t size;
+    uint32_t stamp; /* of the last launch */
+} scan_board;
+
 typedef enum fusing { FUSING_NOTHING, FUSING_PIPELINES, FUSING_ALL } fusing;
 
 struct gpucl_context {
@@ -50,6 +57,7 @@ struct gpucl_context {
     bool prints_profile;
 
     thread_pool *host_threads; /* made for the first array operation that the host shares out */
+    scan_board scan_board;
 
     fusing fusing;
     struct backlog *backlog;               /* made for the first run that is held back */

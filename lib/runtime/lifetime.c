@@ -83,6 +83,8 @@ void gpucl_context_destroy(gpucl_context *context)
     failures_destroy(&context->failures);
     accounts_destroy(context);
     thread_pool_destroy(context->host_threads);
+    if (context->scan_board.memory)
+        backend->ops->release(backend, context->scan_board.memory);
     free(context->profile);
     free(context->call_lists);
     pool_trim(&context->pool);

@@ -61,7 +61,8 @@ Test(pipelines, mistakes_are_named_with_their_place)
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         cr_assert_neq(evaluate(gpu, cases[i][0], log), GPUCL_OK);
-        cr_assert(strstr(gpucl_last_error(), "p.js:1:") && strstr(gpucl_last_error(), cases[i][1]), "%s", gpucl_last_error());
+        cr_assert(strstr(gpucl_last_error(), "p.js:1:") && strstr(gpucl_last_error(), cases[i][1]), "%s",
+                  gpucl_last_error());
     }
     gpucl_context_destroy(gpu);
 }
@@ -72,7 +73,10 @@ Test(pipelines, a_view_is_handed_out_row_major_and_apart_from_the_argument)
     gpucl_array *given = FLOATS(gpu, 1, 2, 3, 4), *turned, *part;
     gpucl_pipeline *pipeline;
 
-    OK(gpucl_pipeline_create(gpu, "function (a) { return [gpu.transpose(gpu.reshape(gpu.cumsum(a), [2, 2])), gpu.slice(a, 0, 2)]; }", "p.js", 1, &pipeline));
+    OK(gpucl_pipeline_create(
+        gpu,
+        "function (a) { return [gpu.transpose(gpu.reshape(gpu.cumsum(a), [2, 2])), gpu.slice(a, 0, 2)]; }",
+        "p.js", 1, &pipeline));
     OK(gpucl_pipeline_run(pipeline, GPUCL_ARGS(GPUCL_ARRAY(given))));
     OK(gpucl_pipeline_output(pipeline, "0", &turned));
     OK(gpucl_pipeline_output(pipeline, "1", &part));

@@ -103,17 +103,29 @@ Test(runs, a_fill_converts_alike_whether_it_is_held_or_not)
         gpucl_type type;
         double number;
         uint64_t bits;
-    } cases[] = {{GPUCL_UINT8, 300.7, 44}, {GPUCL_INT8, -1.9, 0xff}, {GPUCL_INT16, NAN, 0}, {GPUCL_UINT32, -2, 0xfffffffe},
-                 {GPUCL_INT32, 0x1p40 + 16777217, 16777217}, {GPUCL_INT64, -0x1p53 + 1, 0xffe0000000000001},
-                 {GPUCL_INT64, 0x1p62, 0x4000000000000000}, {GPUCL_UINT64, -3, UINT64_MAX - 2}, {GPUCL_UINT64, 0x1p63, 0x8000000000000000},
-                 {GPUCL_BOOL, 0.25, 1}, {GPUCL_BOOL, NAN, 0}, {GPUCL_FLOAT16, 0.1, 0x2e66}, {GPUCL_FLOAT32, -0.0, 0x80000000},
-                 {GPUCL_FLOAT32, 0.1, 0x3dcccccd}, {GPUCL_FLOAT64, 0.1, 0x3fb999999999999a}, {GPUCL_COMPLEX64, 1, 0x3f800000}};
+    } cases[] = {{GPUCL_UINT8, 300.7, 44},
+                 {GPUCL_INT8, -1.9, 0xff},
+                 {GPUCL_INT16, NAN, 0},
+                 {GPUCL_UINT32, -2, 0xfffffffe},
+                 {GPUCL_INT32, 0x1p40 + 16777217, 16777217},
+                 {GPUCL_INT64, -0x1p53 + 1, 0xffe0000000000001},
+                 {GPUCL_INT64, 0x1p62, 0x4000000000000000},
+                 {GPUCL_UINT64, -3, UINT64_MAX - 2},
+                 {GPUCL_UINT64, 0x1p63, 0x8000000000000000},
+                 {GPUCL_BOOL, 0.25, 1},
+                 {GPUCL_BOOL, NAN, 0},
+                 {GPUCL_FLOAT16, 0.1, 0x2e66},
+                 {GPUCL_FLOAT32, -0.0, 0x80000000},
+                 {GPUCL_FLOAT32, 0.1, 0x3dcccccd},
+                 {GPUCL_FLOAT64, 0.1, 0x3fb999999999999a},
+                 {GPUCL_COMPLEX64, 1, 0x3f800000}};
 
     for (int flags = 0; flags <= GPUCL_FUSE; flags += GPUCL_FUSE) {
         gpucl_context *gpu = open_target(ON_C_LOOP, flags);
 
         for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-            cr_assert_eq(filled_bits(gpu, cases[i].type, cases[i].number), cases[i].bits, "case %zu, flags %d", i, flags);
+            cr_assert_eq(filled_bits(gpu, cases[i].type, cases[i].number), cases[i].bits,
+                         "case %zu, flags %d", i, flags);
         gpucl_context_destroy(gpu);
     }
 }

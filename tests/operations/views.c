@@ -119,7 +119,8 @@ Test(views, bad_arguments_are_refused)
     FAILS(gpucl_array_compress(a, a, &out), refused, "one axis");
     FAILS(gpucl_array_compress(FLOATS(gpu, 1), a, &out), refused, "length is 1, but the array's is 2");
     FAILS(gpucl_array_compress(FLOATS(other, 1, 0), a, &out), refused, "different contexts");
-    FAILS(gpucl_array_reshape(a, GPUCL_SHAPE(4, 2), &out), refused, "has 6 elements, but the new shape has 8");
+    FAILS(gpucl_array_reshape(a, GPUCL_SHAPE(4, 2), &out), refused,
+          "has 6 elements, but the new shape has 8");
     FAILS(gpucl_array_reshape(a, GPUCL_SHAPE(-1, 0), &out), refused, "has 6 elements");
     FAILS(gpucl_array_reshape(a, GPUCL_SHAPE(-1, -1), &out), refused, "only one");
     FAILS(gpucl_array_reshape(a, GPUCL_SHAPE(-2, -3), &out), refused, "is -2");

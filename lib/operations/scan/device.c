@@ -5,7 +5,7 @@
 extern const char scan_cl[];
 
 enum {
-    FAN_BITS = 5,
+    LEAST_BOARD_BYTES = 1 << 16,
     SHORTEST_COLUMN_CHUNK = 32,
     LONGEST_COLUMN_CHUNK = 1 << 16,
     BUSY_ITEMS = 512 /* for each compute unit: enough to hide the memory's latency */
@@ -26,10 +26,11 @@ static element_type total_element(const scan *job)
     return element == ELEMENT_F64 ? ELEMENT_F64 : ELEMENT_F32;
 }
 
-/* A tile is about 16 KiB. */
-static int items_for(size_t total_size)
+/* A tile is just under 16 KiB. Where its group may wait, one of twice that size keeps more memory on the
+ * move. */
+static int items_for(const device_figures *device, size_t total_size)
 {
-    return total_size == 4 ? 15 : total_size == 8 ? 9 : 5;
+    return (lets_groups_wait(device) ? 128 : 64) / (int)total_size - 1;
 }
 
 /* With `is_paired`, the two columns are one vector. */
@@ -40,7 +41,7 @@ static group_program scan_program(const operation *op, const scan *job, bool is_
     const char *lanes = is_paired ? "2" : "";
 
     program_define(&program, "TOTAL=%s%s ITEMS=%d", element_opencl_name(total), lanes,
-                   items_for(element_size(total) << is_paired));
+                   items_for(op->device, element_size(total) << is_paired));
     if (job->kind != REDUCE_SUM) {
         program_define_keys(&program, from, scan_order(job));
         program_define(&program, "FROM=BITS TO=BITS TAKES_MAXIMUM=1");
@@ -78,31 +79,50 @@ static gpucl_status launch_in_chunks(operation *op, const scan *job, const group
     return status;
 }
 
-/* The state is a counter, and then for each row a tree with room for twice its leaves. */
+/* Leaves the board with a stamp that none of its words has. */
+static gpucl_status ready_board(gpucl_context *context, size_t size)
+{
+    backend *backend = context->backend;
+    scan_board *board = &context->scan_board;
+
+    if (board->size < size || board->stamp == UINT32_MAX) {
+        size_t room = LEAST_BOARD_BYTES + 2 * size;
+        device_memory *memory;
+        gpucl_status status = backend->ops->allocate(backend, room, &memory);
+
+        if (status != GPUCL_OK)
+            return status;
+        if (board->memory)
+            backend->ops->release(backend, board->memory);
+        status = backend->ops->zero(backend, memory, room);
+        *board = (scan_board){memory, status == GPUCL_OK ? room : 0, 0};
+        if (status != GPUCL_OK)
+            return status;
+    }
+    board->stamp++;
+    return GPUCL_OK;
+}
+
+/* The board holds a counter, and then for each row a tree with room for twice its leaves. */
 static gpucl_status launch_looking_back(operation *op, const scan *job, const group_program *program,
                                         int64_t group_count, own_argument *arguments, size_t count)
 {
-    backend *backend = op->context->backend;
     int64_t words = job->inner * (int64_t)element_size(total_element(job)) / 4;
-    gpucl_array *state;
-    gpucl_status status = operation_scratch(op, ELEMENT_U64, 1 + 2 * words * group_count, &state);
+    gpucl_status status = ready_board(op->context, (size_t)(1 + 2 * words * group_count) * sizeof(uint64_t));
 
     if (status != GPUCL_OK)
         return status;
     arguments[0] = buffer_of(job->to);
-    arguments[count - 1] = buffer_of(state);
-    status = backend->ops->zero(backend, state->storage->block.memory, state->storage->size);
-    if (status == GPUCL_OK)
-        status = program_launch(op, program, "scan_rows", group_count, arguments, count);
-    operation_drop(op, state);
-    return status;
+    arguments[count - 2] = long_of(op->context->scan_board.stamp);
+    arguments[count - 1].memory = op->context->scan_board.memory;
+    return program_launch(op, program, "scan_rows", group_count, arguments, count);
 }
 
 static gpucl_status scan_rows(operation *op, const scan *job)
 {
     group_program program = scan_program(op, job, job->inner == 2);
-    int64_t tile =
-        (int64_t)program.group_size * items_for(element_size(total_element(job)) * (size_t)job->inner);
+    int64_t tile = (int64_t)program.group_size *
+                   items_for(op->device, element_size(total_element(job)) * (size_t)job->inner);
     int64_t chunk_count = divide_up(job->length, tile);
     int64_t group_count =
         chunk_count > 1 ? job->outer * chunk_count : divide_up(job->outer, tile / job->length);
@@ -113,11 +133,12 @@ static gpucl_status scan_rows(operation *op, const scan *job)
                                 long_of(job->outer * job->length),
                                 long_of(job->length),
                                 long_of(chunk_count),
+                                long_of(0),
                                 buffer_of(NULL)};
     size_t count = sizeof arguments / sizeof *arguments;
 
-    program_define(&program, "HAS_SHORT_ROWS=%d LOOKS_BACK=%d FAN_BITS=%d TOTALS=%s", job->length <= tile / 2,
-                   looks_back, FAN_BITS, looks_back ? "ulong" : "TOTAL");
+    program_define(&program, "HAS_SHORT_ROWS=%d LOOKS_BACK=%d TOTALS=%s", job->length <= tile / 2, looks_back,
+                   looks_back ? "ulong" : "TOTAL");
     if (looks_back)
         return launch_looking_back(op, job, &program, group_count, arguments, count);
     return launch_in_chunks(op, job, &program, "scan_rows", group_count, chunk_count, arguments, count);

@@ -30,74 +30,83 @@ void store(global TO *to, long at, TOTAL total)
 #if LOOKS_BACK
 /* The chunks' totals are the leaves of a tree, and a chunk needs up to FAN - 1 nodes from each level. Whichever
  * chunk is last under a node publishes it. So there is no long chain of waits, and the order of the additions is
- * fixed. Each word of a node carries its own flag, so that no fence is needed. */
+ * fixed. Each word of a node is stored with the launch's stamp, so that no fence and no clearing are needed. */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-void publish(volatile global ulong *node, TOTAL total)
-{
-    total_words both = {total};
+#define FAN_BITS 5
+#define FAN (1 << FAN_BITS)
 
-    UNROLLED for (int i = 0; i < WORDS; i++)
-#if HAS_WARPS
-        node[i] = 1ul << 32 | both.words[i];
-#else
-        atom_xchg(&node[i], 1ul << 32 | both.words[i]);
-#endif
+typedef struct tree {
+    global ulong *nodes;
+    uint leaf_count, stamp;
+} tree;
+
+volatile global ulong *node_at(tree tree, int level, uint index)
+{
+    for (int below = 0; below < level; below++)
+        index += tree.leaf_count >> FAN_BITS * below;
+    return tree.nodes + (long)index * WORDS;
 }
 
-TOTAL await(volatile global ulong *node)
+void publish(tree tree, int level, uint index, TOTAL total)
 {
+    volatile global ulong *node = node_at(tree, level, index);
+    total_words both = {total};
+
+    UNROLLED for (int i = 0; i < WORDS; i++) {
+#if HAS_WARPS
+        node[i] = upsample(tree.stamp, both.words[i]);
+#else
+        atom_xchg(&node[i], upsample(tree.stamp, both.words[i]));
+#endif
+    }
+}
+
+TOTAL await(tree tree, int level, uint index)
+{
+    volatile global ulong *node = node_at(tree, level, index);
     total_words both;
-    uint is_ready;
+    bool is_ready;
 
     do {
-        is_ready = 1;
+        is_ready = true;
         UNROLLED for (int i = 0; i < WORDS; i++) {
 #if HAS_WARPS
             ulong word = node[i];
 #else
             ulong word = atom_add(&node[i], 0);
 #endif
-            is_ready &= word >> 32;
+            is_ready &= word >> 32 == tree.stamp;
             both.words[i] = word;
         }
     } while (!is_ready);
     return both.total;
 }
 
-#define FAN (1 << FAN_BITS)
-
-global ulong *node_at(global ulong *tree, uint chunk_count, int level, uint index)
-{
-    for (int below = 0; below < level; below++)
-        index += chunk_count >> FAN_BITS * below;
-    return tree + (long)index * WORDS;
-}
-
 /* The total of the chunks before this one under its node of that height. */
-TOTAL look_back(global ulong *tree, uint chunk_count, uint chunk, int height, local TOTAL *space)
+TOTAL look_back(tree tree, uint chunk, int height, local TOTAL *space)
 {
     int level = ITEM / FAN;
     uint own = level < height ? chunk >> FAN_BITS * level : 0;
     TOTAL value = IDENTITY;
 
     if (ITEM % FAN < own % FAN)
-        value = await(node_at(tree, chunk_count, level, own - own % FAN + ITEM % FAN));
+        value = await(tree, level, own - own % FAN + ITEM % FAN);
     group_scan(value, ITEM, space);
     return space[GROUP - 1];
 }
 
-TOTAL share_total(global ulong *tree, uint chunk_count, uint chunk, TOTAL total, local TOTAL *space)
+TOTAL share_total(tree tree, uint chunk, TOTAL total, local TOTAL *space)
 {
     if (ITEM == 0)
-        publish(node_at(tree, chunk_count, 0, chunk), total);
+        publish(tree, 0, chunk, total);
     for (int height = 1; (chunk + 1) % (1u << FAN_BITS * height) == 0; height++) {
-        TOTAL before = look_back(tree, chunk_count, chunk, height, space);
+        TOTAL before = look_back(tree, chunk, height, space);
 
         if (ITEM == 0)
-            publish(node_at(tree, chunk_count, height, chunk >> FAN_BITS * height), COMBINE(before, total));
+            publish(tree, height, chunk >> FAN_BITS * height, COMBINE(before, total));
     }
-    return look_back(tree, chunk_count, chunk, 31 / FAN_BITS, space);
+    return look_back(tree, chunk, 31 / FAN_BITS, space);
 }
 #endif
 
@@ -106,16 +115,17 @@ TOTAL share_total(global ulong *tree, uint chunk_count, uint chunk, TOTAL total,
 /* Along the last axis. A group takes one chunk of a row, or as many whole rows as fit. Each work-item scans
  * ITEMS neighbours; that is odd, so that they lie in different banks. */
 KERNEL scan_rows(global TO *to, global const FROM *from, long from_offset, long count, long length,
-                 long chunks_in_row, global TOTALS *totals)
+                 long chunks_in_row, long stamp, global TOTALS *totals)
 {
     local TOTAL tile[TILE], space[SCAN_SPACE];
     uint group = get_group_id(0), chunk_count = chunks_in_row;
 
 #if LOOKS_BACK
-    /* Groups take their chunks as they start, so each waits only for those that are running. */
+    /* Groups take their chunks as they start, so each waits only for those that are running. The last leaves the
+     * counter ready for the next launch. */
     local uint turn;
-    if (ITEM == 0)
-        turn = atomic_inc((global uint *)totals);
+    if (ITEM == 0 && (turn = atomic_inc((global uint *)totals)) == get_num_groups(0) - 1)
+        atomic_xchg((global uint *)totals, 0);
     barrier(CLK_LOCAL_MEM_FENCE);
     group = turn;
 #endif
@@ -141,17 +151,16 @@ KERNEL scan_rows(global TO *to, global const FROM *from, long from_offset, long 
             start += period;
             total = IDENTITY;
         }
-        tile[own + i] = total = COMBINE(total, tile[own + i]);
+        values[i] = total = COMBINE(total, tile[own + i]);
     }
     group_scan(total, ITEM - start / ITEMS, space);
 
     TOTAL before = carried ? space[ITEM - 1] : IDENTITY, carry = IDENTITY;
     total = space[GROUP - 1];
     UNROLLED for (int i = 0; i < ITEMS; i++)
-        if (!HAS_SHORT_ROWS || i < carried)
-            tile[own + i] = COMBINE(before, tile[own + i]);
+        tile[own + i] = !HAS_SHORT_ROWS || i < carried ? COMBINE(before, values[i]) : values[i];
 #if LOOKS_BACK
-    carry = share_total(totals + 1 + 2l * WORDS * chunk_count * row, chunk_count, chunk, total, space);
+    carry = share_total((tree){totals + 1 + 2l * WORDS * chunk_count * row, chunk_count, stamp}, chunk, total, space);
 #else
     if (!to && ITEM == 0)
         totals[group] = total;

@@ -5,7 +5,7 @@
 
 extern const char sort_cl[];
 
-enum { NETWORK_ITEMS = 8, LEAST_GROUP = 2 };
+enum { NETWORK_ITEMS = 8, RADIX_ITEMS = 12, LEAST_GROUP = 2 };
 
 static gpucl_status sort_short_rows(operation *op, const sort *job, group_program *program)
 {
@@ -61,17 +61,17 @@ static gpucl_status find_room(operation *op, const sort *job, int pass_count, ra
 
 static gpucl_status sort_long_rows(operation *op, const sort *job, group_program *program)
 {
-    int size = (int)element_size(job->from->layout.element), items = size == 8 ? 12 : 16;
+    int size = (int)element_size(job->from->layout.element);
     int digit_bits = bit_width((uint64_t)program->group_size - 1),
         pass_count = (int)divide_up(8L * size, digit_bits);
-    int64_t tiles = divide_up(job->length, (int64_t)program->group_size * items);
+    int64_t tiles = divide_up(job->length, (int64_t)program->group_size * RADIX_ITEMS);
     radix_arrays turns[2], from = {job->from, NULL};
     gpucl_array *counts;
     gpucl_status status = find_room(op, job, pass_count, turns);
 
     if (status == GPUCL_OK)
         status = operation_scratch(op, ELEMENT_U32, job->rows * tiles * program->group_size, &counts);
-    program_define(program, "ITEMS=%d", items);
+    program_define(program, "ITEMS=%d", RADIX_ITEMS);
     for (int pass = 0; status == GPUCL_OK && pass < pass_count; pass++) {
         radix_arrays to = turns[(pass_count - 1 - pass) % 2];
 

@@ -99,18 +99,6 @@ uint rank_in_warp(uint digit, local uint *masks, local ushort *seen)
 {
     uint lane = 1u << ITEM % WARP;
 
-#if USES_VOTES
-    uint peers = ~0u;
-    UNROLLED for (uint bit = 1; bit < GROUP; bit *= 2) {
-        uint votes;
-        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }" : "=r"(votes) : "r"(digit & bit));
-        peers &= votes;
-    }
-    uint before = seen[digit], earlier = popcount(peers & (lane - 1));
-    meet_warp();
-    if (earlier == 0)
-        seen[digit] = before + popcount(peers);
-#else
     atomic_or(&masks[digit], lane);
     meet_warp();
 
@@ -120,7 +108,6 @@ uint rank_in_warp(uint digit, local uint *masks, local ushort *seen)
         masks[digit] = 0;
         seen[digit] = before + popcount(peers);
     }
-#endif
     meet_warp();
     return before + earlier;
 }

@@ -55,7 +55,8 @@ static const struct {
               {LARGE, 2, {1, 2, 2048}},
               {LARGE, 2, {1, 3, 2049}},
               {LARGE, 0, {3840, 1, 1}},
-              {LARGE, 0, {4097, 1, 1}},
+              {LARGE, 0, {7936, 1, 1}},
+              {LARGE, 0, {6145, 1, 1}},
               {LARGE, 1, {3, 12289, 1}},
               {LARGE, 0, {9001, 1, 2}},
               {LARGE, 0, {300, 1, 1031}},
@@ -63,7 +64,7 @@ static const struct {
               {LARGE, 1, {2, 140001, 1}},
               {LARGE, 0, {150001, 1, 1}},
 
-              {HUGE_SCALE, 0, {4200001, 1, 1}},
+              {HUGE_SCALE, 0, {8400001, 1, 1}},
               {HUGE_SCALE, 0, {9, 301, 257}}};
 
 static void pose(device_figures *device, const char *role)
