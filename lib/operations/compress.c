@@ -66,7 +66,7 @@ static void count_tile(void *data, int64_t tile, int worker)
 {
     const compression *job = data;
     int64_t end = smaller(job->length, (tile + 1) * job->tile), kept = 0;
-    uint8_t is_kept[2 * PIECE];
+    uint8_t is_kept[2 * PIECE] = {0};
 
     (void)worker;
     for (int64_t first = tile * job->tile; first < end; first += PIECE)
@@ -133,7 +133,7 @@ static void move_tile(void *data, int64_t tile, int worker)
 {
     const compression *job = data;
     int64_t end = smaller(job->length, (tile + 1) * job->tile), next = tile ? job->end_data[tile - 1] : 0;
-    uint8_t is_kept[2 * PIECE];
+    uint8_t is_kept[2 * PIECE] = {0};
 
     (void)worker;
     for (int64_t first = tile * job->tile; first < end && next < job->end_data[tile]; first += PIECE) {

@@ -1,4 +1,5 @@
-/* A mask's element is PARTS of MASK, and a row is `width` of UNIT. `ends` has a total for each tile of the mask. */
+/* A mask's element is PARTS of MASK, and a row is `width` of UNIT. `ends` has a total for each tile of the
+ * mask. */
 
 #define TILE (GROUP * ITEMS)
 
@@ -35,7 +36,8 @@ KERNEL count_kept(global ulong *ends, global const MASK *mask, long mask_offset,
 
 /* `ends` has been scanned. Several groups may share the copying of a tile, since its rows may be long. */
 KERNEL move_kept(global UNIT *restrict to, global const UNIT *restrict from, long from_offset, long width,
-                 global const ulong *ends, global const MASK *mask, long mask_offset, long length, long sharers)
+                 global const ulong *ends, global const MASK *mask, long mask_offset, long length,
+                 long sharers)
 {
     local uchar is_kept[TILE];
     local ushort kept[TILE];
@@ -54,7 +56,8 @@ KERNEL move_kept(global UNIT *restrict to, global const UNIT *restrict from, lon
     to += (end - count) * width;
     from += from_offset + first * width;
 #if HAS_WIDE_ROWS
-    long at = (long)share * GROUP + ITEM, step = sharers * GROUP, row_step = step / width, column_step = step % width;
+    long at = (long)share * GROUP + ITEM, step = sharers * GROUP;
+    long row_step = step / width, column_step = step % width;
     for (long row = at / width, column = at % width; row < count; at += step) {
         to[at] = from[kept[row] * width + column];
         column += column_step;

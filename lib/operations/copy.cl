@@ -11,7 +11,8 @@ typedef struct pattern {
     UNIT units[16 / sizeof(UNIT)];
 } pattern;
 
-/* Where item `index` of the first `rank` axes is. INDEX is 32 bits where it can be, since division is slow. */
+/* Where item `index` of the first `rank` axes is. INDEX is 32 bits where it can be, since division is
+ * slow. */
 void locate(const walk *w, int rank, INDEX index, long *to, long *from)
 {
     *to = w->to_offset;

@@ -1,4 +1,5 @@
-/* What the operations' programs share. A group has GROUP work-items. HAS_WARPS allows NVIDIA's instructions. */
+/* What the operations' programs share. A group has GROUP work-items. HAS_WARPS allows NVIDIA's
+ * instructions. */
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -45,8 +46,8 @@ typedef union total_words {
 
 #define SCAN_SPACE (GROUP + GROUP / WARP)
 
-/* The whole group calls this. Afterwards space[i] combines item i's value with the `reach` before it, for that
- * item's reach. An item reaches back to the start of its segment. */
+/* The whole group calls this. Afterwards space[i] combines item i's value with the `reach` before it, for
+ * that item's reach. An item reaches back to the start of its segment. */
 void group_scan(TOTAL value, int reach, local TOTAL *space)
 {
 #if HAS_WARPS

@@ -1,7 +1,7 @@
 /* Scans from FROM to TO, in totals of type TOTAL. `to` may be `from`.
  *
- * Where `totals` is given, the axis is in chunks. A launch with no `to` writes each chunk's total there. One with
- * a `to` finds those totals scanned. */
+ * * Where `totals` is given, the axis is in chunks. A launch with no `to` writes each chunk's total there.
+ * One with a `to` finds those totals scanned. */
 
 TOTAL load(global const FROM *from, long at)
 {
@@ -28,9 +28,10 @@ void store(global TO *to, long at, TOTAL total)
 }
 
 #if LOOKS_BACK
-/* The chunks' totals are the leaves of a tree, and a chunk needs up to FAN - 1 nodes from each level. Whichever
- * chunk is last under a node publishes it. So there is no long chain of waits, and the order of the additions is
- * fixed. Each word of a node is stored with the launch's stamp, so that no fence and no clearing are needed. */
+/* The chunks' totals are the leaves of a tree, and a chunk needs up to FAN - 1 nodes from each level.
+ * Whichever chunk is last under a node publishes it. So there is no long chain of waits, and the order of the
+ * additions is fixed. Each word of a node is stored with the launch's stamp, so that no fence and no clearing
+ * are needed. */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 #define FAN_BITS 5
@@ -121,8 +122,8 @@ KERNEL scan_rows(global TO *to, global const FROM *from, long from_offset, long 
     uint group = get_group_id(0), chunk_count = chunks_in_row;
 
 #if LOOKS_BACK
-    /* Groups take their chunks as they start, so each waits only for those that are running. The last leaves the
-     * counter ready for the next launch. */
+    /* Groups take their chunks as they start, so each waits only for those that are running. The last leaves
+     * the counter ready for the next launch. */
     local uint turn;
     if (ITEM == 0 && (turn = atomic_inc((global uint *)totals)) == get_num_groups(0) - 1)
         atomic_xchg((global uint *)totals, 0);
@@ -160,7 +161,8 @@ KERNEL scan_rows(global TO *to, global const FROM *from, long from_offset, long 
     UNROLLED for (int i = 0; i < ITEMS; i++)
         tile[own + i] = !HAS_SHORT_ROWS || i < carried ? COMBINE(before, values[i]) : values[i];
 #if LOOKS_BACK
-    carry = share_total((tree){totals + 1 + 2l * WORDS * chunk_count * row, chunk_count, stamp}, chunk, total, space);
+    tree of_row = {totals + 1 + 2l * WORDS * chunk_count * row, chunk_count, stamp};
+    carry = share_total(of_row, chunk, total, space);
 #else
     if (!to && ITEM == 0)
         totals[group] = total;

@@ -62,7 +62,7 @@ static gpucl_status find_room(operation *op, const sort *job, int pass_count, ra
 static gpucl_status sort_long_rows(operation *op, const sort *job, group_program *program)
 {
     int size = (int)element_size(job->from->layout.element);
-    int digit_bits = bit_width((uint64_t)program->group_size - 1),
+    int digit_bits = __builtin_ctz((unsigned)program->group_size),
         pass_count = (int)divide_up(8L * size, digit_bits);
     int64_t tiles = divide_up(job->length, (int64_t)program->group_size * RADIX_ITEMS);
     radix_arrays turns[2], from = {job->from, NULL};

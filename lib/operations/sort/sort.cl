@@ -1,8 +1,8 @@
 /* Sorts rows of BITS by their keys. The elements move as they are, so a NaN or a zero keeps its sign. */
 
 #ifdef NETWORK
-/* A bitonic network over NETWORK places, which hold as many rows as fit once each is padded to `padded`, a power
- * of two. Equal keys go by their positions, so it is stable and the padding comes last. */
+/* A bitonic network over NETWORK places, which hold as many rows as fit once each is padded to `padded`, a
+ * power of two. Equal keys go by their positions, so it is stable and the padding comes last. */
 KERNEL sort_short_rows(global TO *to, global const BITS *from, long from_offset, long rows, long length,
                        long padded_bits)
 {
@@ -93,8 +93,8 @@ void meet_warp(void)
 #endif
 }
 
-/* How many of this warp's elements so far have the digit. The lanes with one digit find each other through its
- * mask, which they leave clear. */
+/* How many of this warp's elements so far have the digit. The lanes with one digit find each other through
+ * its mask, which they leave clear. */
 uint rank_in_warp(uint digit, local uint *masks, local ushort *seen)
 {
     uint lane = 1u << ITEM % WARP;
@@ -112,10 +112,11 @@ uint rank_in_warp(uint digit, local uint *masks, local ushort *seen)
     return before + earlier;
 }
 
-/* Sorts the tile in local memory first, so that each digit's elements are written side by side. The first pass
- * has no `from_positions`. The last pass of an argsort has no `to`, and its positions are long. */
-KERNEL move_by_digit(global BITS *restrict to, global uint *restrict to_positions, global const BITS *restrict from,
-                     long from_offset, global const uint *restrict from_positions, global const uint *restrict counts,
+/* Sorts the tile in local memory first, so that each digit's elements are written side by side. The first
+ * pass has no `from_positions`. The last pass of an argsort has no `to`, and its positions are long. */
+KERNEL move_by_digit(global BITS *restrict to, global uint *restrict to_positions,
+                     global const BITS *restrict from, long from_offset,
+                     global const uint *restrict from_positions, global const uint *restrict counts,
                      long length, long tiles_in_row, long shift)
 {
     local union {
