@@ -58,7 +58,7 @@ static bool has_only_small_primes(int64_t length)
 /* A convolution needs 2n - 1 elements. Powers of two are the cheapest, so its odd part is kept small. */
 static int64_t convolution_length(int64_t length)
 {
-    static const int odd_parts[] = {1, 3, 5, 9};
+    static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 25};
     int64_t best = INT64_MAX;
 
     for (size_t i = 0; i < sizeof odd_parts / sizeof *odd_parts; i++) {

@@ -9,16 +9,20 @@
 #include "operations/operation.h"
 
 enum {
-    SHORTEST_RUN_BYTES = 64, /* of adjacent elements, that a group takes from neighbouring columns */
-    BEST_RUN_BYTES = 128,
-    BEST_TILE_BYTES = 32768,
+    /* A group takes neighbouring columns together, so that it moves runs of adjacent elements. */
+    SECTOR_BYTES = 32,    /* the shortest run that wastes none of the memory's traffic */
+    GOOD_RUN_BYTES = 64,  /* worth the largest tile */
+    BEST_RUN_BYTES = 256, /* worth a tile of BEST_TILE_BYTES */
+    BEST_TILE_BYTES = 65536,
+    LARGEST_TILE = 16384, /* elements */
+
     SMALLEST_GROUP = 128,
-    BEST_HELD = 16,          /* values in an item's registers */
-    MOST_HELD = 16,          /* on average; more would take too many registers */
-    LARGEST_TILE = 16384,    /* elements */
+    LARGE_GROUP = 512, /* a larger one has a compute unit to itself, which idles at each barrier */
+    BEST_HELD = 16,    /* values in an item's registers */
+    MOST_HELD = 16,    /* on average, in the largest group */
+
     SPARE_LOCAL_BYTES = 256, /* drivers take a little for themselves */
     BANK_BYTES = 128,        /* that local memory serves at once */
-    SECTOR_BYTES = 32,       /* the least that moves to or from memory */
     STAGE_STEPS = 12,        /* instructions for each element's twiddle and exchange */
     HALVING_STEPS = 3        /* and for each factor of two in a butterfly */
 };
@@ -39,7 +43,7 @@ static int tile_capacity(const device_figures *device, bool is_double)
 fft_limits fft_gpu_limits(const device_figures *device, bool is_double)
 {
     int row = tile_capacity(device, is_double);
-    int column = row * (int)fft_complex_size(is_double) / SHORTEST_RUN_BYTES;
+    int column = row * (int)fft_complex_size(is_double) / SECTOR_BYTES;
 
     return (fft_limits){row > FFT_LARGEST_RADIX ? row : FFT_LARGEST_RADIX,
                         column > FFT_LARGEST_RADIX ? column : FFT_LARGEST_RADIX, 1};
@@ -68,6 +72,8 @@ static double estimate(const search *search, group_schedule *trial)
     /* Many values leave room for few groups, and few leave few loads in flight. */
     steps *=
         trial->held > BEST_HELD ? 0.5 + 0.5 * trial->held / BEST_HELD : 1.02 - 0.02 * trial->held / BEST_HELD;
+    if (trial->lines * trial->items > LARGE_GROUP)
+        steps *= 1.25;
     if (trial->reads_rows || trial->writes_rows)
         steps *= 1 + pow((double)SECTOR_BYTES / (trial->items * search->element_bytes), 2) / 2;
     return steps;
@@ -114,7 +120,7 @@ static int lines_for_columns(int length, int element_bytes, int capacity)
 
     while (
         2 * lines * length <= capacity && lines * element_bytes < BEST_RUN_BYTES &&
-        (lines * element_bytes < SHORTEST_RUN_BYTES || 2 * lines * length * element_bytes <= BEST_TILE_BYTES))
+        (lines * element_bytes < GOOD_RUN_BYTES || 2 * lines * length * element_bytes <= BEST_TILE_BYTES))
         lines *= 2;
     return lines;
 }
