@@ -1,3 +1,7 @@
+gpucl_add_criterion_test(fft)
+target_sources(test_fft PRIVATE ../api/harness.c)
+target_compile_definitions(test_fft PRIVATE VENDORS="")
+
 add_executable(test_fft_sweep sweep/examples.c sweep/main.c sweep/reference.c)
 target_link_libraries(test_fft_sweep PRIVATE gpucl_internal)
 target_include_directories(test_fft_sweep PRIVATE ..)

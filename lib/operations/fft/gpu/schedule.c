@@ -118,9 +118,8 @@ static int lines_for_columns(int length, int element_bytes, int capacity)
 {
     int lines = 1;
 
-    while (
-        2 * lines * length <= capacity && lines * element_bytes < BEST_RUN_BYTES &&
-        (lines * element_bytes < GOOD_RUN_BYTES || 2 * lines * length * element_bytes <= BEST_TILE_BYTES))
+    while (2 * lines * length <= capacity && lines * element_bytes < BEST_RUN_BYTES &&
+           (lines * element_bytes < GOOD_RUN_BYTES || 2 * lines * length * element_bytes <= BEST_TILE_BYTES))
         lines *= 2;
     return lines;
 }

@@ -39,8 +39,8 @@ INLINE void prefetch(const char *first, size_t size)
         __builtin_prefetch(first + offset);
 }
 
-/* How many bytes ahead to fetch in rows that lie `stride` reals apart. The processor's own prefetcher does not
- * follow short rows that are read in turns, so for those it is the next strip. */
+/* How many bytes ahead to fetch in rows that lie `stride` reals apart. The processor's own prefetcher does
+ * not follow short rows that are read in turns, so for those it is the next strip. */
 INLINE int64_t lookahead(int64_t row_reals, int64_t stride)
 {
     return row_reals * (int64_t)sizeof(real) <= PREFETCH_BYTES ? stride * VECTOR_BYTES : PREFETCH_BYTES;
