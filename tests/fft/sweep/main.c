@@ -1,7 +1,7 @@
 /* Compares transforms with the plain DFT, and their inverses with the input. It needs no Criterion, so it
  * also runs on a machine that only has a GPU.
  *
- * Usage: fft_sweep fallback|cpu|gpu|native|tiles [brief]
+ * Usage: fft_sweep fallback|cpu|gpu|native|tiles [brief|small]
  *
  * `gpu` runs a GPU's kernels on the OpenCL CPU device, and `native` on the best device. `tiles` runs the
  * host's code for each set of instructions that the processor has, and at every short length too. */
@@ -18,7 +18,7 @@
 #include "operations/fft/host/host.h"
 #include "runtime/testing.h"
 
-enum { CRAMPED_ROW = 128, CRAMPED_COLUMN = 32, EVERY_LENGTH_TO = 130 };
+enum { CRAMPED_ROW = 128, CRAMPED_COLUMN = 32, EVERY_LENGTH_TO = 130, MOST_SMALL_ELEMENTS = 5000 };
 
 /* In units of the precision's epsilon. FFTW's error at these lengths is up to about 3. */
 static const double allowed_error = 4;
@@ -269,17 +269,27 @@ static gpucl_context *open_context(const char *role)
     return context;
 }
 
+/* The small examples are those that a simulator has time for. */
+static bool is_in_subset(const example *example, const char *subset)
+{
+    int64_t count = 1;
+
+    for (int axis = 0; axis < 4 && example->shape[axis]; axis++)
+        count *= example->shape[axis];
+    return strcmp(subset, "small") == 0 ? count <= MOST_SMALL_ELEMENTS : example->is_brief;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        fputs("usage: fft_sweep fallback|cpu|gpu|native|tiles [brief]\n", stderr);
+        fputs("usage: fft_sweep fallback|cpu|gpu|native|tiles [brief|small]\n", stderr);
         return EXIT_FAILURE;
     }
     gpucl_context *context = open_context(argv[1]);
     int failures = 0;
 
     for (size_t i = 0; i < example_count; i++)
-        if (argc == 2 || examples[i].is_brief)
+        if (argc == 2 || is_in_subset(&examples[i], argv[2]))
             failures += !check(&examples[i], context, argv[1]);
     for (int length = 1; !context && length <= EVERY_LENGTH_TO; length++) {
         failures += !check(&(example){GPUCL_COMPLEX64, {17, length}, .axes = "1"}, NULL, argv[1]);
