@@ -4,10 +4,10 @@ set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(FILTER sources EXCLUDE REGEX "^mpi/")
-file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS *.cl)
+file(GLOB_RECURSE embedded_sources CONFIGURE_DEPENDS *.cl *.js)
 
 add_library(gpucl_objects OBJECT ${sources})
-gpucl_embed(gpucl_objects ${opencl_sources})
+gpucl_embed(gpucl_objects ${embedded_sources})
 target_include_directories(gpucl_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(gpucl_objects SYSTEM PUBLIC ${GPUCL_OPENCL_INCLUDE_DIR})
 target_link_libraries(gpucl_objects PUBLIC ${system_libraries})

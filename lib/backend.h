@@ -41,6 +41,11 @@ typedef struct binding {
     int64_t offset; /* in elements */
 } binding;
 
+typedef struct log_sink {
+    gpucl_log_callback *callback; /* or NULL */
+    void *user_data;
+} log_sink;
+
 typedef struct run_arguments {
     const binding *inputs; /* of arrays */
     const double *numbers; /* of scalars, by the same index */
@@ -52,6 +57,7 @@ typedef struct run_arguments {
     bool goes_backwards; /* the last cells are taken first, where the back end can */
     gpucl_progress_callback *progress;
     void *progress_data;
+    log_sink log;
     double *statistics; /* when profiling, it must live until collect() */
 } run_arguments;
 

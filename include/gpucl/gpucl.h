@@ -63,9 +63,9 @@ GPUCL_API const char *gpucl_last_error(void);
 
 /* The parts of a message from gpucl_last_error() or gpucl_future_error(). The first gives the place in a
  * source that it blames, if there is one, with the file's name cut to fit `file_size`. Any pointer may be
- * NULL. The second gives the cell that failed and its number of axes, or 0 if no cell did. */
+ * NULL. The second gives the x, y and z of the cell that failed, if one did. */
 GPUCL_API bool gpucl_error_place(const char *message, char *file, size_t file_size, int *line, int *column);
-GPUCL_API size_t gpucl_error_cell(const char *message, int64_t cell[3]);
+GPUCL_API bool gpucl_error_cell(const char *message, int64_t cell[3]);
 
 /* For libraries built on gpucl: makes `message` this thread's last error, and returns `status`. */
 GPUCL_API gpucl_status gpucl_set_last_error(gpucl_status status, const char *message);
@@ -701,5 +701,8 @@ template <typename T> int gpucl_check_elements(...);
 #define GPUCL_I32(data, ...)                                                                                 \
     (GPUCL_CHECK_ELEMENTS(int32_t, 4, data), GPUCL_HOST(GPUCL_INT32, data, __VA_ARGS__))
 #define GPUCL_U8(data, ...) GPUCL_HOST(GPUCL_UINT8, data, __VA_ARGS__)
+
+#include <gpucl/fft.h>
+#include <gpucl/operations.h>
 
 #endif

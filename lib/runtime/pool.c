@@ -100,8 +100,8 @@ gpucl_status pool_take(memory_pool *pool, size_t size, memory_block *out)
 {
     memory_block block;
 
-    if (size < SMALLEST_BLOCK)
-        size = SMALLEST_BLOCK;
+    /* A scatter updates a narrow element as part of its word. */
+    size = size < SMALLEST_BLOCK ? SMALLEST_BLOCK : size + -size % sizeof(uint32_t);
     if (!reuse_block(pool, size, &block)) {
         gpucl_status status = allocate_block(pool, size, &block);
         if (status != GPUCL_OK)

@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/stack.h"
 #include "runtime/array/value.h"
+#include "runtime/log.h"
 
 static bool is_same_input(const kernel_input *a, const kernel_input *b)
 {
@@ -197,10 +198,14 @@ gpucl_status variant_run(memory_pool *pool, variant *variant, run_arguments *arg
     }
     arguments->scratch = variant->scratch_memory;
     arguments->goes_backwards = choose_direction(pool->backend, variant);
+    if (status == GPUCL_OK && plan->log.messages)
+        status = log_begin(pool->backend, variant);
     if (status == GPUCL_OK)
         status = pool->backend->ops->run(pool->backend, variant->executable, arguments);
+    variant->has_run |= status == GPUCL_OK;
+    if (status == GPUCL_OK && plan->log.messages && arguments->log.callback)
+        status = log_lines(pool->backend, variant, arguments->log);
     while (taken)
         pool_put(pool, variant->scratch[--taken]);
-    variant->has_run |= status == GPUCL_OK;
     return status;
 }

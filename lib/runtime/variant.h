@@ -14,7 +14,7 @@ typedef struct variant {
     executable *executable;     /* NULL until it is loaded */
     bool is_ready;              /* nothing is left to compile for a run */
     bool is_ready_for_progress; /* nor for one that reports its progress */
-    bool has_run, is_tuned;
+    bool has_run, has_warned, is_tuned;
     bool is_credited; /* its build has been counted towards those of fused groups */
     double bytes_read, bytes_written;
     const char *kernel_name;

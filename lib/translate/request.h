@@ -140,7 +140,13 @@ enum { SEEN_KERNEL, SEEN_ARGUMENTS, SEEN_CONSTANTS, SEEN_SUB_KERNELS, SEEN_ADDED
 
 typedef enum precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } precision;
 typedef enum math_setting { MATH_STANDARD, MATH_STRICT, MATH_FAST } math_setting;
-typedef enum bounds_setting { BOUNDS_ERROR, BOUNDS_ZERO, BOUNDS_CLAMP, BOUNDS_WRAP, BOUNDS_MIRROR } bounds_setting;
+typedef enum bounds_setting {
+    BOUNDS_ERROR,
+    BOUNDS_ZERO,
+    BOUNDS_CLAMP,
+    BOUNDS_WRAP,
+    BOUNDS_MIRROR
+} bounds_setting;
 
 /* A mode for each axis, innermost first. */
 typedef struct axis_bounds {
@@ -193,6 +199,24 @@ typedef struct translate_request {
     bool verify_ir;    /* between passes, as the tests do */
     bool print_ir;     /* into plan.ir_text */
 } translate_request;
+
+/* Whether a cell may choose which total it adds to. */
+static inline bool request_has_bins(const translate_request *request)
+{
+    for (size_t i = 0; i < request->output_count; i++)
+        if (request->outputs[i].scatter_rank)
+            return true;
+    return request->bins_function != NULL;
+}
+
+static inline axis_bounds same_bounds(bounds_setting mode)
+{
+    axis_bounds bounds;
+
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        bounds.modes[axis] = mode;
+    return bounds;
+}
 
 static inline int64_t request_cell_count(const translate_request *request)
 {

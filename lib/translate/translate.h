@@ -44,9 +44,9 @@ typedef struct message {
 /* A cell takes a turn at counts[0], which carries into counts[1]. Number i of the line that has turn t is at
  * i * MOST_LOG_LINES + t, both in `wholes` (i64) and in `reals` (of the precision). Each line starts with its
  * message and its cell. */
-enum { MOST_LOG_LINES = 1000, LOG_MESSAGE = 0, LOG_CELL = 1, LOG_FIRST_NUMBER = 2 };
+enum { MOST_LOG_LINES = 1000, LOG_COUNTER_COUNT = 2, LOG_MESSAGE = 0, LOG_CELL = 1, LOG_FIRST_NUMBER = 2 };
 typedef struct plan_log {
-    const message *messages; /* NULL if the kernel logs nothing */
+    const message *messages;      /* NULL if the kernel logs nothing */
     size_t counts, wholes, reals; /* scratch buffers */
 } plan_log;
 
@@ -54,7 +54,7 @@ typedef struct plan_log {
 typedef enum site_kind {
     SITE_SUBSCRIPT, /* of `array_name`, on an axis of `limit` elements */
     SITE_LOOP,      /* went past `limit` iterations */
-    SITE_MESSAGE, /* says `message` */
+    SITE_MESSAGE,   /* says `message` */
     SITE_WHOLE      /* a whole number that a device without fp64 cannot hold */
 } site_kind;
 
@@ -71,8 +71,8 @@ typedef struct failure_site {
 typedef enum failure_value { FAILURE_INTEGER, FAILURE_F32_BITS, FAILURE_F64_BITS } failure_value;
 enum { MOST_REPORTED = 11, FAILURE_VALUE_BITS = 2 };
 typedef struct failure_record {
-    int32_t claimed;    /* 0, or one more than the number of the launch that failed */
-    int32_t site;       /* in plan.sites */
+    int32_t claimed;      /* 0, or one more than the number of the launch that failed */
+    int32_t site;         /* in plan.sites */
     uint32_t value_kinds; /* a failure_value for each, the first in the lowest bits */
     int32_t unused;
     int64_t cell[AXIS_COUNT];

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/element.h"
+#include "runtime/array/type.h"
 #include "runtime/testing.h"
 
 enum { MOST_LINES = 24, MOST_ELEMENTS = 512 };
@@ -25,6 +27,7 @@ typedef struct test_case {
     size_t argument_count;
     gpucl_array *outputs[MOST_LINES];
     double tolerance;
+    char log[4096];
 } test_case;
 
 #define ELEMENT_TYPES_IN_C(X)                                                                                \
@@ -37,12 +40,16 @@ typedef struct test_case {
     X(GPUCL_UINT16, uint16_t)                                                                                \
     X(GPUCL_INT32, int32_t)                                                                                  \
     X(GPUCL_UINT32, uint32_t)                                                                                \
-    X(GPUCL_INT64, int64_t)
+    X(GPUCL_INT64, int64_t)                                                                                  \
+    X(GPUCL_UINT64, uint64_t)                                                                                \
+    X(GPUCL_COMPLEX64, float)                                                                                \
+    X(GPUCL_COMPLEX128, double)
 
 typedef union elements {
 #define X(code, type) type as_##code[MOST_ELEMENTS];
     ELEMENT_TYPES_IN_C(X)
 #undef X
+    uint16_t halves[MOST_ELEMENTS];
 } elements;
 
 static void set_element(elements *data, gpucl_type type, size_t i, double number)
@@ -52,6 +59,7 @@ static void set_element(elements *data, gpucl_type type, size_t i, double number
     case code: data->as_##code[i] = (c_type)number; break;
         ELEMENT_TYPES_IN_C(X)
 #undef X
+    case GPUCL_FLOAT16: data->halves[i] = half_from_double(number); break;
     }
 }
 
@@ -62,6 +70,7 @@ static double get_element(const elements *data, gpucl_type type, size_t i)
     case code: return (double)data->as_##code[i];
         ELEMENT_TYPES_IN_C(X)
 #undef X
+    case GPUCL_FLOAT16: return half_to_float(data->halves[i]);
     }
     return NAN;
 }
@@ -114,7 +123,9 @@ static gpucl_value read_value(const test_case *test, char *text)
     for (size_t i = 0; i < read.count; i++)
         set_element(&data, type, i, read.numbers[i]);
     cr_assert_eq(
-        gpucl_array_upload(test->context, gpucl_host_array(type, &data, read.shape, read.rank, NULL), &array),
+        gpucl_array_upload(test->context,
+                           gpucl_host_array(type, &data, read.shape, read.rank - type_is_complex(type), NULL),
+                           &array),
         GPUCL_OK, "%s", gpucl_last_error());
     return is_image ? gpucl_image(GPUCL_ARRAY(array)) : GPUCL_ARRAY(array);
 }
@@ -132,30 +143,51 @@ static int choice(const char *word, const char *const *words)
 
 #define CHOICE(word, ...) choice(word, (const char *const[]){__VA_ARGS__, NULL})
 
-static gpucl_status set_output(gpucl_kernel *kernel, char *text)
+static size_t read_extent(char *text, int64_t extent[3])
 {
-    int64_t extent[3];
     size_t count = 0;
 
     while (text && count < 3)
         extent[count++] = strtoll(strsep(&text, " "), NULL, 10);
-    return gpucl_kernel_set_output(kernel, extent, count);
+    return count;
+}
+
+static gpucl_status set_bounds(gpucl_kernel *kernel, const char *name, char *text)
+{
+    gpucl_bounds modes[GPUCL_MAX_RANK];
+    size_t count = 0;
+
+    while (text && count < GPUCL_MAX_RANK)
+        modes[count++] = (gpucl_bounds)CHOICE(strsep(&text, " "), "error", "zero", "clamp", "wrap", "mirror");
+    return gpucl_kernel_set_bounds_of(kernel, name, modes, count);
+}
+
+static gpucl_status keep_line(const char *line, void *user_data)
+{
+    test_case *test = user_data;
+    size_t length = strlen(test->log);
+
+    snprintf(test->log + length, sizeof test->log - length, "%s | ", line);
+    return GPUCL_OK;
 }
 
 static gpucl_status apply_pair(test_case *test, const char *key, char *text)
 {
     gpucl_kernel *kernel = test->kernel;
     const char *name = strsep(&text, " ");
+    int64_t extent[3];
 
     cr_assert_not_null(text, "'%s' is unknown, or needs two words", key);
-    switch (CHOICE(key, "constant", "alias", "map", "type", "reduce", "bins")) {
+    switch (CHOICE(key, "constant", "alias", "map", "type", "reduce", "scatter", "bounds-of", "bins")) {
     case 0: return gpucl_kernel_set_constant(kernel, name, read_value(test, text));
     case 1: return gpucl_kernel_add_alias(kernel, name, text);
     case 2: return gpucl_kernel_add_map(kernel, name, text);
     case 3: return gpucl_kernel_set_type(kernel, name, type_named(text));
     case 4:
-        return gpucl_kernel_set_reduction(kernel, name,
-                                          (gpucl_reduction)CHOICE(text, "", "sum", "min", "max"));
+        return gpucl_kernel_set_reduction(
+            kernel, name, (gpucl_reduction)CHOICE(text, "", "sum", "min", "max", "argmin", "argmax"));
+    case 5: return gpucl_kernel_add_scatter(kernel, name, extent, read_extent(text, extent));
+    case 6: return set_bounds(kernel, name, text);
     default: return gpucl_kernel_set_bins(kernel, name, strtoll(text, NULL, 10));
     }
 }
@@ -163,9 +195,14 @@ static gpucl_status apply_pair(test_case *test, const char *key, char *text)
 static gpucl_status apply(test_case *test, const char *key, char *text)
 {
     gpucl_kernel *kernel = test->kernel;
+    int64_t extent[3];
 
     if (strcmp(key, "output") == 0)
-        return set_output(kernel, text);
+        return gpucl_kernel_set_output(kernel, extent, read_extent(text, extent));
+    if (strcmp(key, "trap-nan") == 0)
+        return gpucl_kernel_set_nan_trap(kernel, CHOICE(text, "false", "true"));
+    if (strcmp(key, "log") == 0)
+        return gpucl_kernel_set_log(kernel, keep_line, test);
     if (strcmp(key, "kernel") == 0)
         return gpucl_kernel_set_entry(kernel, text);
     if (strcmp(key, "graphical") == 0)
@@ -173,7 +210,7 @@ static gpucl_status apply(test_case *test, const char *key, char *text)
     if (strcmp(key, "precision") == 0)
         return gpucl_kernel_set_precision(kernel, (gpucl_precision)CHOICE(text, "auto", "single", "double"));
     if (strcmp(key, "bounds") == 0)
-        return gpucl_kernel_set_bounds(kernel, (gpucl_bounds)CHOICE(text, "error", "zero", "clamp", "wrap"));
+        return set_bounds(kernel, NULL, text);
     if (strcmp(key, "max-iterations") == 0)
         return gpucl_kernel_set_max_iterations(kernel, strtoll(text, NULL, 10));
     if (strcmp(key, "argument") == 0)
@@ -197,6 +234,9 @@ static gpucl_status run(test_case *test)
     for (size_t i = 0; i < MOST_LINES; i++)
         outputs[i] = &test->outputs[i];
     testing_verify_ir(test->kernel);
+    status = gpucl_kernel_find_outputs(test->kernel, test->arguments, test->argument_count);
+    if (status != GPUCL_OK)
+        return status;
     return gpucl_kernel_run(test->kernel, test->arguments, test->argument_count, outputs,
                             gpucl_kernel_output_count(test->kernel));
 }
@@ -211,13 +251,15 @@ static void expect_output(const test_case *test, char *text)
     while (test->outputs[index] && strcmp(gpucl_kernel_output_key(test->kernel, index), key) != 0)
         index++;
     const gpucl_array *array = test->outputs[index];
+    gpucl_type type = gpucl_array_type(array);
+    wanted.rank -= type_is_complex(type);
     cr_assert(array && gpucl_array_rank(array) == wanted.rank &&
                   memcmp(gpucl_array_shape(array), wanted.shape, wanted.rank * sizeof(int64_t)) == 0,
               "%s: %s is missing, or has the wrong shape", name, key);
     cr_assert_eq(gpucl_array_read(array, &data, gpucl_array_size(array)), GPUCL_OK);
     for (size_t i = 0; i < wanted.count; i++) {
-        double got = get_element(&data, gpucl_array_type(array), i);
-        double want = gpucl_array_type(array) == GPUCL_FLOAT32 ? (float)wanted.numbers[i] : wanted.numbers[i];
+        double got = get_element(&data, type, i);
+        double want = type_element(type) == ELEMENT_F32 ? (float)wanted.numbers[i] : wanted.numbers[i];
         bool is_close = isfinite(want) && fabs(got - want) <= test->tolerance * fmax(1, fabs(want));
 
         cr_expect(got == want || is_close || (isnan(got) && isnan(want)),
@@ -232,12 +274,15 @@ static void check(test_case *test)
     int checked = 0;
 
     for (size_t i = 1; i < test->line_count; i++) {
-        bool is_error = strcmp(test->keys[i], "error") == 0;
+        bool is_error = strcmp(test->keys[i], "error") == 0, is_log = strcmp(test->keys[i], "log") == 0;
 
-        if (!is_error && strcmp(test->keys[i], "expect") != 0)
+        if (!is_error && !is_log && strcmp(test->keys[i], "expect") != 0)
             continue;
         checked++;
-        if (is_error)
+        if (is_log)
+            cr_expect(strcmp(test->texts[i], "none") == 0 ? !*test->log : !!strstr(test->log, test->texts[i]),
+                      "%s: wanted \"%s\" in the log, but got: %s", name, test->texts[i], test->log);
+        else if (is_error)
             cr_expect(strstr(message, test->texts[i]), "%s: wanted \"%s\", but got: %s", name, test->texts[i],
                       message);
         else if (status == GPUCL_OK)

@@ -10,11 +10,14 @@
  * type. A comment that starts with more spaces continues the one before it. The other comments are:
  *
  *     constant: NAME VALUE     alias: NAME FUNCTION    map: KEY FUNCTION    type: KEY TYPE
- *     reduce: KEY sum|min|max  bins: KEY COUNT         kernel: FUNCTION     graphical: true
- *     precision: single|double bounds: zero|clamp|wrap max-iterations: N    tolerance: RELATIVE
+ *     reduce: KEY REDUCTION    bins: KEY COUNT         kernel: FUNCTION     graphical: true
+ *     precision: single|double bounds: MODE...         max-iterations: N    tolerance: RELATIVE
+ *     bounds-of: NAME MODE...  scatter: KEY EXTENT...  trap-nan: true
+ *     log: TEXT                is in the lines and warnings, each followed by " | "; or there are `none`
  *     error: TEXT              the kernel is refused, or its run fails, with TEXT in the message
  *
- * A VALUE is a number, true, false, or an array of float32 or of the type or `image` before it. */
+ * A VALUE is a number, true, false, or an array of float32 or of the type or `image` before it. A complex
+ * number is written as a pair. */
 #ifndef GPUCL_TESTS_DIALECT_CASES_H
 #define GPUCL_TESTS_DIALECT_CASES_H
 

@@ -82,7 +82,7 @@ static void check(trial trial)
 {
     kernel_input input = {.kind = INPUT_ARRAY, .layout = {trial.element, 2, {SIDE, SIDE}, {SIDE, 1}, 8}};
     void *arrays[] = {filled_array(trial.element, 1), filled_array(trial.element, 2)};
-    kernel_output output = {"result", NULL, trial.has_type, trial.type, .reduce = trial.reduce};
+    kernel_output output = {"result", .has_type = trial.has_type, .type = trial.type, .reduce = trial.reduce};
     translate_request request = {
         .sources = &(source_text){"trial.js", trial.source, 1, false},
         .source_count = 1,
@@ -93,7 +93,7 @@ static void check(trial trial)
         .bins_function = trial.has_bins ? "bin" : NULL,
         .bin_count = trial.has_bins ? BIN_COUNT : 0,
         .axis_count = AXIS_COUNT,
-        .bounds = trial.bounds,
+        .bounds = same_bounds(trial.bounds),
         .device = {DEVICE_C_LOOP, .has_fp64 = true, .has_fma = true},
         .verify_ir = true,
     };
@@ -127,7 +127,7 @@ Test(fast_paths, dense_strided_and_gathered_loads)
 
 Test(fast_paths, stencils_and_their_frames)
 {
-    for (bounds_setting bounds = BOUNDS_ZERO; bounds <= BOUNDS_WRAP; bounds++)
+    for (bounds_setting bounds = BOUNDS_ZERO; bounds <= BOUNDS_MIRROR; bounds++)
         check_types(KERNEL(let s = 0, t = 0;
                            for (let j = -2; j <= 2; j++)
                                for (let i = -1; i <= 1; i++) {
@@ -222,7 +222,7 @@ Test(fast_paths, reductions)
 Test(sums, are_accurate_and_the_same_on_any_number_of_threads)
 {
     enum { CELLS = 3000017 };
-    kernel_output output = {"result", NULL, true, ELEMENT_F64, .reduce = REDUCE_SUM};
+    kernel_output output = {"result", .has_type = true, .type = ELEMENT_F64, .reduce = REDUCE_SUM};
     translate_request request = {
         .sources =
             &(source_text){"trial.js",

@@ -64,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                  .extent = {20, 3, 1},
                                  .box.end = {20, 3, 1},
                                  .precision = (precision)(size % 3),
-                                 .bounds = (bounds_setting)(size % 4),
+                                 .bounds = same_bounds((bounds_setting)(size % 5)),
                                  .graphical = strstr(text, "color") != NULL,
                                  .device.has_fp64 = true};
 

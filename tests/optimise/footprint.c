@@ -10,7 +10,7 @@ static example *over_rows(const char *source, bounds_setting bounds, int64_t fir
 {
     example *made = example_create(source, "float32[100,50]", "50,100");
 
-    made->request.bounds = bounds;
+    made->request.bounds = same_bounds(bounds);
     made->request.box.first[AXIS_Y] = first;
     made->request.box.end[AXIS_Y] = end;
     return made;
@@ -75,7 +75,7 @@ Test(overwriting, is_allowed_only_at_the_cell_itself)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         example *made = example_create(cases[i].source, cases[i].argument, "50,100");
 
-        made->request.bounds = BOUNDS_CLAMP;
+        made->request.bounds = same_bounds(BOUNDS_CLAMP);
         made->inputs[0].is_overwritten = true;
         cr_expect_eq(example_translate(made), cases[i].is_allowed ? ARENA_OK : ARENA_BAD_ARGUMENT, "case %zu",
                      i);

@@ -17,7 +17,7 @@ static example *translated(const char *body, const char *arguments, const char *
     (void)snprintf(source, sizeof source, "function (%.*s) { " XY " %s }", (int)(2 * count - 1), "a,b,c,d",
                    body);
     example *made = example_create(source, arguments, output);
-    made->request.bounds = bounds;
+    made->request.bounds = same_bounds(bounds);
     cr_assert_eq(example_translate(made), ARENA_OK, "%s", made->message);
     return made;
 }

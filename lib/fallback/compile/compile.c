@@ -106,7 +106,7 @@ static void compile_stage(const compilation *whole, bytecode_stage *compiled, co
 
 static void describe_outputs(bytecode *code, const translate_request *request, const plan *plan)
 {
-    code->has_bins = request->bins_function != NULL;
+    code->has_bins = request_has_bins(request);
     code->output_count = request->output_count;
     code->outputs = ARENA_ARRAY(code->arena, bytecode_output, code->output_count);
     for (size_t i = 0; i < code->output_count; i++) {
@@ -121,11 +121,11 @@ static void describe_outputs(bytecode *code, const translate_request *request, c
         output->term = element_is_float(element) ? ir_storage_type(ir_register_type(element)) : ELEMENT_I64;
         output->cell_count = plan->outputs[i].cell_count;
         output->is_scatter = plan->outputs[i].is_scatter;
-        output->is_direct = output->reduce == REDUCE_ANY ||
-                            (output->is_scatter && output->slot_count > MOST_SCATTER_TOTALS && element != ELEMENT_F16);
+        output->is_direct =
+            output->reduce == REDUCE_ANY ||
+            (output->is_scatter && output->slot_count > MOST_SCATTER_TOTALS && element != ELEMENT_F16);
         output->first_total = code->total_count;
         code->total_count += output->is_direct ? 0 : output->slot_count;
-        code->has_bins |= output->is_scatter;
     }
 }
 

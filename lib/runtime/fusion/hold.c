@@ -57,8 +57,8 @@ static bool can_hold_array(const gpucl_array *array, bool is_written)
 bool can_hold(const call *call)
 {
     const gpucl_kernel *kernel = call->kernel;
-    bool can =
-        !call->has_host_arrays && !kernel->progress && !kernel->is_tuning && kernel->forced_candidate <= 0;
+    bool can = !call->has_host_arrays && !kernel->progress && !kernel->is_tuning &&
+               kernel->forced_candidate <= 0 && !call->variant->plan->log.messages;
 
     for (size_t i = 0; i < call->request.input_count && can; i++)
         can = !call->sources[i].array ||

@@ -18,10 +18,12 @@ static gpucl_status kernel_init(gpucl_kernel *kernel, source_text source, int li
         return status;
     snprintf(name, sizeof name, "%s:%d", kernel->source.name, line > 0 ? line : 1);
     kernel->name = library_keep(&kernel->library, name);
-    kernel->maps = malloc(sizeof *kernel->maps);
-    if (!kernel->name || !kernel->maps)
+    kernel->named = malloc(sizeof *kernel->named);
+    kernel->order = calloc(1, sizeof *kernel->order);
+    if (!kernel->name || !kernel->named || !kernel->order)
         return FAIL_NO_MEMORY();
-    kernel->maps[kernel->map_count++] = (kernel_output){.key = "result"};
+    kernel->named[0] = (kernel_output){.key = "result"};
+    kernel->named_count = kernel->output_count = kernel->result_count = 1;
     return GPUCL_OK;
 }
 
@@ -107,7 +109,9 @@ void kernel_destroy(gpucl_kernel *kernel)
     chain_remove(&kernel->link);
     free(kernel->constants);
     free(kernel->settings.aliases);
-    free(kernel->maps);
+    free(kernel->settings.own_bounds);
+    free(kernel->named);
+    free(kernel->order);
     free(kernel);
 }
 
@@ -130,16 +134,6 @@ gpucl_status kernel_enter(const gpucl_kernel *kernel)
 gpucl_status kernel_leave(const gpucl_kernel *kernel, gpucl_status status)
 {
     return context_leave(kernel->context, status);
-}
-
-size_t kernel_output_count(const gpucl_kernel *kernel)
-{
-    return kernel->map_count - (kernel->bins_map != 0);
-}
-
-const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index)
-{
-    return &kernel->maps[index + (kernel->bins_map && index >= kernel->bins_map)];
 }
 
 const char *gpucl_kernel_name(const gpucl_kernel *kernel)

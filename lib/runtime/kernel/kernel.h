@@ -24,8 +24,10 @@ typedef struct kernel_settings {
     int64_t extent[AXIS_COUNT];
     precision precision;
     math_setting math;
-    bounds_setting bounds;
-    bool graphical;
+    axis_bounds bounds;
+    named_bounds *own_bounds;
+    size_t own_bounds_count;
+    bool graphical, traps_nan;
     bool has_max_iterations;
     int64_t max_iterations;
     bool verify_ir, print_ir;
@@ -42,9 +44,11 @@ struct gpucl_kernel {
     kernel_settings settings;
     kernel_constant *constants;
     size_t constant_count;
-    kernel_output *maps; /* the result, then every sub-kernel, the bins included */
-    size_t map_count;
-    size_t bins_map; /* 0 for none */
+    kernel_output *named; /* "result", and then every key that has been added, set or returned */
+    size_t named_count;
+    size_t *order; /* the outputs, as places in `named` */
+    size_t output_count, result_count;
+    size_t bins_map; /* in `named`; 0 for none */
 
     uint64_t revision;
     uint64_t seed;
@@ -54,6 +58,7 @@ struct gpucl_kernel {
     int forced_candidate; /* or -1 */
     gpucl_progress_callback *progress;
     void *progress_data;
+    log_sink log;
 
     int held_runs;
     chain variants, digests;
@@ -78,7 +83,15 @@ void kernel_revise(gpucl_kernel *kernel);
 /* Call this after any other change that affects translation. Runs that are held back are queued first. */
 void kernel_forget_variants(gpucl_kernel *kernel);
 
-size_t kernel_output_count(const gpucl_kernel *kernel);
-const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index);
+static inline const kernel_output *kernel_output_at(const gpucl_kernel *kernel, size_t index)
+{
+    return &kernel->named[kernel->order[index]];
+}
+
+/* Takes the keys that a translation has found the kernel to return. */
+gpucl_status kernel_adopt_result_keys(gpucl_kernel *kernel, const char *const *keys, size_t count);
+
+/* Once those are known, refuses a type or reduction that was set for some other key. */
+gpucl_status kernel_check_output_settings(const gpucl_kernel *kernel);
 
 #endif

@@ -1,31 +1,22 @@
-/* A kernel's settings and outputs. */
+#include "runtime/kernel/settings.h"
+
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/kernel/kernel.h"
-
 _Static_assert((int)GPUCL_PRECISION_DOUBLE == (int)PRECISION_DOUBLE &&
-                   (int)GPUCL_MATH_FAST == (int)MATH_FAST && (int)GPUCL_BOUNDS_WRAP == (int)BOUNDS_WRAP &&
-                   (int)GPUCL_REDUCE_MAX == (int)REDUCE_MAX,
+                   (int)GPUCL_MATH_FAST == (int)MATH_FAST && (int)GPUCL_BOUNDS_MIRROR == (int)BOUNDS_MIRROR &&
+                   (int)GPUCL_REDUCE_ARGMAX == (int)REDUCE_ARGMAX,
                "the API lists each setting's values in the translator's order");
 
-/* Cells are counted in whole numbers, which are exact up to this. */
-#define MAX_CELLS ((int64_t)1 << 53)
-
-/* Setting what is set already costs no translation. */
-#define CHANGE(kernel, setting, value)                                                                       \
-    ((setting) != (value) ? ((setting) = (value), kernel_forget_variants(kernel)) : (void)0)
-
-static gpucl_status enter_with_choice(gpucl_kernel *kernel, int choice, int last, const char *setting)
+gpucl_status enter_with_choice(gpucl_kernel *kernel, int choice, int last, const char *setting)
 {
     if (choice < 0 || choice > last)
         return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not a valid %s", choice, setting);
     return kernel_enter(kernel);
 }
 
-static gpucl_status check_extent(const int64_t *extent, size_t axis_count)
+gpucl_status check_extent(const int64_t *extent, size_t axis_count)
 {
     int64_t cells = 1;
 
@@ -92,13 +83,97 @@ gpucl_status gpucl_kernel_set_math(gpucl_kernel *kernel, gpucl_math math)
     return kernel_leave(kernel, GPUCL_OK);
 }
 
+gpucl_status expand_bounds(const gpucl_bounds *modes, size_t mode_count, axis_bounds *out)
+{
+    if (mode_count < 1 || mode_count > MAX_RANK)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "a list of bounds has 1 to %d modes, not %zu", MAX_RANK,
+                    mode_count);
+    if (!modes)
+        return FAIL_NULL("the list of bounds");
+    for (size_t axis = 0; axis < MAX_RANK; axis++) {
+        int mode = (int)modes[axis < mode_count ? axis : mode_count - 1];
+
+        if (mode < 0 || mode > GPUCL_BOUNDS_MIRROR)
+            return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not a valid bounds setting", mode);
+        out->modes[axis] = (bounds_setting)mode;
+    }
+    return GPUCL_OK;
+}
+
+static gpucl_status add_own_bounds(gpucl_kernel *kernel, named_bounds added)
+{
+    kernel_settings *settings = &kernel->settings;
+
+    kernel_forget_variants(kernel);
+    added.name = library_keep(&kernel->library, added.name);
+    named_bounds *longer =
+        added.name ? realloc(settings->own_bounds, (settings->own_bounds_count + 1) * sizeof *longer) : NULL;
+    if (!longer)
+        return FAIL_NO_MEMORY();
+    longer[settings->own_bounds_count++] = added;
+    settings->own_bounds = longer;
+    return GPUCL_OK;
+}
+
+static gpucl_status change_bounds(gpucl_kernel *kernel, named_bounds wanted)
+{
+    axis_bounds *held = wanted.name ? NULL : &kernel->settings.bounds;
+
+    for (size_t i = 0; i < kernel->settings.own_bounds_count && !held; i++) {
+        named_bounds *own = &kernel->settings.own_bounds[i];
+
+        if (strcmp(own->name, wanted.name) == 0) {
+            CHANGE(kernel, own->is_optional, wanted.is_optional);
+            held = &own->bounds;
+        }
+    }
+    if (!held)
+        return add_own_bounds(kernel, wanted);
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        CHANGE(kernel, held->modes[axis], wanted.bounds.modes[axis]);
+    return GPUCL_OK;
+}
+
+gpucl_status kernel_set_bounds(gpucl_kernel *kernel, named_bounds bounds)
+{
+    gpucl_status status = kernel_enter(kernel);
+
+    return status == GPUCL_OK ? kernel_leave(kernel, change_bounds(kernel, bounds)) : status;
+}
+
+gpucl_status gpucl_kernel_set_bounds_of(gpucl_kernel *kernel, const char *name, const gpucl_bounds *modes,
+                                        size_t mode_count)
+{
+    named_bounds bounds = {.name = name};
+    gpucl_status status = expand_bounds(modes, mode_count, &bounds.bounds);
+
+    return status == GPUCL_OK ? kernel_set_bounds(kernel, bounds) : status;
+}
+
 gpucl_status gpucl_kernel_set_bounds(gpucl_kernel *kernel, gpucl_bounds bounds)
 {
-    gpucl_status status = enter_with_choice(kernel, (int)bounds, GPUCL_BOUNDS_WRAP, "bounds setting");
+    return gpucl_kernel_set_bounds_of(kernel, NULL, &bounds, 1);
+}
+
+gpucl_status gpucl_kernel_set_nan_trap(gpucl_kernel *kernel, bool traps)
+{
+    gpucl_status status = kernel_enter(kernel);
 
     if (status != GPUCL_OK)
         return status;
-    CHANGE(kernel, kernel->settings.bounds, (bounds_setting)bounds);
+    CHANGE(kernel, kernel->settings.traps_nan, traps);
+    return kernel_leave(kernel, GPUCL_OK);
+}
+
+gpucl_status gpucl_kernel_set_log(gpucl_kernel *kernel, gpucl_log_callback *callback, void *user_data)
+{
+    gpucl_status status = kernel_enter(kernel);
+
+    if (status != GPUCL_OK)
+        return status;
+    if (!callback != !kernel->log.callback)
+        kernel_forget_variants(kernel);
+    kernel->log = (log_sink){callback, user_data};
     return kernel_leave(kernel, GPUCL_OK);
 }
 
@@ -166,138 +241,4 @@ gpucl_status gpucl_kernel_set_progress(gpucl_kernel *kernel, gpucl_progress_call
     kernel->progress = callback;
     kernel->progress_data = user_data;
     return kernel_leave(kernel, GPUCL_OK);
-}
-
-static kernel_output *find_map(const gpucl_kernel *kernel, const char *key)
-{
-    for (size_t i = 0; i < kernel->map_count; i++)
-        if (strcmp(kernel->maps[i].key, key) == 0)
-            return &kernel->maps[i];
-    return NULL;
-}
-
-static gpucl_status add_map(gpucl_kernel *kernel, const char *key, const char *function)
-{
-    char position[24];
-
-    if (!function)
-        return FAIL_NULL("the sub-kernel's name");
-    snprintf(position, sizeof position, "%zu", kernel->map_count - 1);
-    if (!key)
-        key = position;
-    if (find_map(kernel, key))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the key '%s' is %s", key,
-                    find_map(kernel, key) == kernel->maps ? "reserved for the kernel's own result"
-                                                          : "in use");
-
-    kernel_output map = {.key = library_keep(&kernel->library, key),
-                         .function = library_keep(&kernel->library, function)};
-    kernel_output *maps =
-        map.key && map.function ? realloc(kernel->maps, (kernel->map_count + 1) * sizeof *maps) : NULL;
-    if (!maps)
-        return FAIL_NO_MEMORY();
-    maps[kernel->map_count++] = map;
-    kernel->maps = maps;
-    kernel_forget_variants(kernel);
-    return GPUCL_OK;
-}
-
-gpucl_status gpucl_kernel_add_map(gpucl_kernel *kernel, const char *key, const char *function)
-{
-    gpucl_status status = kernel_enter(kernel);
-
-    return status == GPUCL_OK ? kernel_leave(kernel, add_map(kernel, key, function)) : status;
-}
-
-/* Sets the message if there is none. A NULL key is the result's. */
-static kernel_output *require_map(const gpucl_kernel *kernel, const char *key)
-{
-    kernel_output *map = find_map(kernel, key ? key : "result");
-
-    if (map)
-        return map;
-    set_message("the kernel has no output '%s'; it has 'result'", key);
-    for (size_t i = 1; i < kernel->map_count; i++)
-        set_message("%s, '%s'", gpucl_last_error(), kernel->maps[i].key);
-    return NULL;
-}
-
-gpucl_status gpucl_kernel_set_type(gpucl_kernel *kernel, const char *key, gpucl_type type)
-{
-    gpucl_status status = enter_with_choice(kernel, (int)type, GPUCL_INT64, "element type");
-
-    if (status != GPUCL_OK)
-        return status;
-    kernel_output *map = require_map(kernel, key);
-    if (!map)
-        return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
-    CHANGE(kernel, map->has_type, true);
-    CHANGE(kernel, map->type, (element_type)type);
-    return kernel_leave(kernel, GPUCL_OK);
-}
-
-gpucl_status gpucl_kernel_set_reduction(gpucl_kernel *kernel, const char *key, gpucl_reduction reduction)
-{
-    gpucl_status status = enter_with_choice(kernel, (int)reduction, GPUCL_REDUCE_MAX, "reduction");
-
-    if (status != GPUCL_OK)
-        return status;
-    kernel_output *map = require_map(kernel, key);
-    if (!map)
-        return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
-    CHANGE(kernel, map->reduce, (enum reduction)reduction);
-    return kernel_leave(kernel, GPUCL_OK);
-}
-
-gpucl_status gpucl_kernel_set_bins(gpucl_kernel *kernel, const char *key, int64_t count)
-{
-    if (key && (count < 1 || count > MAX_CELLS))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the number of bins must be from 1 to 2^53, not %" PRId64, count);
-    gpucl_status status = kernel_enter(kernel);
-    if (status != GPUCL_OK)
-        return status;
-
-    const kernel_output *map = require_map(kernel, key);
-    if (!map)
-        return kernel_leave(kernel, GPUCL_ERROR_ARGUMENT);
-    if (key && map == kernel->maps)
-        return kernel_leave(kernel,
-                            FAIL(GPUCL_ERROR_ARGUMENT, "the bins must be a sub-kernel, not the result"));
-    CHANGE(kernel, kernel->bins_map, (size_t)(map - kernel->maps));
-    CHANGE(kernel, kernel->settings.bin_count, key ? count : 0);
-    kernel->settings.bins_function = map->function;
-    return kernel_leave(kernel, GPUCL_OK);
-}
-
-size_t gpucl_kernel_output_count(const gpucl_kernel *kernel)
-{
-    if (!kernel)
-        return 0;
-    context_lock(kernel->context);
-    size_t count = kernel_output_count(kernel);
-    context_unlock(kernel->context);
-    return count;
-}
-
-static kernel_output output_or_blank(const gpucl_kernel *kernel, size_t index)
-{
-    kernel_output output = {0};
-
-    if (!kernel)
-        return output;
-    context_lock(kernel->context);
-    if (index < kernel_output_count(kernel))
-        output = *kernel_output_at(kernel, index);
-    context_unlock(kernel->context);
-    return output;
-}
-
-const char *gpucl_kernel_output_key(const gpucl_kernel *kernel, size_t index)
-{
-    return output_or_blank(kernel, index).key;
-}
-
-gpucl_reduction gpucl_kernel_output_reduction(const gpucl_kernel *kernel, size_t index)
-{
-    return (gpucl_reduction)output_or_blank(kernel, index).reduce;
 }

@@ -215,7 +215,7 @@ static gpucl_status check_overlaps(call *call, size_t index)
         if (input->constant_name)
             return FAIL(GPUCL_ERROR_ARGUMENT, "it overlaps the constant '%s'", input->constant_name);
         if (input->is_overwritten || call->outputs[index].reduce != REDUCE_NONE ||
-            !is_same_at_each_cell(&call->request, input, read, array))
+            call->outputs[index].scatter_rank || !is_same_at_each_cell(&call->request, input, read, array))
             return FAIL(GPUCL_ERROR_ARGUMENT, "it overlaps argument %zu, and is not the same cell for cell",
                         i + 1);
         mark_overwritten(call, i, index);
@@ -229,21 +229,34 @@ static bool can_widen_for_box(const kernel_output *output, element_type held)
            (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX);
 }
 
+static gpucl_status take_type_from(const array_layout *layout, bool is_box, kernel_output *output)
+{
+    const array_layout set = {.element = output->type, .is_complex = output->is_complex};
+
+    if (output->has_type && layout_type(&set) != layout_type(layout) &&
+        !(is_box && can_widen_for_box(output, layout->element)))
+        return FAIL(GPUCL_ERROR_ARGUMENT, "its type is set to %s, but the array holds %s",
+                    gpucl_type_name(layout_type(&set)), gpucl_type_name(layout_type(layout)));
+    if (!output->has_type) {
+        output->has_type = true;
+        output->type = layout->element;
+        output->is_complex = layout->is_complex;
+    }
+    return GPUCL_OK;
+}
+
 static gpucl_status describe_output_array(call *call, size_t index, bool is_box)
 {
     kernel_output *output = &call->outputs[index];
     const gpucl_array *array = call->output_arrays[index];
     gpucl_status status = check_array(call->kernel->context, array);
 
+    /* A search's array holds positions, whatever it compares. */
+    if (status == GPUCL_OK && !is_search(output->reduce))
+        status = take_type_from(&array->layout, is_box, output);
     if (status != GPUCL_OK)
         return status;
-    if (!output->has_type)
-        output->type = array->layout.element;
-    if (output->type != array->layout.element &&
-        !(is_box && can_widen_for_box(output, array->layout.element)))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "its type is set to %s, but the array holds %s",
-                    element_name(output->type), element_name(array->layout.element));
-    output->has_type = output->has_layout = true;
+    output->has_layout = true;
     output->layout = array->layout;
     return check_overlaps(call, index);
 }
@@ -275,14 +288,19 @@ static translate_request request_from_settings(const gpucl_kernel *kernel)
                                  .alias_count = settings->alias_count,
                                  .natives = kernel->visible.natives,
                                  .native_count = kernel->visible.native_count,
-                                 .output_count = kernel_output_count(kernel),
+                                 .output_count = kernel->output_count,
                                  .bins_function = settings->bins_function,
                                  .bin_count = settings->bin_count,
                                  .axis_count = settings->axis_count,
                                  .precision = settings->precision,
-                                 .math = settings->math,
+                                 .math = settings->traps_nan && settings->math == MATH_FAST ? MATH_STANDARD
+                                                                                            : settings->math,
                                  .bounds = settings->bounds,
+                                 .own_bounds = settings->own_bounds,
+                                 .own_bounds_count = settings->own_bounds_count,
                                  .graphical = settings->graphical,
+                                 .traps_nan = settings->traps_nan,
+                                 .keeps_log = kernel->log.callback != NULL,
                                  .has_max_iterations = settings->has_max_iterations,
                                  .max_iterations = settings->max_iterations,
                                  .device = kernel->context->backend->device.figures,

@@ -12,8 +12,8 @@ gpucl_status gpucl_kernel_build(gpucl_kernel *kernel, const gpucl_value *argumen
 
     if (status != GPUCL_OK)
         return status;
-    status =
-        select_variant(kernel, &(call_request){NULL, arguments, argument_count, false, NULL, NULL}, &call);
+    status = select_variant(kernel, &(call_request){NULL, arguments, argument_count, false, NULL, NULL},
+                            ANY_OUTPUT_COUNT, &call);
     if (status == GPUCL_OK)
         status = tune_variant(&call, TUNE_BUILD);
     return kernel_leave(kernel, status == GPUCL_OK ? load_or_give_way(&call) : status);
@@ -30,8 +30,8 @@ gpucl_status gpucl_kernel_plan(gpucl_kernel *kernel, const gpucl_box *box, const
     gpucl_status status = kernel_enter(kernel);
     if (status != GPUCL_OK)
         return status;
-    status =
-        select_variant(kernel, &(call_request){box, arguments, argument_count, false, NULL, NULL}, &call);
+    status = select_variant(kernel, &(call_request){box, arguments, argument_count, false, NULL, NULL},
+                            ANY_OUTPUT_COUNT, &call);
     if (status == GPUCL_OK)
         status = tune_variant(&call, TUNE_NOTHING);
     if (status != GPUCL_OK)
@@ -97,11 +97,11 @@ gpucl_status gpucl_plan_output(const gpucl_plan *plan, size_t index, gpucl_type 
 
     const array_layout *layout = &plan->variant->plan->outputs[index].layout;
     if (type)
-        *type = (gpucl_type)layout->element;
+        *type = layout_type(layout);
     if (shape)
-        memcpy(shape, layout->shape, (size_t)layout->rank * sizeof *shape);
+        memcpy(shape, layout->shape, (size_t)layout_user_rank(layout) * sizeof *shape);
     if (rank)
-        *rank = (size_t)layout->rank;
+        *rank = (size_t)layout_user_rank(layout);
     return GPUCL_OK;
 }
 

@@ -4,22 +4,15 @@
 #include "runtime/fusion/hold.h"
 #include "runtime/run/select.h"
 
-static gpucl_status check_outputs(const gpucl_kernel *kernel, const void *outputs, size_t count)
-{
-    if (count != kernel_output_count(kernel))
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the kernel has %zu output%s, but %zu %s given",
-                    kernel_output_count(kernel), kernel_output_count(kernel) == 1 ? "" : "s", count,
-                    count == 1 ? "was" : "were");
-    return outputs ? GPUCL_OK : FAIL_NULL("the list of outputs");
-}
-
 /* Checks the call, and finds the variant that serves it. */
 static gpucl_status prepare(gpucl_kernel *kernel, const call_request *request, const void *outputs,
                             size_t output_count, call *call)
 {
-    gpucl_status status = check_outputs(kernel, outputs, output_count);
-
-    return status == GPUCL_OK ? select_variant(kernel, request, call) : status;
+    if (output_count == ANY_OUTPUT_COUNT)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the number of outputs is %zu", output_count);
+    if (output_count && !outputs)
+        return FAIL_NULL("the list of outputs");
+    return select_variant(kernel, request, output_count, call);
 }
 
 static submission begin_submission(const gpucl_kernel *kernel, uint32_t run, history *history)
@@ -229,5 +222,21 @@ gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, 
     waiter waiter = {step->history, NULL, step->origin, kernel->context->fusing != FUSING_NOTHING};
     kernel->seed = step->seed;
     kernel->next_run = step->run;
-    return kernel_leave(kernel, start_run(kernel, request, places, kernel_output_count(kernel), waiter));
+    return kernel_leave(kernel, start_run(kernel, request, places, kernel->output_count, waiter));
+}
+
+gpucl_status kernel_find_outputs(gpucl_kernel *kernel, const call_request *request)
+{
+    call call;
+    gpucl_status status = kernel_enter(kernel);
+
+    return status == GPUCL_OK ? kernel_leave(kernel, select_variant(kernel, request, ANY_OUTPUT_COUNT, &call))
+                              : status;
+}
+
+gpucl_status gpucl_kernel_find_outputs(gpucl_kernel *kernel, const gpucl_value *arguments,
+                                       size_t argument_count)
+{
+    return kernel_find_outputs(kernel,
+                               &(call_request){.arguments = arguments, .argument_count = argument_count});
 }

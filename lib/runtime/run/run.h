@@ -11,6 +11,9 @@ typedef struct pipeline_step {
     history *history; /* gains all that the outputs depend on, once the run is queued */
 } pipeline_step;
 
+/* As gpucl_kernel_find_outputs(). A step with the same request then finds its translation made. */
+gpucl_status kernel_find_outputs(gpucl_kernel *kernel, const call_request *request);
+
 /* Makes the outputs, and queues the run or holds it back. It takes the context's lock. */
 gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, const pipeline_step *step,
                              gpucl_array **const *places);

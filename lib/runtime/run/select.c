@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/hardware.h"
+#include "runtime/log.h"
 #include "runtime/run/bind.h"
 #include "runtime/translator.h"
 
@@ -120,7 +121,7 @@ gpucl_status find_variant(call *call)
     return translate_and_keep(call);
 }
 
-gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, call *call)
+static gpucl_status describe_and_find(gpucl_kernel *kernel, const call_request *request, call *call)
 {
     gpucl_status status = call_describe(kernel, request, call);
 
@@ -129,6 +130,42 @@ gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, c
     if (call->has_host_arrays)
         call_place_host_arrays(call);
     return find_variant(call);
+}
+
+/* Translates until the kernel's outputs are those that it returns. */
+static gpucl_status settle_outputs(gpucl_kernel *kernel, call_request request, size_t output_count,
+                                   call *call)
+{
+    for (gpucl_array *const *into = request.into;;) {
+        request.into = output_count == kernel->output_count ? into : NULL;
+        gpucl_status status = describe_and_find(kernel, &request, call);
+        if (status != GPUCL_OK)
+            return status;
+
+        const plan *plan = call->variant->plan;
+        if (!plan->result_keys)
+            return kernel_check_output_settings(kernel);
+        status = kernel_adopt_result_keys(kernel, plan->result_keys, plan->result_key_count);
+        if (status != GPUCL_OK)
+            return status;
+    }
+}
+
+gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, size_t output_count,
+                            call *call)
+{
+    gpucl_status status = settle_outputs(kernel, *request, output_count, call);
+
+    if (status != GPUCL_OK)
+        return status;
+    if (output_count != ANY_OUTPUT_COUNT && output_count != kernel->output_count)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the kernel has %zu output%s, but %zu %s given",
+                    kernel->output_count, kernel->output_count == 1 ? "" : "s", output_count,
+                    output_count == 1 ? "was" : "were");
+    if (call->variant->has_warned)
+        return GPUCL_OK;
+    call->variant->has_warned = true;
+    return log_warnings(&kernel->context->library, call->variant->plan, kernel->log);
 }
 
 gpucl_status load_variant(call *call, variant *variant)

@@ -5,8 +5,12 @@
 
 #include "runtime/run/call.h"
 
-/* Fills in `call`, and finds or makes its variant. The kernel keeps that until its next call or change. */
-gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, call *call);
+#define ANY_OUTPUT_COUNT SIZE_MAX
+
+/* Fills in `call`, and finds or makes its variant. The kernel keeps that until its next call or change. It
+ * must have as many outputs as the caller has given. */
+gpucl_status select_variant(gpucl_kernel *kernel, const call_request *request, size_t output_count,
+                            call *call);
 
 /* The same, for a call that is described already. */
 gpucl_status find_variant(call *call);

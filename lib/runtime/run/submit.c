@@ -39,6 +39,7 @@ static gpucl_status launch_variant(const submission *submission)
                                .run = submission->run,
                                .progress = submission->was_held ? NULL : kernel->progress,
                                .progress_data = kernel->progress_data,
+                               .log = kernel->log,
                                .statistics = kernel->statistics};
 
     if (call->variant->plan->can_fail) {

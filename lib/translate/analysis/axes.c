@@ -74,7 +74,7 @@ static void sweep(const ir_block *block, bool *changed)
             sweep_if(op, changed);
         } else {
             uint64_t varies = op->code == IR_THREAD ? UINT64_C(1) << op->integer : 0;
-            if (op->buffer && op->buffer->space == IR_SPACE_PRIVATE)
+            if (op->code == IR_TAKE_TURN || (op->buffer && op->buffer->space == IR_SPACE_PRIVATE))
                 varies = UINT64_MAX;
             for (size_t j = 0; j < op->arg_count; j++)
                 varies |= op->args[j]->varies;

@@ -60,6 +60,7 @@ static bool has_traits(const template_library *library, template_key key, const 
     } traits[] = {
         {" f32", key.type == IR_F32},
         {" i64", key.type == IR_I64},
+        {" wide", key.type == IR_F64 || key.type == IR_I64},
         {" vector", key.lanes > 1},
         {" global", key.space && strcmp(key.space, "global") == 0},
         {" cpu", device->kind == DEVICE_CPU},

@@ -271,10 +271,11 @@ static void list_outputs(digest *digest, const translation *translation, const g
 
         digest->outputs[i] = (digest_output){arena_format(translation->arena, "%s", request->outputs[i].key),
                                              planned.layout,
-                                             planned.reduce, &translation->outputs[i],
+                                             planned.reduce,
+                                             &translation->outputs[i],
                                              is_reduced ? 0 : axes.components,
                                              digest->component_count,
-planned.is_scatter || is_search(planned.reduce)};
+                                             planned.is_scatter || is_search(planned.reduce)};
         digest->component_count += digest->outputs[i].components;
         digest->reduces |= is_reduced;
         if (!is_reduced && !lies_on_grid(&axes, cells, request->axis_count))

@@ -12,7 +12,8 @@ const char *input_name(lowering *lowering, size_t index)
     if (index >= lowering->argument_count)
         return arena_format(lowering->arena, "%s", lowering->request->inputs[index].constant_name);
     const node_list *parameters = &lowering->kernel->parameters;
-    const syntax_node *parameter = parameters->items[index < parameters->count ? index : parameters->count - 1];
+    const syntax_node *parameter =
+        parameters->items[index < parameters->count ? index : parameters->count - 1];
     if (parameter->kind == NODE_DEFAULT)
         parameter = parameter->left;
     return parameter->kind == NODE_NAME ? parameter->name
@@ -169,8 +170,7 @@ const value *view_length(lowering *lowering, const value *view)
 
 bool is_flat_view(const lowering *lowering, const value *alternative)
 {
-    return alternative->form == FORM_VIEW && alternative->count == 1 &&
-           view_rank(lowering, alternative) >= 3;
+    return alternative->form == FORM_VIEW && alternative->count == 1 && view_rank(lowering, alternative) >= 3;
 }
 
 /* How many values a subscript of a view that is about to be read may take. */
@@ -203,12 +203,14 @@ static ir_op *as_unsigned(lowering *lowering, ir_op *read)
     ir_op *halves[] = {ir_unary(builder, IR_UNSIGNED, IR_WHOLE, ir_unary(builder, IR_TO_INT, IR_I32, high)),
                        ir_unary(builder, IR_UNSIGNED, IR_WHOLE, ir_unary(builder, IR_TO_INT, IR_I32, bits))};
 
-    return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, halves[0], whole_op(lowering, INT64_C(1) << 32)), halves[1]);
+    return ir_binary(builder, IR_ADD,
+                     ir_binary(builder, IR_MUL, halves[0], whole_op(lowering, INT64_C(1) << 32)), halves[1]);
 }
 
 static const value *to_element(lowering *lowering, const kernel_input *input, ir_op *read)
 {
-    const value *element = value_of_element(lowering, input->layout.element == ELEMENT_U64 ? as_unsigned(lowering, read) : read);
+    const value *element =
+        value_of_element(lowering, input->layout.element == ELEMENT_U64 ? as_unsigned(lowering, read) : read);
 
     if (!input->is_image || read->type != IR_WHOLE)
         return element;
@@ -233,7 +235,8 @@ static ir_op *apply_view_bounds(lowering *lowering, const value *view, ir_op **s
 }
 
 /* `part` is 0 or 1 for a complex number's, and else -1. */
-static const value *read_number(lowering *lowering, const value *view, ir_op *const *subscripts, ir_op *exists, int part)
+static const value *read_part(lowering *lowering, const value *view, ir_op *const *subscripts, ir_op *exists,
+                              int part)
 {
     const kernel_input *input = &lowering->request->inputs[view->index];
     ir_builder *builder = lowering->builder;
@@ -249,23 +252,27 @@ static const value *read_number(lowering *lowering, const value *view, ir_op *co
     for (size_t i = 0; i < view->count; i++)
         args[i] = subscripts[i];
     if (part >= 0 && is_flat_view(lowering, view))
-        args[0] = ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, subscripts[0], whole_op(lowering, 2)), whole_op(lowering, part));
+        args[0] = ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, subscripts[0], whole_op(lowering, 2)),
+                            whole_op(lowering, part));
     else if (part >= 0)
         args[proposal.arg_count++] = whole_op(lowering, part);
     if (branch_begin(lowering, &branch, exists))
         element = to_element(lowering, input, ir_add(builder, &proposal));
     if (branch_else(lowering, &branch, element))
-        zero = to_element(lowering, input, ir_const(builder, proposal.type == IR_BOOL ? IR_WHOLE : proposal.type, 0));
+        zero = to_element(lowering, input,
+                          ir_const(builder, proposal.type == IR_BOOL ? IR_WHOLE : proposal.type, 0));
     return branch_end(lowering, &branch, zero);
 }
 
 static void warn_if_cells_differ(lowering *lowering, const value *view)
 {
-    double size = subscript_limit(lowering, view, 0)->known, cells = (double)request_cell_count(lowering->request);
+    double size = subscript_limit(lowering, view, 0)->known,
+           cells = (double)request_cell_count(lowering->request);
 
     if (size != cells)
         warn(lowering, view->origin->token,
-             "'%s' has %d axes but one subscript here, so it is read as flat data, though it has %.0f elements and the output %.0f cells",
+             "'%s' has %d axes but one subscript here, so it is read as flat data, though it has %.0f "
+             "elements and the output %.0f cells",
              input_name(lowering, view->index), view_rank(lowering, view), size, cells);
 }
 
@@ -275,13 +282,13 @@ const value *read_view(lowering *lowering, const value *view)
     const array_layout *layout = layout_of(lowering, view);
     ir_op **subscripts = ARENA_COPY(lowering->arena, ir_op *, view->subscripts, view->count);
     ir_op *exists = apply_view_bounds(lowering, view, subscripts);
-    const value *first = read_number(lowering, view, subscripts, exists, layout->is_complex ? 0 : -1);
+    const value *first = read_part(lowering, view, subscripts, exists, layout->is_complex ? 0 : -1);
 
     if (is_flat_view(lowering, view))
         warn_if_cells_differ(lowering, view);
     if (layout->is_complex)
         return make_record(lowering, lowering->node, parts,
-                           (const value *[]){first, read_number(lowering, view, subscripts, exists, 1)}, 2);
+                           (const value *[]){first, read_part(lowering, view, subscripts, exists, 1)}, 2);
     if (!is_wide_integer(layout->element))
         return first;
     value *element = value_copy(lowering, first);

@@ -124,18 +124,22 @@ static void fail_unless(const message_writer *writer, ir_op *holds)
     lowering *lowering = writer->lowering;
 
     if (writer->numbers.count > MOST_REPORTED)
-        REFUSE(lowering, lowering->node, "a failure shows at most %d numbers: give the others to console.log()",
-               MOST_REPORTED);
-    emit_check_of(lowering, holds, writer->numbers.items, writer->numbers.count,
-                  (failure_site){.kind = SITE_MESSAGE, .message = {writer->pieces.items, writer->pieces.count}});
+        REFUSE(lowering, lowering->node,
+               "a failure shows at most %d numbers: give the others to console.log()", MOST_REPORTED);
+    emit_check_of(
+        lowering, holds, writer->numbers.items, writer->numbers.count,
+        (failure_site){.kind = SITE_MESSAGE, .message = {writer->pieces.items, writer->pieces.count}});
 }
 
 static ir_op *take_turn(lowering *lowering, int64_t counter)
 {
     ir_op *offset = ir_int(lowering->builder, IR_I32, counter);
 
-    return ir_add(lowering->builder,
-                  &(ir_op){.code = IR_TAKE_TURN, .type = IR_I32, .buffer = lowering->log_counts, .arg_count = 1, .args = &offset});
+    return ir_add(lowering->builder, &(ir_op){.code = IR_TAKE_TURN,
+                                              .type = IR_I32,
+                                              .buffer = lowering->log_counts,
+                                              .arg_count = 1,
+                                              .args = &offset});
 }
 
 static void store_number(lowering *lowering, ir_op *turn, size_t position, ir_op *number)
@@ -156,7 +160,7 @@ static void write_line(const message_writer *writer)
     if (!lowering->log_counts) {
         int64_t length = (int64_t)(LOG_FIRST_NUMBER + MAX_LOGGED_NUMBERS) * MOST_LOG_LINES;
 
-        lowering->log_counts = translation_add_scratch(translation, "turns", IR_I32, 2);
+        lowering->log_counts = translation_add_scratch(translation, "turns", IR_I32, LOG_COUNTER_COUNT);
         lowering->log_wholes = translation_add_scratch(translation, "logged_wholes", IR_I64, length);
         lowering->log_reals = translation_add_scratch(translation, "logged_reals", lowering->real, length);
     }
@@ -218,6 +222,7 @@ void publish_log(lowering *lowering)
         return;
     lowering->log_wholes->length = lowering->log_reals->length =
         (int64_t)(LOG_FIRST_NUMBER + lowering->most_logged) * MOST_LOG_LINES;
-    lowering->translation->log = (plan_log){lowering->logged.count ? lowering->logged.items : NULL, lowering->log_counts->index,
-                                            lowering->log_wholes->index, lowering->log_reals->index};
+    lowering->translation->log =
+        (plan_log){lowering->logged.count ? lowering->logged.items : NULL, lowering->log_counts->index,
+                   lowering->log_wholes->index, lowering->log_reals->index};
 }

@@ -115,7 +115,8 @@ sweep_list reduce_columns(sweep *sweep)
     /* A failure must name its cell, which a level no longer knows. */
     if (!level.reduce || !ir_is_float(level.reduce->args[1]->type) || box_extent(&sweep->box, AXIS_Z) > 1 ||
         sweep->box.first[AXIS_Z] > 0 || ir_contains(sweep->function->body, IR_CHECK) ||
-        !translation->request->device.has_fp64 || translation->request->bins_function)
+        !translation->request->device.has_fp64 || request_has_bins(translation->request) ||
+        is_search(translation->outputs[level.reduce->integer].reduce))
         return levels;
     plan_output *output = &translation->outputs[level.reduce->integer];
     level.kind = output->reduce;

@@ -61,11 +61,11 @@ static void add_stage(scheduler *scheduler, const summary *whole, const schedule
     ir_function *function = build_launch(translation->arena, &layout, &cells);
 
     for (size_t i = 0; i < total_count; i++) {
-        if (totals->totals.items[i].placement == TOTAL_IN_ONE_ROW) {
-            plan_launch launch = {0};
-            ir_function *clearing = build_clearing(translation, &totals->totals.items[i], &launch);
+        plan_launch launch = {0};
+        ir_function *clearing = build_clearing(translation, &totals->totals.items[i], &launch);
+
+        if (clearing)
             add_scheduled_kernel(translation, &scheduler->program, "clear", clearing, launch);
-        }
     }
     add_scheduled_kernel(translation, &scheduler->program, "cells", function, cells);
     if (whole->has_checks)
@@ -201,11 +201,11 @@ scheduled_program schedule_stages(translation *translation, stage_list stages, s
     } else {
         translation->scratch.count = scratch_of_stages;
         for (size_t i = 0; i < stages.count; i++)
-            add_plain_stage(&scheduler, &stages.items[i], i + 1 == stages.count,
-                            translation->is_generic
-                                ? "the run is small, so one program serves all small sizes"
-                            : translation->log.messages ? "the kernel logs"
-                                : "this is the last resort, which every device takes");
+            add_plain_stage(
+                &scheduler, &stages.items[i], i + 1 == stages.count,
+                translation->is_generic     ? "the run is small, so one program serves all small sizes"
+                : translation->log.messages ? "the kernel logs"
+                                            : "this is the last resort, which every device takes");
     }
     for (size_t i = 0; i < translation->rewrites.count; i++)
         text_add(&scheduler.description, "  rewritten: %s\n", translation->rewrites.items[i]);

@@ -170,7 +170,7 @@ static schedule register_tile(const summary *summary, int copies, int rows, int 
         tiles.axes[AXIS_X] = vectors((int)summary->extent[AXIS_X], 1);
     /* A stencil or a histogram reads one stream, with too much between loads for the processor to overlap. */
     tiles.prefetches = outgrows_cache(summary) && (shares_along(summary, tiles.second) || summary->main ||
-                                                   summary->translation->request->bins_function);
+                                                   request_has_bins(summary->translation->request));
     return tiles;
 }
 
@@ -227,7 +227,7 @@ void offer_cpu_tiles(schedule_list *list, const summary *summary)
         offer_transposed_tiles(list, summary, 2);
     }
     offer_scalar_cells(list, summary, 1);
-    if (summary->has_reductions && summary->translation->request->bins_function)
+    if (summary->has_reductions && request_has_bins(summary->translation->request))
         offer_scalar_cells(list, summary, MAX_LANES);
 }
 
