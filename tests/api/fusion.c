@@ -216,6 +216,83 @@ TestFusing(strict_math_keeps_a_power_as_it_is_alone)
     check_floats(powers, alone, WIDTH, __FILE__, __LINE__);
 }
 
+static gpucl_kernel *plane_kernel(gpucl_context *gpu, int64_t width, int64_t height, const char *text,
+                                  const char *name, int line)
+{
+    gpucl_kernel *kernel;
+
+    OK(gpucl_kernel_create(gpu, text, name, line, &kernel));
+    OK(gpucl_kernel_set_output(kernel, GPUCL_EXTENT(width, height)));
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
+    return kernel;
+}
+
+static gpucl_array *plane(gpucl_context *gpu, int64_t width, int64_t height)
+{
+    gpucl_array *array;
+
+    OK(gpucl_array_create(gpu, GPUCL_FLOAT32, GPUCL_SHAPE(height, width), &array));
+    return array;
+}
+
+static void note_tiles(const char *description, const char *source, void *has_tiles)
+{
+    (void)source;
+    *(bool *)has_tiles |= strstr(description, "which overlap") != NULL;
+}
+
+Test(fusion, a_run_that_is_left_out_does_not_shape_the_tiles_as_gpu)
+{
+    gpucl_context *gpu = open_target(ON_POCL_AS_GPU, GPUCL_FUSE);
+    bool has_tiles = false;
+
+    testing_force_fusion(gpu, (forced_fusion){FUSION_REGISTERS, false});
+    OK(gpucl_context_explain_fusion(gpu, note_tiles, &has_tiles));
+    gpucl_kernel *copy = plane_kernel(
+                     gpu, 40, 30, GPUCL_JS(function(a) { return a[this.thread.y][this.thread.x]; })),
+                     *sum = line_kernel(
+                         gpu, WIDTH,
+                         GPUCL_JS(function(u) { return u[this.thread.x - 1] + u[this.thread.x + 1]; }));
+    gpucl_array *ones = zeros(gpu, WIDTH), *unread = plane(gpu, 40, 30), *total;
+
+    OK(gpucl_array_create(gpu, GPUCL_FLOAT32, NULL, 0, &total));
+    OK(gpucl_kernel_set_bounds(sum, GPUCL_BOUNDS_CLAMP));
+    OK(gpucl_kernel_set_reduction(sum, NULL, GPUCL_REDUCE_SUM));
+    add(adder(gpu, WIDTH), zeros(gpu, WIDTH), 1, ones);
+    OK(gpucl_kernel_enqueue(copy, GPUCL_ARGS(GPUCL_ARRAY(plane(gpu, 40, 30))), GPUCL_INTO(unread)));
+    OK(gpucl_kernel_enqueue(sum, GPUCL_ARGS(GPUCL_ARRAY(ones)), GPUCL_INTO(total)));
+    gpucl_array_release(unread);
+    gpucl_array_release(ones);
+    HOLDS(total, 2 * WIDTH);
+    cr_assert(has_tiles);
+    gpucl_context_destroy(gpu);
+}
+
+Test(fusion, an_array_with_ghosts_does_not_bar_tiles_that_wrap)
+{
+    enum { COLUMNS = 64, ROWS = 40 };
+    gpucl_context *gpu = open_target(ON_POCL, GPUCL_FUSE);
+    bool has_tiles = false;
+    float end[ROWS][COLUMNS];
+
+    testing_force_fusion(gpu, (forced_fusion){FUSION_RINGS, false});
+    OK(gpucl_context_explain_fusion(gpu, note_tiles, &has_tiles));
+    gpucl_kernel *step = plane_kernel(
+        gpu, COLUMNS, ROWS,
+        GPUCL_JS(function(u, k) { const {x, y} = this.thread; return u[y + 1][x - 1] + k[y + 1][x + 1] + 1; }));
+    gpucl_array *u[] = {plane(gpu, COLUMNS, ROWS), plane(gpu, COLUMNS, ROWS)},
+                *k = plane(gpu, COLUMNS + 2, ROWS + 2);
+
+    for (int i = 0; i < 4; i++)
+        OK(gpucl_kernel_enqueue(step, GPUCL_ARGS(GPUCL_ARRAY(u[i % 2]), GPUCL_ARRAY(k)),
+                                GPUCL_INTO(u[1 - i % 2])));
+    gpucl_array_release(u[1]);
+    OK(gpucl_array_read(u[0], end, sizeof end));
+    cr_assert(end[0][0] == 4 && end[ROWS - 1][COLUMNS - 1] == 4);
+    cr_assert(has_tiles);
+    gpucl_context_destroy(gpu);
+}
+
 /* No two stretches of it are alike, so no group could be used twice. */
 TestFusing(an_irregular_program_translates_and_builds_little)
 {

@@ -96,9 +96,10 @@ static const char *cover_grids(stream *stream)
     stream->common_width = MAX_LANES;
     for (int i = 0; i < stream->stage_count; i++)
         cover_grid(stream, &stream->stages[i].grid);
-    for (int i = 0; i < stream->group->array_count; i++)
-        if (stream->is_loaded[i])
-            cover_grid(stream, (grid[]){grid_of_layout(array_layout_in(stream->group, i)).grid});
+    /* An array that only unneeded members read has no field, and may have any shape. */
+    for (const field *each = stream->fields; each < stream->fields + stream->field_count; each++)
+        if (each->member == NO_MEMBER)
+            cover_grid(stream, (grid[]){grid_of_layout(array_layout_in(stream->group, each->index)).grid});
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (stream->least_grid.extent[axis] < stream->grid.extent[axis] &&
             (stream->is_periodic[axis] || stream->needs_whole_rows))
@@ -132,11 +133,28 @@ static void place_in_stage(stream *stream, int member)
     stream->stages[stage].text_operations += digest->text_operations;
 }
 
+static bool any_read_wraps(const group *group, int axis)
+{
+    for (int member = 0; member < group->length; member++) {
+        const digest *digest = member_digest(group, member);
+
+        for (size_t i = 0; i < digest->input_count && group->members[member].is_needed; i++)
+            for (size_t j = 0; j < digest->inputs[i].reaches.count; j++)
+                if (digest->inputs[i].reaches.items[j].axes[axis].wraps)
+                    return true;
+    }
+    return false;
+}
+
 static bool can_load_for(const stream *stream, int member, const digest_input *input)
 {
     bool can_load = !is_row_member(stream, member) && input->axes.is_valid &&
                     grids_are_alike(&input->axes.grid, &stream->grid);
 
+    /* Loading it would bar the tiles, which can instead read it where it is. */
+    for (int axis = 0; axis < AXIS_COUNT && can_load; axis++)
+        can_load = input->axes.grid.extent[axis] == stream->grid.extent[axis] ||
+                   !(stream->needs_whole_rows || any_read_wraps(stream->group, axis));
     for (size_t i = 0; i < input->reaches.count; i++) {
         const reach *reach = &input->reaches.items[i];
 
