@@ -251,7 +251,9 @@ void print_op(printer *printer, const ir_op *op)
         printer->spelling[op->id] = declare(printer, op, FORMAT("atomic_inc(%s + %s)", buffer_name(printer, op->buffer), operand(printer, op->args[0])));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
-    case IR_BARRIER: line(printer, "barrier(CLK_%s_MEM_FENCE);", op->integer ? "GLOBAL" : "LOCAL"); break;
+    case IR_BARRIER:
+        line(printer, "barrier(CLK_LOCAL_MEM_FENCE%s);", op->integer ? " | CLK_GLOBAL_MEM_FENCE" : "");
+        break;
     default:
         if (op->type == IR_VOID)
             line(printer, "%s", memory_statement(printer, op));

@@ -110,7 +110,7 @@ enum {
     /* The rest appear only once a schedule has made a function of a cell into one of a work-item. */        \
     X(IR_GROUP_ID, "group_id", 0, IR_PURE)                                                                   \
     X(IR_LOCAL_ID, "local_id", 0, IR_PURE)                                                                   \
-    X(IR_BARRIER, "barrier", 0, IR_EFFECT)          /* orders global memory if `integer`, else local */      \
+    X(IR_BARRIER, "barrier", 0, IR_EFFECT)          /* orders local memory, and global if `integer` */       \
     X(IR_PACK, "pack", IR_ANY_COUNT, IR_PURE)       /* a vector of scalars, or of one repeated */            \
     X(IR_LANE, "lane", 1, IR_PURE)                  /* lane `integer` */                                     \
     X(IR_SHUFFLE, "shuffle", 2, IR_PURE)            /* lanes of a and b, chosen by `picks` */                \

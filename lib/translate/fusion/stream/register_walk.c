@@ -195,7 +195,8 @@ static void store_through_relay(register_walk *walk, int output, int component, 
     for (int copy = 0; copy < copies; copy += lanes)
         build_store(builder, *relay, build_scaled(builder, item, copies, ir_int(builder, IR_I32, copy)),
                     build_pack(builder, &values[copy], lanes), IR_ACCESS_ALIGNED);
-    build_effect(builder, IR_BARRIER);
+    /* In place, a work-item overwrites cells that another has loaded. */
+    ir_leaf(builder, IR_BARRIER, IR_VOID, walk->stream->group->outputs[output].overwrites >= 0);
     for (int copy = 0; copy < copies; copy++) {
         located at = locate_output(walk, output, 0);
 
