@@ -235,6 +235,27 @@ Test(launches, a_long_run_is_made_in_pieces)
     free(expected);
 }
 
+/* Every other large run goes backwards. In place, a cell that is done twice or never would show. */
+Test(launches, large_runs_do_each_cell_once_in_either_direction)
+{
+    enum { COUNT = 1100003, RUNS = 4 };
+    gpucl_context *gpu = open_target(ON_POCL_AS_GPU, 0);
+    gpucl_kernel *kernel = line_kernel(gpu, COUNT, GPUCL_JS(function(u) { return u[this.thread.x] + 1; }));
+    float *expected = ramp(COUNT);
+    gpucl_array *u = float_array(gpu, expected, COUNT);
+
+    for (int run = 0; run < RUNS; run++) {
+        testing_set_longest_launch(gpu, run < 2 ? 1e-9 : 100);
+        OK(gpucl_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_ARRAY(u)), GPUCL_INTO(u)));
+    }
+    for (int i = 0; i < COUNT; i++)
+        expected[i] += RUNS;
+    check_floats(u, expected, COUNT, __FILE__, __LINE__);
+    cr_assert_gt(count_of(kernel, GPUCL_LAUNCHES), 2 * RUNS);
+    gpucl_context_destroy(gpu);
+    free(expected);
+}
+
 static const backend h100 = {.device = {.is_card = true,
                                         .figures = {.kind = DEVICE_GPU,
                                                     .compute_units = 132,
