@@ -18,7 +18,7 @@
     X(ELEMENT_I32, "int32", "int", 4)                                                                        \
     X(ELEMENT_U32, "uint32", "uint", 4)                                                                      \
     X(ELEMENT_I64, "int64", "long", 8)                                                                       \
-    X(ELEMENT_F16, "float16", "ushort", 2)                                                                     \
+    X(ELEMENT_F16, "float16", "ushort", 2)                                                                   \
     X(ELEMENT_U64, "uint64", "ulong", 8)
 
 typedef enum element_type {

@@ -8,7 +8,15 @@
 #include <stdint.h>
 
 /* In the order of gpucl_reduction. The last is a scatter's plain store, in which any one value wins. */
-typedef enum reduction { REDUCE_NONE, REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_ARGMIN, REDUCE_ARGMAX, REDUCE_ANY } reduction;
+typedef enum reduction {
+    REDUCE_NONE,
+    REDUCE_SUM,
+    REDUCE_MIN,
+    REDUCE_MAX,
+    REDUCE_ARGMIN,
+    REDUCE_ARGMAX,
+    REDUCE_ANY
+} reduction;
 
 static inline bool is_search(reduction kind)
 {

@@ -73,12 +73,12 @@ typedef enum opcode {
     OP_FOLD,   /* result = each row of args[0] combined pairwise by `loop`, with args[1] to work in */
     OP_SCALAR, /* result = the number of input `integer`, as f64 */
     OP_LOAD,
-    OP_STORE,  /* value, mask or none */
-    OP_REDUCE, /* slot, value, mask or none, a search's order; into output `integer` */
-    OP_REPORT, /* mask of the cells at fault, value; as number `integer` of the failure that follows */
-    OP_FAIL,   /* that mask; at site `integer` */
+    OP_STORE,     /* value, mask or none */
+    OP_REDUCE,    /* slot, value, mask or none, a search's order; into output `integer` */
+    OP_REPORT,    /* mask of the cells at fault, value; as number `integer` of the failure that follows */
+    OP_FAIL,      /* that mask; at site `integer` */
     OP_TAKE_TURN, /* mask or none; from element `target` of scratch buffer `integer` */
-    OP_LABEL,  /* only while compiling */
+    OP_LABEL,     /* only while compiling */
     OP_JUMP,
     OP_JUMP_IF_NONE, /* mask */
     OP_JUMP_IF_DONE, /* counter, trips: unless more than `integer` iterations remain */
@@ -128,8 +128,8 @@ typedef struct bytecode_output {
     array_layout layout;
     int64_t first_total, slot_count; /* if reduced */
     bool is_scatter;
-    bool is_direct; /* it has no totals, since the threads update the array itself */
-    element_type term; /* as totals_add() takes them */
+    bool is_direct;     /* it has no totals, since the threads update the array itself */
+    element_type term;  /* as totals_add() takes them */
     int64_t cell_count; /* for a search */
 } bytecode_output;
 
@@ -140,8 +140,8 @@ struct bytecode {
     size_t stage_count;
     bytecode_output *outputs;
     size_t output_count;
-    int64_t total_count; /* the slots of all reduced outputs */
-    bool has_bins; /* or a scatter, so the order of a sum need not be fixed */
+    int64_t total_count;              /* the slots of all reduced outputs */
+    bool has_bins;                    /* or a scatter, so the order of a sum need not be fixed */
     size_t max_registers, max_memory; /* of any routine */
 };
 

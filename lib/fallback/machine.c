@@ -106,8 +106,12 @@ static void reduce(const machine *m, const instruction *op)
     bool has_wide_slots = m->routine->registers.items[op->operands.args[0]].type == IR_I64;
 
     for (ptrdiff_t row = 0; row < m->rows[op->shape]; row++) {
-        terms terms = {operand_row(m, op, 0, row), operand_row(m, op, 1, row), operand_row(m, op, 2, row),
-                       operand_row(m, op, 3, row), has_wide_slots, m->lanes[op->shape]};
+        terms terms = {operand_row(m, op, 0, row),
+                       operand_row(m, op, 1, row),
+                       operand_row(m, op, 2, row),
+                       operand_row(m, op, 3, row),
+                       has_wide_slots,
+                       m->lanes[op->shape]};
 
         if (output->is_direct)
             scatter_directly(output, &terms, m->arguments->outputs[op->integer]);
@@ -124,7 +128,8 @@ static void take_turns(const machine *m, const instruction *op)
     for (ptrdiff_t row = 0; row < m->rows[op->shape]; row++)
         for (ptrdiff_t lane = 0; lane < m->lanes[op->shape]; lane++)
             if (!mask || *(const int32_t *)machine_element(m, mask, row, lane))
-                *(uint32_t *)machine_element(m, op->operands.result, row, lane) = atomic_fetch_add(counter, 1);
+                *(uint32_t *)machine_element(m, op->operands.result, row, lane) =
+                    atomic_fetch_add(counter, 1);
 }
 
 typedef struct tile_place {

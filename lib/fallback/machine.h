@@ -16,7 +16,7 @@ typedef struct machine {
     char *memory;
     total *totals;                                   /* those of each reduced output in turn */
     ptrdiff_t rows[SHAPE_COUNT], lanes[SHAPE_COUNT]; /* what an instruction of each shape covers now */
-    failure_record failure; /* as it is gathered */
+    failure_record failure;                          /* as it is gathered */
 } machine;
 
 /* Returns false if there is no memory. Call machine_close either way. */

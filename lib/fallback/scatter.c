@@ -46,16 +46,17 @@ static uint64_t combine_unsigned(reduction kind, uint64_t old, int64_t term)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types. */
-#define UPDATE(type, term_type, combined) do { \
-        type *place = (type *)address, old, next = (type)*(const term_type *)term; \
-        if (kind == REDUCE_ANY) { \
-            __atomic_store(place, &next, __ATOMIC_RELAXED); \
-            break; \
-        } \
-        __atomic_load(place, &old, __ATOMIC_RELAXED); \
-        do \
-            next = (type)combined(kind, old, *(const term_type *)term); \
-        while (!__atomic_compare_exchange(place, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
+#define UPDATE(type, term_type, combined)                                                                    \
+    do {                                                                                                     \
+        type *place = (type *)address, old, next = (type) * (const term_type *)term;                         \
+        if (kind == REDUCE_ANY) {                                                                            \
+            __atomic_store(place, &next, __ATOMIC_RELAXED);                                                  \
+            break;                                                                                           \
+        }                                                                                                    \
+        __atomic_load(place, &old, __ATOMIC_RELAXED);                                                        \
+        do                                                                                                   \
+            next = (type)combined(kind, old, *(const term_type *)term);                                      \
+        while (!__atomic_compare_exchange(place, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));    \
     } while (false)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -63,7 +64,9 @@ static uint64_t combine_unsigned(reduction kind, uint64_t old, int64_t term)
 static void update(reduction kind, element_type element, void *address, const void *term)
 {
     switch (element) {
-    case ELEMENT_F16: __atomic_store_n((uint16_t *)address, half_from_double(*(const float *)term), __ATOMIC_RELAXED); break;
+    case ELEMENT_F16:
+        __atomic_store_n((uint16_t *)address, half_from_double(*(const float *)term), __ATOMIC_RELAXED);
+        break;
     case ELEMENT_F32: UPDATE(float, float, combine_reals); break;
     case ELEMENT_F64: UPDATE(double, double, combine_reals); break;
     case ELEMENT_I8: UPDATE(int8_t, int64_t, combine_wholes); break;
@@ -82,6 +85,7 @@ void scatter_directly(const bytecode_output *output, const terms *terms, void *a
 {
     for (ptrdiff_t i = 0; i < terms->count; i++)
         if (is_live_term(terms, i))
-            update(output->reduce, output->layout.element, slot_address(&output->layout, array, slot_of_term(terms, i)),
+            update(output->reduce, output->layout.element,
+                   slot_address(&output->layout, array, slot_of_term(terms, i)),
                    strided_item(terms->values, i));
 }

@@ -14,7 +14,7 @@ typedef struct total {
     union {
         double error;
         bool has_value; /* of a minimum or maximum */
-        int64_t order; /* of a search: one more than the best, or 0 */
+        int64_t order;  /* of a search: one more than the best, or 0 */
     };
 } total;
 

@@ -35,7 +35,9 @@ static void add_message(text *out, const message *message, number_source *number
         case PIECE_TEXT: text_add(out, "%s", piece->text); break;
         case PIECE_BOOLEAN: text_add(out, "%s", number.real != 0 ? "true" : "false"); break;
         case PIECE_CONDITION: hidden_end = number.real != 0 ? 0 : i + 1 + piece->hides; break;
-        case PIECE_REAL: add_number(out, (shown){.real = number.real, .is_single = number.is_single}, false); break;
+        case PIECE_REAL:
+            add_number(out, (shown){.real = number.real, .is_single = number.is_single}, false);
+            break;
         case PIECE_WHOLE: add_number(out, number, true); break;
         }
     }
@@ -44,7 +46,8 @@ static void add_message(text *out, const message *message, number_source *number
 static shown reported_number(const void *context, size_t index)
 {
     const failure_record *record = context;
-    failure_value kind = (failure_value)(record->value_kinds >> index * FAILURE_VALUE_BITS & ((1u << FAILURE_VALUE_BITS) - 1));
+    failure_value kind =
+        (failure_value)(record->value_kinds >> index * FAILURE_VALUE_BITS & ((1u << FAILURE_VALUE_BITS) - 1));
     int64_t bits = record->values[index];
     shown number = {(double)bits, bits, kind == FAILURE_INTEGER, kind == FAILURE_F32_BITS};
     float single;
@@ -126,7 +129,9 @@ static char *describe_line(arena *arena, const logged_line *line, const int64_t 
     for (int axis = 0; axis < axis_count; cell /= extent[axis++])
         text_add(&out, "%s%c=%" PRId64, axis ? " " : "[", "xyz"[axis], cell % extent[axis]);
     text_add(&out, "] ");
-    add_message(&out, &line->plan->log.messages[line->wholes[(size_t)LOG_MESSAGE * MOST_LOG_LINES + line->turn]], logged_number, line);
+    add_message(&out,
+                &line->plan->log.messages[line->wholes[(size_t)LOG_MESSAGE * MOST_LOG_LINES + line->turn]],
+                logged_number, line);
     return strdup(out.bytes);
 }
 

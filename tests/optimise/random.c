@@ -45,7 +45,8 @@ static void describe_request(trial *t)
                                                    3,
                                                    {HEIGHT, WIDTH, RESULT_COUNT},
                                                    {(int64_t)WIDTH * RESULT_COUNT, RESULT_COUNT, 1},
-                                                   FULL_ALIGNMENT, false};
+                                                   FULL_ALIGNMENT,
+                                                   false};
     }
     static const source_text source = {"random.js", "", 1, false};
     t->request = (translate_request){.sources = &source,

@@ -84,7 +84,9 @@ static void compile_check(compiler *c, const ir_op *op)
     if (c->mask)
         failing = cells_where(c, c->mask, failing, true);
     for (size_t i = 1; i < op->arg_count; i++)
-        append_instruction(c, (instruction){OP_REPORT, .operands.args = {failing, register_of(c, op->args[i])}, .integer = (int64_t)i - 1});
+        append_instruction(c,
+                           (instruction){OP_REPORT, .operands.args = {failing, register_of(c, op->args[i])},
+                                         .integer = (int64_t)i - 1});
     append_instruction(c, (instruction){OP_FAIL, .operands.args = {failing}, .integer = op->integer});
     append_control(c, OP_LABEL, passed);
 }

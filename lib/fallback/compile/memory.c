@@ -175,8 +175,9 @@ void compile_take_turn(compiler *c, const ir_op *op)
     shape shape = cell_shape(c);
 
     c->values[op->id].reg = new_register(c, IR_I32, shape);
-    append_instruction(c, (instruction){OP_TAKE_TURN, shape, .operands = {c->values[op->id].reg, {mask_for(c, shape)}, 0},
-                                        .target = (size_t)op->args[0]->integer, .integer = (int64_t)op->buffer->index});
+    append_instruction(
+        c, (instruction){OP_TAKE_TURN, shape, .operands = {c->values[op->id].reg, {mask_for(c, shape)}, 0},
+                         .target = (size_t)op->args[0]->integer, .integer = (int64_t)op->buffer->index});
 }
 
 void compile_reduce(compiler *c, const ir_op *op)
@@ -204,6 +205,6 @@ void compile_reduce(compiler *c, const ir_op *op)
         value = fold_rows(c, code, in_every_cell(c, value));
         shape &= SHAPE_DOWN;
     }
-    append_instruction(
-        c, (instruction){OP_REDUCE, shape, .operands.args = {slot, value, mask, order}, .integer = op->integer});
+    append_instruction(c, (instruction){OP_REDUCE, shape, .operands.args = {slot, value, mask, order},
+                                        .integer = op->integer});
 }

@@ -170,7 +170,8 @@ static const char *accumulate(printer *printer, const ir_op *op)
 
     if (op->buffer->element != ir_storage_type(key.type))
         return FORMAT("%s(%s, %s, %s, %s)", untyped_template(printer, "update_element"),
-                      element_opencl_name(op->buffer->element), target, value_of(printer, op->args[1]), updates[op->integer]);
+                      element_opencl_name(op->buffer->element), target, value_of(printer, op->args[1]),
+                      updates[op->integer]);
     const char *function = key.type == IR_I32 ? key.name : template_require(printer->program->templates, key);
     return FORMAT("%s(%s, %s);", function, target, value_of(printer, op->args[1]));
 }

@@ -214,15 +214,16 @@ static void print_failure(printer *printer, const ir_op *op)
     for (size_t i = op->arg_count; i-- > FAIL_FIRST_VALUE;)
         kinds = kinds << FAILURE_VALUE_BITS | failure_value_of(op->args[i]->type);
     text_add(&out, "const int lane = %s(%s, %zu, %" PRId64 ", %u",
-             template_require(templates, (template_key){.name = "fail", .type = IR_I32, .lanes = lanes}), record,
-             printer->launch_number, op->integer, kinds);
+             template_require(templates, (template_key){.name = "fail", .type = IR_I32, .lanes = lanes}),
+             record, printer->launch_number, op->integer, kinds);
     for (size_t i = 0; i < FAIL_FIRST_VALUE; i++)
         text_add(&out, ", %s", value_of(printer, op->args[i]));
     line(printer, "{");
     line(printer, "    %s);", out.bytes);
     for (size_t i = FAIL_FIRST_VALUE; i < op->arg_count; i++)
         line(printer, "    %s(%s, %zu, %s, lane);",
-             template_require(templates, (template_key){.name = "report", .type = op->args[i]->type, .lanes = lanes}),
+             template_require(templates,
+                              (template_key){.name = "report", .type = op->args[i]->type, .lanes = lanes}),
              record, i - FAIL_FIRST_VALUE, value_of(printer, op->args[i]));
     line(printer, "}");
 }
@@ -248,7 +249,9 @@ void print_op(printer *printer, const ir_op *op)
                            run_parameter_name(printer, PARAMETER_ARRIVALS), value_of(printer, op->args[0])));
         break;
     case IR_TAKE_TURN:
-        printer->spelling[op->id] = declare(printer, op, FORMAT("atomic_inc(%s + %s)", buffer_name(printer, op->buffer), operand(printer, op->args[0])));
+        printer->spelling[op->id] = declare(
+            printer, op,
+            FORMAT("atomic_inc(%s + %s)", buffer_name(printer, op->buffer), operand(printer, op->args[0])));
         break;
     case IR_QUIT_TARGET: line(printer, "quit:;"); break;
     case IR_BARRIER:

@@ -78,7 +78,8 @@ static void describe_outputs(translation *translation, translate_request *reques
         translation->outputs[i] = *stored->planned;
         if (!is_reduced)
             translation->outputs[i].layout = layout_on_grid(&stored->layout, request->axis_count);
-        if (is_reduced && !stored->planned->is_scatter && member_digest(group, group->outputs[i].member)->has_bins)
+        if (is_reduced && !stored->planned->is_scatter &&
+            member_digest(group, group->outputs[i].member)->has_bins)
             request->bins_function = "bins";
     }
 }

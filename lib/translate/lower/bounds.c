@@ -51,9 +51,10 @@ void check_bounds_names(lowering *lowering)
         const named_bounds *own = &lowering->request->own_bounds[i];
 
         if (!own->is_optional && !has_name(lowering, own->name))
-            arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
-                       "bounds are set for '%s', but the kernel has no parameter, constant or scatter of that name",
-                       own->name);
+            arena_fail(
+                lowering->arena, ARENA_BAD_ARGUMENT,
+                "bounds are set for '%s', but the kernel has no parameter, constant or scatter of that name",
+                own->name);
     }
 }
 
@@ -62,8 +63,8 @@ static ir_op *finite_or_zero(lowering *lowering, ir_op *subscript)
     ir_builder *builder = lowering->builder;
     ir_op *size = ir_unary(builder, IR_ABS, IR_WHOLE, subscript);
 
-    return select_op(lowering, ir_binary(builder, IR_LT, size, ir_const(builder, IR_WHOLE, INFINITY)), subscript,
-                     whole_op(lowering, 0));
+    return select_op(lowering, ir_binary(builder, IR_LT, size, ir_const(builder, IR_WHOLE, INFINITY)),
+                     subscript, whole_op(lowering, 0));
 }
 
 static ir_op *clamped(lowering *lowering, ir_op *subscript, ir_op *length)
@@ -111,7 +112,9 @@ void apply_bounds(lowering *lowering, bounds_setting mode, const char *name, con
     ir_op *fits = length->known > 0 ? in_range(lowering, *subscript, length->op) : no;
     if (mode != BOUNDS_ZERO)
         emit_check(lowering, fits, *subscript,
-                   (failure_site){.kind = SITE_SUBSCRIPT, .array_name = name, .limit = (int64_t)fmin(length->known, 0x1p62)});
+                   (failure_site){.kind = SITE_SUBSCRIPT,
+                                  .array_name = name,
+                                  .limit = (int64_t)fmin(length->known, 0x1p62)});
     if (mode == BOUNDS_ZERO || fits == no)
         *exists = select_op(lowering, *exists, fits, no);
 }

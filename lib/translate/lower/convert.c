@@ -37,7 +37,10 @@ static const value *alternative_to_number(lowering *lowering, const value *sourc
                describe(lowering, at));
     case FORM_RECORD:
     case FORM_RECORD_MEMORY:
-        REFUSE(lowering, at, is_complex_record(source) ? "%s is a complex number, which no operator or member of Math takes: use Complex.add() and its kin, or .re and .im" : "%s is a record, but is used as a number: is a member missing?",
+        REFUSE(lowering, at,
+               is_complex_record(source) ? "%s is a complex number, which no operator or member of Math "
+                                           "takes: use Complex.add() and its kin, or .re and .im"
+                                         : "%s is a record, but is used as a number: is a member missing?",
                describe(lowering, at));
     case FORM_SCATTER: refuse_reading_scatter(lowering, source, at);
     default:
@@ -159,12 +162,14 @@ ir_op *element_op(lowering *lowering, element_type element, const value *number)
     if (element == ELEMENT_BOOL)
         return to_boolean(lowering, number)->op;
     if (element == ELEMENT_F16)
-        return ir_convert(builder, IR_F32, ir_unary(builder, IR_HALF, lowering->real, real_op(lowering, number)));
+        return ir_convert(builder, IR_F32,
+                          ir_unary(builder, IR_HALF, lowering->real, real_op(lowering, number)));
     if (element_is_float(element)) {
         ir_type type = ir_register_type(element);
         return type == lowering->real ? real_op(lowering, number) : ir_convert(builder, type, number->op);
     }
-    ir_op *bits = wrapped_op(lowering, element == ELEMENT_I64 || element == ELEMENT_U64 ? IR_I64 : IR_I32, number);
+    ir_op *bits =
+        wrapped_op(lowering, element == ELEMENT_I64 || element == ELEMENT_U64 ? IR_I64 : IR_I32, number);
     int width = 8 * (int)element_size(element);
     if (element == ELEMENT_U32)
         return ir_unary(builder, IR_UNSIGNED, IR_I64, bits);

@@ -42,7 +42,8 @@ const char *library_names(lowering *lowering, const char *prefix)
 
     for (size_t i = 0; i < scope->declarations.count; i++)
         if (strncmp(scope->declarations.items[i]->name, prefix, strlen(prefix)) == 0)
-            text_add(&names, "%s%s", names.length ? ", " : "", scope->declarations.items[i]->name + strlen(prefix));
+            text_add(&names, "%s%s", names.length ? ", " : "",
+                     scope->declarations.items[i]->name + strlen(prefix));
     return text_string(&names);
 }
 
@@ -111,9 +112,10 @@ static const value *require_typed(lowering *lowering, const value *alternative, 
 {
     (void)context;
     if (is_array_form(alternative->form) && !alternative->site->typed)
-        REFUSE(lowering, lowering->node,
-               "sort() needs a comparator, such as (a, b) => a - b: without one, JavaScript sorts an array that "
-               "is not typed as strings");
+        REFUSE(
+            lowering, lowering->node,
+            "sort() needs a comparator, such as (a, b) => a - b: without one, JavaScript sorts an array that "
+            "is not typed as strings");
     return lowering->undefined;
 }
 
@@ -147,6 +149,7 @@ const value *call_intrinsic(lowering *lowering, size_t index, const syntax_node 
     if (intrinsics[index].handle)
         return for_each_case(lowering, given.items[0], intrinsics[index].handle, intrinsics[index].context);
     return construct_empty(lowering, call, given.items[0],
-                           given.count > 2 ? slice_length(lowering, given.items[1], given.items[2], given.items[3])
-                                           : static_length(lowering, given.items[1], call));
+                           given.count > 2
+                               ? slice_length(lowering, given.items[1], given.items[2], given.items[3])
+                               : static_length(lowering, given.items[1], call));
 }

@@ -250,6 +250,6 @@ void link_program(lowering *lowering)
     reach(lowering, &reached, kernel);
     for (size_t i = 0; i < lowering->recorded_count; i++)
         if (lowering->sub_kernel_names[i])
-        reach(lowering, &reached, lowering->sub_kernel_names[i]->item);
+            reach(lowering, &reached, lowering->sub_kernel_names[i]->item);
     reach_all(lowering, reached);
 }

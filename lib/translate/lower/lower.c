@@ -123,7 +123,8 @@ static const value *call_seen_kernel(lowering *lowering)
     lower_surroundings(lowering);
     for (size_t i = 0; i < lowering->recorded_count; i++)
         if (sub_kernel_name(request, i))
-            lowering->sub_kernels[i] = seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, sub_kernel_name(request, i)));
+            lowering->sub_kernels[i] =
+                seen_at(lowering, find_seen_member(request, SEEN_SUB_KERNELS, sub_kernel_name(request, i)));
     for (size_t i = 0; i < given->part_count; i++)
         LIST_PUSH(lowering->arena, arguments, seen_at(lowering, given->first_part + i));
     return call_kernel(lowering, seen_at(lowering, SEEN_KERNEL), arguments);
@@ -138,7 +139,8 @@ static const value *call_top_level_kernel(lowering *lowering)
     kernel->function = lowering->kernel;
     kernel->closure = lowering->frame;
     for (size_t i = 0; i < lowering->argument_count; i++) {
-        const syntax_node *parameter = i < kernel->function->parameters.count ? kernel->function->parameters.items[i] : NULL;
+        const syntax_node *parameter =
+            i < kernel->function->parameters.count ? kernel->function->parameters.items[i] : NULL;
         bool is_unused = parameter && parameter->kind == NODE_NAME && !parameter->declaration->is_used;
 
         LIST_PUSH(lowering->arena, arguments, is_unused ? lowering->undefined : input_value(lowering, i));

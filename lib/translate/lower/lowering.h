@@ -125,7 +125,7 @@ struct lowering {
     const syntax_function *kernel;
     struct surroundings *surroundings; /* of a pipeline's kernel */
     size_t argument_count;             /* of the inputs, those that are no constants */
-    frame *library; /* for library.js, once it is needed */
+    frame *library;                    /* for library.js, once it is needed */
     const syntax_program *library_program;
     /* For each output and then for the bins, if it has a sub-kernel: the declaration, function and value. */
     size_t recorded_count;
@@ -319,7 +319,8 @@ int pixel_channel(const value *object, const char *name);
 
 /* records.c. `at` is the expression that gave the record. */
 /* A later key replaces an earlier one of the same name. */
-const value *make_record(lowering *lowering, const syntax_node *node, const char *const *names, const value *const *items, size_t count);
+const value *make_record(lowering *lowering, const syntax_node *node, const char *const *names,
+                         const value *const *items, size_t count);
 const value *lower_record(lowering *lowering, const syntax_node *node);
 /* Of one alternative: the FORM_RECORD that it holds now. */
 const value *record_contents(lowering *lowering, const value *record);
@@ -328,10 +329,12 @@ size_t find_key(const value *record, const char *name);
 /* The place of the item whose key was written so many after the first. */
 size_t written_key(const value *record, size_t position);
 bool is_complex_record(const value *alternative);
-const value *record_member(lowering *lowering, const value *subject, const syntax_node *member, const syntax_node *at);
+const value *record_member(lowering *lowering, const value *subject, const syntax_node *member,
+                           const syntax_node *at);
 void record_store(lowering *lowering, const value *subject, const syntax_node *member, const value *stored);
 /* The members that an object pattern has not named. */
-const value *record_rest(lowering *lowering, const syntax_node *pattern, const syntax_node *rest, const value *source);
+const value *record_rest(lowering *lowering, const syntax_node *pattern, const syntax_node *rest,
+                         const value *source);
 
 /* library.c */
 bool is_in_library(const token *at);
@@ -364,7 +367,8 @@ void scatter_update(lowering *lowering, const syntax_node *node, const value *el
 ir_op *in_range(lowering *lowering, ir_op *subscript, ir_op *length);
 const axis_bounds *bounds_of(const lowering *lowering, const char *name);
 /* Applies a mode to `*subscript`, and narrows `*exists` to whether there is then an element. */
-void apply_bounds(lowering *lowering, bounds_setting mode, const char *name, const value *length, ir_op **subscript, ir_op **exists);
+void apply_bounds(lowering *lowering, bounds_setting mode, const char *name, const value *length,
+                  ir_op **subscript, ir_op **exists);
 void check_bounds_names(lowering *lowering);
 
 /* calls.c */

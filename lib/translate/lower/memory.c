@@ -84,10 +84,10 @@ static ir_op *free_offset(lowering *lowering, const array_site *site, offset_lis
 
 _Noreturn static void refuse_keeping(lowering *lowering)
 {
-    REFUSE(
-        lowering, lowering->node,
-        "an array or record that is made in a loop and then changed can be stored in only one other, which the "
-        "loop must not replace: use one flat array instead");
+    REFUSE(lowering, lowering->node,
+           "an array or record that is made in a loop and then changed can be stored in only one other, "
+           "which the "
+           "loop must not replace: use one flat array instead");
 }
 
 /* Rows that a loop makes for an outer array take the copies in turn: one for each of its elements. */

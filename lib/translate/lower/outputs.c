@@ -30,10 +30,10 @@ element_type output_type(lowering *lowering, size_t index)
 {
     const kernel_output *output = &lowering->request->outputs[index];
     bool is_picture = index == 0 && lowering->request->graphical;
-    element_type type = output->has_type     ? output->type
-: output->has_layout && !is_search(output->reduce) ? output->layout.element
-                        : is_picture         ? ELEMENT_U8
-                                             : ir_storage_type(lowering->real);
+    element_type type = output->has_type                                   ? output->type
+                        : output->has_layout && !is_search(output->reduce) ? output->layout.element
+                        : is_picture                                       ? ELEMENT_U8
+                                                                           : ir_storage_type(lowering->real);
 
     if (is_picture && type != ELEMENT_U8)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "a graphical kernel's result is uint8, not %s",
@@ -53,14 +53,17 @@ static void settle_complexity(lowering *lowering, output_writer *writer)
     bool is_set_complex = output->has_type ? output->is_complex : is_set && output->layout.is_complex;
 
     if (writer->shape.is_complex && is_set && !is_set_complex)
-        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' is given complex numbers, which %s cannot hold",
-                   output->key, element_name(writer->element));
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                   "output '%s' is given complex numbers, which %s cannot hold", output->key,
+                   element_name(writer->element));
     writer->shape.is_complex |= is_set_complex;
     if (writer->shape.is_complex && output->scatter_rank)
-        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "the scatter '%s' cannot be complex: use one for each part", output->key);
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                   "the scatter '%s' cannot be complex: use one for each part", output->key);
     if (writer->shape.is_complex && writer->is_reduced && output->reduce != REDUCE_SUM)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
-                   "output '%s' is complex, and complex numbers have no order: they can only be summed", output->key);
+                   "output '%s' is complex, and complex numbers have no order: they can only be summed",
+                   output->key);
 }
 
 static array_layout dense_layout(lowering *lowering, const output_writer *writer)
@@ -77,8 +80,8 @@ static array_layout dense_layout(lowering *lowering, const output_writer *writer
     for (int axis = request->axis_count - 1; axis >= 0 && !writer->is_reduced; axis--)
         layout.shape[layout.rank++] = request->box.end[axis] - request->box.first[axis];
     if (layout.rank + writer->shape.rank + layout.is_complex > MAX_RANK)
-        arena_fail(lowering->arena, ARENA_BAD_KERNEL, "output '%s' would have %d axes: the limit is %d", output->key,
-                   layout.rank + writer->shape.rank, MAX_RANK - layout.is_complex);
+        arena_fail(lowering->arena, ARENA_BAD_KERNEL, "output '%s' would have %d axes: the limit is %d",
+                   output->key, layout.rank + writer->shape.rank, MAX_RANK - layout.is_complex);
     for (int axis = 0; axis < writer->shape.rank; axis++)
         layout.shape[layout.rank++] = writer->shape.lengths[axis];
     if (layout.is_complex)
@@ -144,7 +147,8 @@ static void search_cell(lowering *lowering, const output_writer *writer, ir_op *
 {
     ir_builder *builder = lowering->builder;
     ir_op *cell = cell_number(lowering)->op;
-    ir_op *order = ir_binary(builder, IR_ADD, cell, size_value(lowering, request_cell_count(lowering->request), "cell_count")->op);
+    ir_op *order = ir_binary(builder, IR_ADD, cell,
+                             size_value(lowering, request_cell_count(lowering->request), "cell_count")->op);
     bool takes_greatest = writer->output->reduce == REDUCE_ARGMAX;
 
     if (ir_is_float(key->type)) {
@@ -156,9 +160,13 @@ static void search_cell(lowering *lowering, const output_writer *writer, ir_op *
     } else {
         key = key->type == IR_BOOL ? ir_convert(builder, IR_I32, key) : key;
         key = ir_binary(builder, IR_XOR, key,
-                        ir_int(builder, key->type, (writer->element == ELEMENT_U64 ? INT64_MIN : 0) ^ -(int64_t)takes_greatest));
+                        ir_int(builder, key->type,
+                               (writer->element == ELEMENT_U64 ? INT64_MIN : 0) ^ -(int64_t)takes_greatest));
     }
-    ir_add(builder, &(ir_op){.code = IR_REDUCE, .integer = (int64_t)writer->index, .arg_count = 3, .args = (ir_op *[]){slot, key, order}});
+    ir_add(builder, &(ir_op){.code = IR_REDUCE,
+                             .integer = (int64_t)writer->index,
+                             .arg_count = 3,
+                             .args = (ir_op *[]){slot, key, order}});
 }
 
 static void write_number(lowering *lowering, const output_writer *writer, ir_op *slot, const value *source)
@@ -297,7 +305,8 @@ static void publish_scatter(lowering *lowering, output_writer *writer)
 void outputs_write(lowering *lowering, const value *result)
 {
     for (size_t i = 0; i < lowering->request->output_count; i++) {
-        output_writer writer = {.index = i, .output = &lowering->request->outputs[i], .element = output_type(lowering, i)};
+        output_writer writer = {
+            .index = i, .output = &lowering->request->outputs[i], .element = output_type(lowering, i)};
 
         if (writer.output->scatter_rank)
             publish_scatter(lowering, &writer);

@@ -15,7 +15,8 @@ static const value *copy_alternative(lowering *lowering, const value *source, co
 {
     if (is_flat_view(lowering, source))
         return snapshot(lowering, read_view(lowering, source), false);
-    if (!has_items(source) && !is_in_memory(source) && (source->form != FORM_VIEW || !*(const bool *)copies_views))
+    if (!has_items(source) && !is_in_memory(source) &&
+        (source->form != FORM_VIEW || !*(const bool *)copies_views))
         return source;
 
     const syntax_node *outer = descend(lowering, lowering->node);
@@ -24,7 +25,9 @@ static const value *copy_alternative(lowering *lowering, const value *source, co
     if (is_record_form(source->form)) {
         source = record_contents(lowering, source);
         model = (value){.form = FORM_RECORD, .keys = source->keys};
-        items = (value_list){.items = ARENA_COPY(lowering->arena, const value *, source->items, source->count), .count = source->count};
+        items =
+            (value_list){.items = ARENA_COPY(lowering->arena, const value *, source->items, source->count),
+                         .count = source->count};
     } else {
         array_spread(lowering, source, lowering->node, &items);
     }
@@ -49,7 +52,8 @@ void record_call(lowering *lowering, const value *callee, const syntax_node *cal
             continue;
         if (i == lowering->request->output_count && !is_only(lowering->recorded[i].value, FORM_ABSENT))
             warn(lowering, call->token,
-                 "this sub-kernel names the bins and may be called twice, but a cell adds only to the bin of its last call: use a scatter for more");
+                 "this sub-kernel names the bins and may be called twice, but a cell adds only to the bin of "
+                 "its last call: use a scatter for more");
         slot_write(lowering, &lowering->recorded[i], snapshot(lowering, result, false));
     }
 }

@@ -27,8 +27,8 @@ static void add_call_chain(text *out, const frame *frame)
         }
         const struct frame *caller = frame->caller;
         const token *call = users_token(frame->call->token, &caller);
-        text_add(out, "%s: note: in %s%s%s, called from here\n", diagnostic_place(out->arena, call), name ? "'" : "",
-                 name ? name : "a function", name ? "'" : "");
+        text_add(out, "%s: note: in %s%s%s, called from here\n", diagnostic_place(out->arena, call),
+                 name ? "'" : "", name ? name : "a function", name ? "'" : "");
         diagnostic_add_excerpt(out, call);
     }
 }
@@ -80,7 +80,8 @@ const char *root_name(const syntax_node *node)
 {
     while (node->kind == NODE_SUBSCRIPT)
         node = node->left;
-    return (node->kind == NODE_NAME || node->kind == NODE_MEMBER) && !is_in_library(node->token) ? node->name : NULL;
+    return (node->kind == NODE_NAME || node->kind == NODE_MEMBER) && !is_in_library(node->token) ? node->name
+                                                                                                 : NULL;
 }
 
 const char *describe(lowering *lowering, const syntax_node *node)
@@ -150,7 +151,8 @@ void emit_failure(lowering *lowering, ir_op *holds, const char *text)
     message_piece piece = {PIECE_TEXT, text, 0};
 
     emit_check_of(lowering, holds, NULL, 0,
-                  (failure_site){.kind = SITE_MESSAGE, .message = {ARENA_COPY(lowering->arena, message_piece, &piece, 1), 1}});
+                  (failure_site){.kind = SITE_MESSAGE,
+                                 .message = {ARENA_COPY(lowering->arena, message_piece, &piece, 1), 1}});
 }
 
 void warn(lowering *lowering, const token *at, const char *format, ...)

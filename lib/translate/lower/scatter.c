@@ -33,8 +33,8 @@ const value *scatter_member(lowering *lowering, const syntax_node *member)
             return value_new(lowering, FORM_SCATTER, i);
         suggestion_consider(&suggestion, request->outputs[i].key);
     }
-    REFUSE(lowering, member, "unknown scatter '%s': the kernel was not given one of that name%s", member->name,
-           suggestion_text(lowering->arena, &suggestion));
+    REFUSE(lowering, member, "unknown scatter '%s': the kernel was not given one of that name%s",
+           member->name, suggestion_text(lowering->arena, &suggestion));
 }
 
 void refuse_reading_scatter(lowering *lowering, const value *alternative, const syntax_node *at)
@@ -46,9 +46,11 @@ void refuse_reading_scatter(lowering *lowering, const value *alternative, const 
 static void require_array(lowering *lowering, const value *part)
 {
     if (part->form != FORM_SCATTER)
-        REFUSE(lowering, lowering->node, "this may be a scatter or something else: use each in a branch of its own");
+        REFUSE(lowering, lowering->node,
+               "this may be a scatter or something else: use each in a branch of its own");
     if (is_element(lowering, part))
-        REFUSE(lowering, lowering->node, "this is one element of the scatter '%s', so it has no subscripts or length",
+        REFUSE(lowering, lowering->node,
+               "this is one element of the scatter '%s', so it has no subscripts or length",
                output_of(lowering, part)->key);
 }
 
@@ -92,7 +94,8 @@ static void settle_kind(lowering *lowering, const value *element, const update *
     reduction *settled = &lowering->updates[element->index];
 
     if (!lowering->is_in_kernel)
-        REFUSE(lowering, update->node, "the scatter '%s' belongs to the cells, so it cannot be updated outside the kernel", key);
+        REFUSE(lowering, update->node,
+               "the scatter '%s' belongs to the cells, so it cannot be updated outside the kernel", key);
     if (*settled != REDUCE_NONE && *settled != update->kind)
         REFUSE(lowering, update->node,
                "the scatter '%s' takes one kind of update: sums, Math.min, Math.max or plain stores", key);
@@ -107,9 +110,9 @@ static ir_op *term_of(lowering *lowering, element_type type, const update *updat
 
     if (!update->subtracts)
         return term;
-    return ir_is_float(term->type)
-               ? ir_unary(lowering->builder, IR_NEG, term->type, term)
-               : ir_binary(lowering->builder, IR_WRAPPING_SUB, ir_int(lowering->builder, term->type, 0), term);
+    return ir_is_float(term->type) ? ir_unary(lowering->builder, IR_NEG, term->type, term)
+                                   : ir_binary(lowering->builder, IR_WRAPPING_SUB,
+                                               ir_int(lowering->builder, term->type, 0), term);
 }
 
 static const value *update_element(lowering *lowering, const value *element, const void *context)
@@ -120,8 +123,8 @@ static const value *update_element(lowering *lowering, const value *element, con
     branch branch;
 
     if (!is_element(lowering, element))
-        REFUSE(lowering, lowering->node, "the scatter '%s' takes %d subscripts, but has %zu here", output->key,
-               output->scatter_rank, element->count);
+        REFUSE(lowering, lowering->node, "the scatter '%s' takes %d subscripts, but has %zu here",
+               output->key, output->scatter_rank, element->count);
     settle_kind(lowering, element, context);
     for (size_t axis = 0; axis < element->count; axis++) {
         const value *length = axis_length(lowering, element, axis);
@@ -133,7 +136,8 @@ static const value *update_element(lowering *lowering, const value *element, con
     }
     ir_op *args[] = {slot, term_of(lowering, output_type(lowering, element->index), context)};
     if (branch_begin(lowering, &branch, exists))
-        ir_add(builder, &(ir_op){.code = IR_REDUCE, .integer = (int64_t)element->index, .arg_count = 2, .args = args});
+        ir_add(builder,
+               &(ir_op){.code = IR_REDUCE, .integer = (int64_t)element->index, .arg_count = 2, .args = args});
     branch_else(lowering, &branch, NULL);
     return branch_end(lowering, &branch, NULL);
 }
@@ -142,11 +146,11 @@ static const value *update_element(lowering *lowering, const value *element, con
 static bool are_spelt_alike(const syntax_node *a, const syntax_node *b)
 {
     for (; a && b; a = a->left, b = b->left) {
-        if (a->kind != b->kind || a->op != b->op || a->items.count != b->items.count || a->kind == NODE_ASSIGN ||
-            a->kind == NODE_PREFIX || a->kind == NODE_POSTFIX || a->kind == NODE_FUNCTION ||
-            (a->kind == NODE_CALL && a->items.count == 0) || strcmp(a->token->text, b->token->text) != 0 ||
-            a->token->number != b->token->number || !are_spelt_alike(a->right, b->right) ||
-            !are_spelt_alike(a->test, b->test))
+        if (a->kind != b->kind || a->op != b->op || a->items.count != b->items.count ||
+            a->kind == NODE_ASSIGN || a->kind == NODE_PREFIX || a->kind == NODE_POSTFIX ||
+            a->kind == NODE_FUNCTION || (a->kind == NODE_CALL && a->items.count == 0) ||
+            strcmp(a->token->text, b->token->text) != 0 || a->token->number != b->token->number ||
+            !are_spelt_alike(a->right, b->right) || !are_spelt_alike(a->test, b->test))
             return false;
         for (size_t i = 0; i < a->items.count; i++)
             if (!are_spelt_alike(a->items.items[i], b->items.items[i]))
@@ -166,7 +170,9 @@ static bool find_extreme(lowering *lowering, const value *element, update *updat
 {
     const syntax_node *call = update->node->right, *callee = call->left;
 
-    if (call->kind != NODE_CALL || (callee->kind != NODE_NAME && (callee->kind != NODE_MEMBER || callee->left->kind != NODE_NAME || callee->left->declaration)))
+    if (call->kind != NODE_CALL ||
+        (callee->kind != NODE_NAME &&
+         (callee->kind != NODE_MEMBER || callee->left->kind != NODE_NAME || callee->left->declaration)))
         return false;
     const value *function = lower_expression(lowering, callee);
     const char *name = is_only(function, FORM_MATH) ? math_member_name(function->index) : "";
@@ -176,7 +182,8 @@ static bool find_extreme(lowering *lowering, const value *element, update *updat
     value_list given = lower_items(lowering, call), others = {0};
     for (size_t i = 0; i < given.count; i++) {
         if (given.items[i]->form == FORM_SCATTER &&
-            (is_same_element(given.items[i], element) || are_spelt_alike(argument_node(call, i), update->node->left)))
+            (is_same_element(given.items[i], element) ||
+             are_spelt_alike(argument_node(call, i), update->node->left)))
             update->kind = strcmp(name, "min") == 0 ? REDUCE_MIN : REDUCE_MAX;
         else
             LIST_PUSH(lowering->arena, others, given.items[i]);

@@ -94,7 +94,8 @@ static const value *lower_seen(lowering *lowering, size_t index)
         for (size_t i = 0; i < seen->part_count; i++)
             LIST_PUSH(lowering->arena, items, seen_at(lowering, seen->first_part + i));
         return make_array(lowering, &lowering->surroundings->nodes[index], items);
-    case SEEN_RECORD: return index < SEEN_ROOT_COUNT ? lowering->undefined : lower_seen_record(lowering, index);
+    case SEEN_RECORD:
+        return index < SEEN_ROOT_COUNT ? lowering->undefined : lower_seen_record(lowering, index);
     case SEEN_FUNCTION: return lower_function(lowering, seen);
     case SEEN_GLOBAL: return find_builtin(lowering, &lowering->surroundings->nodes[index]);
     case SEEN_MATH: return find_global_member(lowering, &lowering->surroundings->nodes[index]);
@@ -174,8 +175,7 @@ const value *seen_constant(lowering *lowering, const syntax_node *member)
         return require_usable(lowering, seen_at(lowering, found), member);
     for (size_t i = 0; i < seen[SEEN_CONSTANTS].part_count; i++)
         suggestion_consider(&suggestion, seen[seen[SEEN_CONSTANTS].first_part + i].name);
-    REFUSE(lowering, member,
-"unknown constant '%s': the kernel was not given one of that name%s",
+    REFUSE(lowering, member, "unknown constant '%s': the kernel was not given one of that name%s",
            member->name, suggestion_text(lowering->arena, &suggestion));
 }
 

@@ -58,7 +58,8 @@ static bool only_scatters(const lowering *lowering, const value *result)
         return has_scatter;
     const syntax_node *body = kernel->body.items[0];
     return result->form == FORM_SCATTER && body->kind == NODE_RETURN &&
-           (body->left->kind == NODE_ASSIGN || body->left->kind == NODE_PREFIX || body->left->kind == NODE_POSTFIX);
+           (body->left->kind == NODE_ASSIGN || body->left->kind == NODE_PREFIX ||
+            body->left->kind == NODE_POSTFIX);
 }
 
 bool settle_result_keys(lowering *lowering, const value *result)
@@ -97,7 +98,8 @@ const value *part_for_output(lowering *lowering, size_t index, const value *retu
 
     for (const value *each = returned; each && !lowering->sub_kernels[index]; each = each->next)
         has_keys |= has_outputs_as_keys(each);
-    return has_keys ? for_each_case(lowering, returned, take_key, lowering->request->outputs[index].key) : returned;
+    return has_keys ? for_each_case(lowering, returned, take_key, lowering->request->outputs[index].key)
+                    : returned;
 }
 
 static void blame_a_return(lowering *lowering, size_t index);
@@ -134,12 +136,15 @@ static void check_form(lowering *lowering, const shape_finder *finder, const val
     if (source->form == FORM_SCATTER)
         refuse_shape(lowering, finder, "returns part of a scatter, which cannot be read");
     if (has_outputs_as_keys(source))
-        refuse_shape(lowering, finder, "returns a record where an output can hold only numbers, complex numbers and arrays of them");
+        refuse_shape(
+            lowering, finder,
+            "returns a record where an output can hold only numbers, complex numbers and arrays of them");
     if (source->form >= FORM_FUNCTION)
         refuse_shape(lowering, finder, "returns a function or an object, which an output cannot hold");
 }
 
-static void settle_shape(lowering *lowering, shape_finder *finder, int axis, const value *source, bool is_pattern)
+static void settle_shape(lowering *lowering, shape_finder *finder, int axis, const value *source,
+                         bool is_pattern)
 {
     bool has_array = false;
 
@@ -148,8 +153,9 @@ static void settle_shape(lowering *lowering, shape_finder *finder, int axis, con
     for (; source; source = source->next) {
         charge(lowering, 1);
         check_form(lowering, finder, source);
-        finder->shape.is_complex |= is_complex_record(source) ||
-                                    (source->form == FORM_VIEW && lowering->request->inputs[source->index].layout.is_complex);
+        finder->shape.is_complex |=
+            is_complex_record(source) ||
+            (source->form == FORM_VIEW && lowering->request->inputs[source->index].layout.is_complex);
         if (!is_array_form(source->form) || is_flat_view(lowering, source)) {
             /* Array(n) holds a number until its rows are stored. */
             if (!is_missing(source) && !(is_pattern && has_array))
@@ -196,7 +202,9 @@ static void blame_a_return(lowering *lowering, size_t index)
 
     for (size_t i = 0; i < lowering->returns.count; i++) {
         const return_site *site = &lowering->returns.items[i];
-        const value *part = site->function == function_of_output(lowering, index) ? returned_part(lowering, index, site->value) : NULL;
+        const value *part = site->function == function_of_output(lowering, index)
+                                ? returned_part(lowering, index, site->value)
+                                : NULL;
 
         finder.returned_at = site->at;
         if (site->function == function_of_output(lowering, index))
@@ -219,7 +227,8 @@ static bool holds_wide_element(const lowering *lowering, const value *source)
 {
     for (; source; source = source->next) {
         if (source->is_wide_element ||
-            (source->form == FORM_VIEW && is_wide_integer(lowering->request->inputs[source->index].layout.element)))
+            (source->form == FORM_VIEW &&
+             is_wide_integer(lowering->request->inputs[source->index].layout.element)))
             return true;
         for (size_t i = 0; source->form == FORM_LIST && i < source->count; i++)
             if (holds_wide_element(lowering, source->items[i]))
@@ -237,7 +246,9 @@ void warn_of_rounded_integers(lowering *lowering, size_t index)
             continue;
         const value *part = returned_part(lowering, index, site->value);
         if (holds_wide_element(lowering, part ? part : site->value))
-            warn(lowering, site->at, "an element of an integer array is returned into float32, which rounds past 2^24: set the type of '%s'",
+            warn(lowering, site->at,
+                 "an element of an integer array is returned into float32, which rounds past 2^24: set the "
+                 "type of '%s'",
                  lowering->request->outputs[index].key);
     }
 }

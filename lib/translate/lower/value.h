@@ -22,7 +22,7 @@ typedef enum value_form {
     FORM_MEMORY, /* a local array in the buffers of its `site` */
     FORM_RECORD, /* one that nothing writes to, as an item for each of its `keys` */
     FORM_RECORD_MEMORY, /* one that is written to, as the only element of the buffers of its `site` */
-    FORM_SCATTER, /* output `index` after `count` subscripts */
+    FORM_SCATTER,       /* output `index` after `count` subscripts */
     FORM_FUNCTION,
     FORM_BUILTIN, /* a `builtin` */
     FORM_MATH,    /* function `index` of Math */
@@ -64,13 +64,13 @@ typedef struct record_key {
 typedef struct value {
     value_form form;
     certainty certainty;
-    bool was_real; /* a whole number that the dialect calls real, so its products have signed zeros */
-    bool is_size;  /* a constant that comes from a small size, and whose op is an IR_SIZE */
-    bool is_pixel; /* an array with .r, .g, .b and .a */
-    bool has_records; /* within its items */
+    bool was_real;        /* a whole number that the dialect calls real, so its products have signed zeros */
+    bool is_size;         /* a constant that comes from a small size, and whose op is an IR_SIZE */
+    bool is_pixel;        /* an array with .r, .g, .b and .a */
+    bool has_records;     /* within its items */
     bool is_wide_element; /* a number straight from an array of 32 or 64-bit integers */
-    bool is_stale; /* it may refer to memory that an earlier iteration of a loop allocated */
-    ir_op *when;   /* NULL if there is no other alternative */
+    bool is_stale;        /* it may refer to memory that an earlier iteration of a loop allocated */
+    ir_op *when;          /* NULL if there is no other alternative */
     const struct value *next;
 
     /* A number or boolean. For memory, which of its site's copies, as an offset; for a list, where it lies

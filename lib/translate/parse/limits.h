@@ -12,8 +12,8 @@ enum {
     MAX_LITERAL_ELEMENTS = 65536, /* in one array literal, with the arrays within it */
     MAX_LOCAL_ELEMENTS = 32768,   /* in all the local arrays that a cell keeps in memory */
     MAX_ALTERNATIVES = 64,        /* arrays that one expression may stand for */
-    MAX_RECORD_DEPTH = 32, /* records and arrays within each other */
-    MAX_LOGGED_NUMBERS = 1024, /* in one line */
+    MAX_RECORD_DEPTH = 32,        /* records and arrays within each other */
+    MAX_LOGGED_NUMBERS = 1024,    /* in one line */
     MAX_RESULT_KEYS = 64,
     MAX_CELLS_LOG2 = 53,
     DEFAULT_MAX_ITERATIONS = 1 << 24

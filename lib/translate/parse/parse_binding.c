@@ -81,7 +81,9 @@ syntax_node *parse_pattern(parser *parser, const declaration_kind *kind)
     syntax_node *node =
         parser_node(parser, is_array ? NODE_ARRAY_PATTERN : NODE_OBJECT_PATTERN, parser->token++);
     while (!token_is(parser->token, closing)) {
-        syntax_node *item = token_is(parser->token, "...") ? parse_rest(parser, kind, closing) : is_array ? parse_element(parser, kind) : parse_property(parser, kind);
+        syntax_node *item = token_is(parser->token, "...") ? parse_rest(parser, kind, closing)
+                            : is_array                     ? parse_element(parser, kind)
+                                                           : parse_property(parser, kind);
 
         LIST_PUSH(parser->arena, node->items, item);
         if (!parser_accept(parser, ","))
@@ -132,7 +134,9 @@ static void parse_parameters(parser *parser, syntax_function *function, bool is_
     if (token_is(parser->token, "this") && token_is(parser->token + 1, ":"))
         parser_refuse_typescript(parser);
     while (!token_is(parser->token, ")")) {
-        LIST_PUSH(parser->arena, function->parameters, token_is(parser->token, "...") ? parse_rest(parser, &kind, ")") : parse_default(parser, parse_pattern(parser, &kind)));
+        LIST_PUSH(parser->arena, function->parameters,
+                  token_is(parser->token, "...") ? parse_rest(parser, &kind, ")")
+                                                 : parse_default(parser, parse_pattern(parser, &kind)));
         refuse_annotation(parser);
         if (!parser_accept(parser, ","))
             break;

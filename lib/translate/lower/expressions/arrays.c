@@ -36,12 +36,11 @@ static const value *visit_alternative(lowering *lowering, const value *alternati
 const value *for_each_array(lowering *lowering, const value *subject, const syntax_node *at,
                             case_handler *handle, const void *context)
 {
-    static const char *const descriptions[] = {[FORM_UNDEFINED] = "undefined",
-                                               [FORM_BOOLEAN] = "a boolean",
-                                               [FORM_NUMBER] = "a number",
-[FORM_RECORD] = "a record", [FORM_RECORD_MEMORY] = "a record", [FORM_SCATTER] = "a scatter, which cannot be read",
-[FORM_BUILTIN] = "an object",
-                                               [FORM_NATIVE] = NULL};
+    static const char *const descriptions[] = {
+        [FORM_UNDEFINED] = "undefined",    [FORM_BOOLEAN] = "a boolean",
+        [FORM_NUMBER] = "a number",        [FORM_RECORD] = "a record",
+        [FORM_RECORD_MEMORY] = "a record", [FORM_SCATTER] = "a scatter, which cannot be read",
+        [FORM_BUILTIN] = "an object",      [FORM_NATIVE] = NULL};
 
     if (!find_form(subject, is_array_form))
         return refuse_later(

@@ -1,7 +1,8 @@
 /* Variables, assignments and destructuring. */
 #include "translate/lower/lowering.h"
 
-/* What an assignment writes to: a variable, or else an element of `array`, or with no subscript its member. */
+/* What an assignment writes to: a variable, or else an element of `array`, or with no subscript its member.
+ */
 typedef struct place {
     const syntax_node *node;
     const value *array;
@@ -89,7 +90,9 @@ static const value *read_place(lowering *lowering, const place *place)
     if (!place->array)
         return lower_expression(lowering, place->node);
     const syntax_node *outer = descend(lowering, place->node);
-    const value *element = place->subscript ? array_element(lowering, place->array, place->subscript, place->node->left) : record_member(lowering, place->array, place->node, place->node->left);
+    const value *element = place->subscript
+                               ? array_element(lowering, place->array, place->subscript, place->node->left)
+                               : record_member(lowering, place->array, place->node, place->node->left);
     ascend(lowering, outer);
     return element;
 }
@@ -154,8 +157,8 @@ static void bind_part(lowering *lowering, const syntax_node *pattern, size_t pos
     bool is_element = target->kind == NODE_SUBSCRIPT || target->kind == NODE_MEMBER;
     place place = is_element ? find_place(lowering, target) : (struct place){0};
     const syntax_node *outer = descend(lowering, item);
-    const value *taken = item->kind == NODE_PROPERTY ? read_member(lowering, source, item)
- : pattern->kind == NODE_OBJECT_PATTERN ? record_rest(lowering, pattern, item, source)
+    const value *taken = item->kind == NODE_PROPERTY            ? read_member(lowering, source, item)
+                         : pattern->kind == NODE_OBJECT_PATTERN ? record_rest(lowering, pattern, item, source)
                          : item->kind == NODE_SPREAD
                              ? take_rest(lowering, item, source, position)
                              : for_each_array(lowering, source, pattern, take_element, &subscript);

@@ -38,12 +38,14 @@ static frame *callee_frame(lowering *lowering, const value *callee, const syntax
     return facts->callee;
 }
 
-static void bind_parameter(lowering *lowering, const syntax_node *parameter, value_list arguments, size_t position)
+static void bind_parameter(lowering *lowering, const syntax_node *parameter, value_list arguments,
+                           size_t position)
 {
     value_list rest = {0};
 
     if (parameter->kind != NODE_SPREAD) {
-        bind_pattern(lowering, parameter, position < arguments.count ? arguments.items[position] : lowering->undefined, true);
+        bind_pattern(lowering, parameter,
+                     position < arguments.count ? arguments.items[position] : lowering->undefined, true);
         return;
     }
     for (size_t i = position; i < arguments.count; i++)
@@ -156,10 +158,10 @@ static bool is_filled_as_made(const syntax_node *call)
 {
     const syntax_node *receiver = call->left->left;
 
-    return strcmp(call->left->name, "fill") == 0 && (receiver->kind == NODE_CALL || receiver->kind == NODE_NEW) &&
-           receiver->left->kind == NODE_NAME && !receiver->left->declaration &&
-           strcmp(receiver->left->name, "Array") == 0 && call->items.count == 1 &&
-           call->items.items[0]->kind != NODE_SPREAD;
+    return strcmp(call->left->name, "fill") == 0 &&
+           (receiver->kind == NODE_CALL || receiver->kind == NODE_NEW) && receiver->left->kind == NODE_NAME &&
+           !receiver->left->declaration && strcmp(receiver->left->name, "Array") == 0 &&
+           call->items.count == 1 && call->items.items[0]->kind != NODE_SPREAD;
 }
 
 /* NULL if arrays have no such method. */
@@ -199,7 +201,8 @@ const value *lower_call(lowering *lowering, const syntax_node *node)
         return call_lowered(lowering, lower_expression(lowering, node->left), node);
     if (is_filled_as_made(node)) {
         value_list arguments = lower_items(lowering, receiver);
-        return construct_array(lowering, receiver, arguments, lower_expression(lowering, node->items.items[0]));
+        return construct_array(lowering, receiver, arguments,
+                               lower_expression(lowering, node->items.items[0]));
     }
     const value *object = lower_expression(lowering, receiver);
     bool has_members = object->form == FORM_BUILTIN || find_form(object, is_record_form);

@@ -111,7 +111,8 @@ static const value *lower_subscript(lowering *lowering, const syntax_node *node)
     const value *array = lower_expression(lowering, node->left);
     ir_op *subscript = to_subscript(lowering, lower_expression(lowering, node->right), node->right);
 
-    return find_form(array, is_scatter_form) ? scatter_part(lowering, array, subscript) : array_element(lowering, array, subscript, node->left);
+    return find_form(array, is_scatter_form) ? scatter_part(lowering, array, subscript)
+                                             : array_element(lowering, array, subscript, node->left);
 }
 
 static const value *lower_closure(lowering *lowering, const syntax_node *node)
@@ -158,7 +159,8 @@ static const value *lower_any_expression(lowering *lowering, const syntax_node *
         return lower_expression(lowering, node->items.items[node->items.count - 1]);
     case NODE_STRING:
     case NODE_TEMPLATE:
-        REFUSE(lowering, node, "strings are not supported, except in console.log(), console.assert() and new Error()");
+        REFUSE(lowering, node,
+               "strings are not supported, except in console.log(), console.assert() and new Error()");
     case NODE_OBJECT: return lower_record(lowering, node);
     default: REFUSE(lowering, node, "expected an expression");
     }

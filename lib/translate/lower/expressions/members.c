@@ -6,8 +6,17 @@
 #include "translate/parse/diagnostic.h"
 
 /* The objects come first. */
-static const char *const plain_globals[] = {"Math", "Array", "Complex", "Number", "console", "Infinity", "NaN", "undefined", "isNaN", "isFinite", "Error", "RangeError", "TypeError"};
-enum { GLOBAL_INFINITY = BUILTIN_CONSOLE - BUILTIN_MATH + 1, GLOBAL_NAN, GLOBAL_UNDEFINED, GLOBAL_IS_NAN, GLOBAL_IS_FINITE, FIRST_TYPED_GLOBAL = sizeof plain_globals / sizeof *plain_globals };
+static const char *const plain_globals[] = {"Math",     "Array",      "Complex",   "Number", "console",
+                                            "Infinity", "NaN",        "undefined", "isNaN",  "isFinite",
+                                            "Error",    "RangeError", "TypeError"};
+enum {
+    GLOBAL_INFINITY = BUILTIN_CONSOLE - BUILTIN_MATH + 1,
+    GLOBAL_NAN,
+    GLOBAL_UNDEFINED,
+    GLOBAL_IS_NAN,
+    GLOBAL_IS_FINITE,
+    FIRST_TYPED_GLOBAL = sizeof plain_globals / sizeof *plain_globals
+};
 
 const char *global_name(size_t index)
 {
@@ -82,7 +91,8 @@ static const value *this_member(lowering *lowering, const syntax_node *member)
     static const char *const names[] = {[BUILTIN_THREAD] = "thread",
                                         [BUILTIN_OUTPUT] = "output",
                                         [BUILTIN_CONSTANTS] = "constants",
-                                        [BUILTIN_SCATTER] = "scatter", [BUILTIN_COLOR] = "color"};
+                                        [BUILTIN_SCATTER] = "scatter",
+                                        [BUILTIN_COLOR] = "color"};
     suggestion suggestion = {.wanted = member->name};
 
     for (size_t i = BUILTIN_THREAD; i <= BUILTIN_COLOR; i++)
@@ -125,12 +135,13 @@ static const value *constant_member(lowering *lowering, const syntax_node *membe
 
 static const value *library_member(lowering *lowering, builtin object, const syntax_node *member)
 {
-    const char *owner = plain_globals[object - BUILTIN_MATH], *prefix = arena_format(lowering->arena, "%s$", owner);
+    const char *owner = plain_globals[object - BUILTIN_MATH],
+               *prefix = arena_format(lowering->arena, "%s$", owner);
     const value *found = library_value(lowering, prefix, member->name);
 
     if (!found)
-        REFUSE(lowering, member, "%s has no member '%s' that a kernel can use: it has %s", owner, member->name,
-               library_names(lowering, prefix));
+        REFUSE(lowering, member, "%s has no member '%s' that a kernel can use: it has %s", owner,
+               member->name, library_names(lowering, prefix));
     return found;
 }
 
@@ -139,7 +150,8 @@ static const value *console_member(lowering *lowering, const syntax_node *member
     bool is_log = strcmp(member->name, "log") == 0;
 
     if (!is_log && strcmp(member->name, "assert") != 0)
-        REFUSE(lowering, member, "console has no member '%s' that a kernel can use: it has log and assert", member->name);
+        REFUSE(lowering, member, "console has no member '%s' that a kernel can use: it has log and assert",
+               member->name);
     return value_new(lowering, FORM_BUILTIN, is_log ? BUILTIN_LOG : BUILTIN_ASSERT);
 }
 
@@ -167,7 +179,8 @@ const value *find_global_member(lowering *lowering, const syntax_node *full_name
     const char *dot = strchr(full_name->name, '.');
     syntax_node owner = *full_name, member = *full_name;
 
-    owner.name = dot ? arena_format(lowering->arena, "%.*s", (int)(dot - full_name->name), full_name->name) : "Math";
+    owner.name =
+        dot ? arena_format(lowering->arena, "%.*s", (int)(dot - full_name->name), full_name->name) : "Math";
     member.name = dot ? dot + 1 : full_name->name;
     return builtin_member(lowering, find_builtin(lowering, &owner), &member);
 }
@@ -188,14 +201,17 @@ const value *read_member(lowering *lowering, const value *object, const syntax_n
         has_array |= is_array_form(alternative->form);
     }
     bool is_length = strcmp(member->name, "length") == 0;
-    if (!is_length && !object->next && is_flat_view(lowering, object) && lowering->request->inputs[object->index].layout.is_complex)
+    if (!is_length && !object->next && is_flat_view(lowering, object) &&
+        lowering->request->inputs[object->index].layout.is_complex)
         return read_member(lowering, read_view(lowering, object), member);
     if (find_form(object, is_record_form) && has_array)
-        REFUSE(lowering, member, "%s may be a record or an array: use each in a branch of its own", describe(lowering, at));
+        REFUSE(lowering, member, "%s may be a record or an array: use each in a branch of its own",
+               describe(lowering, at));
     if (find_form(object, is_record_form) || (is_only(object, FORM_UNDEFINED) && !is_length))
         return record_member(lowering, object, member, at);
     if (is_length)
-        return find_form(object, is_scatter_form) ? scatter_length(lowering, object) : array_length(lowering, object, at);
+        return find_form(object, is_scatter_form) ? scatter_length(lowering, object)
+                                                  : array_length(lowering, object, at);
     int channel = pixel_channel(object, member->name);
     if (channel >= 0)
         return array_element(lowering, object, whole_op(lowering, channel), at);
@@ -205,8 +221,10 @@ const value *read_member(lowering *lowering, const value *object, const syntax_n
     if (has_array && letter_position("rgba", member->name) >= 0)
         REFUSE(lowering, member, "only a pixel of an image has the member '%s'", member->name);
     if (has_array)
-        REFUSE(lowering, member, "the member '%s' is not supported: an array has length, and methods to call: fill, %s%s",
-               member->name, library_names(lowering, "array$"), suggestion_text(lowering->arena, &suggestion));
-    return refuse_later(lowering, member, "%s has no member '%s' that a kernel can use", describe(lowering, at),
-           member->name);
+        REFUSE(lowering, member,
+               "the member '%s' is not supported: an array has length, and methods to call: fill, %s%s",
+               member->name, library_names(lowering, "array$"),
+               suggestion_text(lowering->arena, &suggestion));
+    return refuse_later(lowering, member, "%s has no member '%s' that a kernel can use",
+                        describe(lowering, at), member->name);
 }

@@ -13,7 +13,8 @@ static ir_op *is_number(lowering *lowering, ir_op *op)
 static void trap_nan(lowering *lowering, ir_op *result, const value *a, const value *b)
 {
     ir_builder *builder = lowering->builder;
-    ir_op *had_nan = ir_not(builder, ir_binary(builder, IR_AND, is_number(lowering, a->op), is_number(lowering, b->op)));
+    ir_op *had_nan =
+        ir_not(builder, ir_binary(builder, IR_AND, is_number(lowering, a->op), is_number(lowering, b->op)));
 
     emit_failure(lowering, ir_binary(builder, IR_OR, is_number(lowering, result), had_nan),
                  "this makes a NaN out of other numbers");
@@ -23,7 +24,8 @@ value *derive(lowering *lowering, ir_op *op, double known, const value *a, const
 {
     certainty certainty = a->certainty < b->certainty ? a->certainty : b->certainty;
 
-    if (lowering->request->traps_nan && op->type != IR_BOOL && (certainty != CERTAINTY_CONSTANT || isnan(known)))
+    if (lowering->request->traps_nan && op->type != IR_BOOL &&
+        (certainty != CERTAINTY_CONSTANT || isnan(known)))
         trap_nan(lowering, op, a, b);
     if (certainty == CERTAINTY_CONSTANT && op->type == IR_BOOL)
         return value_of_op(lowering, lowering->booleans[known != 0]->op);

@@ -1,5 +1,5 @@
-/* Records. One that nothing writes to is just its items, as a list is. One that is written to lives in memory,
- * as an array of one element, so that it is a reference in the same way. */
+/* Records. One that nothing writes to is just its items, as a list is. One that is written to lives in
+ * memory, as an array of one element, so that it is a reference in the same way. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +70,9 @@ const value *make_record(lowering *lowering, const syntax_node *node, const char
     array_site *site = next_site(lowering, node);
     bool needs_memory = site_root(site)->needs_memory;
     value *contents = value_with_items(
-        lowering, &(value){.form = FORM_RECORD, .count = kept, .keys = keys, .site = needs_memory ? NULL : site}, sorted);
+        lowering,
+        &(value){.form = FORM_RECORD, .count = kept, .keys = keys, .site = needs_memory ? NULL : site},
+        sorted);
     if (!needs_memory)
         return contents;
     value *record = memory_allocate(lowering, site, 1, contents);
@@ -136,7 +138,8 @@ static const value *take_contents(lowering *lowering, const value *alternative, 
 static bool is_named_in(const syntax_node *pattern, const char *name)
 {
     for (size_t i = 0; pattern && i < pattern->items.count; i++)
-        if (pattern->items.items[i]->kind == NODE_PROPERTY && strcmp(pattern->items.items[i]->name, name) == 0)
+        if (pattern->items.items[i]->kind == NODE_PROPERTY &&
+            strcmp(pattern->items.items[i]->name, name) == 0)
             return true;
     return false;
 }
@@ -145,12 +148,14 @@ static void spread_record(lowering *lowering, const value *source, const syntax_
                           const syntax_node *left_out, member_list *members)
 {
     if (!find_form(source, is_record_form)) {
-        refuse_later(lowering, at, "%s is not a record, so it has no members to spread", describe(lowering, at));
+        refuse_later(lowering, at, "%s is not a record, so it has no members to spread",
+                     describe(lowering, at));
         return;
     }
     for (const value *each = source; each; each = each->next)
         if (!is_record_form(each->form))
-            emit_failure(lowering, ir_not(lowering->builder, each->when), "this is spread, but is not a record");
+            emit_failure(lowering, ir_not(lowering->builder, each->when),
+                         "this is spread, but is not a record");
 
     const value *contents = for_each_case(lowering, source, take_contents, NULL);
     if (contents->next)
@@ -174,7 +179,8 @@ const value *lower_record(lowering *lowering, const syntax_node *node)
         const syntax_node *item = node->items.items[i];
 
         if (item->right)
-            REFUSE(lowering, item, "a record's keys must be names, written out: use an array for numbered ones");
+            REFUSE(lowering, item,
+                   "a record's keys must be names, written out: use an array for numbered ones");
         const value *given = lower_expression(lowering, item->left);
         if (item->kind == NODE_SPREAD) {
             spread_record(lowering, given, item->left, NULL, &members);

@@ -109,7 +109,8 @@ static void lower_return(lowering *lowering, const syntax_node *node)
     const value *result = node->left ? lower_expression(lowering, node->left) : lowering->undefined;
 
     slot_write(lowering, &lowering->frame->result, result);
-    LIST_PUSH(lowering->arena, lowering->returns, (return_site){lowering->frame->function, node->token, result});
+    LIST_PUSH(lowering->arena, lowering->returns,
+              (return_site){lowering->frame->function, node->token, result});
     jump_take(lowering, NULL, NODE_RETURN);
 }
 
@@ -139,7 +140,7 @@ static void lower_statement(lowering *lowering, const syntax_node *node)
         break;
     case NODE_BREAK:
     case NODE_CONTINUE: jump_take(lowering, node->left, node->kind); break;
-    case NODE_THROW: 
+    case NODE_THROW:
         lower_throw(lowering, node);
         jump_take(lowering, NULL, NODE_RETURN);
         break;

@@ -93,7 +93,8 @@ static ir_op *narrow_use(rewriter *rewriter, ir_op *value, const ir_op *slot)
 static ir_op *narrow_with_index(narrowing *narrowing, ir_op *op)
 {
     rewriter *rewriter = &narrowing->rewriter;
-    ir_op *operands[1 + MOST_REPORTED] = {NULL, op->args[1]->type == IR_WHOLE ? NULL : copy_of(rewriter, op->args[1])};
+    ir_op *operands[1 + MOST_REPORTED] = {
+        NULL, op->args[1]->type == IR_WHOLE ? NULL : copy_of(rewriter, op->args[1])};
 
     if (op->code == IR_CHECK) {
         for (size_t i = 0; i < op->arg_count; i++)
@@ -105,7 +106,8 @@ static ir_op *narrow_with_index(narrowing *narrowing, ir_op *op)
     } else {
         operands[0] = as_index(narrowing, op->args[0], EXACT_F64);
         if (op->arg_count > 2)
-            operands[2] = whole_as(narrowing, op->args[2], order_type(&narrowing->translation->outputs[op->integer]));
+            operands[2] =
+                whole_as(narrowing, op->args[2], order_type(&narrowing->translation->outputs[op->integer]));
     }
     return rewrite_as(rewriter, op, op->type, operands);
 }

@@ -223,7 +223,8 @@ static void note_obstacle(ir_op *op, void *is_possible)
 {
     bool may_trap = (op->code == IR_INT_DIV || op->code == IR_INT_REM) && !op->safe;
 
-    if (may_trap || op->code == IR_TAKE_TURN || op->code == IR_NATIVE || (op->buffer && op->buffer->length == 0))
+    if (may_trap || op->code == IR_TAKE_TURN || op->code == IR_NATIVE ||
+        (op->buffer && op->buffer->length == 0))
         *(bool *)is_possible = false;
 }
 

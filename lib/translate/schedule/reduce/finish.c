@@ -3,7 +3,15 @@
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
 
-enum { GROUP_SIZE = 128, LARGE_GROUP = 512, MANY_ROWS = 2048, COST_PER_ROW = 8, GPU_BUSY_ITEMS = 1 << 16, CLEARED_BY_ITEM = 16, CLEARED_BY_CORE = 1 << 16 };
+enum {
+    GROUP_SIZE = 128,
+    LARGE_GROUP = 512,
+    MANY_ROWS = 2048,
+    COST_PER_ROW = 8,
+    GPU_BUSY_ITEMS = 1 << 16,
+    CLEARED_BY_ITEM = 16,
+    CLEARED_BY_CORE = 1 << 16
+};
 
 static int full_group(const translation *translation, const total *total)
 {
@@ -72,10 +80,13 @@ ir_op *offset_in_output(const translation *translation, ir_builder *builder, con
     if (is_row_major(layout))
         return slot;
     for (int axis = layout->rank - 1; axis >= 0; axis--) {
-        ir_op *length = ir_size(builder, IR_I64, arena_format(builder->arena, "length%d", axis), layout->shape[axis]);
-        ir_op *stride = ir_size(builder, IR_I64, arena_format(builder->arena, "stride%d", axis), layout->strides[axis]);
-        offset = build_add(builder, offset,
-                           ir_binary(builder, IR_MUL, axis ? build_digit(builder, &slot, length) : slot, stride));
+        ir_op *length =
+            ir_size(builder, IR_I64, arena_format(builder->arena, "length%d", axis), layout->shape[axis]);
+        ir_op *stride =
+            ir_size(builder, IR_I64, arena_format(builder->arena, "stride%d", axis), layout->strides[axis]);
+        offset =
+            build_add(builder, offset,
+                      ir_binary(builder, IR_MUL, axis ? build_digit(builder, &slot, length) : slot, stride));
     }
     return offset;
 }
@@ -100,9 +111,12 @@ ir_function *build_clearing(translation *translation, const total *total, plan_l
         return NULL;
     ir_builder *builder = ir_builder_create(translation->arena);
     bool is_gpu = translation->request->device.kind == DEVICE_GPU;
-    int items = is_gpu ? full_group(translation, total) : 1, run = is_gpu ? items * CLEARED_BY_ITEM : CLEARED_BY_CORE;
-    ir_op *first = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), run, ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
-    ir_op *end = ir_binary(builder, IR_MIN, build_with(builder, IR_ADD, first, run), ir_size(builder, IR_I64, "slots", total->slots));
+    int items = is_gpu ? full_group(translation, total) : 1,
+        run = is_gpu ? items * CLEARED_BY_ITEM : CLEARED_BY_CORE;
+    ir_op *first = build_scaled(builder, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), run,
+                                ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0));
+    ir_op *end = ir_binary(builder, IR_MIN, build_with(builder, IR_ADD, first, run),
+                           ir_size(builder, IR_I64, "slots", total->slots));
     ir_op *counter = build_repeat(builder, "slot", build_step_count(builder, first, end, items));
     ir_op *slot = build_scaled(builder, counter, items, first);
 
@@ -110,9 +124,11 @@ ir_function *build_clearing(translation *translation, const total *total, plan_l
         ir_store(builder, total->running, offset_in_output(translation, builder, total, slot),
                  scatter_start(builder, total, total->running->element));
     else
-        clear_total(builder, total->combine, total->is_paired, total->rows, build_with(builder, IR_MUL, slot, 1 + total->is_paired), 1);
+        clear_total(builder, total->combine, total->is_paired, total->rows,
+                    build_with(builder, IR_MUL, slot, 1 + total->is_paired), 1);
     build_end_repeat(builder, counter);
-    *launch = (plan_launch){.group_count = divide_up(total->slots, run), .group_size = items, .group_cost = run};
+    *launch =
+        (plan_launch){.group_count = divide_up(total->slots, run), .group_size = items, .group_cost = run};
     return builder->function;
 }
 
@@ -161,10 +177,14 @@ static void finish_slot(const translation *translation, ir_builder *builder, con
     ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0);
 
     item = group.items == group.group_size ? item : build_with(builder, IR_AND, item, group.items - 1);
-    ir_op *value = total->order ? search_rows(translation, builder, total, slot, item, group)
-                                : build_group_fold(builder, combine_rows(builder, total, slot, item, group.items), total->combine, group);
-    ir_op *when = ir_begin_if(builder, ir_binary(builder, IR_AND, is_wanted, build_with(builder, IR_EQ, item, 0)));
-    ir_store(builder, describe_total_output(translation, total), offset_in_output(translation, builder, total, slot),
+    ir_op *value = total->order
+                       ? search_rows(translation, builder, total, slot, item, group)
+                       : build_group_fold(builder, combine_rows(builder, total, slot, item, group.items),
+                                          total->combine, group);
+    ir_op *when =
+        ir_begin_if(builder, ir_binary(builder, IR_AND, is_wanted, build_with(builder, IR_EQ, item, 0)));
+    ir_store(builder, describe_total_output(translation, total),
+             offset_in_output(translation, builder, total, slot),
              as_element(builder, total, &translation->outputs[total->output], value));
     build_end_when(builder, when);
 }
@@ -178,7 +198,9 @@ static ir_function *build_finishing(translation *translation, const total *total
     int items = items_for_slot(translation, total);
     ir_op *slot = deal_slots(builder, total, items, launch, &is_extra);
 
-    finish_slot(translation, builder, total, slot, (fold_group){&translation->request->device, items, launch->group_size}, ir_not(builder, is_extra));
+    finish_slot(translation, builder, total, slot,
+                (fold_group){&translation->request->device, items, launch->group_size},
+                ir_not(builder, is_extra));
     return builder->function;
 }
 
@@ -216,7 +238,8 @@ void finish_in_last_group(const reducer *reducer, ir_builder *builder)
 
         for (int64_t slot = 0; slot < total->slots; slot++)
             finish_slot(reducer->translation, builder, total, ir_int(builder, IR_I64, slot),
-                        (fold_group){device, reducer->group_size, reducer->group_size}, ir_bool(builder, true));
+                        (fold_group){device, reducer->group_size, reducer->group_size},
+                        ir_bool(builder, true));
     }
     build_end_when(builder, last);
 }

@@ -125,9 +125,10 @@ static void create_rows(const reducer *reducer, total *total, int64_t group_coun
         total->row_count = 1;
         total->row_length *= width_of(total);
     }
-    total->running = total->rows =
-        translation_add_scratch(reducer->translation, "rows", total->type == IR_I32 && total->placement == TOTAL_IN_GROUP ? IR_I64 : total->type,
-                                total->row_count * total->row_length);
+    total->running = total->rows = translation_add_scratch(
+        reducer->translation, "rows",
+        total->type == IR_I32 && total->placement == TOTAL_IN_GROUP ? IR_I64 : total->type,
+        total->row_count * total->row_length);
     total->rows->is_aliased = true;
 }
 
@@ -227,10 +228,11 @@ static void add_atomically(const widener *widener, const total *total, ir_op *sl
     if (total->combine == IR_STORE)
         ir_store(builder, total->running, slot, term);
     else
-    ir_add(
-        builder,
-        &(ir_op){
-            .code = IR_ACCUMULATE, .integer = kind, .buffer = total->running, .arg_count = 2, .args = args});
+        ir_add(builder, &(ir_op){.code = IR_ACCUMULATE,
+                                 .integer = kind,
+                                 .buffer = total->running,
+                                 .arg_count = 2,
+                                 .args = args});
     if (when)
         build_end_when(builder, when);
 }
@@ -409,8 +411,9 @@ static ir_op *total_of_group(const reducer *reducer, ir_builder *builder, const 
                                    ir_int(builder, IR_I32, at * reducer->lanes), reducer->lanes);
         value = ir_binary(builder, total->combine, value, build_fold_lanes(builder, total->combine, vector));
     }
-    return build_group_fold(builder, value, total->combine,
-                            (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
+    return build_group_fold(
+        builder, value, total->combine,
+        (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
 }
 
 static void end_in_registers(const reducer *reducer, ir_builder *builder, const total *total)

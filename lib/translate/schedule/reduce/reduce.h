@@ -15,8 +15,8 @@ typedef enum total_placement {
     TOTAL_IN_REGISTERS, /* a few slots at fixed places */
     TOTAL_IN_OWN_ROW,   /* a row of scratch memory for each work-item */
     TOTAL_IN_GROUP,     /* local memory, atomically */
-    TOTAL_IN_ONE_ROW,    /* one row for the whole launch, atomically */
- TOTAL_IN_OUTPUT /* a scatter's own array, atomically unless any one value may win */
+    TOTAL_IN_ONE_ROW,   /* one row for the whole launch, atomically */
+    TOTAL_IN_OUTPUT     /* a scatter's own array, atomically unless any one value may win */
 } total_placement;
 
 typedef struct total {
@@ -69,7 +69,8 @@ void search_add(widener *widener, const total *total, const ir_op *reduce);
 /* The group's best pair for a slot that is in registers. The whole group must come here. */
 void search_end(const reducer *reducer, ir_builder *builder, const total *total, int64_t slot, ir_op **pair);
 /* The best cell of all the rows, which `group`'s work-items share. */
-ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot, ir_op *item, fold_group group);
+ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
+                   ir_op *item, fold_group group);
 /* `values`, with `spare` for the cells that add nothing. */
 wide fill_in(const widener *widener, wide values, wide spare);
 wide spare_slots(const widener *widener, const total *total, ir_type type, int run);

@@ -7,7 +7,8 @@ enum { KEY, ORDER, PAIR };
 static const combiner *search_combiner(arena *arena, const total *total)
 {
     static const search least_first = {.key = KEY, .order = ORDER};
-    const combiner_part parts[PAIR] = {{total->type, IR_MIN, &least_first}, {total->order->type, IR_MIN, &least_first}};
+    const combiner_part parts[PAIR] = {{total->type, IR_MIN, &least_first},
+                                       {total->order->type, IR_MIN, &least_first}};
     combiner made = {PAIR, ARENA_COPY(arena, combiner_part, parts, PAIR)};
 
     return ARENA_COPY(arena, combiner, &made, 1);
@@ -19,7 +20,8 @@ static void load_pair(ir_builder *builder, ir_buffer *const *running, ir_op *off
         pair[i] = build_load(builder, running[i], offset, lanes, IR_ACCESS_ALIGNED);
 }
 
-static void search_accumulate(ir_builder *builder, const total *total, ir_buffer *const *running, ir_op *offset, ir_op *const *pair)
+static void search_accumulate(ir_builder *builder, const total *total, ir_buffer *const *running,
+                              ir_op *offset, ir_op *const *pair)
 {
     ir_op *best[PAIR];
 
@@ -59,10 +61,11 @@ static void add_to_row(const widener *widener, const total *total, wide slots, c
         ir_op *slot = wide_at(lattice, slots, lattice_position(lattice, terms[KEY].along, i));
 
         for (int lane = 0; lane < terms[KEY].copies[i]->lanes; lane++)
-            search_accumulate(
-                builder, total, (ir_buffer *[]){total->running, total->order->running},
-                build_add(builder, total->row_start, ir_convert(builder, IR_I64, build_lane(builder, slot, lane))),
-                (ir_op *[]){build_lane(builder, terms[KEY].copies[i], lane), build_lane(builder, terms[ORDER].copies[i], lane)});
+            search_accumulate(builder, total, (ir_buffer *[]){total->running, total->order->running},
+                              build_add(builder, total->row_start,
+                                        ir_convert(builder, IR_I64, build_lane(builder, slot, lane))),
+                              (ir_op *[]){build_lane(builder, terms[KEY].copies[i], lane),
+                                          build_lane(builder, terms[ORDER].copies[i], lane)});
     }
 }
 
@@ -84,29 +87,34 @@ void search_end(const reducer *reducer, ir_builder *builder, const total *total,
     const combiner *combiner = search_combiner(builder->arena, total);
     ir_op *vectors[PAIR];
 
-    load_pair(builder, (ir_buffer *[]){total->running, total->order->running}, ir_int(builder, IR_I32, slot), 1, pair);
+    load_pair(builder, (ir_buffer *[]){total->running, total->order->running}, ir_int(builder, IR_I32, slot),
+              1, pair);
     if (reducer->lanes > 1) {
         load_pair(builder, (ir_buffer *[]){total->running_lanes, total->order->running_lanes},
                   ir_int(builder, IR_I32, slot * reducer->lanes), reducer->lanes, vectors);
         fold_tuple_lanes(builder, combiner, vectors);
         combiner_merge(builder, combiner, pair, vectors);
     }
-    fold_tuple_items(builder, combiner, pair,
-                     (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
+    fold_tuple_items(
+        builder, combiner, pair,
+        (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
 }
 
-ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot, ir_op *item, fold_group group)
+ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
+                   ir_op *item, fold_group group)
 {
     ir_buffer *running[] = {build_array(builder, IR_SPACE_PRIVATE, "key", total->type, 1),
                             build_array(builder, IR_SPACE_PRIVATE, "order", total->order->type, 1)};
-    ir_op *zero = ir_int(builder, IR_I32, 0), *rows = ir_size(builder, IR_I64, "row_count", total->row_count), *pair[PAIR];
+    ir_op *zero = ir_int(builder, IR_I32, 0), *rows = ir_size(builder, IR_I64, "row_count", total->row_count),
+          *pair[PAIR];
 
     for (int i = 0; i < PAIR; i++)
         clear_total(builder, IR_MIN, false, running[i], zero, 1);
     ir_op *counter = build_repeat(builder, "row", build_step_count(builder, item, rows, group.items));
     ir_op *start = ir_binary(builder, IR_MUL, build_scaled(builder, counter, group.items, item),
                              ir_size(builder, IR_I64, "row_length", total->row_length));
-    load_pair(builder, (ir_buffer *[]){total->rows, total->order->rows}, build_add(builder, start, slot), 1, pair);
+    load_pair(builder, (ir_buffer *[]){total->rows, total->order->rows}, build_add(builder, start, slot), 1,
+              pair);
     search_accumulate(builder, total, running, zero, pair);
     build_end_repeat(builder, counter);
     load_pair(builder, running, zero, 1, pair);
@@ -114,7 +122,9 @@ ir_op *search_rows(const translation *translation, ir_builder *builder, const to
 
     ir_op *order = ir_convert(builder, IR_I64, pair[ORDER]);
     ir_op *cells = ir_size(builder, IR_I64, "cell_count", translation->outputs[total->output].cell_count);
-    return ir_select(builder, ir_binary(builder, IR_EQ, pair[ORDER], build_identity(builder, IR_MIN, total->order->type)),
-                     ir_int(builder, IR_I64, -1),
-                     ir_select(builder, ir_binary(builder, IR_LT, order, cells), order, ir_binary(builder, IR_SUB, order, cells)));
+    return ir_select(
+        builder, ir_binary(builder, IR_EQ, pair[ORDER], build_identity(builder, IR_MIN, total->order->type)),
+        ir_int(builder, IR_I64, -1),
+        ir_select(builder, ir_binary(builder, IR_LT, order, cells), order,
+                  ir_binary(builder, IR_SUB, order, cells)));
 }

@@ -108,7 +108,8 @@ static total total_in_registers(const translation *translation, size_t output)
 }
 
 /* A large scatter is totalled in its own type, and takes at most its own size again and a share of
- * SCATTER_SPARE_BYTES. A CPU's cores each take a row if that fits, and if there are updates enough to repay it. */
+ * SCATTER_SPARE_BYTES. A CPU's cores each take a row if that fits, and if there are updates enough to repay
+ * it. */
 static total choose_large_scatter(const reducer *reducer, const summary *summary, total total)
 {
     const translation *translation = reducer->translation;
@@ -120,10 +121,12 @@ static total choose_large_scatter(const reducer *reducer, const summary *summary
     total.type = ir_register_type(element);
     total.is_paired = false;
     total.replicas = 1;
-    int64_t rows = (own_bytes + SCATTER_SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(&total);
-    bool takes_rows = reducer->group_size == 1 && rows >= units && summary->cells * SLOTS_PER_UPDATE >= (double)(total.slots * units);
+    int64_t rows =
+        (own_bytes + SCATTER_SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(&total);
+    bool takes_rows = reducer->group_size == 1 && rows >= units &&
+                      summary->cells * SLOTS_PER_UPDATE >= (double)(total.slots * units);
     total.most_rows = takes_rows ? units : greatest(rows, 1);
-    total.placement = total.combine == IR_STORE      ? TOTAL_IN_OUTPUT
+    total.placement = total.combine == IR_STORE    ? TOTAL_IN_OUTPUT
                       : takes_rows || !has_atomics ? TOTAL_IN_OWN_ROW
                       : needs_own_type             ? TOTAL_IN_ONE_ROW
                                                    : TOTAL_IN_OUTPUT;
@@ -195,7 +198,8 @@ static void add_replicas(reducer *reducer, const device_figures *device)
 static int64_t most_groups_with_rows(const reducer *reducer, const summary *whole, const total *total)
 {
     int64_t units = whole->device->compute_units,
-            by_memory = (total->most_rows ? total->most_rows : SCRATCH_BUDGET / row_bytes(total)) / reducer->group_size;
+            by_memory = (total->most_rows ? total->most_rows : SCRATCH_BUDGET / row_bytes(total)) /
+                        reducer->group_size;
     double by_work =
         whole->cells * whole->cost / (WORK_PER_SLOT * (double)(total->slots + SPARE_SLOTS) * (double)units);
 
@@ -244,7 +248,8 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     for (size_t i = 0; i < request->output_count; i++) {
         if (translation->outputs[i].reduce == REDUCE_NONE)
             continue;
-        terms found = {.output = i, .is_scatter = translation->outputs[i].is_scatter, .have_fixed_slots = true};
+        terms found = {
+            .output = i, .is_scatter = translation->outputs[i].is_scatter, .have_fixed_slots = true};
         ir_walk(whole->function->body, note_term, &found);
         ir_walk(schedule->summary->function->body, note_term, &found);
         found.largest_count *= found.is_scatter ? found.count : 1;

@@ -295,8 +295,9 @@ static void fail_if(widener *widener, const ir_op *check, ir_op *failed, positio
     ir_builder *builder = widener->builder;
     const lattice *lattice = &widener->lattice;
     ir_op *when = ir_begin_if(builder, build_fold_lanes(builder, IR_OR, failed));
-    ir_op *args[FAIL_FIRST_VALUE + MOST_REPORTED] = {[FAIL_LANES] = failed,
-                                                     [FAIL_AXIS] = ir_int(builder, IR_I32, failed->lanes > 1 ? lattice_lane_dimension(lattice) : 0)};
+    ir_op *args[FAIL_FIRST_VALUE + MOST_REPORTED] = {
+        [FAIL_LANES] = failed,
+        [FAIL_AXIS] = ir_int(builder, IR_I32, failed->lanes > 1 ? lattice_lane_dimension(lattice) : 0)};
     size_t count = FAIL_FIRST_VALUE;
 
     when->integer = IR_SELDOM;
@@ -305,7 +306,8 @@ static void fail_if(widener *widener, const ir_op *check, ir_op *failed, positio
         args[axis] = build_with(builder, IR_ADD, cut->origin, dimension_offset(cut, at.copy[axis]));
     }
     for (size_t i = 1; i < check->arg_count; i++)
-        args[count++] = build_splat(builder, wide_at(lattice, widened(widener, check->args[i]), at), failed->lanes);
+        args[count++] =
+            build_splat(builder, wide_at(lattice, widened(widener, check->args[i]), at), failed->lanes);
     ir_add(builder, &(ir_op){.code = IR_FAIL, .integer = check->integer, .arg_count = count, .args = args});
     if (!check->safe)
         build_effect(builder, IR_QUIT);
