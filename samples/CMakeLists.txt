@@ -37,6 +37,11 @@ if(TARGET gpucl)
             --mode ${mode} -o wave.${mode}.png)
         gpucl_add_test(sample.multigrid.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/multigrid.js 5
             --mode ${mode} --precision double -o potential.${mode}.png)
+        foreach(run "molecules;11;100" "plasma;32;4000" "schroedinger;32;100")
+            list(POP_FRONT run name)
+            gpucl_add_test(sample.${name}.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/${name}.js ${run}
+                --mode ${mode} -o ${name}.${mode}.npy)
+        endforeach()
     endforeach()
 endif()
 

@@ -33,6 +33,15 @@ static bool open_context(job *job, const command_options *options, const runner 
     return true;
 }
 
+static bool collect_outputs(job *job, const runner *runner)
+{
+    if (job->pipeline)
+        return fetch_pipeline_outputs(job);
+    if (job->cell)
+        return drop_cell_axes(job);
+    return !runner->collect || succeeded(runner->collect(job));
+}
+
 static bool deliver_outputs(const job *job, const command_options *options)
 {
     if (options->save_path && !save_outputs(job, options->save_path))
@@ -45,7 +54,9 @@ static bool do_job(job *job, const char *text, const command_options *options, c
     bool saves = runner->reports && options->action == ACTION_RUN && options->save_path;
     bool is_ready = open_context(job, options, runner) && text &&
                     (options->axis_count ? load_kernel : load_pipeline)(job, text, options) &&
-                    load_inputs(job, options) && (!saves || check_can_save(job, options->save_path));
+                    load_inputs(job, options) && start_log(job, runner) &&
+                    (job->pipeline || find_outputs(job)) &&
+                    (!saves || check_can_save(job, options->save_path));
 
     if (!all_agree(runner, is_ready))
         return false;
@@ -53,17 +64,14 @@ static bool do_job(job *job, const char *text, const command_options *options, c
         return print_fusion(job);
     if (options->action == ACTION_TRANSLATE)
         return !runner->reports || print_translation(job, options->print_ir);
-    if (!run_job(job, options, runner) || (runner->collect && !succeeded(runner->collect(job))))
-        return false;
-    if (job->pipeline && !fetch_pipeline_outputs(job))
-        return false;
-    return !runner->reports || deliver_outputs(job, options);
+    return run_job(job, options, runner) && collect_outputs(job, runner) &&
+           (!runner->reports || deliver_outputs(job, options));
 }
 
 static bool do_action(const char *text, const command_options *options, const runner *runner)
 {
     if (options->action == ACTION_RUN || options->action == ACTION_TRANSLATE) {
-        job job = {0};
+        job job = {.cell = options->cell_axis_count ? &options->cell : NULL};
         bool ok = do_job(&job, text, options, runner);
         (runner->close ? runner->close : gpucl_context_destroy)(job.context);
         free(job.arguments);
@@ -91,10 +99,10 @@ static bool flush_output(void)
 /* Without --output, the file is a pipeline or the command line is incomplete. */
 static bool check_has_output(const char *text, const command_options *options, const runner *runner)
 {
-    if (!options->kernel_path || options->axis_count || (runner->runs_pipelines && !text))
+    if (!options->kernel_path || options->axis_count || (!runner->is_cluster && !text))
         return true;
     const char *name = options->action == ACTION_RUN ? "run" : "translate";
-    if (!runner->runs_pipelines)
+    if (runner->is_cluster)
         return FAIL("%s needs --output X[,Y[,Z]], as this command runs kernels and not pipelines", name);
     return gpucl_source_names_gpu(text) ||
            FAIL("%s needs --output X[,Y[,Z]], unless the file is a pipeline and so names 'gpu'", name);

@@ -9,6 +9,7 @@ typedef struct job {
     gpucl_context *context;
     gpucl_kernel *kernel;
     gpucl_pipeline *pipeline;
+    const gpucl_box *cell; /* the only one to run; or NULL */
     gpucl_value *arguments;
     size_t argument_count;
     gpucl_array **outputs; /* whole and row-major; all NULL before the first run */
@@ -18,7 +19,7 @@ typedef struct job {
 typedef struct runner {
     /* Whether this process prints and saves. Only it needs `outputs`, and only after `collect`. */
     bool reports;
-    bool runs_pipelines;
+    bool is_cluster; /* so it runs no pipelines, and shows no lines from cells that it has shared out */
 
     gpucl_status (*open)(gpucl_mode mode, int device, gpucl_context **context);
     /* Runs a kernel to completion. It is called again for timing, and should then reuse what it made. */

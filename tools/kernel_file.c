@@ -39,7 +39,7 @@ static bool apply_settings(gpucl_kernel *kernel, const command_options *options)
            succeeded(gpucl_kernel_set_output(kernel, options->extent, options->axis_count)) &&
            succeeded(gpucl_kernel_set_precision(kernel, (gpucl_precision)options->precision)) &&
            succeeded(gpucl_kernel_set_math(kernel, (gpucl_math)options->math)) &&
-           succeeded(gpucl_kernel_set_bounds(kernel, (gpucl_bounds)options->bounds)) &&
+           succeeded(gpucl_kernel_set_nan_trap(kernel, options->traps_nan)) &&
            succeeded(gpucl_kernel_set_graphical(kernel, options->graphical)) &&
            succeeded(gpucl_kernel_set_max_iterations(kernel, options->max_iterations)) &&
            succeeded(gpucl_kernel_set_ir_listing(kernel, options->print_ir)) &&
@@ -50,12 +50,17 @@ static bool apply_outputs(gpucl_kernel *kernel, const command_options *options)
 {
     const keyed_option *aliases = options->aliases.items, *maps = options->maps.items;
     const keyed_option *types = options->types.items, *reductions = options->reductions.items;
+    const keyed_option *scatters = options->scatters.items, *bounds = options->bounds.items;
     gpucl_status status = GPUCL_OK;
 
     for (size_t i = 0; status == GPUCL_OK && i < options->aliases.count; i++)
         status = gpucl_kernel_add_alias(kernel, aliases[i].key, aliases[i].text);
     for (size_t i = 0; status == GPUCL_OK && i < options->maps.count; i++)
         status = gpucl_kernel_add_map(kernel, maps[i].key, maps[i].text);
+    for (size_t i = 0; status == GPUCL_OK && i < options->scatters.count; i++)
+        status = gpucl_kernel_add_scatter(kernel, scatters[i].key, scatters[i].extent, scatters[i].count);
+    for (size_t i = 0; status == GPUCL_OK && i < options->bounds.count; i++)
+        status = gpucl_kernel_set_bounds_of(kernel, bounds[i].key, bounds[i].modes, bounds[i].count);
     for (size_t i = 0; status == GPUCL_OK && i < options->types.count; i++)
         status = gpucl_kernel_set_type(kernel, types[i].key, (gpucl_type)types[i].number);
     for (size_t i = 0; status == GPUCL_OK && i < options->reductions.count; i++)
@@ -67,8 +72,13 @@ static bool apply_outputs(gpucl_kernel *kernel, const command_options *options)
 
 bool load_kernel(job *job, const char *text, const command_options *options)
 {
-    if (!succeeded(gpucl_kernel_create(job->context, text, options->kernel_path, 1, &job->kernel)) ||
-        !apply_settings(job->kernel, options) || !apply_outputs(job->kernel, options))
+    return succeeded(gpucl_kernel_create(job->context, text, options->kernel_path, 1, &job->kernel)) &&
+           apply_settings(job->kernel, options) && apply_outputs(job->kernel, options);
+}
+
+bool find_outputs(job *job)
+{
+    if (!succeeded(gpucl_kernel_find_outputs(job->kernel, job->arguments, job->argument_count)))
         return false;
     job->output_count = gpucl_kernel_output_count(job->kernel);
     job->outputs = allocate(job->output_count, sizeof *job->outputs);

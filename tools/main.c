@@ -34,6 +34,5 @@ static gpucl_status run_here(job *job)
 
 int main(int argc, char **argv)
 {
-    return command_main(
-        argc, argv, &(runner){.reports = true, .runs_pipelines = true, .open = open_device, .run = run_here});
+    return command_main(argc, argv, &(runner){.reports = true, .open = open_device, .run = run_here});
 }

@@ -11,7 +11,7 @@
 #include "formats/path.h"
 #include "problem.h"
 
-enum { LIST_COUNT = 6, MAX_TIMED_RUNS = 10000000 };
+enum { LIST_COUNT = 8, MAX_TIMED_RUNS = 10000000 };
 
 enum {
     OPTION_WORD = 1, /* what getopt returns for a word that is no option */
@@ -22,6 +22,7 @@ enum {
     OPTION_ALIAS = UCHAR_MAX + 1,
     OPTION_BINS,
     OPTION_BOUNDS,
+    OPTION_CELL,
     OPTION_CONSTANT,
     OPTION_DEVICE,
     OPTION_GRAPHICAL,
@@ -36,8 +37,10 @@ enum {
     OPTION_PRINT_IR,
     OPTION_PROFILE,
     OPTION_REDUCE,
+    OPTION_SCATTER,
     OPTION_SEED,
     OPTION_TIME,
+    OPTION_TRAP_NAN,
     OPTION_TUNE,
     OPTION_TYPE,
     OPTION_VERSION
@@ -47,6 +50,7 @@ static const struct option long_options[] = {
     {"alias", required_argument, NULL, OPTION_ALIAS},
     {"bins", required_argument, NULL, OPTION_BINS},
     {"bounds", required_argument, NULL, OPTION_BOUNDS},
+    {"cell", required_argument, NULL, OPTION_CELL},
     {"constant", required_argument, NULL, OPTION_CONSTANT},
     {"device", required_argument, NULL, OPTION_DEVICE},
     {"graphical", no_argument, NULL, OPTION_GRAPHICAL},
@@ -63,8 +67,10 @@ static const struct option long_options[] = {
     {"profile", no_argument, NULL, OPTION_PROFILE},
     {"reduce", required_argument, NULL, OPTION_REDUCE},
     {"save", required_argument, NULL, OPTION_SAVE},
+    {"scatter", required_argument, NULL, OPTION_SCATTER},
     {"seed", required_argument, NULL, OPTION_SEED},
     {"time", required_argument, NULL, OPTION_TIME},
+    {"trap-nan", no_argument, NULL, OPTION_TRAP_NAN},
     {"tune", no_argument, NULL, OPTION_TUNE},
     {"type", required_argument, NULL, OPTION_TYPE},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -101,12 +107,13 @@ static bool parse_count(const char *option, const char *text, uint64_t least, ui
     return parse_unsigned(option, text, least, most, (uint64_t *)out);
 }
 
-static bool parse_extent(char *text, command_options *options)
+static bool parse_axes(const char *option, const char *noun, char *text, int64_t numbers[3], size_t *count)
 {
-    for (options->axis_count = 0; text; options->axis_count++) {
-        if (options->axis_count == 3)
-            return FAIL("--output takes at most three extents, X,Y,Z");
-        if (!parse_count("--output", strsep(&text, ","), 0, INT64_MAX, &options->extent[options->axis_count]))
+    memset(numbers, 0, 3 * sizeof *numbers);
+    for (*count = 0; text; ++*count) {
+        if (*count == 3)
+            return FAIL("%s takes at most three %s, X,Y,Z", option, noun);
+        if (!parse_count(option, strsep(&text, ","), 0, INT64_MAX, &numbers[*count]))
             return false;
     }
     return true;
@@ -117,7 +124,7 @@ static bool parse_keyed(const char *form, char *text, keyed_option *out)
 {
     char *equals = strchr(text, '=');
 
-    if (equals ? equals == text || !equals[1] : !*text || !strchr(form, '['))
+    if (equals ? equals == text || !equals[1] : !*text || !strstr(form, " ["))
         return FAIL("expected %s, not '%s'", form, text);
     *out = (keyed_option){.key = equals ? text : NULL, .text = equals ? equals + 1 : text};
     if (equals)
@@ -142,14 +149,37 @@ static bool parse_type(char *text, keyed_option *out)
 
 static bool parse_reduction(char *text, keyed_option *out)
 {
-    return parse_keyed("--reduce [KEY=]sum|min|max", text, out) &&
-           parse_choice("--reduce", "sum|min|max", GPUCL_REDUCE_SUM, out->text, &out->number);
+    return parse_keyed("--reduce [KEY=]REDUCTION", text, out) &&
+           parse_choice("--reduce", "sum|min|max|argmin|argmax", GPUCL_REDUCE_SUM, out->text, &out->number);
 }
 
 static bool parse_bins(char *text, keyed_option *out)
 {
     return parse_keyed("--bins KEY=N", text, out) &&
            parse_count("--bins", out->text, 1, INT64_MAX, &out->number);
+}
+
+static bool parse_scatter(char *text, keyed_option *out)
+{
+    return parse_keyed("--scatter KEY=X[,Y[,Z]]", text, out) &&
+           parse_axes("--scatter", "extents", out->text, out->extent, &out->count);
+}
+
+static bool parse_bounds(char *text, keyed_option *out)
+{
+    if (!parse_keyed("--bounds [NAME=]MODE[,MODE...]", text, out))
+        return false;
+    for (char *rest = out->text; rest; out->count++) {
+        int64_t mode;
+
+        if (out->count == GPUCL_MAX_RANK)
+            return FAIL("--bounds takes at most %d modes, one for each axis", GPUCL_MAX_RANK);
+        if (!parse_choice("--bounds", "error|zero|clamp|wrap|mirror", GPUCL_BOUNDS_ERROR, strsep(&rest, ","),
+                          &mode))
+            return false;
+        out->modes[out->count] = (gpucl_bounds)mode;
+    }
+    return true;
 }
 
 static bool parse_option(int code, char *text, command_options *options)
@@ -162,17 +192,19 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_JSON: options->json = true; return true;
     case OPTION_PRINT_IR: options->print_ir = true; return true;
     case OPTION_PROFILE: options->profile = true; return true;
+    case OPTION_TRAP_NAN: options->traps_nan = true; return true;
     case OPTION_TUNE: options->tune = true; return true;
     case OPTION_KERNEL: options->entry = text; return true;
-    case OPTION_OUTPUT: return parse_extent(text, options);
+    case OPTION_OUTPUT: return parse_axes("--output", "extents", text, options->extent, &options->axis_count);
+    case OPTION_CELL:
+        return parse_axes("--cell", "coordinates", text, options->cell.first, &options->cell_axis_count);
     case OPTION_MODE: return succeeded(gpucl_mode_from_name(text, &options->mode));
     case OPTION_PRECISION:
         return parse_choice("--precision", "single|double", GPUCL_PRECISION_SINGLE, text,
                             &options->precision);
     case OPTION_MATH:
         return parse_choice("--math", "standard|strict|fast", GPUCL_MATH_STANDARD, text, &options->math);
-    case OPTION_BOUNDS:
-        return parse_choice("--bounds", "error|zero|clamp|wrap", GPUCL_BOUNDS_ERROR, text, &options->bounds);
+    case OPTION_BOUNDS: return parse_bounds(text, append(&options->bounds));
     case OPTION_DEVICE: return parse_count("--device", text, 0, INT_MAX, &options->device);
     case OPTION_MAX_ITERATIONS:
         return parse_count("--max-iterations", text, 0, INT64_MAX, &options->max_iterations);
@@ -183,6 +215,7 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_MAP: return parse_keyed("--map [KEY=]FUNCTION", text, append(&options->maps));
     case OPTION_TYPE: return parse_type(text, append(&options->types));
     case OPTION_REDUCE: return parse_reduction(text, append(&options->reductions));
+    case OPTION_SCATTER: return parse_scatter(text, append(&options->scatters));
     case OPTION_BINS: return parse_bins(text, &options->bins);
     case OPTION_SAVE:
         options->save_path = text;
@@ -248,16 +281,33 @@ static bool parse_action(command_options *options)
     if (!options->kernel_path)
         return FAIL("%s needs the kernel's file", name);
     bool describes_outputs = options->graphical || options->aliases.count || options->maps.count ||
-                             options->types.count || options->reductions.count || options->bins.key;
+                             options->types.count || options->reductions.count || options->bins.key ||
+                             options->scatters.count || options->cell_axis_count;
     return options->axis_count > 0 || (!describes_outputs && !options->print_ir) ||
            FAIL("%s needs --output X[,Y[,Z]]%s", name,
                 action == ACTION_RUN ? ", as these options are not for a pipeline" : "");
 }
 
+/* A coordinate that is left out is 0. */
+static bool complete_cell(command_options *options)
+{
+    for (size_t axis = 0; options->cell_axis_count && axis < 3; axis++) {
+        int64_t at = options->cell.first[axis],
+                extent = axis < options->axis_count ? options->extent[axis] : 1;
+
+        if (at >= extent)
+            return FAIL("--cell is outside the output: %c is %" PRId64 ", and its extent is %" PRId64,
+                        "xyz"[axis], at, extent);
+        options->cell.end[axis] = at + 1;
+    }
+    return true;
+}
+
 bool options_parse(int argc, char **argv, command_options *options)
 {
     keyed_list *lists[LIST_COUNT] = {&options->arguments, &options->constants, &options->aliases,
-                                     &options->maps,      &options->types,     &options->reductions};
+                                     &options->maps,      &options->types,     &options->reductions,
+                                     &options->scatters,  &options->bounds};
 
     /* The lists share one block, in which each has room for every word. */
     keyed_option *block = allocate(LIST_COUNT * (size_t)argc, sizeof *block);
@@ -269,7 +319,8 @@ bool options_parse(int argc, char **argv, command_options *options)
 
     if (!parse_words(argc, argv, options))
         return false;
-    return options->action == ACTION_HELP || options->action == ACTION_VERSION || parse_action(options);
+    return options->action == ACTION_HELP || options->action == ACTION_VERSION ||
+           (parse_action(options) && complete_cell(options));
 }
 
 void options_free(command_options *options)

@@ -15,8 +15,11 @@ typedef enum command_action {
 /* One use of an option of the form [KEY=]TEXT. */
 typedef struct keyed_option {
     const char *key; /* or NULL */
-    const char *text;
+    char *text;
     int64_t number; /* the type, reduction or count that `text` names */
+    size_t count;   /* of the extents or modes that it lists */
+    int64_t extent[3];
+    gpucl_bounds modes[GPUCL_MAX_RANK];
 } keyed_option;
 
 typedef struct keyed_list {
@@ -27,16 +30,17 @@ typedef struct keyed_list {
 typedef struct command_options {
     command_action action;
     const char *kernel_path, *entry, *save_path;
-    keyed_list arguments, constants, aliases, maps, types, reductions;
+    keyed_list arguments, constants, aliases, maps, types, reductions, scatters, bounds;
     keyed_option bins;
 
     int64_t extent[3];
-    size_t axis_count;
+    gpucl_box cell;
+    size_t axis_count, cell_axis_count;
     gpucl_mode mode;
-    int64_t precision, math, bounds; /* a gpucl_precision, gpucl_math and gpucl_bounds */
+    int64_t precision, math; /* a gpucl_precision and a gpucl_math */
     int64_t device, max_iterations, timed_runs;
     uint64_t seed;
-    bool graphical, json, print_ir, profile, tune;
+    bool graphical, json, print_ir, profile, traps_nan, tune;
 } command_options;
 
 /* Says what is malformed, if anything is. It writes to argv's strings. Free the options either way. */

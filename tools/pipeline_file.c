@@ -5,14 +5,6 @@
 #include "problem.h"
 #include "steps.h"
 
-static gpucl_status print_line(const char *line, void *unused)
-{
-    (void)unused;
-    clear_progress();
-    fprintf(stderr, "%s\n", line);
-    return GPUCL_OK;
-}
-
 static bool save_beside(gpucl_array *array, const char *name, const char *result_path)
 {
     const char *slash = result_path ? strrchr(result_path, '/') : NULL;
@@ -37,6 +29,14 @@ static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *op
     return ok ? GPUCL_OK : GPUCL_ERROR_ARGUMENT;
 }
 
+static bool apply_bounds(gpucl_pipeline *pipeline, const keyed_list *bounds)
+{
+    for (const keyed_option *each = bounds->items; each < bounds->items + bounds->count; each++)
+        if (!succeeded(gpucl_pipeline_set_bounds_of(pipeline, each->key, each->modes, each->count)))
+            return false;
+    return true;
+}
+
 bool load_pipeline(job *job, const char *text, const command_options *options)
 {
     if (!succeeded(gpucl_pipeline_create(job->context, text, options->kernel_path, 1, &job->pipeline)))
@@ -45,11 +45,11 @@ bool load_pipeline(job *job, const char *text, const command_options *options)
     return succeeded(gpucl_pipeline_set_entry(pipeline, options->entry)) &&
            succeeded(gpucl_pipeline_set_precision(pipeline, (gpucl_precision)options->precision)) &&
            succeeded(gpucl_pipeline_set_math(pipeline, (gpucl_math)options->math)) &&
-           succeeded(gpucl_pipeline_set_bounds(pipeline, (gpucl_bounds)options->bounds)) &&
+           apply_bounds(pipeline, &options->bounds) &&
+           succeeded(gpucl_pipeline_set_nan_trap(pipeline, options->traps_nan)) &&
            succeeded(gpucl_pipeline_set_max_iterations(pipeline, options->max_iterations)) &&
            succeeded(gpucl_pipeline_set_seed(pipeline, options->seed)) &&
            succeeded(gpucl_pipeline_set_tuning(pipeline, options->tune)) &&
-           succeeded(gpucl_pipeline_set_log(pipeline, print_line, NULL)) &&
            succeeded(gpucl_pipeline_set_save(pipeline, save_snapshot, (void *)options));
 }
 

@@ -44,7 +44,7 @@ bool print_translation(const job *job, bool as_ir)
 {
     gpucl_plan *plan;
 
-    if (!succeeded(gpucl_kernel_plan(job->kernel, NULL, job->arguments, job->argument_count, &plan)))
+    if (!succeeded(gpucl_kernel_plan(job->kernel, job->cell, job->arguments, job->argument_count, &plan)))
         return false;
     const char *listing = as_ir ? gpucl_plan_ir_listing(plan) : gpucl_plan_source(plan);
     if (!listing)

@@ -70,7 +70,9 @@ static gpucl_status run_once(job *job, const command_options *options, const run
     if (job->pipeline)
         return gpucl_pipeline_run(job->pipeline, job->arguments, job->argument_count);
     gpucl_status status = gpucl_kernel_set_seed(job->kernel, options->seed);
-    return status == GPUCL_OK ? runner->run(job) : status;
+    if (status != GPUCL_OK)
+        return status;
+    return job->cell ? run_cell(job) : runner->run(job);
 }
 
 static bool run_with_progress(job *job, const command_options *options, const runner *runner)
@@ -114,6 +116,7 @@ static bool run_timed(job *job, const command_options *options, const runner *ru
         double start = seconds_now();
         ok = succeeded(run_once(job, options, runner));
         seconds[i] = seconds_now() - start;
+        mute_log();
     }
     if (ok && runner->reports)
         report_times(job, seconds + WARM_UP_RUNS, count - WARM_UP_RUNS);

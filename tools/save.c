@@ -1,4 +1,4 @@
-/* Saves a job's outputs: the result as NAME.EXT, and each sub-output as NAME.KEY.EXT. */
+/* Saves a job's outputs: the result as NAME.EXT, and each other one as NAME.KEY.EXT. */
 #include <stdlib.h>
 
 #include "atomic_file.h"
@@ -38,10 +38,11 @@ static bool check_are_pictures(const job *job, const char *path)
     return ok;
 }
 
-/* A pipeline's outputs are not known yet, so only the result's file is tried. */
+/* A pipeline's outputs are not known yet, so only the result's file is tried. One cell is quick to run. */
 bool check_can_save(const job *job, const char *path)
 {
-    bool ok = format_of_path(path) != FORMAT_PNG || job->pipeline || check_are_pictures(job, path);
+    bool ok =
+        format_of_path(path) != FORMAT_PNG || job->pipeline || job->cell || check_are_pictures(job, path);
 
     for (size_t i = 0; ok && i < (job->pipeline ? 1 : job->output_count); i++) {
         atomic_file trial = {0};

@@ -10,10 +10,19 @@ void print_devices(bool as_json);
 /* The caller frees the text. */
 char *read_source(const char *path);
 
-/* Makes the kernel in the job's context, with its settings and room for its outputs. */
+/* Makes the kernel in the job's context, with its settings. */
 bool load_kernel(job *job, const char *text, const command_options *options);
+/* Makes room for the kernel's outputs, which depend on its arguments. */
+bool find_outputs(job *job);
 
-/* Makes the pipeline, which prints its log and saves its snapshots as it runs. */
+gpucl_status run_cell(job *job);
+bool drop_cell_axes(job *job);
+
+/* Sends console.log() and warnings to standard error, until the log is muted. */
+bool start_log(const job *job, const runner *runner);
+void mute_log(void);
+
+/* Makes the pipeline, which saves its snapshots as it runs. */
 bool load_pipeline(job *job, const char *text, const command_options *options);
 bool fetch_pipeline_outputs(job *job);
 

@@ -15,10 +15,11 @@ Shape = tuple[int, ...]
 
 # Each in the order of its enum in gpucl.h.
 MODES = ["auto", "gpu", "cpu", "fallback"]
-TYPES = ["float32", "float64", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"]
+TYPES = ["float32", "float64", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64",
+         "float16", "uint64", "complex64", "complex128"]
 MATHS = ["standard", "strict", "fast"]
-BOUNDS = ["error", "zero", "clamp", "wrap"]
-REDUCTIONS = ["none", "sum", "min", "max"]
+BOUNDS = ["error", "zero", "clamp", "wrap", "mirror"]
+REDUCTIONS = ["none", "sum", "min", "max", "argmin", "argmax"]
 MAX_RANK = 8
 
 

@@ -4,8 +4,8 @@ if(NOT MPI_C_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-# The core library exports only its public API, so this one has its own copy of what it needs from os/.
-add_library(gpucl_mpi_objects OBJECT ${sources} ../os/float_environment.c ../os/hardware.c)
+# The core library exports only its public API, so this one has its own copy of what it needs from base/ and os/.
+add_library(gpucl_mpi_objects OBJECT ${sources} ../base/element.c ../os/float_environment.c ../os/hardware.c)
 target_include_directories(gpucl_mpi_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpucl_mpi_objects PRIVATE MPI::MPI_C)
 

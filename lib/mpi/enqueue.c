@@ -20,15 +20,11 @@ static gpucl_status check_array(const call *call, const gpucl_mpi_array *array)
 /* These answers are the same on every rank. */
 static gpucl_status check_call(const call *call)
 {
-    size_t output_count = gpucl_kernel_output_count(call->kernel);
     gpucl_status status = GPUCL_OK;
 
     if (gpucl_kernel_context(call->kernel) != call->cluster->local)
         return refuse(GPUCL_ERROR_ARGUMENT, "the kernel was not made in gpucl_mpi_context_local()");
-    if (call->output_count != output_count)
-        return refuse(GPUCL_ERROR_ARGUMENT, "the kernel has %zu outputs, but %zu were given", output_count,
-                      call->output_count);
-    for (size_t i = 0; i < output_count && status == GPUCL_OK; i++) {
+    for (size_t i = 0; i < call->output_count && status == GPUCL_OK; i++) {
         status = check_array(call, call->outputs[i]);
         for (size_t j = 0; j < i && status == GPUCL_OK; j++)
             if (call->outputs[j] == call->outputs[i])
@@ -72,7 +68,7 @@ static gpucl_status enqueue_part(step *step, const call *call, int part, uint32_
     gpucl_box box = step_box(step, step->parts[part]);
     gpucl_status status = GPUCL_OK;
 
-    for (size_t i = 0; i < step->argument_count && status == GPUCL_OK; i++)
+    for (size_t i = 0; i < call->argument_count && status == GPUCL_OK; i++)
         status = prepare_argument(step, &call->arguments[i], i, part);
     for (size_t i = 0; i < step->output_count && status == GPUCL_OK; i++) {
         const step_output *output = &step->outputs[i];

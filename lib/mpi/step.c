@@ -103,11 +103,35 @@ static gpucl_status record_need(const step *step, size_t argument, row_range row
     return GPUCL_OK;
 }
 
+/* The kernel has been translated, so a record's keys are known. */
+static gpucl_status learn_outputs(const step *step)
+{
+    size_t count = gpucl_kernel_output_count(step->kernel);
+
+    if (step->output_count != count)
+        return refuse(GPUCL_ERROR_ARGUMENT, "the kernel has %zu outputs, but %zu were given", count,
+                      step->output_count);
+    for (size_t i = 0; i < count; i++) {
+        gpucl_reduction reduction = gpucl_kernel_output_reduction(step->kernel, i);
+        bool is_scatter = gpucl_kernel_output_is_scatter(step->kernel, i);
+
+        if (is_scatter || reduction == GPUCL_REDUCE_ARGMIN || reduction == GPUCL_REDUCE_ARGMAX)
+            return refuse(GPUCL_ERROR_UNSUPPORTED,
+                          "the output '%s' is %s, which ranks cannot share: run the kernel in one process",
+                          gpucl_kernel_output_key(step->kernel, i),
+                          is_scatter ? "a scatter" : "an argmin or argmax");
+        step->outputs[i].reduction = reduction;
+    }
+    return GPUCL_OK;
+}
+
 static gpucl_status find_needs(const step *step, const call *call, row_range cells)
 {
     gpucl_plan *plan;
     gpucl_status status = plan_cells(step, cells, &plan);
 
+    if (status == GPUCL_OK)
+        status = learn_outputs(step);
     for (size_t i = 0; i < step->output_count && status == GPUCL_OK; i++)
         status = check_output(step, plan, i, call->outputs[i]);
     for (size_t i = 0; i < step->argument_count && status == GPUCL_OK && cells.count > 0; i++)
@@ -173,18 +197,20 @@ static gpucl_status choose_parts(step *step, row_range cells)
     return GPUCL_OK;
 }
 
-static bool is_float(gpucl_type type)
+/* As an integer, the minimum of no cells would pass for a 0. A sum of float16 is rounded only at the end. */
+static bool needs_wide_partials(gpucl_reduction reduction, gpucl_type type)
 {
-    return type == GPUCL_FLOAT32 || type == GPUCL_FLOAT64;
+    if (part_type(type) == GPUCL_FLOAT32 || part_type(type) == GPUCL_FLOAT64)
+        return false;
+    return reduction != GPUCL_REDUCE_SUM || type == GPUCL_FLOAT16;
 }
 
-/* As an integer, the minimum of no cells would pass for a 0. So such a partial is a float64, which the core
- * allows once the output's type is set. */
+/* A wide partial is a float64, which the core allows once the output's type is set. */
 static gpucl_status prepare_partials(step *step, size_t index)
 {
     step_output *output = &step->outputs[index];
     const gpucl_mpi_array *array = output->array;
-    bool is_widened = output->reduction != GPUCL_REDUCE_SUM && !is_float(array->type);
+    bool is_widened = needs_wide_partials(output->reduction, array->type);
     gpucl_status status = GPUCL_OK;
 
     if (is_widened)
@@ -209,7 +235,7 @@ static gpucl_status prepare_totals(step *step)
         if (status != GPUCL_OK)
             return status;
         is_reduced = true;
-        count += (size_t)element_count(step->outputs[i].array);
+        count += (size_t)total_count_of(step->outputs[i].array);
     }
     if (!is_reduced)
         return GPUCL_OK;
@@ -240,8 +266,7 @@ static gpucl_status copy_call(step *step, const call *call)
     for (size_t i = 0; i < count; i++)
         step->arguments[i] = argument_form(&call->arguments[i]);
     for (size_t i = 0; i < call->output_count; i++)
-        step->outputs[i] =
-            (step_output){call->outputs[i], gpucl_kernel_output_reduction(call->kernel, i), {0}};
+        step->outputs[i].array = call->outputs[i];
     return GPUCL_OK;
 }
 

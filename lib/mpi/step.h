@@ -102,9 +102,15 @@ static inline bool step_stores_to(const step *step, const gpucl_mpi_array *array
     return false;
 }
 
-static inline int64_t element_count(const gpucl_mpi_array *array)
+/* A complex number's parts are summed apart. */
+static inline gpucl_type part_type(gpucl_type type)
 {
-    return array->length * (int64_t)(array->row_size / gpucl_type_size(array->type));
+    return type == GPUCL_COMPLEX64 ? GPUCL_FLOAT32 : type == GPUCL_COMPLEX128 ? GPUCL_FLOAT64 : type;
+}
+
+static inline int64_t total_count_of(const gpucl_mpi_array *array)
+{
+    return array->length * (int64_t)(array->row_size / gpucl_type_size(part_type(array->type)));
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/element.h"
 #include "base/reduction.h"
 #include "step.h"
 
@@ -62,11 +63,15 @@ static void set_element(void *elements, gpucl_type type, int64_t i, total sum, g
     int64_t whole = sum.is_real ? 0 : sum.whole;
     if (sum.is_real && sum.real >= -0x1p63 && sum.real < 0x1p63)
         whole = (int64_t)sum.real;
+    else if (sum.is_real && type == GPUCL_UINT64 && sum.real > 0 && sum.real < 0x1p64)
+        whole = (int64_t)(uint64_t)sum.real;
 
     if (type == GPUCL_FLOAT32)
         ((float *)elements)[i] = (float)sum.real;
     else if (type == GPUCL_FLOAT64)
         ((double *)elements)[i] = sum.real;
+    else if (type == GPUCL_FLOAT16)
+        ((uint16_t *)elements)[i] = half_from_double(sum.real);
     else if (type == GPUCL_BOOL)
         ((uint8_t *)elements)[i] = sum.is_real ? sum.real != 0 : whole != 0;
     else if (gpucl_type_size(type) == 1)
@@ -81,7 +86,7 @@ static void set_element(void *elements, gpucl_type type, int64_t i, total sum, g
 
 static void add_partials(const step *step, const step_output *output, total *sums)
 {
-    int64_t count = element_count(output->array);
+    int64_t count = total_count_of(output->array);
 
     for (int part = 0; part < PART_COUNT; part++) {
         const gpucl_array *partial = output->partials[part];
@@ -89,7 +94,7 @@ static void add_partials(const step *step, const step_output *output, total *sum
             continue;
 
         cluster_note(step->cluster, gpucl_array_read(partial, step->elements, gpucl_array_size(partial)));
-        gpucl_type type = gpucl_array_type(partial);
+        gpucl_type type = part_type(gpucl_array_type(partial));
         for (int64_t i = 0; i < count; i++) {
             total term = element_at(step->elements, type, i, output->reduction);
             add(&sums[i], &term);
@@ -101,8 +106,8 @@ static void store_totals(const step *step, const step_output *output, const tota
 {
     gpucl_mpi_array *array = output->array;
 
-    for (int64_t i = 0, count = element_count(array); i < count; i++)
-        set_element(step->elements, array->type, i, sums[i], output->reduction);
+    for (int64_t i = 0, count = total_count_of(array); i < count; i++)
+        set_element(step->elements, part_type(array->type), i, sums[i], output->reduction);
     cluster_note(step->cluster, array_fill(array, step->elements));
     array->is_unsettled = true;
 }
@@ -120,7 +125,7 @@ static void each_reduced(const step *step, bool stores)
             store_totals(step, output, sums);
         else
             add_partials(step, output, sums);
-        sums += element_count(output->array);
+        sums += total_count_of(output->array);
     }
 }
 

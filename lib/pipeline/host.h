@@ -40,7 +40,7 @@ typedef struct counted_loop {
 typedef struct element_block {
     uint64_t array_version;
     int64_t offset, first;
-    double elements[BLOCK_ELEMENTS]; /* of any type */
+    double elements[2 * BLOCK_ELEMENTS]; /* of any type */
 } element_block;
 
 typedef struct host {
@@ -79,8 +79,18 @@ typedef struct host_builtin {
     host_value (*call)(host *host, host_call call);
     int code; /* tells apart those that share a function */
     const struct host_builtin *members;
-    double number; /* if it has no function and no members */
+    double number;           /* if it has no function and no members */
+    const char *kernel_name; /* if kernels have it too. Math's members need none. */
 } host_builtin;
+
+#define SHARED_GLOBAL(global, ...)                                                                           \
+    {                                                                                                        \
+        .kernel_name = #global, .name = #global, __VA_ARGS__                                                 \
+    }
+#define SHARED_MEMBER(global, member, ...)                                                                   \
+    {                                                                                                        \
+        .kernel_name = #global "." #member, .name = #member, __VA_ARGS__                                     \
+    }
 
 static inline host_value host_argument(const host *host, host_call call, size_t index)
 {
@@ -95,6 +105,8 @@ _Noreturn void host_fail_as(host *host, gpucl_status status, const char *format,
 void host_check(host *host, gpucl_status status);
 /* The same, for what a callback has returned. */
 void host_check_callback(host *host, gpucl_status status);
+/* The same, for a call that may have made kernels log. Their lines are given first. */
+void host_check_logging(host *host, gpucl_status status);
 /* Fails if a kernel call is known to have failed. With `waits`, every call that has been queued is known. */
 void host_check_calls(host *host, bool waits);
 /* The same, for the calls that are held back too. */
@@ -122,6 +134,8 @@ void record_set_all(host *host, host_object *record, const host_object *other);
 /* Of lists and records at any depth. */
 host_value host_copy(host *host, host_value value, int depth);
 bool host_is_function(host_value value);
+/* A number, pending or not, or a boolean. */
+bool host_is_numeric(host_value value);
 bool host_is_true(host *host, host_value value);
 /* `value`, or its number if it is pending. */
 host_value host_resolve(host *host, host_value value);
@@ -188,12 +202,23 @@ host_value list_stored(host *host, const host_object *list, host_value value);
 void list_append(host *host, host_object *list, host_value item);
 host_value list_construct(host *host, host_call call);
 
+/* builtins/complex.c */
+extern const host_builtin complex_members[];
+/* Whether it is a record of just `re` and `im`, which are numeric. */
+bool host_is_complex(host_value value);
+host_value host_complex(host *host, host_value re, host_value im);
+void record_set_parts(host *host, host_object *record, host_value re, host_value im);
+
 /* builtins/globals.c, math.c and gpu.c */
 extern const host_builtin host_globals[], math_members[], gpu_members[];
 
 /* values/arrays.c */
-/* `object` is a new HOST_ARRAY, and takes over `array`. With rank 0 it becomes a pending number. */
+/* `object` is a new HOST_ARRAY, and takes over `array`. With rank 0 it becomes a pending number, or for a
+ * complex type a record of two. */
 void host_give_array(host *host, host_object *object, gpucl_array *array, bool is_view);
+/* The same in two steps, of which the first cannot fail. */
+void host_own_array(host *host, host_object *object, gpucl_array *array, bool is_view);
+void host_split_complex(host *host, host_object *object);
 void host_limit_pending(host *host);
 /* The value has been checked. */
 host_value host_import(host *host, gpucl_value value);
@@ -201,9 +226,11 @@ host_value array_item(host *host, host_object *array, int64_t index);
 /* A row or pixel of an image of whole numbers as a list of numbers from 0 to 1; anything else as it is. */
 host_value host_scale_image_part(host *host, host_value value);
 void pending_fetch(host *host, host_object *pending);
-/* If a list holds only numbers, in rows of equal length, gives its shape and its latest version. */
+/* If a list holds only real numbers or only complex ones, in rows of equal length, gives its shape and its
+ * latest version. */
 bool list_measure(const host_object *list, array_layout *layout, uint64_t *version);
-/* A list of numbers on the device: of its own type if it has one, else of `type`. The list keeps it. */
+/* A list of numbers on the device: of its own type if it has one, else of `type` or its complex kin. The list
+ * keeps it. */
 gpucl_array *list_upload(host *host, host_object *list, gpucl_type type);
 /* Lends a row-major array with that value; `what` names it in a message. */
 gpucl_array *host_export(host *host, host_value value, const char *what);

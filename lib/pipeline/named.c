@@ -1,4 +1,4 @@
-/* Lists of a pipeline's constants or outputs. */
+/* Lists of a pipeline's constants, outputs or bounds by name. */
 #include <stdlib.h>
 #include <string.h>
 

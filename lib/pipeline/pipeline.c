@@ -47,7 +47,9 @@ static void destroy(dependent *self)
     context_unlock(pipeline->context);
     named_clear(&pipeline->constants);
     named_clear(&pipeline->outputs);
+    named_clear(&pipeline->named_bounds);
     kernel_cache_clear(pipeline);
+    kernel_log_destroy(&pipeline->kernel_log);
     arena_destroy(pipeline->arena);
     mutex_destroy(&pipeline->lock);
     free(pipeline->entry);
@@ -67,16 +69,18 @@ gpucl_status gpucl_pipeline_create(gpucl_context *context, const char *text, con
     gpucl_pipeline *made = calloc(1, sizeof *made);
     if (!made)
         return context_leave(context, FAIL_NO_MEMORY());
-    *made =
-        (gpucl_pipeline){.dependent.destroy = destroy,
-                         .context = context,
-                         .arena = arena_create(),
-                         .source = {name ? name : "pipeline", text, first_line < 1 ? 1 : first_line, true},
-                         .defaults.max_iterations = -1};
+    *made = (gpucl_pipeline){
+        .dependent.destroy = destroy,
+        .context = context,
+        .arena = arena_create(),
+        .source = {name ? name : "pipeline", text, first_line < 1 ? 1 : first_line, true},
+        .defaults = {.bounds = bounds_pack(GPUCL_MODES(GPUCL_BOUNDS_ERROR)), .max_iterations = -1}};
     mutex_init(&made->lock);
     chain_init(&made->constants);
     chain_init(&made->outputs);
+    chain_init(&made->named_bounds);
     chain_init(&made->kernels);
+    kernel_log_init(&made->kernel_log);
     chain_append(&context->dependents, &made->dependent.link);
     status = context_leave(context, made->arena ? call_with_large_stack(parse, made) : FAIL_NO_MEMORY());
     if (status == GPUCL_OK)
@@ -200,9 +204,33 @@ gpucl_status gpucl_pipeline_set_math(gpucl_pipeline *pipeline, gpucl_math math)
 
 gpucl_status gpucl_pipeline_set_bounds(gpucl_pipeline *pipeline, gpucl_bounds bounds)
 {
-    if ((unsigned)bounds > GPUCL_BOUNDS_WRAP)
-        return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not a valid bounds setting", (int)bounds);
-    SET(pipeline, pipeline->defaults.bounds = bounds);
+    return gpucl_pipeline_set_bounds_of(pipeline, NULL, &bounds, 1);
+}
+
+gpucl_status gpucl_pipeline_set_bounds_of(gpucl_pipeline *pipeline, const char *name,
+                                          const gpucl_bounds *modes, size_t mode_count)
+{
+    if (!modes)
+        return FAIL_NULL("the list of modes");
+    if (mode_count < 1 || mode_count > MAX_RANK)
+        return FAIL(GPUCL_ERROR_ARGUMENT, "bounds take 1 to %d modes, not %zu", MAX_RANK, mode_count);
+    for (size_t i = 0; i < mode_count; i++)
+        if ((unsigned)modes[i] > GPUCL_BOUNDS_MIRROR)
+            return FAIL(GPUCL_ERROR_ARGUMENT, "%d is not a valid bounds setting", (int)modes[i]);
+    gpucl_status status = enter(pipeline);
+    if (status != GPUCL_OK)
+        return status;
+
+    if (name)
+        status = named_add(&pipeline->named_bounds, name, gpucl_whole(bounds_pack(modes, mode_count)), NULL);
+    else
+        pipeline->defaults.bounds = bounds_pack(modes, mode_count);
+    return leave(pipeline, status);
+}
+
+gpucl_status gpucl_pipeline_set_nan_trap(gpucl_pipeline *pipeline, bool traps)
+{
+    SET(pipeline, pipeline->traps_nan = traps);
 }
 
 gpucl_status gpucl_pipeline_set_max_iterations(gpucl_pipeline *pipeline, int64_t iterations)

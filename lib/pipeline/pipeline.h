@@ -5,11 +5,18 @@
 #include "runtime/kernel/kernel.h"
 #include "translate/parse/syntax.h"
 
+/* A bounds mode for each axis, in one number that a host's record can hold. It is never 0. */
+typedef int32_t packed_bounds;
+
+packed_bounds bounds_pack(const gpucl_bounds *modes, size_t count);
+/* Returns how many there are. */
+size_t bounds_unpack(packed_bounds packed, gpucl_bounds modes[MAX_RANK]);
+
 /* What a kernel takes from its pipeline unless it has its own. */
 typedef struct kernel_defaults {
     gpucl_precision precision;
     gpucl_math math;
-    gpucl_bounds bounds;
+    packed_bounds bounds;
     int64_t max_iterations;
     uint64_t seed;
 } kernel_defaults;
@@ -21,6 +28,12 @@ typedef struct named_value {
     char name[];
 } named_value;
 
+/* The lines of a pipeline's kernels. */
+typedef struct kernel_log {
+    chain waiting;
+    chain warnings; /* all so far, since one function may be the body of many kernels */
+} kernel_log;
+
 struct gpucl_pipeline {
     dependent dependent;
     gpucl_context *context;
@@ -30,15 +43,17 @@ struct gpucl_pipeline {
     source_text source;
     syntax_program *program;
     char *entry;
-    chain constants; /* of named_values, as are the outputs */
+    chain constants; /* of named_values, as are the next two */
     chain outputs;
+    chain named_bounds; /* each number is a packed_bounds */
     kernel_defaults defaults;
-    bool is_tuning;
+    bool is_tuning, traps_nan;
 
     gpucl_log_callback *log;
     gpucl_save_callback *save;
     gpucl_steps_callback *progress;
     void *log_data, *save_data, *progress_data;
+    kernel_log kernel_log;
 
     uint64_t runs;
     chain kernels; /* of cached_kernels, the latest used first */
@@ -50,6 +65,14 @@ named_value *named_find(const chain *list, const char *name);
 void named_clear(chain *list);
 /* Another handle to the same array. */
 gpucl_status array_alias(gpucl_array *array, gpucl_array **alias);
+
+/* log.c */
+void kernel_log_init(kernel_log *log);
+void kernel_log_destroy(kernel_log *log);
+gpucl_log_callback kernel_log_keep;
+bool kernel_log_is_empty(const kernel_log *log);
+/* Gives the waiting lines to `callback`. After a failure, the rest are dropped. */
+gpucl_status kernel_log_deliver(kernel_log *log, gpucl_log_callback *callback, void *user_data);
 
 /* run.c */
 gpucl_status check_pipeline_input(const gpucl_context *context, const gpucl_value *value);

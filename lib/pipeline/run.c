@@ -81,9 +81,10 @@ static void keep_outputs(host *host, host_value result)
 {
     array_layout layout;
     uint64_t version;
-    bool is_record = result.kind == HOST_RECORD;
+    bool is_record = result.kind == HOST_RECORD && !host_is_complex(result);
 
-    if (!is_record && (result.kind != HOST_LIST || list_measure(result.object, &layout, &version))) {
+    if (!is_record && (result.kind != HOST_LIST ||
+                       (list_measure(result.object, &layout, &version) && !layout.is_complex))) {
         if (result.kind != HOST_UNDEFINED)
             keep_output(host, "result", result);
         return;

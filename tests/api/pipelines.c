@@ -79,6 +79,24 @@ static const struct {
      "{result: [0, 5], a: [0, 2], b: [0, 3]}"},
     {"const p = gpu.createPipeline(function () { return this.constants.n; }, { constants: { n: 1 } });",
      "console.log(p(), p.setConstants({ n: 2 })(), { s: 'x', u: undefined, f: p });", "1 2 {s: \"x\", u: undefined, f: [a function]}"},
+    {"", "const k = K((u, v) => u[X - 2] + v[X - 2], { bounds: { u: 'mirror' } }).setBounds(['zero']), u = [1, 2, 3], v = [10, 20, 30];"
+         "console.log(k(u, v), k.setBounds({ v: 'wrap' })(u, v));", "[2, 1, 11] [20, 30, 11]"},
+    {"", "const k = K(function () { this.scatter.n[X % 2] += X; }, { scatter: { n: [2] }, type: { n: 'uint64' } });"
+         "console.log(k(), k.setScatter({ n: { x: 3 } })());", "{n: [2, 1]} {n: [2, 1, 0]}"},
+    {"", "console.log(K(() => ({ only: X / 3 }), { type: { only: 'float16' } })(), K(() => ({ at: X % 2, v: X }), { reduce: { at: 'argmax' } })());",
+     "{only: [0, 0.333251953125, 0.66650390625]} {at: 1, v: [0, 1, 2]}"},
+    {"", "const z = K(() => ({ re: X, im: this.thread.y }), { output: [1500, 2] })(), total = K(() => z[1][X], { reduce: 'sum' })();"
+         "console.log(z.shape, z[1][1499], total, K(t => Complex.mul(t, X))(total)[2]);",
+     "[2, 1500] {re: 1499, im: 1} {re: 3, im: 3} {re: 6, im: 6}"},
+    {"", "const l = [1, 2, 3].map(re => ({ re, im: 1e-10 })), k = K(l => Complex.conj(l[X]), { type: 'complex128' }), z = k(l); l[2].im = 5;"
+         "console.log(k(l)[2], K(() => 1 - z[0].im)()[0]);", "{re: 3, im: -5} 1.0000000001"},
+    {"const { mul } = Complex, N = Number, { isInteger } = Number, odd = isNaN;",
+     "console.log(K(() => mul({ re: 0, im: X }, { re: 0, im: 1 }).re + isInteger(X / 2) + N.isFinite(X) + odd(X))());", "[2, 0, 0]"},
+    {"", "const a = { re: 3, im: 4 }, C = Complex; console.log(C.abs(a), C.sqrt(a), C.sqrt(-9), C.div({ re: 3e300, im: 4e300 }, { re: 0, im: 1e300 }),"
+         "C.sub(C.add(a, 1), C.conj(C.neg(a))), C.arg(-1) === Math.PI, C.log(C.exp(0)), C.polar(2, 0), Math.gamma(5), Math.erf(0), Math.erfc(0), Math.lgamma(1));",
+     "5 {re: 2, im: 1} {re: 0, im: 3} {re: 4, im: -3} {re: 7, im: 0} true {re: 0, im: 0} {re: 2, im: 0} 24 0 1 0"},
+    {"", "const k = K(t => { if (X == 1) console.log('t', t); return t; }); console.log('a'); k(1); k(2); console.log('b');",
+     "a; [x=1] t 1; [x=1] t 2; b"},
 };
 
 static const struct {
@@ -89,7 +107,12 @@ static const struct {
     {"const rate = 1;\nif (false) return rat;", GPUCL_ERROR_KERNEL, "p.js:3:19: error: unknown name 'rat'; did you mean 'rate'?"},
     {"return K(() => 1, { bound: 'zero' });", GPUCL_ERROR_KERNEL, "no setting 'bound'; did you mean 'bounds'?"},
     {"K(() => 1).setOutput([1.5]);", GPUCL_ERROR_KERNEL, "a whole number from 0"},
-    {"K(() => 1, { type: { part: 'int8' } })();", GPUCL_ERROR_KERNEL, "no sub-kernel with that key"},
+    {"K(() => 1, { type: { part: 'int8' } })();", GPUCL_ERROR_ARGUMENT, "'part'"},
+    {"K(() => 1, { bounds: ['wrap', 'bounce'] });", GPUCL_ERROR_KERNEL, "error|zero|clamp|wrap|mirror, not 'bounce'"},
+    {"K(() => 1, { bounds: { u: [] } });", GPUCL_ERROR_KERNEL, "1 to 8 modes"},
+    {"K(() => 1, { scatter: [4] });", GPUCL_ERROR_KERNEL, "scatter gives each key its extents"},
+    {"return Complex.add(1, { re: 1 });", GPUCL_ERROR_KERNEL, "argument 2 is another object"},
+    {"return Complex.sqrt(-1) + 1;", GPUCL_ERROR_KERNEL, "take its re or im"},
     {"gpu.createKernel(() => 1)();", GPUCL_ERROR_KERNEL, "has no output"},
     {"let n = 0; K(() => n++)();", GPUCL_ERROR_KERNEL, "cannot assign to 'n', which is outside the kernel"},
     {"const l = [1]; K(() => l[0] = 2)();", GPUCL_ERROR_KERNEL, "read-only"},
@@ -127,6 +150,77 @@ static void check_programs(gpucl_context *gpu)
         gpucl_pipeline_release(pipeline);
     }
     cr_assert_eq(gpucl_context_kernel_count(gpu), 0);
+}
+
+static gpucl_context *logging_context;
+
+static gpucl_status count_kernels_and_keep_line(const char *line, void *log)
+{
+    cr_assert_gt(gpucl_context_kernel_count(logging_context), 0);
+    gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, "the callback's own");
+    return keep_line(line, log);
+}
+
+TestEach(pipelines, a_kernels_lines_come_outside_the_lock_and_before_its_failure)
+{
+    gpucl_pipeline *pipeline = pipeline_of(
+        gpu, with_shorthand("", "K(a => { if (X == 2) console.log('last'); return a[X]; })([1, 2]);"));
+    char log[LOG_BYTES] = "";
+
+    logging_context = gpu;
+    OK(gpucl_pipeline_set_log(pipeline, count_kernels_and_keep_line, log));
+    FAILS(gpucl_pipeline_run(pipeline, GPUCL_NO_ARGS), GPUCL_ERROR_RUN, "subscript 2 of 'a'");
+    cr_assert_str_eq(log, "[x=2] last");
+}
+
+TestEach(pipelines, a_place_is_warned_of_once_however_many_kernels_have_it)
+{
+    gpucl_pipeline *pipeline = pipeline_of(
+        gpu, with_shorthand(
+                 "", "const a = new Int32Array(3), f = () => a[X]; K(f)(); K(f, { bounds: 'zero' })();"));
+    char log[LOG_BYTES] = "";
+
+    OK(gpucl_pipeline_set_log(pipeline, keep_line, log));
+    OK(gpucl_pipeline_run(pipeline, GPUCL_NO_ARGS));
+    const char *first = strstr(log, ": warning: ");
+    cr_assert(first && !strstr(first + 1, ": warning: "), "%s", log);
+}
+
+TestEach(pipelines, complex_numbers_go_in_and_come_out)
+{
+    gpucl_pipeline *pipeline =
+        pipeline_of(gpu, "function (z, w, pick) { const list = [z[1], w]; return pick ? w : { list, z }; }");
+    const float parts[] = {1, 2, 3, 4, 5, 6};
+    gpucl_value z = gpucl_host_array(GPUCL_COMPLEX64, parts, GPUCL_SHAPE(2), (int64_t[]){2});
+    gpucl_value w = gpucl_host_array(GPUCL_COMPLEX64, parts + 2, GPUCL_SCALAR, NULL);
+    double got[4];
+
+    OK(gpucl_pipeline_run(pipeline, GPUCL_ARGS(z, w, gpucl_boolean(false))));
+    cr_assert_eq(gpucl_array_type(output_of(pipeline, "z")), GPUCL_COMPLEX64);
+    cr_assert_eq(gpucl_array_type(output_of(pipeline, "list")), GPUCL_COMPLEX128);
+    OK(gpucl_array_read(output_of(pipeline, "list"), got, sizeof got));
+    cr_assert(got[0] == 5 && got[1] == 6 && got[2] == 3 && got[3] == 4);
+
+    OK(gpucl_pipeline_run(pipeline, GPUCL_ARGS(z, w, gpucl_boolean(true))));
+    cr_assert_eq(gpucl_array_rank(output_of(pipeline, NULL)), 0);
+    OK(gpucl_array_read(output_of(pipeline, NULL), got, 2 * sizeof *got));
+    cr_assert(got[0] == 3 && got[1] == 4);
+}
+
+TestEach(pipelines, default_bounds_may_change_between_runs)
+{
+    gpucl_pipeline *pipeline = pipeline_of(gpu, with_shorthand("", "return K(u => u[X - 2])([1, 2, 3]);"));
+
+    OK(gpucl_pipeline_set_bounds(pipeline, GPUCL_BOUNDS_MIRROR));
+    OK(gpucl_pipeline_run(pipeline, GPUCL_NO_ARGS));
+    HOLDS(output_of(pipeline, NULL), 2, 1, 1);
+    OK(gpucl_pipeline_set_bounds_of(pipeline, "u", GPUCL_MODES(GPUCL_BOUNDS_WRAP)));
+    OK(gpucl_pipeline_run(pipeline, GPUCL_NO_ARGS));
+    HOLDS(output_of(pipeline, NULL), 2, 3, 1);
+    FAILS(gpucl_pipeline_set_bounds_of(pipeline, "u", GPUCL_MODES((gpucl_bounds)5)), GPUCL_ERROR_ARGUMENT,
+          "5");
+    FAILS(gpucl_pipeline_set_bounds_of(pipeline, "u", (gpucl_bounds[]){0}, 0), GPUCL_ERROR_ARGUMENT,
+          "1 to 8");
 }
 
 Test(pipelines, programs_on_pocl)

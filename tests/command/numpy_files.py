@@ -1,4 +1,5 @@
 """The command against files that NumPy itself writes and reads. Usage: numpy_files.py GPUCL"""
+import json
 import subprocess
 import sys
 import tempfile
@@ -8,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 GPUCL = sys.argv.pop(1)
-TYPES = ["float32", "float64", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"]
+TYPES = ["float32", "float64", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64",
+         "float16", "uint64", "complex64", "complex128"]
 COPY = "function (a) { return a[this.thread.z][this.thread.y][this.thread.x]; }"
 
 
@@ -40,12 +42,24 @@ class NumpyFiles(unittest.TestCase):
     def test_every_type_in_both_byte_orders_and_layouts(self):
         for name in TYPES:
             wholes = self.random.integers(-2**40, 2**40, (5, 37, 101))
-            clean = wholes > 0 if name == "bool" else wholes.astype(name)
+            numbers = {"bool": wholes > 0, "float16": wholes / 2**26, "uint64": abs(wholes)}.get(name, wholes)
+            clean = (numbers - 3j * numbers[::-1] if "complex" in name else numbers).astype(name)
             swapped = clean.astype(clean.dtype.newbyteorder())
             for form in clean, swapped, np.asfortranarray(clean), np.asfortranarray(swapped):
                 with self.subTest(type=form.dtype.str, fortran=form.flags.f_contiguous):
                     options = f"--output 101,37,5 --type {name} --mode fallback"
                     self.assert_same(self.result(COPY, [form], options), clean)
+
+    def test_every_float16_is_printed_in_digits_that_read_back(self):
+        halves = np.arange(2**16, dtype="uint16").view("float16")
+        run = self.start("function (a) { gpu; return a; }", [halves], "--json --mode fallback")
+        printed = np.array(json.loads(run.stdout)["result"], "float64")
+        self.assert_same(printed.astype("float16"), halves)
+        self.assertIn(", 0.1, ", run.stdout)
+
+    def test_complex_has_at_most_7_axes(self):
+        run = self.start(COPY, [np.zeros((1,) * 8, "complex64")], "--output 1")
+        self.assertIn("at most 7 axes", run.stderr)
 
     def test_versions(self):
         array = self.random.random((2, 3, 4))

@@ -23,4 +23,11 @@ if(TARGET gpucl-mpi)
     gpucl_add_mpi_test(mpi.command.failure 3 ${run})
     set_tests_properties(mpi.command.failure PROPERTIES
         PASS_REGULAR_EXPRESSION "next.js:2:[0-9]+: error: " FAIL_REGULAR_EXPRESSION ": error: .*: error: ")
+
+    set(run $<TARGET_FILE:gpucl-mpi> run ${CMAKE_CURRENT_SOURCE_DIR}/logs.js --output 4 --mode fallback --json)
+    gpucl_add_mpi_test(mpi.command.log 3 ${run})
+    set_tests_properties(mpi.command.log PROPERTIES PASS_REGULAR_EXPRESSION "cannot show console.log")
+    gpucl_add_mpi_test(mpi.command.cell 3 ${run} --cell 3)
+    set_tests_properties(mpi.command.cell PROPERTIES
+        PASS_REGULAR_EXPRESSION "x=3. last" FAIL_REGULAR_EXPRESSION "last.*last;error")
 endif()

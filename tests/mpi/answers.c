@@ -21,6 +21,10 @@ static const char sum_of_pair[] = KERNEL(return [u[y][x] - u[y - 1][x], y % 2];)
 /* Some bins get no cell, and some get cells on one rank alone. */
 static const char binned[] = KERNEL(if (y != 1) bin(y - 1); return u[y + 1][x] * (y % 2 ? 1 : -1);)
                              "function bin(row) { return row; }";
+/* Each rank's share of this sum is one that float16 would round. */
+static const char halves[] = KERNEL(return y % 2 ? 1001 : -1000 + x % 2;);
+static const char complex_pair[] = KERNEL(return [{re: u[y - 1][x], im: y}, {re: 1, im: -x}];);
+static const char record[] = KERNEL(return {z: {re: u[y + 1][x], im: y}, top: u[y][x]};);
 static const char one_nan[] = KERNEL(return y == h - 1 && x == 2 ? NaN : u[y][x];);
 /* clang-format on */
 
@@ -85,7 +89,7 @@ static void compare_reduction(const char *source, gpucl_reduction reduction, gpu
     gpucl_array *alone;
     union {
         float reals[2 * BIN_COUNT];
-        unsigned char bytes[sizeof(double[BIN_COUNT])];
+        unsigned char bytes[sizeof(double[2 * BIN_COUNT])];
     } want, got;
 
     OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
@@ -110,15 +114,47 @@ static void compare_reduction(const char *source, gpucl_reduction reduction, gpu
     gpucl_kernel_release(kernel);
 }
 
+static void compare_record(int64_t height)
+{
+    gpucl_kernel *kernel = make_kernel(record, WIDTH, height);
+    gpucl_mpi_array *grid = start_grid(height), *z, *top;
+    float parts[MAX_HEIGHT][WIDTH][2], got, want = -INFINITY;
+
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
+    OK(gpucl_kernel_set_reduction(kernel, "top", GPUCL_REDUCE_MAX));
+    OK(gpucl_mpi_array_create(cluster, GPUCL_COMPLEX64, GPUCL_SHAPE(height, WIDTH), &z));
+    OK(gpucl_mpi_array_create(cluster, GPUCL_FLOAT32, GPUCL_SCALAR, &top));
+    OK(gpucl_mpi_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(grid)), GPUCL_MPI_INTO(z, top)));
+    OK(gpucl_mpi_array_read(z, parts, (size_t)height * sizeof *parts));
+    OK(gpucl_mpi_array_read(top, &got, sizeof got));
+    for (int y = 0; y < height; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            EXPECT(parts[y][x][0] == start[(y + 1) % height][x] && parts[y][x][1] == (float)y);
+            want = start[y][x] > want ? start[y][x] : want;
+        }
+    }
+    EXPECT(got == want);
+
+    gpucl_mpi_array_release(top);
+    gpucl_mpi_array_release(z);
+    gpucl_mpi_array_release(grid);
+    gpucl_kernel_release(kernel);
+}
+
 static void compare_at_height(int64_t height)
 {
-    static const gpucl_type types[] = {GPUCL_INT8, GPUCL_FLOAT32, GPUCL_FLOAT64, GPUCL_UINT32, GPUCL_BOOL};
+    static const gpucl_type types[] = {GPUCL_INT8, GPUCL_FLOAT32, GPUCL_FLOAT64, GPUCL_UINT32,
+                                       GPUCL_BOOL, GPUCL_FLOAT16, GPUCL_UINT64};
 
-    for (gpucl_bounds bounds = GPUCL_BOUNDS_ZERO; bounds <= GPUCL_BOUNDS_WRAP; bounds++)
+    for (gpucl_bounds bounds = GPUCL_BOUNDS_ZERO; bounds <= GPUCL_BOUNDS_MIRROR; bounds++)
         compare_steps(stencil, bounds, height, false);
     for (size_t i = 0; i < sizeof far_readers / sizeof *far_readers; i++)
         compare_steps(far_readers[i], GPUCL_BOUNDS_ERROR, height, false);
     compare_steps(KERNEL(return u[y][x] / 7 + y;), GPUCL_BOUNDS_ERROR, height, true);
+    compare_record(height);
+    compare_reduction(halves, GPUCL_REDUCE_SUM, GPUCL_FLOAT16, height);
+    compare_reduction(complex_pair, GPUCL_REDUCE_SUM, GPUCL_COMPLEX64, height);
+    compare_reduction(complex_pair, GPUCL_REDUCE_SUM, GPUCL_COMPLEX128, height);
 
     for (gpucl_reduction reduction = GPUCL_REDUCE_SUM; reduction <= GPUCL_REDUCE_MAX; reduction++) {
         compare_reduction(sum_of_pair, reduction, GPUCL_FLOAT32, height);

@@ -68,6 +68,20 @@ static void test_refusals(gpucl_mpi_array *grid)
     EXPECT(cells[HEIGHT - 1][2] == 2);
 }
 
+static void test_unshared_outputs(gpucl_mpi_array *grid)
+{
+    gpucl_kernel *best = make_kernel("function (u) { return u[this.thread.y][0]; }", WIDTH, HEIGHT);
+    gpucl_kernel *deposit = make_kernel("function (u) { this.scatter.rho[0][0] = 1; }", WIDTH, HEIGHT);
+    gpucl_mpi_array *place;
+
+    OK(gpucl_mpi_array_create(cluster, GPUCL_INT64, GPUCL_SCALAR, &place));
+    OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_ARGMAX));
+    expect_everywhere(run(best, grid, place), GPUCL_ERROR_UNSUPPORTED, "argmax");
+    OK(gpucl_kernel_add_scatter(deposit, "rho", GPUCL_EXTENT(WIDTH, HEIGHT)));
+    expect_everywhere(run(deposit, grid, make_grid(WIDTH, HEIGHT)), GPUCL_ERROR_UNSUPPORTED,
+                      "'rho' is a scatter");
+}
+
 static void test_missing_resources(void)
 {
     gpucl_mpi_context *other;
@@ -93,4 +107,5 @@ void test_failures(void)
     test_missing_resources();
     test_late_subscript(grids);
     test_refusals(grids[0]);
+    test_unshared_outputs(grids[0]);
 }

@@ -65,6 +65,8 @@ function closures() {
     const factorial = function self(n) { return n ? n * self(n - 1) : 1; };
     const isEven = n => n === 0 || isOdd(n - 1), isOdd = n => n !== 0 && isEven(n - 1);
     same([factorial(10), isEven(201), ((a, b = a + 1, [c, ...d] = [b, 5, 6]) => [c, d.length])(1)], "3628800,false,2,2");
+    const tail = (first, ...rest) => () => `${first}:${rest.join("+")}`;
+    same([tail()(), tail(1)(), tail(1, ...[2, 3])()], "undefined:,1:,1:2+3");
 }
 
 function objects() {

@@ -149,7 +149,7 @@ int main(int argc, char **argv)
     set_problem_stream(held_back);
 
     int status = command_main(argc, argv,
-                              &(runner){rank == 0, false, open_devices, run_everywhere, collect_outputs,
+                              &(runner){rank == 0, true, open_devices, run_everywhere, collect_outputs,
                                         all_succeeded, close_devices});
     if (held_back)
         fclose(held_back);

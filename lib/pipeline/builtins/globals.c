@@ -31,9 +31,9 @@ static host_value check_assertion(host *host, host_call call)
     host_fail_as(host, GPUCL_ERROR_RUN, "an assertion failed%s", text_string(&out));
 }
 
-static const host_builtin console_members[] = {{.name = "assert", check_assertion},
+static const host_builtin console_members[] = {SHARED_MEMBER(console, assert, check_assertion),
                                                {.name = "error", print_line},
-                                               {.name = "log", print_line},
+                                               SHARED_MEMBER(console, log, print_line),
                                                {.name = "warn", print_line},
                                                {0}};
 
@@ -63,19 +63,20 @@ static host_value convert_to_number(host *host, host_call call)
     return host_number(call.count ? host_to_number(host, host_argument(host, call, 0)) : 0);
 }
 
-static const host_builtin number_members[] = {{.name = "isFinite", test_number, IS_FINITE},
-                                              {.name = "isInteger", test_number, IS_INTEGER},
-                                              {.name = "isNaN", test_number, IS_NAN},
-                                              {.name = "isSafeInteger", test_number, IS_SAFE_INTEGER},
-                                              {.name = "EPSILON", .number = DBL_EPSILON},
-                                              {.name = "MAX_SAFE_INTEGER", .number = 0x1p53 - 1},
-                                              {.name = "MAX_VALUE", .number = DBL_MAX},
-                                              {.name = "MIN_SAFE_INTEGER", .number = 1 - 0x1p53},
-                                              {.name = "MIN_VALUE", .number = DBL_TRUE_MIN},
-                                              {.name = "NaN", .number = NAN},
-                                              {.name = "NEGATIVE_INFINITY", .number = -INFINITY},
-                                              {.name = "POSITIVE_INFINITY", .number = INFINITY},
-                                              {0}};
+static const host_builtin number_members[] = {
+    SHARED_MEMBER(Number, isFinite, test_number, IS_FINITE),
+    SHARED_MEMBER(Number, isInteger, test_number, IS_INTEGER),
+    SHARED_MEMBER(Number, isNaN, test_number, IS_NAN),
+    SHARED_MEMBER(Number, isSafeInteger, test_number, IS_SAFE_INTEGER),
+    {.name = "EPSILON", .number = DBL_EPSILON},
+    {.name = "MAX_SAFE_INTEGER", .number = 0x1p53 - 1},
+    {.name = "MAX_VALUE", .number = DBL_MAX},
+    {.name = "MIN_SAFE_INTEGER", .number = 1 - 0x1p53},
+    {.name = "MIN_VALUE", .number = DBL_TRUE_MIN},
+    {.name = "NaN", .number = NAN},
+    {.name = "NEGATIVE_INFINITY", .number = -INFINITY},
+    {.name = "POSITIVE_INFINITY", .number = INFINITY},
+    {0}};
 
 static host_value convert_to_string(host *host, host_call call)
 {
@@ -126,25 +127,26 @@ static host_value make_gpu(host *host, host_call call)
     return builtin_find(host_globals, "gpu");
 }
 
-const host_builtin host_globals[] = {{.name = "Math", .members = math_members},
+const host_builtin host_globals[] = {SHARED_GLOBAL(Math, .members = math_members),
+                                     SHARED_GLOBAL(Complex, .members = complex_members),
                                      {.name = "gpu", .members = gpu_members},
-                                     {.name = "console", .members = console_members},
+                                     SHARED_GLOBAL(console, .members = console_members),
                                      {.name = "Infinity", .number = INFINITY},
                                      {.name = "NaN", .number = NAN},
-                                     {.name = "isFinite", test_converted, IS_FINITE},
-                                     {.name = "isNaN", test_converted, IS_NAN},
-                                     {.name = "Array", list_construct, -1, array_members},
-                                     {.name = "Error", make_error},
+                                     SHARED_GLOBAL(isFinite, test_converted, IS_FINITE),
+                                     SHARED_GLOBAL(isNaN, test_converted, IS_NAN),
+                                     SHARED_GLOBAL(Array, list_construct, -1, array_members),
+                                     SHARED_GLOBAL(Error, make_error),
                                      {.name = "GPU", make_gpu},
-                                     {.name = "Number", convert_to_number, .members = number_members},
+                                     SHARED_GLOBAL(Number, convert_to_number, .members = number_members),
                                      {.name = "Object", .members = object_members},
                                      {.name = "String", convert_to_string},
-                                     {.name = "Float32Array", list_construct, GPUCL_FLOAT32},
-                                     {.name = "Float64Array", list_construct, GPUCL_FLOAT64},
-                                     {.name = "Int8Array", list_construct, GPUCL_INT8},
-                                     {.name = "Uint8Array", list_construct, GPUCL_UINT8},
-                                     {.name = "Int16Array", list_construct, GPUCL_INT16},
-                                     {.name = "Uint16Array", list_construct, GPUCL_UINT16},
-                                     {.name = "Int32Array", list_construct, GPUCL_INT32},
-                                     {.name = "Uint32Array", list_construct, GPUCL_UINT32},
+                                     SHARED_GLOBAL(Float32Array, list_construct, GPUCL_FLOAT32),
+                                     SHARED_GLOBAL(Float64Array, list_construct, GPUCL_FLOAT64),
+                                     SHARED_GLOBAL(Int8Array, list_construct, GPUCL_INT8),
+                                     SHARED_GLOBAL(Uint8Array, list_construct, GPUCL_UINT8),
+                                     SHARED_GLOBAL(Int16Array, list_construct, GPUCL_INT16),
+                                     SHARED_GLOBAL(Uint16Array, list_construct, GPUCL_UINT16),
+                                     SHARED_GLOBAL(Int32Array, list_construct, GPUCL_INT32),
+                                     SHARED_GLOBAL(Uint32Array, list_construct, GPUCL_UINT32),
                                      {0}};

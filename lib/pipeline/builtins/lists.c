@@ -98,7 +98,8 @@ static host_value is_array(host *host, host_call call)
     return host_boolean(value.kind == HOST_ARRAY || (value.kind == HOST_LIST && !value.object->typed));
 }
 
-const host_builtin array_members[] = {{.name = "from", list_from}, {.name = "isArray", is_array}, {0}};
+const host_builtin array_members[] = {
+    SHARED_MEMBER(Array, from, list_from), {.name = "isArray", is_array}, {0}};
 
 static size_t receiver_length(host *host, host_call call)
 {

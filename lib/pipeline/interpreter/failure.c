@@ -82,6 +82,22 @@ void host_check_callback(host *host, gpucl_status status)
     host_check(host, status);
 }
 
+void host_check_logging(host *host, gpucl_status status)
+{
+    gpucl_pipeline *pipeline = host->pipeline;
+
+    if (!kernel_log_is_empty(&pipeline->kernel_log)) {
+        /* The callback may call gpucl, and so replace the message. */
+        const char *message = status == GPUCL_OK ? NULL : arena_format(host->arena, "%s", gpucl_last_error());
+
+        host_check_callback(host,
+                            kernel_log_deliver(&pipeline->kernel_log, pipeline->log, pipeline->log_data));
+        if (message)
+            gpucl_set_last_error(status, message);
+    }
+    host_check(host, status);
+}
+
 void host_finish_calls(host *host)
 {
     context_lock_and_flush(host->pipeline->context);

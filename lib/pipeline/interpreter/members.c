@@ -44,7 +44,7 @@ static host_value shape_of(host *host, host_value sequence)
     else if (!list_measure(sequence.object, &layout, &version))
         host_fail(host, "only a list of numbers, in rows of equal length, has a shape");
     host_object *shape = host_create(host, HOST_LIST, 0);
-    for (int axis = 0; axis < layout.rank; axis++)
+    for (int axis = 0; axis < layout_user_rank(&layout); axis++)
         host_append(host, shape, host_number((double)layout.shape[axis]));
     return host_value_of(shape);
 }

@@ -221,6 +221,18 @@ void host_activate(host *host, activation *started)
     host_enter_scope(host, started->function->scope);
 }
 
+static void bind_parameter(host *host, const syntax_node *parameter, host_call call, size_t index)
+{
+    if (parameter->kind != NODE_SPREAD) {
+        host_bind(host, parameter, host_argument(host, call, index), true);
+        return;
+    }
+    host_object *rest = host_create(host, HOST_LIST, 0);
+    for (size_t i = index; i < call.count; i++)
+        list_append(host, rest, host_argument(host, call, i));
+    host_bind(host, parameter->left, host_value_of(rest), true);
+}
+
 host_value host_call_closure(host *host, host_object *closure, host_call call)
 {
     const syntax_function *function = closure->function;
@@ -231,7 +243,7 @@ host_value host_call_closure(host *host, host_object *closure, host_call call)
                   MAX_CALL_DEPTH);
     host_activate(host, &running);
     for (size_t i = 0; i < function->parameters.count; i++)
-        host_bind(host, function->parameters.items[i], host_argument(host, call, i), true);
+        bind_parameter(host, function->parameters.items[i], call, i);
 
     /* The parameters now hold the arguments, and an array dies when its parameter is given another. */
     heap_truncate(&host->heap, &host->heap.stack, result_place(&running) + 1);

@@ -41,7 +41,7 @@ static void capture_input(host *host, size_t at, host_value value, source from)
     seen->index = capture->inputs.count;
     LIST_PUSH(host->arena, capture->inputs, (captured_input){value, from.is_constant});
     if (value.kind == HOST_ARRAY)
-        capture->has_float64 |= gpucl_array_type(value.object->array) == GPUCL_FLOAT64;
+        capture->has_float64 |= value.object->array->layout.element == ELEMENT_F64;
     if (value.kind == HOST_LIST && value.object->typed)
         capture->has_float64 |= value.object->typed->code == GPUCL_FLOAT64;
 }
@@ -75,7 +75,8 @@ static void capture_list(host *host, size_t at, host_value list, source from)
             if (capture->seen.items[first + i].kind == SEEN_HOST_ONLY)
                 capture->seen.items[at].kind = SEEN_HOST_ONLY;
         }
-    } else if (!from.is_top_level || version > host->top_level_end || list.object->typed) {
+    } else if (!from.is_top_level || version > host->top_level_end || list.object->typed ||
+               layout.is_complex) {
         capture_input(host, at, list, from);
     } else if (layout_bytes(&layout) / element_size(layout.element) <= MAX_LITERAL_ELEMENTS) {
         capture_table(host, at, list);
@@ -147,11 +148,12 @@ static void capture_closure(host *host, size_t at, const host_object *closure, i
 
 static void capture_builtin(seen_value *seen, const host_builtin *builtin)
 {
-    bool is_global = builtin->members == math_members || builtin->call == list_construct;
-    bool is_math = builtin_find(math_members, builtin->name).builtin == builtin;
-
-    seen->kind = is_global ? SEEN_GLOBAL : is_math ? SEEN_MATH : SEEN_HOST_ONLY;
-    seen->builtin = builtin->name;
+    seen->builtin = builtin->kernel_name ? builtin->kernel_name : builtin->name;
+    if (builtin->kernel_name)
+        seen->kind = strchr(builtin->kernel_name, '.') ? SEEN_MATH : SEEN_GLOBAL;
+    else
+        seen->kind =
+            builtin_find(math_members, builtin->name).builtin == builtin ? SEEN_MATH : SEEN_HOST_ONLY;
 }
 
 static void capture_value(host *host, size_t at, host_value value, source from)
@@ -190,14 +192,14 @@ static void list_added(host *host, const host_object *functions)
         LIST_PUSH(host->arena, host->capture->added, functions->items[i]);
 }
 
-static const char *parameter_name(const syntax_function *function, size_t index)
+const char *plain_parameter(const syntax_function *function, size_t index)
 {
     const syntax_node *parameter =
         index < function->parameters.count ? function->parameters.items[index] : NULL;
 
     if (parameter && parameter->kind == NODE_DEFAULT)
         parameter = parameter->left;
-    return parameter && parameter->kind == NODE_NAME ? parameter->name : "argument";
+    return parameter && parameter->kind == NODE_NAME ? parameter->name : NULL;
 }
 
 void capture_call(host *host, const host_object *kernel, host_call call)
@@ -215,9 +217,11 @@ void capture_call(host *host, const host_object *kernel, host_call call)
     add_parts(host, SEEN_ADDED, SEEN_RECORD, capture->added.count);
 
     size_t first = add_parts(host, SEEN_ARGUMENTS, SEEN_RECORD, call.count);
-    for (size_t i = 0; i < call.count; i++)
+    for (size_t i = 0; i < call.count; i++) {
+        const char *name = plain_parameter(items[KERNEL_BODY].object->function, i);
         capture_value(host, first + i, host_argument(host, call, i),
-                      (source){.name = parameter_name(items[KERNEL_BODY].object->function, i)});
+                      (source){.name = name ? name : "argument"});
+    }
     capture_value(host, SEEN_KERNEL, items[KERNEL_BODY], (source){0});
     capture_record(host, SEEN_CONSTANTS, items[KERNEL_CONSTANTS].object, (source){.is_constant = true});
     capture_record(host, SEEN_SUB_KERNELS, items[KERNEL_SUB_KERNELS].object, (source){0});

@@ -13,79 +13,6 @@ enum { CALLS_BETWEEN_WAITS = 4096 };
 
 static const double seconds_between_reports = 0.1;
 
-static const host_object *item_of(const host_object *kernel, int item)
-{
-    return kernel->items[item].object;
-}
-
-static gpucl_precision precision_of(const host *host, const host_object *kernel)
-{
-    const host_object *types = item_of(kernel, KERNEL_TYPES);
-    gpucl_precision own = ((const kernel_options *)kernel->data)->own.precision;
-    bool has_float64 = host->capture->has_float64;
-
-    for (size_t i = 1; i < types->count; i += 2)
-        has_float64 |= types->items[i].number == GPUCL_FLOAT64;
-    return own != GPUCL_PRECISION_AUTO ? own : has_float64 ? GPUCL_PRECISION_DOUBLE : GPUCL_PRECISION_SINGLE;
-}
-
-/* A key stands as its place among the sub-kernels, or as -1 for the result. */
-static void list_codes(host *host, const host_object *kernel, int item)
-{
-    const host_object *codes = item_of(kernel, item), *subs = item_of(kernel, KERNEL_SUB_KERNELS);
-
-    LIST_PUSH(host->arena, host->capture->settings, (int64_t)codes->count);
-    for (size_t i = 0; i < codes->count; i += 2) {
-        const char *key = host_text(codes->items[i]);
-        bool is_result = strcmp(key, "result") == 0;
-
-        if (!is_result && record_find(subs, key) == subs->count)
-            host_fail(host, "this kernel has a setting for the output '%s', but no sub-kernel with that key",
-                      key);
-        LIST_PUSH(host->arena, host->capture->settings, is_result ? -1 : (int64_t)record_find(subs, key));
-        LIST_PUSH(host->arena, host->capture->settings, (int64_t)codes->items[i + 1].number);
-    }
-}
-
-static void list_settings(host *host, const host_object *kernel, gpucl_precision precision)
-{
-    const kernel_options *options = kernel->data;
-    const int64_t plain[] = {precision,           options->own.math,
-                             options->own.bounds, options->own.max_iterations,
-                             options->graphical,  host->pipeline->is_tuning};
-
-    host->capture->settings.count = 0;
-    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
-        LIST_PUSH(host->arena, host->capture->settings, plain[i]);
-    for (int item = KERNEL_TYPES; item <= KERNEL_BINS; item++)
-        list_codes(host, kernel, item);
-}
-
-static void set_up(host *host, const host_object *kernel, gpucl_precision precision, gpucl_kernel *made)
-{
-    const kernel_options *options = kernel->data;
-    const host_object *subs = item_of(kernel, KERNEL_SUB_KERNELS), *types = item_of(kernel, KERNEL_TYPES),
-                      *reductions = item_of(kernel, KERNEL_REDUCTIONS), *bins = item_of(kernel, KERNEL_BINS);
-
-    host_check(host, gpucl_kernel_set_precision(made, precision));
-    host_check(host, gpucl_kernel_set_math(made, options->own.math));
-    host_check(host, gpucl_kernel_set_bounds(made, options->own.bounds));
-    host_check(host, gpucl_kernel_set_max_iterations(made, options->own.max_iterations));
-    host_check(host, gpucl_kernel_set_graphical(made, options->graphical));
-    host_check(host, gpucl_kernel_set_tuning(made, host->pipeline->is_tuning));
-    for (size_t i = 0; i < subs->count; i += 2)
-        host_check(host, gpucl_kernel_add_map(made, host_text(subs->items[i]), host_text(subs->items[i])));
-    for (size_t i = 0; i < types->count; i += 2)
-        host_check(host, gpucl_kernel_set_type(made, host_text(types->items[i]),
-                                               (gpucl_type)types->items[i + 1].number));
-    for (size_t i = 0; i < reductions->count; i += 2)
-        host_check(host, gpucl_kernel_set_reduction(made, host_text(reductions->items[i]),
-                                                    (gpucl_reduction)reductions->items[i + 1].number));
-    if (bins->count)
-        host_check(host,
-                   gpucl_kernel_set_bins(made, host_text(bins->items[0]), (int64_t)bins->items[1].number));
-}
-
 /* A pending number stays on the device, as an array of rank 0. */
 static gpucl_value to_input(host *host, host_value value, gpucl_precision precision)
 {
@@ -143,12 +70,14 @@ static call_origin next_origin(host *host)
 }
 
 /* Leaves the outputs on the stack. Their objects come first, so that no failure can lose an array. */
-static void queue_run(host *host, kernel_options *options, const cached_kernel *cached, size_t output_count)
+static void queue_run(host *host, kernel_options *options, gpucl_kernel *kernel, const call_request *request,
+                      size_t output_count)
 {
     capture *capture = host->capture;
     uint32_t *runs = options->has_seed ? &options->runs : &host->shared_runs;
     pipeline_step step = {options->own.seed, (*runs)++, next_origin(host), &host->history};
-    size_t first = host->heap.stack.count;
+    host_object *stack = &host->heap.stack;
+    size_t first = stack->count;
 
     capture->outputs.count = capture->places.count = 0;
     for (size_t i = 0; i < output_count; i++) {
@@ -158,16 +87,14 @@ static void queue_run(host *host, kernel_options *options, const cached_kernel *
     for (size_t i = 0; i < output_count; i++)
         LIST_PUSH(host->arena, capture->places, &capture->outputs.items[i]);
 
-    call_request request = {NULL, capture->values.items, capture->values.count, true,
-                            NULL, cached->is_literal};
-    host_check(host, gpucl_kernel_set_output(cached->kernel, options->extent, options->axis_count));
-    host_check(host, kernel_run_step(cached->kernel, &request, &step, capture->places.items));
+    gpucl_status status = kernel_run_step(kernel, request, &step, capture->places.items);
     host->is_unsettled = true;
+    for (size_t i = 0; i < output_count && status == GPUCL_OK; i++)
+        host_own_array(host, stack->items[first + i].object, capture->outputs.items[i], false);
+    host_check_logging(host, status);
     for (size_t i = 0; i < output_count; i++) {
-        host_value *output = &host->heap.stack.items[first + i];
-
-        host_give_array(host, output->object, capture->outputs.items[i], false);
-        *output = host_value_of(output->object);
+        host_split_complex(host, stack->items[first + i].object);
+        stack->items[first + i] = host_value_of(stack->items[first + i].object);
     }
 }
 
@@ -184,7 +111,7 @@ static void report_progress(host *host)
 
 static host_value gather_outputs(host *host, const gpucl_kernel *kernel, size_t first, size_t count)
 {
-    if (count == 1)
+    if (count == 1 && strcmp(gpucl_kernel_output_key(kernel, 0), "result") == 0)
         return host->heap.stack.items[first];
     host_object *record = host_create(host, HOST_RECORD, 0);
     for (size_t i = 0; i < count; i++) {
@@ -203,16 +130,23 @@ host_value kernel_call(host *host, host_object *kernel, host_call call)
         host_fail(host, "this kernel has no output: give it one, as in {output: [n]} or setOutput([n])");
     host_limit_pending(host);
     capture_call(host, kernel, call);
-    gpucl_precision precision = precision_of(host, kernel);
-    list_settings(host, kernel, precision);
+    gpucl_precision precision = kernel_precision(host, kernel);
+    kernel_list_settings(host, kernel, precision);
     host_check(host, kernel_cache_get(host->pipeline, host->capture, &cached));
     if (!cached->is_set_up)
-        set_up(host, kernel, precision, cached->kernel);
-    cached->is_set_up = true;
+        kernel_set_up(host, kernel, precision, cached->kernel);
+    kernel_set_extents(host, kernel, cached->kernel);
     list_values(host, cached, precision);
+    call_request request = {.arguments = host->capture->values.items,
+                            .argument_count = host->capture->values.count,
+                            .needs_data = true,
+                            .is_literal = cached->is_literal};
+    if (!cached->is_set_up)
+        host_check_logging(host, kernel_find_outputs(cached->kernel, &request));
+    cached->is_set_up = true;
 
     size_t first = host->heap.stack.count, count = gpucl_kernel_output_count(cached->kernel);
-    queue_run(host, options, cached, count);
+    queue_run(host, options, cached->kernel, &request, count);
     host_check_calls(host, ++host->calls % CALLS_BETWEEN_WAITS == 0);
     report_progress(host);
     return gather_outputs(host, cached->kernel, first, count);

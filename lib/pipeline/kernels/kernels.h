@@ -4,22 +4,24 @@
 
 #include "pipeline/host.h"
 
-/* The items of a HOST_KERNEL. The last three are records of numbers, by an output's key. */
+/* The items of a HOST_KERNEL. The last five are records: of lists of extents, and then of numbers. */
 enum {
     KERNEL_BODY,
     KERNEL_SUB_KERNELS,
     KERNEL_CONSTANTS,
     KERNEL_FUNCTIONS,
+    KERNEL_SCATTERS,
     KERNEL_TYPES,
     KERNEL_REDUCTIONS,
     KERNEL_BINS,
+    KERNEL_NAMED_BOUNDS,
     KERNEL_ITEM_COUNT
 };
 
 /* Its data. */
 typedef struct kernel_options {
     kernel_defaults own;
-    bool has_seed, graphical;
+    bool has_seed, has_bounds, graphical;
     uint32_t runs; /* since its own seed was set */
     size_t axis_count;
     int64_t extent[AXIS_COUNT];
@@ -61,6 +63,16 @@ typedef struct capture {
 } capture;
 
 void capture_call(host *host, const host_object *kernel, host_call call);
+/* Its name; NULL for a pattern, or past the last. */
+const char *plain_parameter(const syntax_function *function, size_t index);
+
+/* set_up.c: from a kernel's settings to a gpucl_kernel's. */
+gpucl_precision kernel_precision(const host *host, const host_object *kernel);
+/* Fills in the capture's `settings`. */
+void kernel_list_settings(host *host, const host_object *kernel, gpucl_precision precision);
+void kernel_set_up(host *host, const host_object *kernel, gpucl_precision precision, gpucl_kernel *made);
+/* Sets the extents, which may differ between the calls that share a gpucl_kernel. */
+void kernel_set_extents(host *host, const host_object *kernel, gpucl_kernel *made);
 
 typedef struct first_number {
     double number;

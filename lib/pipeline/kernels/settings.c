@@ -16,6 +16,7 @@ enum {
     TYPE,
     REDUCE,
     BINS,
+    SCATTER,
     GRAPHICAL,
     MAX_ITERATIONS,
     SEED
@@ -38,7 +39,8 @@ static int choose(host *host, const char *what, const char *choices, int first, 
               given ? given : host_kind_name(value), given ? "'" : "");
 }
 
-static void set_output(host *host, kernel_options *options, host_value output)
+/* Returns the number of axes. */
+static size_t read_extents(host *host, host_value output, int64_t extent[AXIS_COUNT])
 {
     static const char *const axes[] = {"x", "y", "z"};
     bool is_record = output.kind == HOST_RECORD;
@@ -47,10 +49,41 @@ static void set_output(host *host, kernel_options *options, host_value output)
     if (count < 1 || count > AXIS_COUNT)
         host_fail(host, "an output has one to three extents, as in [width, height] or {x, y}");
     for (size_t i = 0; i < count; i++)
-        options->extent[i] = host_to_whole(
+        extent[i] = host_to_whole(
             host, is_record ? record_get(output.object, axes[i]) : output.object->items[i],
             is_record ? "each of an output's x, y and z in turn" : "an output's extent", 0, most_whole);
-    options->axis_count = count;
+    return count;
+}
+
+static host_value extents_by_key(host *host, host_value given)
+{
+    host_object *scatters = host_create(host, HOST_RECORD, 0);
+
+    if (given.kind != HOST_RECORD)
+        host_fail(host, "scatter gives each key its extents, as in {rho: [width, height]}");
+    for (size_t i = 0; i < given.object->count; i += 2) {
+        host_object *list = host_create(host, HOST_LIST, 0);
+        int64_t extent[AXIS_COUNT];
+
+        for (size_t count = read_extents(host, given.object->items[i + 1], extent); list->count < count;)
+            host_append(host, list, host_number((double)extent[list->count]));
+        record_set(host, scatters, given.object->items[i], host_value_of(list));
+    }
+    return host_value_of(scatters);
+}
+
+static packed_bounds read_bounds(host *host, host_value given)
+{
+    gpucl_bounds modes[MAX_RANK];
+    bool is_list = given.kind == HOST_LIST;
+    size_t count = is_list ? given.object->count : 1;
+
+    if (count < 1 || count > MAX_RANK)
+        host_fail(host, "a list of bounds has 1 to %d modes, one for each axis", MAX_RANK);
+    for (size_t i = 0; i < count; i++)
+        modes[i] = (gpucl_bounds)choose(host, "bounds", "error|zero|clamp|wrap|mirror", GPUCL_BOUNDS_ERROR,
+                                        is_list ? given.object->items[i] : given);
+    return bounds_pack(modes, count);
 }
 
 static double code_of(host *host, int setting, host_value value)
@@ -59,8 +92,10 @@ static double code_of(host *host, int setting, host_value value)
 
     if (setting == BINS)
         return (double)host_to_whole(host, value, "the number of bins", 1, most_whole);
+    if (setting == BOUNDS)
+        return read_bounds(host, value);
     if (setting == REDUCE)
-        return choose(host, "a reduction", "sum|min|max", GPUCL_REDUCE_SUM, value);
+        return choose(host, "a reduction", "sum|min|max|argmin|argmax", GPUCL_REDUCE_SUM, value);
     host_check(host, gpucl_type_from_name(host_text(host_to_string(host, value)), &type));
     return type;
 }
@@ -111,7 +146,7 @@ static void apply(host *host, host_object *kernel, int setting, host_value value
     heap *heap = &host->heap;
 
     switch (setting) {
-    case OUTPUT: set_output(host, options, value); break;
+    case OUTPUT: options->axis_count = read_extents(host, value, options->extent); break;
     case CONSTANTS: heap_replace(heap, kernel, KERNEL_CONSTANTS, copy_constants(host, value)); break;
     case FUNCTIONS: heap_replace(heap, kernel, KERNEL_FUNCTIONS, copy_functions(host, value)); break;
     case PRECISION:
@@ -122,12 +157,17 @@ static void apply(host *host, host_object *kernel, int setting, host_value value
         own->math = (gpucl_math)choose(host, "math", "standard|strict|fast", GPUCL_MATH_STANDARD, value);
         break;
     case BOUNDS:
-        own->bounds =
-            (gpucl_bounds)choose(host, "bounds", "error|zero|clamp|wrap", GPUCL_BOUNDS_ERROR, value);
+        if (value.kind == HOST_RECORD) {
+            heap_replace(heap, kernel, KERNEL_NAMED_BOUNDS, codes_by_key(host, setting, value));
+        } else {
+            own->bounds = read_bounds(host, value);
+            options->has_bounds = true;
+        }
         break;
     case TYPE: heap_replace(heap, kernel, KERNEL_TYPES, codes_by_key(host, setting, value)); break;
     case REDUCE: heap_replace(heap, kernel, KERNEL_REDUCTIONS, codes_by_key(host, setting, value)); break;
     case BINS: heap_replace(heap, kernel, KERNEL_BINS, codes_by_key(host, setting, value)); break;
+    case SCATTER: heap_replace(heap, kernel, KERNEL_SCATTERS, extents_by_key(host, value)); break;
     case GRAPHICAL: options->graphical = host_is_true(host, value); break;
     case MAX_ITERATIONS:
         own->max_iterations = host_to_whole(host, value, "loopMaxIterations", 0, most_whole);
@@ -157,6 +197,7 @@ const host_builtin kernel_setters[] = {
     {.name = "setType", set, TYPE},            {.name = "setReduce", set, REDUCE},
     {.name = "setBins", set, BINS},            {.name = "setGraphical", set, GRAPHICAL},
     {.name = "setSeed", set, SEED},            {.name = "setLoopMaxIterations", set, MAX_ITERATIONS},
+    {.name = "setScatter", set, SCATTER},
 
     /* gpu.js has these too. */
     {.name = "setArgumentTypes", set},         {.name = "setCanvas", set},

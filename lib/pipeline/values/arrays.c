@@ -61,11 +61,45 @@ void pending_fetch(host *host, host_object *pending)
         element_value(pending->array->layout.element, load_element(pending->array->layout.element, bytes, 0));
 }
 
-void host_give_array(host *host, host_object *object, gpucl_array *array, bool is_view)
+void host_own_array(host *host, host_object *object, gpucl_array *array, bool is_view)
 {
     if (array->layout.rank == 0)
         object->kind = HOST_PENDING;
     heap_set_array(&host->heap, object, array, is_view);
+}
+
+static host_value pending_part(host *host, const gpucl_array *number, int64_t index)
+{
+    host_object *made = host_create(host, HOST_ARRAY, 0);
+    array_layout layout = {.element = number->layout.element};
+    gpucl_array *part = NULL;
+
+    host_check(host, context_enter(number->context));
+    gpucl_status status = array_share(number, index, &layout, &part);
+    if (status == GPUCL_OK)
+        array_publish(part);
+    host_check(host, context_leave(number->context, status));
+    host_own_array(host, made, part, true);
+    return host_value_of(made);
+}
+
+void host_split_complex(host *host, host_object *object)
+{
+    size_t mark = host->heap.stack.count;
+
+    if (!object->array->layout.is_complex || gpucl_array_rank(object->array) > 0)
+        return;
+    host_value re = pending_part(host, object->array, 0), im = pending_part(host, object->array, 1);
+    heap_set_array(&host->heap, object, NULL, false);
+    object->kind = HOST_RECORD;
+    record_set_parts(host, object, re, im);
+    heap_truncate(&host->heap, &host->heap.stack, mark);
+}
+
+void host_give_array(host *host, host_object *object, gpucl_array *array, bool is_view)
+{
+    host_own_array(host, object, array, is_view);
+    host_split_complex(host, object);
 }
 
 void host_limit_pending(host *host)
@@ -80,15 +114,15 @@ void host_limit_pending(host *host)
     }
 }
 
-static host_object *create_view(host *host, gpucl_array *array, int64_t offset, const array_layout *layout,
-                                int first_axis)
+/* The view has the axes of `array` from `first_axis` on, and their lengths are in `shape`. */
+static host_object *create_view(host *host, gpucl_array *array, int64_t offset, const int64_t *shape,
+                                size_t first_axis)
 {
     host_object *made = host_create(host, HOST_ARRAY, 0);
     gpucl_array *view;
 
-    host_check(host,
-               gpucl_array_view(array, offset, layout->shape + first_axis,
-                                (size_t)(layout->rank - first_axis), layout->strides + first_axis, &view));
+    host_check(host, gpucl_array_view(array, offset, shape + first_axis, gpucl_array_rank(array) - first_axis,
+                                      gpucl_array_strides(array) + first_axis, &view));
     host_give_array(host, made, view, true);
     return made;
 }
@@ -99,7 +133,7 @@ static host_object *upload(host *host, gpucl_value host_array)
     gpucl_array *array;
 
     host_check(host, gpucl_array_upload(host->pipeline->context, host_array, &array));
-    host_give_array(host, made, array, false);
+    host_own_array(host, made, array, false);
     return made;
 }
 
@@ -113,6 +147,10 @@ static host_value unpack(host *host, const array_layout *layout, int axis, const
 {
     if (axis == layout->rank)
         return host_number(load_element(layout->element, elements, (*next)++) / scale);
+    if (axis == layout_user_rank(layout)) {
+        host_value re = unpack(host, layout, axis + 1, elements, scale, next);
+        return host_complex(host, re, unpack(host, layout, axis + 1, elements, scale, next));
+    }
     host_object *list = host_create(host, HOST_LIST, 0);
     for (int64_t i = 0; i < layout->shape[axis]; i++)
         list_append(host, list, unpack(host, layout, axis + 1, elements, scale, next));
@@ -147,8 +185,11 @@ host_value host_import(host *host, gpucl_value value)
     if (value.flags & VALUE_IS_LIST)
         return import_list(host, &value, 1);
     value.flags = 0;
-    host_object *made = value.kind == GPUCL_VALUE_ARRAY ? create_view(host, array, 0, &array->layout, 0)
-                                                        : upload(host, value);
+    host_object *made = value.kind == GPUCL_VALUE_ARRAY
+                            ? create_view(host, array, 0, gpucl_array_shape(array), 0)
+                            : upload(host, value);
+    if (value.kind == GPUCL_VALUE_HOST_ARRAY)
+        host_split_complex(host, made);
     if (made->kind == HOST_ARRAY) {
         made->is_image = is_image;
         made->is_callers = value.kind == GPUCL_VALUE_ARRAY;
@@ -180,24 +221,26 @@ host_value host_scale_image_part(host *host, host_value value)
 }
 
 /* Neighbours come with it, so that a loop over a row does not wait for each. */
-static double read_element(host *host, const host_object *row, int64_t index)
+static double read_element(host *host, const host_object *row, int64_t index, int part)
 {
     element_block *block = &host->block;
-    array_layout layout = row->array->layout;
-    int64_t first = index - index % BLOCK_ELEMENTS, offset = row->array->offset + first * layout.strides[0];
+    const array_layout *layout = &row->array->layout;
+    int64_t first = index - index % BLOCK_ELEMENTS, offset = row->array->offset + first * layout->strides[0];
 
     if (block->array_version != whole_of(row)->version || block->offset != offset || block->first != first) {
         size_t mark = host->heap.stack.count;
+        int64_t count = layout->shape[0] - first < BLOCK_ELEMENTS ? layout->shape[0] - first : BLOCK_ELEMENTS;
 
-        layout.shape[0] = layout.shape[0] - first < BLOCK_ELEMENTS ? layout.shape[0] - first : BLOCK_ELEMENTS;
-        read_array(host, create_view(host, row->array, first * layout.strides[0], &layout, 0)->array,
-                   block->elements);
+        read_array(
+            host, create_view(host, row->array, first * gpucl_array_strides(row->array)[0], &count, 0)->array,
+            block->elements);
         heap_truncate(&host->heap, &host->heap.stack, mark);
         block->array_version = whole_of(row)->version;
         block->offset = offset;
         block->first = first;
     }
-    return load_element(layout.element, block->elements, (size_t)(index - first));
+    return load_element(layout->element, block->elements,
+                        (size_t)((index - first) * type_parts(layout_type(layout)) + part));
 }
 
 host_value array_item(host *host, host_object *array, int64_t index)
@@ -205,31 +248,42 @@ host_value array_item(host *host, host_object *array, int64_t index)
     const array_layout *layout = &array->array->layout;
     double scale = scale_of(array);
 
-    if (layout->rank > 1) {
-        host_object *row =
-            create_view(host, array->array, layout_bytes(layout) ? index * layout->strides[0] : 0, layout, 1);
+    if (layout_user_rank(layout) > 1) {
+        host_object *row = create_view(
+            host, array->array, layout_bytes(layout) ? index * gpucl_array_strides(array->array)[0] : 0,
+            layout->shape, 1);
         host_append(host, row, array->count ? array->items[0] : host_value_of(array));
         return host_value_of(row);
     }
-    return element_value(scale == 1 ? layout->element : ELEMENT_F64,
-                         read_element(host, array, index) / scale);
+    host_value first = element_value(scale == 1 ? layout->element : ELEMENT_F64,
+                                     read_element(host, array, index, 0) / scale);
+    if (!layout->is_complex)
+        return first;
+    return host_complex(host, first, element_value(layout->element, read_element(host, array, index, 1)));
 }
 
-static bool is_numeric(host_value value)
+static void add_parts_axis(array_layout *layout)
 {
-    return value.kind == HOST_NUMBER || value.kind == HOST_BOOLEAN || value.kind == HOST_PENDING;
+    layout->is_complex = true;
+    layout->shape[layout->rank++] = 2;
 }
 
 /* Rows may be one list many times over, so the work is limited. */
-static bool has_shape(const host_object *list, const array_layout *layout, int axis, uint64_t *version)
+static bool has_shape(host_value value, const array_layout *layout, int axis, uint64_t *version)
 {
+    if (axis == layout->rank)
+        return host_is_numeric(value);
+    if (axis == layout_user_rank(layout) ? !host_is_complex(value) : value.kind != HOST_LIST)
+        return false;
+
+    const host_object *list = value.object;
     *version = list->version > *version ? list->version : *version;
+    if (value.kind == HOST_RECORD)
+        return true;
     if ((int64_t)list->count != layout->shape[axis])
         return false;
     for (size_t i = 0; i < list->count; i++)
-        if (axis + 1 == layout->rank ? !is_numeric(list->items[i])
-                                     : list->items[i].kind != HOST_LIST ||
-                                           !has_shape(list->items[i].object, layout, axis + 1, version))
+        if (!has_shape(list->items[i], layout, axis + 1, version))
             return false;
     return true;
 }
@@ -245,32 +299,38 @@ bool list_measure(const host_object *list, array_layout *layout, uint64_t *versi
         if (layout->rank == MAX_RANK || size > MAX_LIST_LENGTH)
             return false;
         layout->shape[layout->rank++] = (int64_t)row->count;
+        if (row->count && layout->rank < MAX_RANK && host_is_complex(row->items[0]))
+            add_parts_axis(layout);
         if (row->count == 0 || row->items[0].kind != HOST_LIST)
             break;
     }
-    if (layout->rank == 1 && list->array && list->array_version == list->version) {
+    if (layout->rank == 1 && list->array && list->array->layout.rank == 1 &&
+        list->array_version == list->version) {
         *version = list->version;
         return true;
     }
-    return has_shape(list, layout, 0, version);
+    return has_shape(host_value_of((host_object *)list), layout, 0, version);
 }
 
 static void pack(host *host, host_value value, element_type element, void *elements, size_t *next)
 {
-    if (value.kind != HOST_LIST)
+    if (value.kind == HOST_RECORD) {
+        pack(host, record_get(value.object, "re"), element, elements, next);
+        pack(host, record_get(value.object, "im"), element, elements, next);
+    } else if (value.kind != HOST_LIST) {
         store_element(element, elements, (*next)++, host_to_number(host, value));
+    }
     for (size_t i = 0; value.kind == HOST_LIST && i < value.object->count; i++)
         pack(host, value.object->items[i], element, elements, next);
 }
 
-static gpucl_value packed(host *host, host_value value, array_layout layout, gpucl_type type)
+static gpucl_value packed(host *host, host_value value, array_layout layout)
 {
     size_t next = 0;
-
-    layout.element = (element_type)type;
     void *elements = create_bytes(host, layout_bytes(&layout));
     pack(host, value, layout.element, elements, &next);
-    return gpucl_host_array(type, elements, layout.shape, (size_t)layout.rank, NULL);
+    return gpucl_host_array(layout_type(&layout), elements, layout.shape, (size_t)layout_user_rank(&layout),
+                            NULL);
 }
 
 gpucl_array *list_upload(host *host, host_object *list, gpucl_type type)
@@ -279,11 +339,12 @@ gpucl_array *list_upload(host *host, host_object *list, gpucl_type type)
     uint64_t version;
     gpucl_array *array;
 
-    type = list->typed ? (gpucl_type)list->typed->code : type;
     list_measure(list, &layout, &version);
-    if (!list->array || list->array_version != version || gpucl_array_type(list->array) != type) {
+    layout.element = type_element(list->typed ? (gpucl_type)list->typed->code : type);
+    if (!list->array || list->array_version != version ||
+        gpucl_array_type(list->array) != layout_type(&layout)) {
         host_check(host, gpucl_array_upload(host->pipeline->context,
-                                            packed(host, host_value_of(list), layout, type), &array));
+                                            packed(host, host_value_of(list), layout), &array));
         heap_set_array(&host->heap, list, array, false);
         list->array_version = version;
     }
@@ -303,16 +364,18 @@ gpucl_array *host_export(host *host, host_value value, const char *what)
         layout = value.object->array->layout;
         void *elements = create_bytes(host, layout_bytes(&layout));
         read_array(host, value.object->array, elements);
-        return upload(host, gpucl_host_array((gpucl_type)layout.element, elements, layout.shape,
-                                             (size_t)layout.rank, NULL))
+        return upload(host, gpucl_host_array(layout_type(&layout), elements, layout.shape,
+                                             (size_t)layout_user_rank(&layout), NULL))
             ->array;
     }
     if (value.kind == HOST_LIST && list_measure(value.object, &layout, &version))
         return list_upload(host, value.object, GPUCL_FLOAT64);
-    if (!is_numeric(value))
+    if (host_is_complex(value))
+        add_parts_axis(&layout);
+    else if (!host_is_numeric(value))
         host_fail(host,
                   "%s must be an array, a number or a list of numbers in rows of equal length, but is %s",
                   what, host_kind_name(value));
-    return upload(host, packed(host, value, layout, value.kind == HOST_BOOLEAN ? GPUCL_BOOL : GPUCL_FLOAT64))
-        ->array;
+    layout.element = value.kind == HOST_BOOLEAN ? ELEMENT_BOOL : ELEMENT_F64;
+    return upload(host, packed(host, value, layout))->array;
 }

@@ -108,6 +108,11 @@ bool host_is_function(host_value value)
            (value.kind == HOST_BUILTIN && value.builtin->call);
 }
 
+bool host_is_numeric(host_value value)
+{
+    return value.kind == HOST_NUMBER || value.kind == HOST_BOOLEAN || value.kind == HOST_PENDING;
+}
+
 host_value host_resolve(host *host, host_value value)
 {
     if (value.kind != HOST_PENDING)
@@ -131,7 +136,9 @@ double host_to_number(host *host, host_value value)
         return value.number;
     if (value.kind != HOST_UNDEFINED)
         host_fail(host, "%s is used as a number%s", host_kind_name(value),
-                  value.kind == HOST_ARRAY || value.kind == HOST_LIST ? ": is a subscript missing?" : "");
+                  value.kind == HOST_ARRAY || value.kind == HOST_LIST ? ": is a subscript missing?"
+                  : host_is_complex(value) ? ": take its re or im, or use Complex.add() and its kin"
+                                           : "");
     return NAN;
 }
 
