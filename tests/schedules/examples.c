@@ -2,6 +2,7 @@
 
 /* clang-format off */
 #define BIN "function bin(v) { return v; } "
+#define GRID "const g = this.scatter.grid; "
 #define CROSS "return u[y][x] + 2 * u[y - 1][x] + 3 * u[y + 1][x] + 5 * u[y][x - 1] + 7 * u[y][x + 1];"
 
 const example examples[] = {
@@ -116,6 +117,34 @@ const example examples[] = {
      .reduction = GPUCL_REDUCE_SUM, .bins = 7},
     {"many bins", BIN KERNEL("a", "bin(x * 7 % 5003); return a[x];"), {F32(6007)}, {6007}, .reduction = GPUCL_REDUCE_MAX,
      .bins = 5009},
+    {"mirror", KERNEL("u", CROSS), {F32(13, 311)}, {311, 13}, .bounds = GPUCL_BOUNDS_MIRROR},
+    {"halves", KERNEL("a, b", "return a[y][x] * 700 + b[y][x + 1];"), {F16(5, 311), F16(5, 311)}, {311, 5},
+     .bounds = GPUCL_BOUNDS_CLAMP, .type = GPUCL_FLOAT16},
+    {"halves, multiplied", PRODUCT, {F16(37, 41), F16(41, 67)}, {67, 37}, .type = GPUCL_FLOAT16},
+    {"halves, summed", KERNEL("a", "return a[x];"), {F16(2063)}, {2063}, .type = GPUCL_FLOAT16, .reduction = GPUCL_REDUCE_SUM},
+    {"complex", KERNEL("a", "return Complex.mul({re: a[x][0], im: a[x][1]}, {re: 2, im: x & 3});"), {F32(1031, 2)}, {1031},
+     .type = GPUCL_COMPLEX64},
+    {"argmin", KERNEL("a, b", "return a[y][x] + b[x] + (y < 5);"), {F32(11, 311), F32(311)}, {311, 11}, .reduction = GPUCL_REDUCE_ARGMIN},
+    {"argmax of integers", KERNEL("a", "return [a[x] + (x > 900), -a[x]];"), {U8(2063)}, {2063}, .type = GPUCL_INT16,
+     .reduction = GPUCL_REDUCE_ARGMAX},
+    {"argmax meets NaN", KERNEL("a", "return x > 700 ? 0 / a[x] : a[x];"), {F64(2063)}, {2063}, .type = GPUCL_FLOAT64,
+     .reduction = GPUCL_REDUCE_ARGMAX},
+    {"argmin in bins", BIN KERNEL("a, b", "bin(b[x]); return a[x] + (x < 500);"), {F32(2063), U8(2063)}, {2063},
+     .reduction = GPUCL_REDUCE_ARGMIN, .bins = 9},
+    {"argmax in many bins", BIN KERNEL("a", "bin(x * 37 % 911 * 20); return a[x];"), {F32(2063)}, {2063},
+     .reduction = GPUCL_REDUCE_ARGMAX, .bins = 20011},
+    {"scatter", KERNEL("a, b", GRID "g[a[x]][b[x]] += 2; if (x & 1) g[b[x]][a[x] + 1] -= a[x]; return b[x];"), {F32(2063), U8(2063)}, {2063},
+     .grid = {9, 8}},
+    {"scatter in a loop", KERNEL("a", GRID "for (let i = 0; i < a[y][x]; i++) g[x * 3 - i]++;"), {U8(3, 311)}, {311, 3},
+     .bounds = GPUCL_BOUNDS_ZERO, .type = GPUCL_INT32, .grid = {900}},
+    {"scatter of least", KERNEL("a", GRID "g[x] = Math.min(g[x], a[x] - 3);"), {F64(2063)}, {2063},
+     .bounds = GPUCL_BOUNDS_WRAP, .type = GPUCL_FLOAT64, .grid = {701}},
+    {"scatter of stores", KERNEL("a", GRID "g[x * 7] = a[x];"), {F32(1031)}, {1031}, .bounds = GPUCL_BOUNDS_WRAP, .grid = {1500}},
+    {"scatter that fails", KERNEL("a", GRID "g[x == 777 ? 8 : a[x]] += 1;"), {U8(1031)}, {1031}, .grid = {8}, .fails = true},
+    {"large scatter", KERNEL("a", GRID "g[x * 11 % 1009][a[x] * 1000] += a[x];"), {F32(20011)}, {20011}, .grid = {9001, 1009},
+     .is_large = true},
+    {"large scatter of bytes", KERNEL("a", GRID "const i = x % 2003 + a[x] * 4e6; g[i] = Math.max(g[i], x % 200 - 100);"), {U8(20011)}, {20011},
+     .type = GPUCL_INT8, .grid = {28002003}, .is_large = true},
 };
 /* clang-format on */
 

@@ -15,6 +15,7 @@ typedef struct example_array {
 /* clang-format off */
 #define F32(...) {GPUCL_FLOAT32, {__VA_ARGS__}}
 #define F64(...) {GPUCL_FLOAT64, {__VA_ARGS__}}
+#define F16(...) {GPUCL_FLOAT16, {__VA_ARGS__}}
 #define U8(...) {GPUCL_UINT8, {__VA_ARGS__}}
 #define I32(...) {GPUCL_INT32, {__VA_ARGS__}}
 #define KERNEL(parameters, body) "function (" parameters ") { const {x, y, z} = this.thread; " body " }"
@@ -42,6 +43,7 @@ typedef struct example {
     gpucl_type type; /* of the result, unless float32 */
     gpucl_reduction reduction;
     int64_t bins;     /* of a sub-kernel `bin` */
+    int64_t grid[3];  /* the extent of a scatter `grid`, which then has the type */
     const char *map;  /* a sub-kernel, stored */
     bool is_in_place; /* the first argument is the result too */
     bool fails;

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/element.h"
 #include "runtime/testing.h"
 #include "schedules/examples.h"
 
@@ -60,6 +61,7 @@ static void fill(gpucl_array *array, uint32_t seed)
         switch (type) {
         case GPUCL_FLOAT32: ((float *)data)[i] = value; break;
         case GPUCL_FLOAT64: ((double *)data)[i] = value; break;
+        case GPUCL_FLOAT16: ((uint16_t *)data)[i] = half_from_double(value); break;
         case GPUCL_INT32: ((int32_t *)data)[i] = value; break;
         default: memset((char *)data + i * gpucl_type_size(type), value, gpucl_type_size(type));
         }
@@ -77,8 +79,10 @@ static trial set_up(gpucl_context *context, const example *example)
     need(gpucl_kernel_set_bounds(result.kernel, example->bounds) == GPUCL_OK);
     need(gpucl_kernel_set_math(result.kernel, example->math) == GPUCL_OK);
     need(gpucl_kernel_set_reduction(result.kernel, NULL, example->reduction) == GPUCL_OK);
+    need(!example->grid[0] ||
+         gpucl_kernel_add_scatter(result.kernel, "grid", example->grid, rank_of(example->grid)) == GPUCL_OK);
     need(example->type == GPUCL_FLOAT32 ||
-         gpucl_kernel_set_type(result.kernel, NULL, example->type) == GPUCL_OK);
+         gpucl_kernel_set_type(result.kernel, example->grid[0] ? "grid" : NULL, example->type) == GPUCL_OK);
     need(!example->map || gpucl_kernel_add_map(result.kernel, NULL, example->map) == GPUCL_OK);
     need(!example->bins || (gpucl_kernel_add_map(result.kernel, "bin", "bin") == GPUCL_OK &&
                             gpucl_kernel_set_bins(result.kernel, "bin", example->bins) == GPUCL_OK));
@@ -194,12 +198,15 @@ static const char *wanted_words(const tally *tally, const example *example)
                                              : NULL;
 }
 
-/* The kinds are those with bins, those with another reduction, and one for each wanted description. */
+/* The kinds are those with bins, a scatter, a search or another reduction, and one for each wanted
+ * description. */
 static bool is_first_of_its_kind(tally *tally, const example *example)
 {
-    const char *kind = example->bins        ? "bins"
-                       : example->reduction ? "reduction"
-                                            : wanted_words(tally, example);
+    const char *kind = example->bins                               ? "bins"
+                       : example->grid[0]                          ? "scatter"
+                       : example->reduction >= GPUCL_REDUCE_ARGMIN ? "search"
+                       : example->reduction                        ? "reduction"
+                                                                   : wanted_words(tally, example);
 
     return kind && is_new(tally, kind);
 }
