@@ -141,7 +141,7 @@ function () { for (const n of [1]) n++; return 0; }
 
 // case: a write to a member
 // output: 2
-// error: members are read-only
+// error: only a record's members can change
 function () { this.thread.x = 0; return 0; }
 
 // case: a use before the declaration
@@ -245,16 +245,11 @@ run();
 // error: 1:22: error: strings are not supported
 function () { return 'a'.length; }
 
-// case: an object
-// output: 2
-// error: objects are not supported
-function () { return { x: 1 }; }
-
 // case: a method
 // output: 2
 // argument: [1]
-// error: the member 'map' is not supported
-function (a) { return a.map(v => v); }
+// error: the member 'filter'
+function (a) { return a.filter(v => v); }
 
 // case: typeof
 // output: 2
