@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/element.h"
 #include "step.h"
 
 /* An interior is sought with up to this many cells for each row of halo, as when a kernel enlarges. */
@@ -103,6 +104,22 @@ static gpucl_status record_need(const step *step, size_t argument, row_range row
     return GPUCL_OK;
 }
 
+/* What the output is, if the ranks' parts would not add up to one process's; else NULL. */
+static const char *unshared_kind(const step *step, size_t index)
+{
+    const step_output *output = &step->outputs[index];
+
+    if (gpucl_kernel_output_is_scatter(step->kernel, index))
+        return "a scatter";
+    if (output->reduction == GPUCL_REDUCE_ARGMIN || output->reduction == GPUCL_REDUCE_ARGMAX)
+        return "an argmin or argmax";
+    if (output->reduction == GPUCL_REDUCE_SUM && output->array->type == GPUCL_FLOAT16)
+        return "a sum in float16";
+    if (output->reduction == GPUCL_REDUCE_MIN && output->array->type == GPUCL_UINT64)
+        return "a minimum in uint64";
+    return NULL;
+}
+
 /* The kernel has been translated, so a record's keys are known. */
 static gpucl_status learn_outputs(const step *step)
 {
@@ -112,15 +129,11 @@ static gpucl_status learn_outputs(const step *step)
         return refuse(GPUCL_ERROR_ARGUMENT, "the kernel has %zu outputs, but %zu were given", count,
                       step->output_count);
     for (size_t i = 0; i < count; i++) {
-        gpucl_reduction reduction = gpucl_kernel_output_reduction(step->kernel, i);
-        bool is_scatter = gpucl_kernel_output_is_scatter(step->kernel, i);
-
-        if (is_scatter || reduction == GPUCL_REDUCE_ARGMIN || reduction == GPUCL_REDUCE_ARGMAX)
+        step->outputs[i].reduction = gpucl_kernel_output_reduction(step->kernel, i);
+        if (unshared_kind(step, i))
             return refuse(GPUCL_ERROR_UNSUPPORTED,
                           "the output '%s' is %s, which ranks cannot share: run the kernel in one process",
-                          gpucl_kernel_output_key(step->kernel, i),
-                          is_scatter ? "a scatter" : "an argmin or argmax");
-        step->outputs[i].reduction = reduction;
+                          gpucl_kernel_output_key(step->kernel, i), unshared_kind(step, i));
     }
     return GPUCL_OK;
 }
@@ -197,20 +210,14 @@ static gpucl_status choose_parts(step *step, row_range cells)
     return GPUCL_OK;
 }
 
-/* As an integer, the minimum of no cells would pass for a 0. A sum of float16 is rounded only at the end. */
-static bool needs_wide_partials(gpucl_reduction reduction, gpucl_type type)
-{
-    if (part_type(type) == GPUCL_FLOAT32 || part_type(type) == GPUCL_FLOAT64)
-        return false;
-    return reduction != GPUCL_REDUCE_SUM || type == GPUCL_FLOAT16;
-}
-
-/* A wide partial is a float64, which the core allows once the output's type is set. */
+/* As an integer, the minimum of no cells would pass for a 0. So such a partial is a float64, which the core
+ * allows once the output's type is set. That cannot hold a uint64, whose maximum of no cells is rightly 0. */
 static gpucl_status prepare_partials(step *step, size_t index)
 {
     step_output *output = &step->outputs[index];
     const gpucl_mpi_array *array = output->array;
-    bool is_widened = needs_wide_partials(output->reduction, array->type);
+    bool is_widened = output->reduction != GPUCL_REDUCE_SUM && array->type != GPUCL_UINT64 &&
+                      !element_is_float((element_type)part_type(array->type));
     gpucl_status status = GPUCL_OK;
 
     if (is_widened)

@@ -38,12 +38,20 @@ gpucl_status totals_open(gpucl_mpi_context *cluster)
     return status_of_mpi(code);
 }
 
+/* Totals are compared as signed numbers. Doing this twice undoes it. */
+static int64_t in_signed_order(int64_t bits, gpucl_type type, gpucl_reduction reduction)
+{
+    return type == GPUCL_UINT64 && reduction != GPUCL_REDUCE_SUM ? bits ^ INT64_MIN : bits;
+}
+
 /* A sum wraps to the output's width in the end, so an integer's sign does not matter here. */
 static total element_at(const void *elements, gpucl_type type, int64_t i, gpucl_reduction reduction)
 {
-    total term = {.reduction = (int32_t)reduction, .is_real = type == GPUCL_FLOAT32 || type == GPUCL_FLOAT64};
+    total term = {.reduction = (int32_t)reduction, .is_real = element_is_float((element_type)type)};
 
-    if (term.is_real)
+    if (type == GPUCL_FLOAT16)
+        term.real = half_to_float(((const uint16_t *)elements)[i]);
+    else if (term.is_real)
         term.real =
             type == GPUCL_FLOAT32 ? (double)((const float *)elements)[i] : ((const double *)elements)[i];
     else if (gpucl_type_size(type) == 1)
@@ -53,6 +61,8 @@ static total element_at(const void *elements, gpucl_type type, int64_t i, gpucl_
     else
         term.whole =
             gpucl_type_size(type) == 4 ? ((const uint32_t *)elements)[i] : ((const int64_t *)elements)[i];
+    if (!term.is_real)
+        term.whole = in_signed_order(term.whole, type, reduction);
     return term;
 }
 
@@ -60,11 +70,9 @@ static void set_element(void *elements, gpucl_type type, int64_t i, total sum, g
 {
     if (sum.reduction == GPUCL_REDUCE_NONE)
         sum = (total){.real = reduction_identity((enum reduction)reduction), .is_real = true};
-    int64_t whole = sum.is_real ? 0 : sum.whole;
+    int64_t whole = sum.is_real ? 0 : in_signed_order(sum.whole, type, reduction);
     if (sum.is_real && sum.real >= -0x1p63 && sum.real < 0x1p63)
         whole = (int64_t)sum.real;
-    else if (sum.is_real && type == GPUCL_UINT64 && sum.real > 0 && sum.real < 0x1p64)
-        whole = (int64_t)(uint64_t)sum.real;
 
     if (type == GPUCL_FLOAT32)
         ((float *)elements)[i] = (float)sum.real;

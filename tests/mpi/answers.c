@@ -21,8 +21,7 @@ static const char sum_of_pair[] = KERNEL(return [u[y][x] - u[y - 1][x], y % 2];)
 /* Some bins get no cell, and some get cells on one rank alone. */
 static const char binned[] = KERNEL(if (y != 1) bin(y - 1); return u[y + 1][x] * (y % 2 ? 1 : -1);)
                              "function bin(row) { return row; }";
-/* Each rank's share of this sum is one that float16 would round. */
-static const char halves[] = KERNEL(return y % 2 ? 1001 : -1000 + x % 2;);
+static const char both_signs[] = KERNEL(return y ? u[y][x] : -u[y][x];);
 static const char complex_pair[] = KERNEL(return [{re: u[y - 1][x], im: y}, {re: 1, im: -x}];);
 static const char record[] = KERNEL(return {z: {re: u[y + 1][x], im: y}, top: u[y][x]};);
 static const char one_nan[] = KERNEL(return y == h - 1 && x == 2 ? NaN : u[y][x];);
@@ -143,8 +142,7 @@ static void compare_record(int64_t height)
 
 static void compare_at_height(int64_t height)
 {
-    static const gpucl_type types[] = {GPUCL_INT8, GPUCL_FLOAT32, GPUCL_FLOAT64, GPUCL_UINT32,
-                                       GPUCL_BOOL, GPUCL_FLOAT16, GPUCL_UINT64};
+    static const gpucl_type types[] = {GPUCL_INT8, GPUCL_FLOAT32, GPUCL_FLOAT64, GPUCL_UINT32, GPUCL_BOOL};
 
     for (gpucl_bounds bounds = GPUCL_BOUNDS_ZERO; bounds <= GPUCL_BOUNDS_MIRROR; bounds++)
         compare_steps(stencil, bounds, height, false);
@@ -152,7 +150,10 @@ static void compare_at_height(int64_t height)
         compare_steps(far_readers[i], GPUCL_BOUNDS_ERROR, height, false);
     compare_steps(KERNEL(return u[y][x] / 7 + y;), GPUCL_BOUNDS_ERROR, height, true);
     compare_record(height);
-    compare_reduction(halves, GPUCL_REDUCE_SUM, GPUCL_FLOAT16, height);
+    compare_reduction(both_signs, GPUCL_REDUCE_MAX, GPUCL_UINT64, height);
+    compare_reduction(binned, GPUCL_REDUCE_MIN, GPUCL_FLOAT16, height);
+    compare_reduction(binned, GPUCL_REDUCE_SUM, GPUCL_UINT64, height);
+    compare_reduction(binned, GPUCL_REDUCE_MAX, GPUCL_UINT64, height);
     compare_reduction(complex_pair, GPUCL_REDUCE_SUM, GPUCL_COMPLEX64, height);
     compare_reduction(complex_pair, GPUCL_REDUCE_SUM, GPUCL_COMPLEX128, height);
 

@@ -72,11 +72,17 @@ static void test_unshared_outputs(gpucl_mpi_array *grid)
 {
     gpucl_kernel *best = make_kernel("function (u) { return u[this.thread.y][0]; }", WIDTH, HEIGHT);
     gpucl_kernel *deposit = make_kernel("function (u) { this.scatter.rho[0][0] = 1; }", WIDTH, HEIGHT);
-    gpucl_mpi_array *place;
+    gpucl_mpi_array *place, *half, *wide;
 
     OK(gpucl_mpi_array_create(cluster, GPUCL_INT64, GPUCL_SCALAR, &place));
     OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_ARGMAX));
     expect_everywhere(run(best, grid, place), GPUCL_ERROR_UNSUPPORTED, "argmax");
+    OK(gpucl_mpi_array_create(cluster, GPUCL_FLOAT16, GPUCL_SCALAR, &half));
+    OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_SUM));
+    expect_everywhere(run(best, grid, half), GPUCL_ERROR_UNSUPPORTED, "a sum in float16");
+    OK(gpucl_mpi_array_create(cluster, GPUCL_UINT64, GPUCL_SCALAR, &wide));
+    OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_MIN));
+    expect_everywhere(run(best, grid, wide), GPUCL_ERROR_UNSUPPORTED, "a minimum in uint64");
     OK(gpucl_kernel_add_scatter(deposit, "rho", GPUCL_EXTENT(WIDTH, HEIGHT)));
     expect_everywhere(run(deposit, grid, make_grid(WIDTH, HEIGHT)), GPUCL_ERROR_UNSUPPORTED,
                       "'rho' is a scatter");

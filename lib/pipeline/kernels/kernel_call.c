@@ -109,13 +109,14 @@ static void report_progress(host *host)
                                                  pipeline->progress_data));
 }
 
+/* Only this run uses the kernel, so its outputs are read without the lock. */
 static host_value gather_outputs(host *host, const gpucl_kernel *kernel, size_t first, size_t count)
 {
-    if (count == 1 && strcmp(gpucl_kernel_output_key(kernel, 0), "result") == 0)
+    if (count == 1 && strcmp(kernel_output_at(kernel, 0)->key, "result") == 0)
         return host->heap.stack.items[first];
     host_object *record = host_create(host, HOST_RECORD, 0);
     for (size_t i = 0; i < count; i++) {
-        host_value key = host_string(host, gpucl_kernel_output_key(kernel, i));
+        host_value key = host_string(host, kernel_output_at(kernel, i)->key);
         record_set(host, record, key, host->heap.stack.items[first + i]);
     }
     return host_value_of(record);
@@ -145,7 +146,7 @@ host_value kernel_call(host *host, host_object *kernel, host_call call)
         host_check_logging(host, kernel_find_outputs(cached->kernel, &request));
     cached->is_set_up = true;
 
-    size_t first = host->heap.stack.count, count = gpucl_kernel_output_count(cached->kernel);
+    size_t first = host->heap.stack.count, count = cached->kernel->output_count;
     queue_run(host, options, cached->kernel, &request, count);
     host_check_calls(host, ++host->calls % CALLS_BETWEEN_WAITS == 0);
     report_progress(host);

@@ -37,8 +37,9 @@ static bool takes_default(const host_object *kernel, const named_value *bounds)
 }
 
 /* The key's last word holds its end, so no two lists of keys look alike. */
-static void list_entry(host *host, const char *key, int64_t code)
+static void list_entry(host *host, int item, const char *key, int64_t code)
 {
+    LIST_PUSH(host->arena, host->capture->settings, item);
     for (size_t at = 0, size = strlen(key) + 1; at < size; at += sizeof code) {
         int64_t word = 0;
 
@@ -48,13 +49,15 @@ static void list_entry(host *host, const char *key, int64_t code)
     LIST_PUSH(host->arena, host->capture->settings, code);
 }
 
-static void list_record(host *host, const host_object *record)
+static void list_record(host *host, const host_object *kernel, int item)
 {
-    LIST_PUSH(host->arena, host->capture->settings, (int64_t)record->count);
+    const host_object *record = item_of(kernel, item);
+
     for (size_t i = 0; i < record->count; i += 2) {
         host_value code = record->items[i + 1];
 
-        list_entry(host, host_text(record->items[i]), code.kind == HOST_NUMBER ? (int64_t)code.number : 0);
+        list_entry(host, item, host_text(record->items[i]),
+                   code.kind == HOST_NUMBER ? (int64_t)code.number : 0);
     }
 }
 
@@ -62,20 +65,21 @@ void kernel_list_settings(host *host, const host_object *kernel, gpucl_precision
 {
     const gpucl_pipeline *pipeline = host->pipeline;
     const kernel_options *options = kernel->data;
-    const int64_t plain[] = {
-        precision,          options->own.math,   options->own.bounds, options->own.max_iterations,
-        options->graphical, pipeline->is_tuning, pipeline->traps_nan, pipeline->log != NULL};
+    int switches = options->graphical | pipeline->is_tuning << 1 | pipeline->traps_nan << 2 |
+                   (pipeline->log != NULL) << 3;
+    const int64_t plain[] = {precision, options->own.math, options->own.bounds, options->own.max_iterations,
+                             switches};
 
     host->capture->settings.count = 0;
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         LIST_PUSH(host->arena, host->capture->settings, plain[i]);
     for (int item = KERNEL_SCATTERS; item < KERNEL_ITEM_COUNT; item++)
-        list_record(host, item_of(kernel, item));
+        list_record(host, kernel, item);
     CHAIN_EACH (node, &pipeline->named_bounds) {
         const named_value *bounds = CHAIN_ITEM(node, named_value);
 
         if (takes_default(kernel, bounds))
-            list_entry(host, bounds->name, (int64_t)bounds->value.number);
+            list_entry(host, KERNEL_ITEM_COUNT, bounds->name, (int64_t)bounds->value.number);
     }
 }
 
