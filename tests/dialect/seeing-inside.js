@@ -58,7 +58,7 @@ function (a) { return Math.sqrt(a[this.thread.x]); }
 
 // case: a row read as flat data
 // output: 2
-// argument: [[1, 2], [3, 4]]
+// argument: [[[1, 2], [3, 4]]]
 // log: case:1:
 // log: warning:
 // expect: result [1, 2]
@@ -73,7 +73,7 @@ function (a) { return a[0]; }
 
 // case: what is meant gets no warning
 // output: 4
-// argument: int32 [[1, 2], [3, 4]]
+// argument: int32 [[[1, 2], [3, 4]]]
 // type: result int32
 // log: none
 // expect: result [1, 2, 3, 4]
