@@ -5,78 +5,36 @@
 
 #include "pipeline/pipeline.h"
 
-typedef struct kept_line {
+typedef struct waiting_line {
     chain link;
     char text[];
-} kept_line;
+} waiting_line;
 
-static bool is_warning(const char *line)
+gpucl_status pipeline_keep_line(const char *line, void *pipeline)
 {
-    return strncmp(line, "[x=", strlen("[x=")) != 0 && strstr(line, ": warning: ");
-}
-
-static bool has_line(const chain *lines, const char *line)
-{
-    CHAIN_EACH (node, lines)
-        if (strcmp(CHAIN_ITEM(node, kept_line)->text, line) == 0)
-            return true;
-    return false;
-}
-
-static gpucl_status add_line(chain *lines, const char *line)
-{
-    kept_line *made = malloc(sizeof *made + strlen(line) + 1);
+    waiting_line *made = malloc(sizeof *made + strlen(line) + 1);
 
     if (!made)
         return FAIL_NO_MEMORY();
     memcpy(made->text, line, strlen(line) + 1);
-    chain_append(lines, &made->link);
+    chain_append(&((gpucl_pipeline *)pipeline)->waiting_lines, &made->link);
     return GPUCL_OK;
 }
 
-static void clear_lines(chain *lines)
+void pipeline_drop_lines(gpucl_pipeline *pipeline)
 {
-    CHAIN_EACH (node, lines)
-        free(CHAIN_ITEM(node, kept_line));
-    chain_init(lines);
+    CHAIN_EACH (node, &pipeline->waiting_lines)
+        free(CHAIN_ITEM(node, waiting_line));
+    chain_init(&pipeline->waiting_lines);
 }
 
-void kernel_log_init(kernel_log *log)
-{
-    chain_init(&log->waiting);
-    chain_init(&log->warnings);
-}
-
-void kernel_log_destroy(kernel_log *log)
-{
-    clear_lines(&log->waiting);
-    clear_lines(&log->warnings);
-}
-
-gpucl_status kernel_log_keep(const char *line, void *log)
-{
-    kernel_log *kept = log;
-
-    if (!is_warning(line))
-        return add_line(&kept->waiting, line);
-    if (has_line(&kept->warnings, line))
-        return GPUCL_OK;
-    gpucl_status status = add_line(&kept->warnings, line);
-    return status == GPUCL_OK ? add_line(&kept->waiting, line) : status;
-}
-
-bool kernel_log_is_empty(const kernel_log *log)
-{
-    return log->waiting.next == &log->waiting;
-}
-
-gpucl_status kernel_log_deliver(kernel_log *log, gpucl_log_callback *callback, void *user_data)
+gpucl_status pipeline_give_lines(gpucl_pipeline *pipeline)
 {
     gpucl_status status = GPUCL_OK;
 
-    CHAIN_EACH (node, &log->waiting)
+    CHAIN_EACH (node, &pipeline->waiting_lines)
         if (status == GPUCL_OK)
-            status = callback(CHAIN_ITEM(node, kept_line)->text, user_data);
-    clear_lines(&log->waiting);
+            status = pipeline->log(CHAIN_ITEM(node, waiting_line)->text, pipeline->log_data);
+    pipeline_drop_lines(pipeline);
     return status;
 }

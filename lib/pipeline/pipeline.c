@@ -49,7 +49,6 @@ static void destroy(dependent *self)
     named_clear(&pipeline->outputs);
     named_clear(&pipeline->named_bounds);
     kernel_cache_clear(pipeline);
-    kernel_log_destroy(&pipeline->kernel_log);
     arena_destroy(pipeline->arena);
     mutex_destroy(&pipeline->lock);
     free(pipeline->entry);
@@ -80,7 +79,7 @@ gpucl_status gpucl_pipeline_create(gpucl_context *context, const char *text, con
     chain_init(&made->outputs);
     chain_init(&made->named_bounds);
     chain_init(&made->kernels);
-    kernel_log_init(&made->kernel_log);
+    chain_init(&made->waiting_lines);
     chain_append(&context->dependents, &made->dependent.link);
     status = context_leave(context, made->arena ? call_with_large_stack(parse, made) : FAIL_NO_MEMORY());
     if (status == GPUCL_OK)

@@ -28,12 +28,6 @@ typedef struct named_value {
     char name[];
 } named_value;
 
-/* The lines of a pipeline's kernels. */
-typedef struct kernel_log {
-    chain waiting;
-    chain warnings; /* all so far, since one function may be the body of many kernels */
-} kernel_log;
-
 struct gpucl_pipeline {
     dependent dependent;
     gpucl_context *context;
@@ -53,7 +47,7 @@ struct gpucl_pipeline {
     gpucl_save_callback *save;
     gpucl_steps_callback *progress;
     void *log_data, *save_data, *progress_data;
-    kernel_log kernel_log;
+    chain waiting_lines; /* from its kernels */
 
     uint64_t runs;
     chain kernels; /* of cached_kernels, the latest used first */
@@ -66,13 +60,11 @@ void named_clear(chain *list);
 /* Another handle to the same array. */
 gpucl_status array_alias(gpucl_array *array, gpucl_array **alias);
 
-/* log.c */
-void kernel_log_init(kernel_log *log);
-void kernel_log_destroy(kernel_log *log);
-gpucl_log_callback kernel_log_keep;
-bool kernel_log_is_empty(const kernel_log *log);
-/* Gives the waiting lines to `callback`. After a failure, the rest are dropped. */
-gpucl_status kernel_log_deliver(kernel_log *log, gpucl_log_callback *callback, void *user_data);
+/* log.c. The first is its kernels' callback, and takes the pipeline. */
+gpucl_log_callback pipeline_keep_line;
+/* After a failure of the pipeline's callback, the other lines are dropped. */
+gpucl_status pipeline_give_lines(gpucl_pipeline *pipeline);
+void pipeline_drop_lines(gpucl_pipeline *pipeline);
 
 /* run.c */
 gpucl_status check_pipeline_input(const gpucl_context *context, const gpucl_value *value);

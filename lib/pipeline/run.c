@@ -200,6 +200,7 @@ gpucl_status pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments
     }
     if (status != GPUCL_OK)
         named_clear(&pipeline->outputs);
+    pipeline_drop_lines(pipeline);
     kernel_cache_drop_unfinished(pipeline);
     arena_destroy(arena);
     free(job);

@@ -86,12 +86,11 @@ void host_check_logging(host *host, gpucl_status status)
 {
     gpucl_pipeline *pipeline = host->pipeline;
 
-    if (!kernel_log_is_empty(&pipeline->kernel_log)) {
+    if (pipeline->waiting_lines.next != &pipeline->waiting_lines) {
         /* The callback may call gpucl, and so replace the message. */
         const char *message = status == GPUCL_OK ? NULL : arena_format(host->arena, "%s", gpucl_last_error());
 
-        host_check_callback(host,
-                            kernel_log_deliver(&pipeline->kernel_log, pipeline->log, pipeline->log_data));
+        host_check_callback(host, pipeline_give_lines(pipeline));
         if (message)
             gpucl_set_last_error(status, message);
     }

@@ -136,8 +136,7 @@ void kernel_set_up(host *host, const host_object *kernel, gpucl_precision precis
     host_check(host, gpucl_kernel_set_graphical(made, options->graphical));
     host_check(host, gpucl_kernel_set_tuning(made, pipeline->is_tuning));
     host_check(host, gpucl_kernel_set_nan_trap(made, pipeline->traps_nan));
-    host_check(host,
-               gpucl_kernel_set_log(made, pipeline->log ? kernel_log_keep : NULL, &pipeline->kernel_log));
+    host_check(host, gpucl_kernel_set_log(made, pipeline->log ? pipeline_keep_line : NULL, pipeline));
     set_outputs(host, kernel, made);
     set_bounds(host, kernel, made);
 }
