@@ -54,8 +54,13 @@ struct gpucl_mpi_array {
 
 /* Sets the last error. */
 gpucl_status refuse(gpucl_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
-gpucl_status out_of_memory(void);
 gpucl_status status_of_mpi(int code);
+
+static inline gpucl_status out_of_memory(void)
+{
+    gpucl_set_last_error(GPUCL_ERROR_MEMORY, "out of host memory");
+    return GPUCL_ERROR_MEMORY;
+}
 
 /* Keeps this rank's first failure for cluster_settle. */
 void cluster_note(gpucl_mpi_context *cluster, gpucl_status status);

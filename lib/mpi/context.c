@@ -18,11 +18,6 @@ gpucl_status refuse(gpucl_status status, const char *format, ...)
     return gpucl_set_last_error(status, message);
 }
 
-gpucl_status out_of_memory(void)
-{
-    return gpucl_set_last_error(GPUCL_ERROR_MEMORY, "out of host memory");
-}
-
 gpucl_status status_of_mpi(int code)
 {
     char text[MPI_MAX_ERROR_STRING] = "";
