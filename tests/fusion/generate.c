@@ -50,11 +50,15 @@ static int add_array(program *program, random_array array)
 
 static int add_random_array(program *program, array_kind kind)
 {
-    random_array array = {.kind = kind,
-                          .type = one_in(program, 3) ? (gpucl_type)roll(program, GPUCL_INT64 + 1)
-                                                     : (gpucl_type)one_in(program, 4),
-                          .is_kept = one_in(program, 8)};
+    random_array array = {
+        .kind = kind,
+        .type = one_in(program, 3)
+                    ? (gpucl_type)roll(program, 1 + (kind == KIND_TOTAL ? GPUCL_UINT64 : GPUCL_COMPLEX128))
+                    : (gpucl_type)one_in(program, 4),
+        .is_kept = one_in(program, 8)};
 
+    if (kind == KIND_TOTAL && one_in(program, 5))
+        array.type = GPUCL_INT64;
     if (kind != KIND_TOTAL && one_in(program, 8))
         array.memory = one_in(program, 3) ? MEMORY_REVERSED : MEMORY_PADDED;
     if (array.memory == MEMORY_PADDED && !program->is_tame && one_in(program, 2)) {
@@ -77,10 +81,30 @@ static int choose_input(program *program, int output, bool is_first)
     return input;
 }
 
+/* Under the mode `error` the kernel keeps its own subscripts in range, and else it relies on the modes. */
+static void choose_bounds(program *program, random_step *step)
+{
+    step->bounds = step->outer_bounds = step->first_bounds =
+        (gpucl_bounds)roll(program, GPUCL_BOUNDS_MIRROR + 1);
+    if (one_in(program, 4))
+        step->outer_bounds = (gpucl_bounds)(1 + roll(program, GPUCL_BOUNDS_MIRROR));
+    if (one_in(program, 4))
+        step->first_bounds = (gpucl_bounds)(1 + roll(program, GPUCL_BOUNDS_MIRROR));
+}
+
+static gpucl_reduction choose_reduction(program *program, gpucl_type type, bool may_search)
+{
+    /* A sum of reals may be reordered. */
+    bool may_sum = type > GPUCL_BOOL && type != GPUCL_FLOAT16;
+
+    if (may_search && type == GPUCL_INT64 && one_in(program, 2))
+        return GPUCL_REDUCE_ARGMIN + one_in(program, 2);
+    return may_sum && one_in(program, 2) ? GPUCL_REDUCE_SUM : GPUCL_REDUCE_MIN + one_in(program, 2);
+}
+
 static void add_step(program *program, int output, int wanted_input)
 {
-    random_step step = {.bounds = (gpucl_bounds)roll(program, 4),
-                        .input_count = one_in(program, 24) ? 0 : 1 + roll(program, MOST_INPUTS),
+    random_step step = {.input_count = one_in(program, 24) ? 0 : 1 + roll(program, MOST_INPUTS),
                         .output = output,
                         .mapped_output = NO_ARRAY,
                         .number_changes = one_in(program, 5)};
@@ -91,12 +115,16 @@ static void add_step(program *program, int output, int wanted_input)
         step.inputs[i] = choose_input(program, output, i == 0);
     if (wanted_input != NO_ARRAY && step.input_count)
         step.inputs[step.input_count - 1] = wanted_input;
-    /* A sum of reals may be reordered. */
-    if (kind == KIND_TOTAL)
-        step.reduction = type <= GPUCL_BOOL || one_in(program, 2) ? GPUCL_REDUCE_MIN + one_in(program, 2)
-                                                                  : GPUCL_REDUCE_SUM;
-    if (kind == KIND_CELLS && one_in(program, 10))
+    choose_bounds(program, &step);
+    step.scatters = (kind == KIND_CELLS || kind == KIND_COARSE || kind == KIND_FACES) &&
+                    wanted_input != output && type != GPUCL_BOOL && !type_is_complex(type) &&
+                    one_in(program, program->is_tame ? 16 : 6);
+    if (kind == KIND_TOTAL || step.scatters)
+        step.reduction = choose_reduction(program, type, !step.scatters);
+    if ((kind == KIND_CELLS || kind == KIND_TOTAL) && !step.scatters && one_in(program, 8)) {
         step.mapped_output = add_random_array(program, KIND_CELLS);
+        step.returns_record = one_in(program, 2);
+    }
     step.source = write_kernel(program, &step);
     program->steps[program->step_count++] = step;
 }
@@ -190,7 +218,8 @@ const char *describe_program(const program *program)
     for (int i = 0; i < program->step_count; i++) {
         const random_step *step = &program->steps[i];
 
-        text_add(&out, "step %d, with bounds %d, writes %d from", i, step->bounds, step->output);
+        text_add(&out, "step %d, with bounds %d %d %d and reduction %d, writes %d from", i, step->bounds,
+                 step->outer_bounds, step->first_bounds, step->reduction, step->output);
         for (int j = 0; j < step->input_count; j++)
             text_add(&out, " %d", step->inputs[j]);
         text_add(&out, ": %s\n", step->source);

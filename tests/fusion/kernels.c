@@ -1,5 +1,5 @@
 /* Writes a step's kernel. Whatever its output, it has x, y and z on the program's grid, and a component c.
- * Its arithmetic is correctly rounded under strict math, and keeps values finite. */
+ * Its arithmetic is correctly rounded under strict math. */
 #include <inttypes.h>
 
 #include "fusion/program.h"
@@ -9,6 +9,7 @@ typedef struct writer {
     const random_step *step;
     text out;
     bool is_pointwise, has_planes;
+    array_kind cells;
 } writer;
 
 static void write_subscript(writer *writer, array_kind kind, int axis, bool is_plain, const char *offset)
@@ -16,7 +17,7 @@ static void write_subscript(writer *writer, array_kind kind, int axis, bool is_p
     program *program = writer->program;
     char name = "xyz"[axis];
     int64_t last = kind_extent(program, kind, axis) - 1;
-    array_kind own = program->arrays[writer->step->output].kind;
+    array_kind own = writer->cells;
     int distance = one_in(program, 6) ? 2 + roll(program, 2) : 1, sign = one_in(program, 2) ? 1 : -1;
 
     if (!offset && (is_plain || one_in(program, 2))) {
@@ -32,7 +33,7 @@ static void write_subscript(writer *writer, array_kind kind, int axis, bool is_p
     const char *moved = offset ? arena_format(program->arena, "%c + %s", name, offset)
                                : arena_format(program->arena, "%c + %d", name, sign * distance);
 
-    if (!program->is_tame && one_in(program, 12))
+    if (!program->is_tame && one_in(program, 12) && own != KIND_FACES)
         text_add(&writer->out, "[%" PRId64 " - %c]", last, name);
     else if (writer->step->bounds != GPUCL_BOUNDS_ERROR)
         text_add(&writer->out, "[%s]", moved);
@@ -56,21 +57,17 @@ static void write_component(writer *writer, bool is_plain)
 }
 
 /* `offset`, if there is one, goes on one axis. */
-static void write_read(writer *writer, int input, bool is_plain, const char *offset)
+static void write_subscripts(writer *writer, array_kind kind, bool is_plain, const char *offset)
 {
     program *program = writer->program;
-    array_kind kind = program->arrays[writer->step->inputs[input]].kind;
-    bool is_overwritten = writer->step->inputs[input] == writer->step->output;
-    int moved = offset && !is_overwritten ? roll(program, program->rank) : -1;
+    int moved = offset ? roll(program, program->rank) : -1;
 
-    is_plain |= writer->is_pointwise || is_overwritten;
-    text_add(&writer->out, "a%d", input);
     if (kind == KIND_PLANES)
         write_component(writer, is_plain);
     for (int axis = program->rank - 1; axis >= (kind == KIND_ROWS) && kind != KIND_TOTAL; axis--) {
         if (kind == KIND_COARSE)
             text_add(&writer->out,
-                     program->arrays[writer->step->output].kind == KIND_FACES ? "[Math.max(%c - 1, 0) >> 1]"
+                     writer->cells == KIND_FACES                              ? "[Math.max(%c - 1, 0) >> 1]"
                      : is_plain || writer->step->bounds == GPUCL_BOUNDS_ERROR ? "[%c >> 1]"
                                                                               : "[(%c - 1) >> 1]",
                      "xyz"[axis]);
@@ -79,6 +76,18 @@ static void write_read(writer *writer, int input, bool is_plain, const char *off
     }
     if (kind == KIND_RECORDS)
         write_component(writer, is_plain);
+}
+
+static void write_read(writer *writer, int input, bool is_plain, const char *offset)
+{
+    const random_array *array = &writer->program->arrays[writer->step->inputs[input]];
+    bool is_overwritten = writer->step->inputs[input] == writer->step->output;
+
+    text_add(&writer->out, "a%d", input);
+    write_subscripts(writer, array->kind, is_plain || writer->is_pointwise || is_overwritten,
+                     is_overwritten ? NULL : offset);
+    if (type_is_complex(array->type))
+        text_add(&writer->out, one_in(writer->program, 2) ? ".re" : ".im");
 }
 
 static void write_term(writer *writer, int input)
@@ -114,15 +123,46 @@ static void write_value(writer *writer)
     text_add(&writer->out, ") * %s", terms > 2 ? "0.3" : "0.7");
 }
 
-/* One cell of one pass reads out of range, or none does. */
+static void write_stored(writer *writer, gpucl_type type)
+{
+    text_add(&writer->out, "%s", type_is_complex(type) ? "{re: " : "");
+    write_value(writer);
+    if (type_is_complex(type)) {
+        text_add(&writer->out, ", im: ");
+        write_value(writer);
+        text_add(&writer->out, "}");
+    }
+}
+
+static void write_update(writer *writer, const random_array *grid)
+{
+    size_t start = writer->out.length;
+
+    text_add(&writer->out, "this.scatter.grid");
+    write_subscripts(writer, grid->kind, false, NULL);
+    const char *element = arena_format(writer->program->arena, "%s", text_string(&writer->out) + start);
+    if (writer->step->reduction == GPUCL_REDUCE_SUM)
+        text_add(&writer->out, " += (");
+    else
+        text_add(&writer->out, " = Math.%s(%s, ", writer->step->reduction == GPUCL_REDUCE_MIN ? "min" : "max",
+                 element);
+    write_stored(writer, grid->type);
+    text_add(&writer->out, "); ");
+}
+
+/* One cell of one pass fails, or none does. */
 static void write_failure(writer *writer)
 {
     program *program = writer->program;
 
-    text_add(
-        &writer->out,
-        "window += [1, 2][x === 2 && y === 0 && z === 0 && c === 0 && t === %d && n > first * 0 ? 5 : 1]; ",
-        roll(program, 9));
+    const char *test =
+        arena_format(program->arena, "x === 2 && y === 0 && z === 0 && c === 0 && t === %d && n > first * 0",
+                     roll(program, 9));
+
+    if (one_in(program, 3))
+        text_add(&writer->out, "console.assert(!(%s), 'it was', first); ", test);
+    else
+        text_add(&writer->out, "window += [1, 2][%s ? 5 : 1]; ", test);
 }
 
 static void write_cell(writer *writer)
@@ -159,17 +199,36 @@ static void write_places(writer *writer, array_kind kind)
         text_add(&writer->out, "const c = 0; ");
 }
 
+static void write_return(writer *writer, const random_array *output)
+{
+    const random_step *step = writer->step;
+
+    if (step->mapped_output != NO_ARRAY)
+        text_add(&writer->out, step->returns_record ? "const side = %s; " : "side(%s); ", "first * 0.5 + x");
+    text_add(&writer->out, "return %s%s", step->returns_record ? "{result: " : "",
+             output->kind == KIND_RECORDS ? "[" : "");
+    for (int i = 0; i < (output->kind == KIND_RECORDS ? COMPONENTS : 1); i++) {
+        text_add(&writer->out, "%s", i ? ", " : "");
+        write_stored(writer, output->type);
+    }
+    text_add(&writer->out, "%s%s; ", output->kind == KIND_RECORDS ? "]" : "",
+             step->returns_record ? ", side}" : "");
+}
+
 const char *write_kernel(program *program, const random_step *step)
 {
-    array_kind kind = program->arrays[step->output].kind;
+    const random_array *output = &program->arrays[step->output];
+    array_kind kind = step->scatters ? KIND_CELLS : output->kind;
     writer writer = {program,
                      step,
                      {.arena = program->arena},
                      kind == KIND_ROWS || one_in(program, 3),
-                     kind == KIND_PLANES};
+                     kind == KIND_PLANES,
+                     kind};
 
     text_add(&writer.out, "%sfunction (",
-             step->mapped_output == NO_ARRAY ? "" : "function side(v) { return v; } ");
+             step->mapped_output == NO_ARRAY || step->returns_record ? ""
+                                                                     : "function side(v) { return v; } ");
     for (int i = 0; i < step->input_count; i++)
         text_add(&writer.out, "a%d, ", i);
     text_add(&writer.out, "n, t) { ");
@@ -178,15 +237,16 @@ const char *write_kernel(program *program, const random_step *step)
         text_add(&writer.out, "let top = -1000; for (let x = 0; x < %" PRId64 "; x++) { ",
                  program->extent[0]);
     write_cell(&writer);
-    if (step->mapped_output != NO_ARRAY)
-        text_add(&writer.out, "side(first * 0.5 + x); ");
-    text_add(&writer.out, kind == KIND_ROWS      ? "top = Math.max(top, "
-                          : kind == KIND_RECORDS ? "return ["
-                                                 : "return ");
-    for (int i = 0; i < (kind == KIND_RECORDS ? COMPONENTS : 1); i++) {
-        text_add(&writer.out, "%s", i ? ", " : "");
+    if (kind == KIND_ROWS) {
+        text_add(&writer.out, "top = Math.max(top, ");
         write_value(&writer);
+        text_add(&writer.out, "); } return top; ");
+    } else if (step->scatters) {
+        for (int i = roll(program, 3); i >= 0; i--)
+            write_update(&writer, output);
+    } else {
+        write_return(&writer, output);
     }
-    text_add(&writer.out, kind == KIND_ROWS ? "); } return top; }" : kind == KIND_RECORDS ? "]; }" : "; }");
+    text_add(&writer.out, "}");
     return text_string(&writer.out);
 }

@@ -89,6 +89,10 @@ static void check_program(tally *tally, uint64_t seed, arena *arena)
         (void)fflush(stdout);
         tally->failed++;
     }
+    if (getenv("V") && strstr(expected, "status"))
+        printf("%s%.150s\n", describe_program(&program), strstr(expected, "status"));
+    if (getenv("G"))
+        printf("SEED %d\n%s", (int)seed, text_string(&tally->groups));
     tally->failing_programs += strstr(expected, "status") != NULL;
     for (int i = 0; i < TRANSFORM_COUNT; i++)
         tally->hits[i] += strstr(text_string(&tally->groups), transforms[i]) != NULL;

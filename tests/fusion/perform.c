@@ -1,5 +1,6 @@
 /* Runs a program through the C API. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,14 +31,15 @@ static bool note(performance *performance, gpucl_status status)
 
 static void fill(performance *performance, gpucl_array *array, uint32_t seed)
 {
-    gpucl_type type = gpucl_array_type(array);
+    gpucl_type type = (gpucl_type)type_element(gpucl_array_type(array));
     size_t size = gpucl_array_size(array), each = gpucl_type_size(type);
     char *bytes = ARENA_ARRAY(performance->program->arena, char, size);
 
     for (size_t at = 0; at < size; at += each) {
         seed = seed * 1664525 + 1013904223;
-        int64_t whole = seed >> (type == GPUCL_BOOL ? 31 : 25);
         double real = (double)(seed >> 8) * 1e-5;
+        int64_t whole =
+            type == GPUCL_FLOAT16 ? half_from_double(real) : seed >> (type == GPUCL_BOOL ? 31 : 25);
 
         memcpy(bytes + at,
                type == GPUCL_FLOAT32   ? (void *)&(float){(float)real}
@@ -79,16 +81,24 @@ static void create_array(performance *performance, int index)
                                        &performance->arrays[index]));
 }
 
+static size_t kind_extents(const program *program, array_kind kind, int64_t extent[3])
+{
+    int64_t shape[GPUCL_MAX_RANK];
+    size_t rank = array_shape(program, kind == KIND_RECORDS || kind == KIND_TOTAL ? KIND_CELLS : kind, shape);
+
+    for (size_t i = 0; i < rank; i++)
+        extent[i] = shape[rank - 1 - i];
+    return rank;
+}
+
 static void create_kernel(performance *performance, int index)
 {
     const program *program = performance->program;
     const random_step *step = &program->steps[index];
     array_kind kind = program->arrays[step->output].kind;
-    int64_t shape[GPUCL_MAX_RANK], extent[3];
-    size_t rank = array_shape(program, kind == KIND_RECORDS || kind == KIND_TOTAL ? KIND_CELLS : kind, shape);
+    int64_t extent[3];
+    size_t rank = kind_extents(program, step->scatters ? KIND_CELLS : kind, extent);
 
-    for (size_t i = 0; i < rank; i++)
-        extent[i] = shape[rank - 1 - i];
     if (!note(performance, gpucl_kernel_create(performance->context, step->source, "step", index + 1,
                                                &performance->kernels[index])))
         return;
@@ -96,21 +106,46 @@ static void create_kernel(performance *performance, int index)
     testing_verify_ir(kernel);
     note(performance, gpucl_kernel_set_output(kernel, extent, rank));
     note(performance, gpucl_kernel_set_math(kernel, GPUCL_MATH_STRICT));
-    note(performance, gpucl_kernel_set_bounds(kernel, step->bounds));
+    note(performance,
+         gpucl_kernel_set_bounds_of(kernel, NULL, GPUCL_MODES(step->bounds, step->outer_bounds)));
+    if (step->input_count && step->first_bounds != step->bounds)
+        note(performance, gpucl_kernel_set_bounds_of(kernel, "a0", GPUCL_MODES(step->first_bounds)));
     note(performance, gpucl_kernel_set_seed(kernel, (uint64_t)index));
-    note(performance, gpucl_kernel_set_reduction(kernel, NULL, step->reduction));
-    if (step->mapped_output != NO_ARRAY)
+    note(performance, step->scatters ? gpucl_kernel_add_scatter(kernel, "grid", extent,
+                                                                kind_extents(program, kind, extent))
+                                     : gpucl_kernel_set_reduction(kernel, NULL, step->reduction));
+    if (step->mapped_output != NO_ARRAY && !step->returns_record)
         note(performance, gpucl_kernel_add_map(kernel, "side", "side"));
+}
+
+/* A NaN may have any bits. */
+static void clear_nans(element_type type, char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += element_size(type)) {
+        union {
+            float single;
+            double real;
+            uint16_t half;
+        } number;
+
+        memcpy(&number, bytes + at, element_size(type));
+        if (element_is_float(type) && isnan(type == ELEMENT_F64   ? number.real
+                                            : type == ELEMENT_F32 ? number.single
+                                                                  : half_to_float(number.half)))
+            memset(bytes + at, -1, element_size(type));
+    }
 }
 
 static void read_array(performance *performance, int index)
 {
-    size_t size = gpucl_array_size(performance->arrays[index]);
+    const gpucl_array *array = performance->arrays[index];
+    size_t size = gpucl_array_size(array);
     char *bytes = ARENA_ARRAY(performance->program->arena, char, size);
 
-    if (!performance->has_failed &&
-        note(performance, gpucl_array_read(performance->arrays[index], bytes, size)))
-        text_add(&performance->seen, "array %d: %016" PRIx64 "\n", index, hash_bytes(0, bytes, size));
+    if (performance->has_failed || !note(performance, gpucl_array_read(array, bytes, size)))
+        return;
+    clear_nans(type_element(gpucl_array_type(array)), bytes, size);
+    text_add(&performance->seen, "array %d: %016" PRIx64 "\n", index, hash_bytes(0, bytes, size));
 }
 
 static void run_steps(performance *performance, int first, int end, int pass)

@@ -5,6 +5,7 @@
 #include <gpucl/gpucl.h>
 
 #include "base/text.h"
+#include "runtime/array/type.h"
 
 enum { MOST_ARRAYS = 40, MOST_STEPS = 16, MOST_INPUTS = 3, COMPONENTS = 3, NO_ARRAY = -1 };
 
@@ -38,11 +39,11 @@ typedef struct random_array {
 /* Its kernel takes the inputs, a real number and the count of passes so far. */
 typedef struct random_step {
     const char *source;
-    gpucl_bounds bounds;
-    gpucl_reduction reduction;
+    gpucl_bounds bounds, outer_bounds, first_bounds; /* along x, along the other axes, and of input 0 */
+    gpucl_reduction reduction;                       /* or the kind of a scatter's updates */
     int inputs[MOST_INPUTS], input_count;
     int output, mapped_output;
-    bool number_changes;
+    bool number_changes, scatters, returns_record;
 } random_step;
 
 typedef struct program {
