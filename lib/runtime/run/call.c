@@ -225,7 +225,7 @@ static gpucl_status check_overlaps(call *call, size_t index)
 
 static bool can_widen_for_box(const kernel_output *output, element_type held)
 {
-    return held == ELEMENT_F64 && !element_is_float(output->type) &&
+    return held == ELEMENT_F64 && !element_is_float(output->type) && output->type != ELEMENT_U64 &&
            (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX);
 }
 

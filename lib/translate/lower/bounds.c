@@ -82,11 +82,12 @@ static ir_op *mirrored(lowering *lowering, ir_op *subscript, ir_op *length)
 {
     ir_builder *builder = lowering->builder;
     ir_op *minus_one = whole_op(lowering, -1), *period = ir_binary(builder, IR_ADD, length, length);
-    ir_op *raised = select_op(lowering, ir_binary(builder, IR_LT, subscript, whole_op(lowering, 0)),
-                              ir_binary(builder, IR_SUB, minus_one, subscript), subscript);
-    ir_op *place = ir_binary(builder, IR_WRAP, raised, period);
+    ir_op *raised = ir_binary(builder, IR_MAX, subscript, ir_binary(builder, IR_SUB, minus_one, subscript));
+    /* Ranges alone do not show that it is never negative. */
+    ir_op *place =
+        ir_binary(builder, IR_WRAP, ir_binary(builder, IR_MAX, raised, whole_op(lowering, 0)), period);
 
-    return select_op(lowering, ir_binary(builder, IR_LT, place, length), place,
+    return ir_binary(builder, IR_MIN, place,
                      ir_binary(builder, IR_SUB, ir_binary(builder, IR_ADD, period, minus_one), place));
 }
 
