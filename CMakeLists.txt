@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(gpucl VERSION 0.3.0 DESCRIPTION "Array maths for C on any OpenCL device" LANGUAGES C)
+project(gpucl VERSION 0.4.0 DESCRIPTION "Array maths for C on any OpenCL device" LANGUAGES C)
 
 option(GPUCL_BUILD_PROGRAMS "Build the command, samples, benchmark and tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCL_STRICT "Treat warnings and missing optional dependencies as errors" OFF)

@@ -25,7 +25,7 @@
 #define GPUCL_API
 #endif
 
-#define GPUCL_VERSION "0.3.0"
+#define GPUCL_VERSION "0.4.0"
 #define GPUCL_MAX_RANK 8
 
 #ifdef __cplusplus

@@ -7,15 +7,14 @@ set_target_properties(test_fusion PROPERTIES
 gpucl_add_test(fusion_c_loop test_fusion fallback 0 300 Fused "times over")
 gpucl_add_test(fusion_cpu test_fusion cpu 1000 3 cache)
 gpucl_add_test(fusion_cpu.long test_fusion cpu 1003 14 cache "times over" "in place" staggered "to a total")
-gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2021 10 registers "local memory" staggered "to a total")
+gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2029 10 registers "local memory" staggered "to a total")
 
 find_program(GPUCL_OCLGRIND oclgrind)
 if(NOT GPUCL_OCLGRIND)
     gpucl_skip("fusion's race tests" Oclgrind)
 elseif(NOT GPUCL_SANITIZE)
     set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/../schedules/under-oclgrind $<TARGET_FILE:test_fusion>)
-    gpucl_add_test(fusion_cpu_races.long ${under_oclgrind} cpu 3007 7 cache "in place" staggered "to a total")
-    # Seed 4009 stores a line in place through local memory.
-    gpucl_add_test(fusion_gpu_races.long ${under_oclgrind} gpu 4000 14
-        registers "local memory" "in place" staggered "to a total")
+    gpucl_add_test(fusion_cpu_races.long ${under_oclgrind} cpu 1001 7 cache "in place" staggered "to a total")
+    gpucl_add_test(fusion_gpu_races.long ${under_oclgrind} gpu 2017 12
+        registers "local memory" "in place" staggered "to a total" "through a relay")
 endif()

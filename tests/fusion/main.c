@@ -15,9 +15,9 @@
 
 enum { RUBBISH = 230 };
 
-static const char *const transforms[] = {"Fused",           "times over", "tiles;",   "a core's cache",
-                                         "in local memory", "registers",  "in place", "staggered",
-                                         "to a total",      "given up"};
+static const char *const transforms[] = {"Fused",           "times over",      "tiles;",   "a core's cache",
+                                         "in local memory", "registers",       "in place", "staggered",
+                                         "to a total",      "through a relay", "given up"};
 enum { TRANSFORM_COUNT = sizeof transforms / sizeof *transforms };
 
 typedef struct tally {
@@ -30,9 +30,10 @@ static void note_group(const char *description, const char *source, void *user_d
 {
     tally *tally = user_data;
 
-    (void)source;
     if (strncmp(description, "Alone", strlen("Alone")) != 0)
         text_add(&tally->groups, "%s", description);
+    if (source && strstr(source, "relay") && strstr(source, "CLK_GLOBAL_MEM_FENCE"))
+        text_add(&tally->groups, "  overwrites through a relay\n");
 }
 
 static gpucl_context *open_context(gpucl_mode mode, int flags)
@@ -89,10 +90,6 @@ static void check_program(tally *tally, uint64_t seed, arena *arena)
         (void)fflush(stdout);
         tally->failed++;
     }
-    if (getenv("V") && strstr(expected, "status"))
-        printf("%s%.150s\n", describe_program(&program), strstr(expected, "status"));
-    if (getenv("G"))
-        printf("SEED %d\n%s", (int)seed, text_string(&tally->groups));
     tally->failing_programs += strstr(expected, "status") != NULL;
     for (int i = 0; i < TRANSFORM_COUNT; i++)
         tally->hits[i] += strstr(text_string(&tally->groups), transforms[i]) != NULL;

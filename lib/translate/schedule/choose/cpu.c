@@ -227,7 +227,7 @@ void offer_cpu_tiles(schedule_list *list, const summary *summary)
         offer_transposed_tiles(list, summary, 2);
     }
     offer_scalar_cells(list, summary, 1);
-    if (summary->has_reductions && request_has_bins(summary->translation->request))
+    if (summary->has_reductions && !summary->has_checks && request_has_bins(summary->translation->request))
         offer_scalar_cells(list, summary, MAX_LANES);
 }
 

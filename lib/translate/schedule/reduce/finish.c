@@ -10,7 +10,8 @@ enum {
     COST_PER_ROW = 8,
     GPU_BUSY_ITEMS = 1 << 16,
     CLEARED_BY_ITEM = 16,
-    CLEARED_BY_CORE = 1 << 16
+    CLEARED_BY_CORE = 1 << 16,
+    MERGED_BY_CORE = 1 << 14
 };
 
 static int full_group(const translation *translation, const total *total)
@@ -189,8 +190,43 @@ static void finish_slot(const translation *translation, ir_builder *builder, con
     build_end_when(builder, when);
 }
 
+/* A CPU combines a run of a large scatter's slots into the first row, a vector at a time. */
+static ir_function *build_merging(translation *translation, const total *total, plan_launch *launch)
+{
+    ir_builder *builder = ir_builder_create(translation->arena);
+    ir_op *first = build_with(builder, IR_MUL, ir_leaf(builder, IR_GROUP_ID, IR_I64, 0), MERGED_BY_CORE);
+    ir_op *end = ir_binary(builder, IR_MIN, build_with(builder, IR_ADD, first, MERGED_BY_CORE),
+                           ir_size(builder, IR_I64, "slots", total->slots));
+    ir_op *length = ir_size(builder, IR_I64, "row_length", total->row_length);
+    ir_op *row = build_repeat(builder, "row", ir_size(builder, IR_I64, "later_rows", total->row_count - 1));
+    ir_op *start = build_add(builder, ir_binary(builder, IR_MUL, row, length), length);
+    ir_op *vector = build_repeat(builder, "vector", build_step_count(builder, first, end, MAX_LANES));
+    ir_op *slot = build_scaled(builder, vector, MAX_LANES, first);
+
+    accumulate(
+        builder, total->combine, false, total->rows, slot,
+        build_load(builder, total->rows, build_add(builder, start, slot), MAX_LANES, IR_ACCESS_ALIGNED));
+    build_end_repeat(builder, vector);
+    build_end_repeat(builder, row);
+
+    ir_op *counter = build_repeat(builder, "slot", ir_binary(builder, IR_SUB, end, first));
+    slot = build_add(builder, first, counter);
+    ir_store(builder, describe_total_output(translation, total),
+             offset_in_output(translation, builder, total, slot),
+             as_element(builder, total, &translation->outputs[total->output],
+                        ir_load(builder, total->rows, slot)));
+    build_end_repeat(builder, counter);
+    *launch = (plan_launch){.group_count = divide_up(total->slots, MERGED_BY_CORE),
+                            .group_size = 1,
+                            .group_cost = (double)total->row_count * MERGED_BY_CORE};
+    return builder->function;
+}
+
 static ir_function *build_finishing(translation *translation, const total *total, plan_launch *launch)
 {
+    if (translation->request->device.kind == DEVICE_CPU && total->most_rows &&
+        total->placement == TOTAL_IN_OWN_ROW)
+        return build_merging(translation, total, launch);
     ir_builder *builder = ir_builder_create(translation->arena);
     ir_op *is_extra;
 

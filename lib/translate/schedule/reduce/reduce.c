@@ -55,11 +55,6 @@ void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer
                     build_splat(builder, empty, lanes), IR_ACCESS_ALIGNED);
 }
 
-static int width_of(const total *total)
-{
-    return 1 + total->is_paired;
-}
-
 /* Counts up to `count` with the whole group. */
 static ir_op *begin_shared_count(const reducer *reducer, ir_builder *builder, int64_t count, ir_op **counter)
 {
@@ -134,6 +129,7 @@ static void create_rows(const reducer *reducer, total *total, int64_t group_coun
 
 static void begin_total(const reducer *reducer, ir_builder *builder, total *total)
 {
+    updates_begin(builder, total);
     if (total->placement == TOTAL_IN_OUTPUT) {
         total->running = describe_total_output(reducer->translation, total);
         return;
@@ -207,36 +203,6 @@ static void add_to_registers(const widener *widener, const total *total, int64_t
                ir_int(builder, IR_I32, slot * width_of(total) * term->lanes), term);
 }
 
-static void add_atomically(const widener *widener, const total *total, ir_op *slot, ir_op *term, ir_op *mask)
-{
-    ir_builder *builder = widener->builder;
-    ir_accumulation kind = total->combine == IR_MIN   ? IR_ACCUMULATE_MIN
-                           : total->combine == IR_MAX ? IR_ACCUMULATE_MAX
-                           : total->is_paired         ? IR_ACCUMULATE_ADD_PAIR
-                                                      : IR_ACCUMULATE_ADD;
-    ir_op *when = mask ? ir_begin_if(builder, mask) : NULL;
-
-    if (total->placement == TOTAL_IN_GROUP)
-        slot = build_scaled(
-            builder, ir_convert(builder, IR_I32, slot), total->replicas,
-            build_with(builder, IR_AND, ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0), total->replicas - 1));
-    else
-        slot = ir_convert(builder, IR_I64, slot);
-    if (total->placement == TOTAL_IN_OUTPUT)
-        slot = offset_in_output(widener->reducer->translation, builder, total, slot);
-    ir_op *args[] = {build_with(builder, IR_MUL, slot, width_of(total)), term};
-    if (total->combine == IR_STORE)
-        ir_store(builder, total->running, slot, term);
-    else
-        ir_add(builder, &(ir_op){.code = IR_ACCUMULATE,
-                                 .integer = kind,
-                                 .buffer = total->running,
-                                 .arg_count = 2,
-                                 .args = args});
-    if (when)
-        build_end_when(builder, when);
-}
-
 wide spare_slots(const widener *widener, const total *total, ir_type type, int run)
 {
     ir_builder *builder = widener->builder;
@@ -256,23 +222,18 @@ static void add_to_slots(const widener *widener, const total *total, wide slots,
     const lattice *lattice = &widener->lattice;
     wide mask = own_cells(widener);
 
-    if (total->placement == TOTAL_IN_OWN_ROW)
+    if (total->placement == TOTAL_IN_OWN_ROW) {
         slots = fill_in(widener, slots, spare_slots(widener, total, slots.copies[0]->type, 1));
+        mask = (wide){0};
+    }
     for (size_t i = 0; i < terms.count; i++) {
         position at = lattice_position(lattice, terms.along, i);
-        for (int lane = 0; lane < terms.copies[i]->lanes; lane++) {
-            ir_op *slot = build_lane(builder, wide_at(lattice, slots, at), lane),
-                  *term = build_lane(builder, terms.copies[i], lane);
 
-            if (total->placement == TOTAL_IN_OWN_ROW)
-                accumulate(builder, total->combine, total->is_paired, total->running,
-                           build_scaled(builder, ir_convert(builder, IR_I64, slot), width_of(total),
-                                        total->row_start),
-                           term);
-            else
-                add_atomically(widener, total, slot, term,
-                               mask.copies ? build_lane(builder, wide_at(lattice, mask, at), lane) : NULL);
-        }
+        for (int lane = 0; lane < terms.copies[i]->lanes; lane++)
+            update_slot(widener->reducer, builder, total,
+                        build_lane(builder, wide_at(lattice, slots, at), lane),
+                        build_lane(builder, terms.copies[i], lane),
+                        mask.copies ? build_lane(builder, wide_at(lattice, mask, at), lane) : NULL);
     }
 }
 
@@ -376,9 +337,9 @@ void reducer_add(widener *widener, const ir_op *reduce)
         return;
     }
     const ir_op *run[RUN_SLOTS];
-    if (target->placement == TOTAL_IN_OWN_ROW && !target->is_paired && ir_is_float(target->type) &&
-        widener->reducer->lanes == 1 && widener->summary->device->kind == DEVICE_CPU &&
-        find_run(reduce, run)) {
+    if (target->placement == TOTAL_IN_OWN_ROW && !target->is_paired && !target->is_delayed &&
+        ir_is_float(target->type) && widener->reducer->lanes == 1 &&
+        widener->summary->device->kind == DEVICE_CPU && find_run(reduce, run)) {
         if (reduce == run[RUN_SLOTS - 1])
             add_run_to_slots(widener, target, run);
         return;
@@ -455,6 +416,7 @@ void reducer_end(reducer *reducer, ir_builder *builder)
     for (size_t i = 0; i < reducer->totals.count; i++) {
         const total *next = &reducer->totals.items[i];
 
+        updates_end(reducer, builder, next);
         if (next->placement == TOTAL_IN_REGISTERS)
             end_in_registers(reducer, builder, next);
         else if (next->placement == TOTAL_IN_GROUP)

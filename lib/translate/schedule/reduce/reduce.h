@@ -28,12 +28,20 @@ typedef struct total {
     bool is_paired; /* each is followed by what rounding has added to it */
     int replicas;   /* TOTAL_IN_GROUP: copies of each slot, so that fewer work-items contend */
 
+    bool is_delayed; /* its updates wait in a queue while their memory is fetched */
+
     ir_buffer *running, *running_lanes;
+    ir_buffer *queued_slots, *queued_terms, *queue_head;
     ir_op *row_start;
     ir_buffer *rows; /* what the last launch reads */
     int64_t row_count, row_length;
     struct total *order; /* of a search, whose keys these are */
 } total;
+
+static inline int width_of(const total *total)
+{
+    return 1 + total->is_paired;
+}
 
 struct reducer {
     translation *translation;
@@ -63,6 +71,12 @@ void accumulate(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer 
 ir_op *read_total(ir_builder *builder, bool is_paired, ir_buffer *running, ir_op *offset, int lanes);
 void clear_total(ir_builder *builder, ir_code combine, bool is_paired, ir_buffer *running, ir_op *offset,
                  int lanes);
+
+/* update.c: updates of totals in memory, a slot at a time. `mask` may be NULL, and an own row has none. */
+void updates_begin(ir_builder *builder, total *total);
+void update_slot(const reducer *reducer, ir_builder *builder, const total *total, ir_op *slot, ir_op *term,
+                 ir_op *mask);
+void updates_end(const reducer *reducer, ir_builder *builder, const total *total);
 
 /* search.c: a search keeps a pair, a key and its order, where another total keeps one value. */
 void search_add(widener *widener, const total *total, const ir_op *reduce);

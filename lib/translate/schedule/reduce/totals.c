@@ -11,10 +11,13 @@ enum {
     MAX_REPLICAS = 32,
     SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
     GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
-    CPU_GROUPS_PER_UNIT = 64,  /* more than a schedule has blocks, which would otherwise pair up unevenly */
-    WORK_PER_SLOT = 512,       /* operations on cells, for each slot of a row */
+    HEAVY_GROUPS_PER_UNIT = 32,
+    LIGHT_ACCESSES = 2,       /* as a dot product has */
+    CPU_GROUPS_PER_UNIT = 64, /* more than a schedule has blocks, which would otherwise pair up unevenly */
+    WORK_PER_SLOT = 512,      /* operations on cells, for each slot of a row */
     LARGEST_TILE = 1 << 16,
     LARGEST_WIDE_ROW = 256 << 10, /* bytes, of a scatter whose totals are wider than its elements */
+    LARGEST_NEAR_GRID = 2 << 20,  /* bytes; in a larger one a core waits for each element */
     SCATTER_SPARE_BYTES = 96 << 20,
     SLOTS_PER_UPDATE = 16 /* so many can be cleared and merged in the time of one atomic update */
 };
@@ -130,6 +133,8 @@ static total choose_large_scatter(const reducer *reducer, const summary *summary
                       : takes_rows || !has_atomics ? TOTAL_IN_OWN_ROW
                       : needs_own_type             ? TOTAL_IN_ONE_ROW
                                                    : TOTAL_IN_OUTPUT;
+    total.is_delayed = reducer->group_size == 1 && summary->device->kind == DEVICE_CPU &&
+                       total.combine != IR_STORE && own_bytes > LARGEST_NEAR_GRID;
     return total;
 }
 
@@ -206,17 +211,22 @@ static int64_t most_groups_with_rows(const reducer *reducer, const summary *whol
     return greatest(least(by_memory, units * (int64_t)fmin(fmax(by_work, 1), 0x1p30)), 1);
 }
 
-/* OpenCL has no fence between groups, but NVIDIA's assembly does. */
-static bool can_finish_itself(const reducer *reducer)
+static bool is_cheap_to_fold(const reducer *reducer)
 {
-    bool can = target_has_warp_exchange(&reducer->translation->request->device);
+    bool in_registers = true;
     int64_t slots = 0;
 
     for (size_t i = 0; i < reducer->totals.count; i++) {
         slots += reducer->totals.items[i].slots;
-        can &= reducer->totals.items[i].placement == TOTAL_IN_REGISTERS;
+        in_registers &= reducer->totals.items[i].placement == TOTAL_IN_REGISTERS;
     }
-    return can && slots <= MOST_FINISHED_SLOTS;
+    return in_registers && slots <= MOST_FINISHED_SLOTS;
+}
+
+/* OpenCL has no fence between groups, but NVIDIA's assembly does. */
+static bool can_finish_itself(const reducer *reducer)
+{
+    return target_has_warp_exchange(&reducer->translation->request->device) && is_cheap_to_fold(reducer);
 }
 
 reducer *reducer_in_registers(translation *translation, plan_launch launch, int lanes)
@@ -257,6 +267,11 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
         if (is_search(translation->outputs[i].reduce))
             add_order(translation, &result->totals.items[result->totals.count - 1]);
     }
+    /* Fewer of a heavy kernel's groups are resident, and short ones leave less of the last wave idle. */
+    if (whole->device->kind == DEVICE_GPU && is_cheap_to_fold(result) &&
+        (whole->main || whole->accesses.count > LIGHT_ACCESSES))
+        result->group_limit =
+            greatest(result->group_limit, (int64_t)HEAVY_GROUPS_PER_UNIT * whole->device->compute_units);
     if (!schedule_has_barriers(schedule))
         add_replicas(result, whole->device);
     /* A failure may leave groups uncounted. */
