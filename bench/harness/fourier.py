@@ -1,16 +1,15 @@
 """The Fourier transforms that are timed, and gpucl's side of them."""
 import math
 from collections.abc import Callable
-from ctypes import c_int, c_int64
+from ctypes import c_int
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
 from .inputs import PERIOD
-from .library import Array, Context, DeviceArray, Failure, Shape, counted
+from .library import Array, DeviceArray, Failure, Shape, counted
 
-COMPLEX_TYPES = {"complex64": 12, "complex128": 13}  # as in gpucl.h
 TOLERANCES = {"complex64": 2e-6, "complex128": 4e-15}  # of the relative L2 difference from the peer
 
 
@@ -64,14 +63,6 @@ class FourierPeer(Protocol):
 
     def wait(self) -> None:
         ...
-
-
-def upload(context: Context, data: Array) -> DeviceArray:
-    handle = context.make("array_create", context.handle, COMPLEX_TYPES[data.dtype.name],
-                          *counted(c_int64, data.shape))
-    array = DeviceArray(context, handle, data.dtype.name, data.shape)
-    array.write(data)
-    return array
 
 
 def transform(array: DeviceArray, axes: tuple[int, ...]) -> DeviceArray:

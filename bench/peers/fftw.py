@@ -1,6 +1,5 @@
 """FFTW, with a thread for each core and measured plans."""
 import ctypes
-import math
 import os
 from collections.abc import Callable
 from ctypes import c_ssize_t, c_void_p
@@ -41,7 +40,8 @@ def aligned_like(data: Array) -> Array:
 
 def dimensions(data: Array, axes: list[int]) -> tuple[int, Any]:
     """A rank, and each axis's length and its strides in and out."""
-    triples = [number for axis in axes for number in (data.shape[axis], *2 * [math.prod(data.shape[axis + 1:])])]
+    strides = [stride // data.itemsize for stride in data.strides]
+    triples = [number for axis in axes for number in (data.shape[axis], strides[axis], strides[axis])]
     return len(axes), (c_ssize_t * len(triples))(*triples)
 
 
