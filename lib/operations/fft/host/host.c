@@ -7,7 +7,7 @@ enum {
     LONGEST_COLUMN = 1024,
     TILE_BYTES = 262144, /* it should stay in a core's own cache */
     RUN_BYTES = 1024,
-    SMALLEST_TILE = 4096,   /* elements, which repay a tile's set-up */
+    SMALLEST_TILE = 1024,   /* elements, which repay a tile's set-up */
     TASK_ELEMENTS = 1 << 15 /* fewer do not repay waking a thread */
 };
 

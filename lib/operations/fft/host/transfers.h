@@ -1,6 +1,6 @@
 /* Moves a tile between memory and its strips. Part of loops.h. */
 
-enum { PREFETCH_ROWS = 8, PREFETCH_BYTES = 1024 };
+enum { PREFETCH_ROWS = 8, PREFETCH_BYTES = 1024, SHORT_ROW_BYTES = 4096 };
 
 INLINE cell *strip_of(const host_tile *tile, int first_line)
 {
@@ -39,11 +39,15 @@ INLINE void prefetch(const char *first, size_t size)
         __builtin_prefetch(first + offset);
 }
 
-/* How many bytes ahead to fetch in rows that lie `stride` reals apart. The processor's own prefetcher does
- * not follow short rows that are read in turns, so for those it is the next strip. */
-INLINE int64_t lookahead(int64_t row_reals, int64_t stride)
+/* Goes with the access to the real at `offset` in a lane's row, in a strip whose rows lie `stride` apart. The
+ * processor's own prefetcher cannot follow short rows that take turns, so for those this fetches the next
+ * strip, in the order of memory. */
+INLINE void prefetch_for_row(const real *first, int64_t stride, int64_t lane, int64_t offset)
 {
-    return row_reals * (int64_t)sizeof(real) <= PREFETCH_BYTES ? stride * VECTOR_BYTES : PREFETCH_BYTES;
+    if (stride > 0 && stride * (int64_t)sizeof(real) <= SHORT_ROW_BYTES)
+        __builtin_prefetch(first + (stride + offset + lane) * LANES, 0, 2);
+    else
+        __builtin_prefetch(first + lane * stride + offset + PREFETCH_BYTES / sizeof(real), 0, 2);
 }
 
 INLINE real real_at(element_type element, const void *data, int64_t index)
@@ -80,7 +84,6 @@ INLINE cell read_real_lanes(element_type element, const void *data, int64_t firs
 INLINE int64_t load_rows(const host_tile *tile, int64_t length, int parts, bool swaps)
 {
     int64_t stride = tile->pass->pass.batch[0].in_stride * parts, step = LANES / parts;
-    int64_t ahead = lookahead(length * parts, stride);
     const int *slots = tile->pass->slots;
 
     length -= length % step;
@@ -94,10 +97,8 @@ INLINE int64_t load_rows(const host_tile *tile, int64_t length, int parts, bool 
 
             UNROLL
             for (int lane = 0; lane < LANES; lane++) {
-                const real *from = first + (lane < count ? lane : 0) * stride + j * parts;
-
-                rows[lane] = load_vector(from);
-                __builtin_prefetch((const char *)from + ahead, 0, 2);
+                rows[lane] = load_vector(first + (lane < count ? lane : 0) * stride + j * parts);
+                prefetch_for_row(first, stride, lane, j * parts);
             }
             transpose(rows);
             UNROLL
@@ -150,7 +151,6 @@ static void load_tile(const host_tile *tile)
 INLINE int64_t store_rows(const host_tile *tile, int64_t length, bool swaps, real scale)
 {
     int64_t stride = 2 * tile->pass->pass.batch[0].out_stride, step = LANES / 2;
-    int64_t ahead = lookahead(2 * length, stride);
 
     length -= length % step;
     for (int line = 0; line < tile->lines; line += LANES) {
@@ -171,12 +171,9 @@ INLINE int64_t store_rows(const host_tile *tile, int64_t length, bool swaps, rea
             transpose(rows);
             UNROLL
             for (int lane = 0; lane < LANES; lane++) {
-                if (lane < count) {
-                    real *to = first + lane * stride + 2 * j;
-
-                    store_vector(to, rows[lane]);
-                    __builtin_prefetch((const char *)to + ahead, 0, 2);
-                }
+                if (lane < count)
+                    store_vector(first + lane * stride + 2 * j, rows[lane]);
+                prefetch_for_row(first, stride, lane, 2 * j);
             }
         }
     }
