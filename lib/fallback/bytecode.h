@@ -129,6 +129,7 @@ typedef struct bytecode_output {
     int64_t first_total, slot_count; /* if reduced */
     bool is_scatter;
     bool is_direct;     /* it has no totals, since the threads update the array itself */
+    bool is_widened;    /* they update dense float32 instead, which is rounded at the end */
     element_type term;  /* as totals_add() takes them */
     int64_t cell_count; /* for a search */
 } bytecode_output;

@@ -88,7 +88,7 @@ static bool prepare_totals(job *job, int64_t most_tasks)
     return job->sets != NULL;
 }
 
-bool bytecode_run(const bytecode *code, thread_pool *pool, const bytecode_arguments *arguments)
+static bool run_stages(const bytecode *code, thread_pool *pool, const bytecode_arguments *arguments)
 {
     job job = {code, arguments, .worker_count = thread_pool_size(pool)};
     int64_t most_tasks = 1;
@@ -99,10 +99,6 @@ bool bytecode_run(const bytecode *code, thread_pool *pool, const bytecode_argume
     }
     if (!prepare_totals(&job, most_tasks))
         return false;
-    for (size_t i = 0; i < code->output_count; i++)
-        if (code->outputs[i].is_direct)
-            scatter_clear(&code->outputs[i], arguments->outputs[i]);
-
     for (size_t i = 0; i < code->stage_count && !job.is_stopped; i++) {
         job.stage = &code->stages[i];
         job.next_task = 0;
@@ -115,4 +111,30 @@ bool bytecode_run(const bytecode *code, thread_pool *pool, const bytecode_argume
             totals_store(job.sets, job.set_count, job.set_pitch, &code->outputs[i], arguments->outputs[i]);
     free(job.sets);
     return !job.is_out_of_memory;
+}
+
+bool bytecode_run(const bytecode *code, thread_pool *pool, const bytecode_arguments *arguments)
+{
+    bytecode_arguments updated = *arguments;
+    bool has_direct = false, has_memory = true;
+
+    for (size_t i = 0; i < code->output_count; i++)
+        has_direct |= code->outputs[i].is_direct;
+    if (!has_direct)
+        return run_stages(code, pool, arguments);
+
+    void **outputs = calloc(code->output_count, sizeof *outputs);
+    if (!outputs)
+        return false;
+    for (size_t i = 0; i < code->output_count; i++) {
+        outputs[i] = code->outputs[i].is_direct ? scatter_begin(&code->outputs[i], arguments->outputs[i])
+                                                : arguments->outputs[i];
+        has_memory &= outputs[i] || !code->outputs[i].is_widened;
+    }
+    updated.outputs = outputs;
+    has_memory = has_memory && run_stages(code, pool, &updated);
+    for (size_t i = 0; i < code->output_count; i++)
+        scatter_end(&code->outputs[i], outputs[i], arguments->outputs[i]);
+    free(outputs);
+    return has_memory;
 }

@@ -1,6 +1,8 @@
 /* A large scatter has no totals: all the threads update its array, atomically. */
 #include "fallback/totals.h"
 
+#include <stdlib.h>
+
 #include "translate/analysis/ranges/interval.h"
 
 int64_t scatter_start(const bytecode_output *output)
@@ -15,9 +17,14 @@ int64_t scatter_start(const bytecode_output *output)
     return (int64_t)(is_min ? range_of_element(element).high : range_of_element(element).low);
 }
 
-void scatter_clear(const bytecode_output *output, void *array)
+static array_layout updated_layout(const bytecode_output *output)
 {
-    const array_layout *layout = &output->layout;
+    return output->is_widened ? (array_layout){ELEMENT_F32, 1, {output->slot_count}, .strides = {1}}
+                              : output->layout;
+}
+
+static void clear(const bytecode_output *output, const array_layout *layout, void *array)
+{
     int64_t width = layout->shape[layout->rank - 1];
     scalar start;
 
@@ -35,6 +42,26 @@ void scatter_clear(const bytecode_output *output, void *array)
         for (int64_t i = 0; i < width; i++)
             write(row + i * step, &start, 1, 1);
     }
+}
+
+void *scatter_begin(const bytecode_output *output, void *array)
+{
+    const array_layout layout = updated_layout(output);
+    void *updated = output->is_widened ? malloc((size_t)output->slot_count * sizeof(float)) : array;
+
+    if (updated)
+        clear(output, &layout, updated);
+    return updated;
+}
+
+void scatter_end(const bytecode_output *output, void *updated, void *array)
+{
+    if (!output->is_widened)
+        return;
+    for (int64_t slot = 0; updated && slot < output->slot_count; slot++)
+        *(uint16_t *)slot_address(&output->layout, array, slot) =
+            half_from_double(((const float *)updated)[slot]);
+    free(updated);
 }
 
 /* The terms of a uint64's minimum or maximum come with their top bit flipped. */
@@ -83,9 +110,10 @@ static void update(reduction kind, element_type element, void *address, const vo
 
 void scatter_directly(const bytecode_output *output, const terms *terms, void *array)
 {
+    const array_layout layout = updated_layout(output);
+
     for (ptrdiff_t i = 0; i < terms->count; i++)
         if (is_live_term(terms, i))
-            update(output->reduce, output->layout.element,
-                   slot_address(&output->layout, array, slot_of_term(terms, i)),
+            update(output->reduce, layout.element, slot_address(&layout, array, slot_of_term(terms, i)),
                    strided_item(terms->values, i));
 }

@@ -32,8 +32,9 @@ typedef struct terms {
 
 void totals_add(total *set, const bytecode_output *output, const terms *terms);
 
-/* scatter.c: for an output that is direct. */
-void scatter_clear(const bytecode_output *output, void *array);
+/* scatter.c: for an output that is direct. The first gives the memory to update, or NULL if there is none. */
+void *scatter_begin(const bytecode_output *output, void *array);
+void scatter_end(const bytecode_output *output, void *updated, void *array);
 void scatter_directly(const bytecode_output *output, const terms *terms, void *array);
 /* What an integer scatter's element holds if no cell updates it. */
 int64_t scatter_start(const bytecode_output *output);

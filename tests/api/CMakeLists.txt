@@ -1,6 +1,6 @@
 gpucl_add_criterion_test(api LONG
     fusion/*_as_gpu fusion/memory_* faults/*_in_fused_runs kernels/*_as_gpu maps/*_as_gpu stepping/*_as_gpu launches/tuning_*_as_gpu launches/tuning_is_remembered_*
-    pipelines/*_as_gpu pipelines/programs_on_pocl
+    scatters/of_every_size_on_pocl* pipelines/*_as_gpu pipelines/programs_on_pocl
     stepping/a_million_steps_*_on_pocl)
 
 foreach(function malloc calloc realloc aligned_alloc strdup strndup free pthread_create dlopen)

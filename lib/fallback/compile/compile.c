@@ -122,8 +122,8 @@ static void describe_outputs(bytecode *code, const translate_request *request, c
         output->cell_count = plan->outputs[i].cell_count;
         output->is_scatter = plan->outputs[i].is_scatter;
         output->is_direct =
-            output->reduce == REDUCE_ANY ||
-            (output->is_scatter && output->slot_count > MOST_SCATTER_TOTALS && element != ELEMENT_F16);
+            output->reduce == REDUCE_ANY || (output->is_scatter && output->slot_count > MOST_SCATTER_TOTALS);
+        output->is_widened = output->is_direct && element == ELEMENT_F16 && output->reduce != REDUCE_ANY;
         output->first_total = code->total_count;
         code->total_count += output->is_direct ? 0 : output->slot_count;
     }

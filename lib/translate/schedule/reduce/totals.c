@@ -18,7 +18,7 @@ enum {
     LARGEST_TILE = 1 << 16,
     LARGEST_WIDE_ROW = 256 << 10, /* bytes, of a scatter whose totals are wider than its elements */
     LARGEST_NEAR_GRID = 2 << 20,  /* bytes; in a larger one a core waits for each element */
-    SCATTER_SPARE_BYTES = 96 << 20,
+    SPARE_BYTES = 96 << 20,
     SLOTS_PER_UPDATE = 16 /* so many can be cleared and merged in the time of one atomic update */
 };
 
@@ -55,6 +55,15 @@ static int64_t slot_bytes(const total *total)
 static int64_t row_bytes(const total *total)
 {
     return (total->slots + SPARE_SLOTS) * slot_bytes(total);
+}
+
+/* Each group leaves a row of 64-bit totals. */
+static int64_t most_groups_with_tables(const reducer *reducer, const total *total)
+{
+    int64_t room = SPARE_BYTES / (int64_t)reducer->translation->request->output_count;
+
+    return least(reducer->group_limit,
+                 greatest(room / (greatest(total->slots, 1) * (int64_t)sizeof(double)), 1));
 }
 
 /* Local memory is shared out evenly, half of it left for the schedule. */
@@ -111,7 +120,7 @@ static total total_in_registers(const translation *translation, size_t output)
 }
 
 /* A large scatter is totalled in its own type, and takes at most its own size again and a share of
- * SCATTER_SPARE_BYTES. A CPU's cores each take a row if that fits, and if there are updates enough to repay
+ * SPARE_BYTES. A CPU's cores each take a row if that fits, and if there are updates enough to repay
  * it. */
 static total choose_large_scatter(const reducer *reducer, const summary *summary, total total)
 {
@@ -125,7 +134,7 @@ static total choose_large_scatter(const reducer *reducer, const summary *summary
     total.is_paired = false;
     total.replicas = 1;
     int64_t rows =
-        (own_bytes + SCATTER_SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(&total);
+        (own_bytes + SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(&total);
     bool takes_rows = reducer->group_size == 1 && rows >= units &&
                       summary->cells * SLOTS_PER_UPDATE >= (double)(total.slots * units);
     total.most_rows = takes_rows ? units : greatest(rows, 1);
@@ -241,10 +250,36 @@ reducer *reducer_in_registers(translation *translation, plan_launch launch, int 
     return made.totals.count ? ARENA_COPY(translation->arena, reducer, &made, 1) : NULL;
 }
 
+static void choose_totals(reducer *reducer, const summary *whole, const schedule *schedule)
+{
+    translation *translation = reducer->translation;
+
+    reducer->totals.count = 0;
+    for (size_t i = 0; i < translation->request->output_count; i++) {
+        if (translation->outputs[i].reduce == REDUCE_NONE)
+            continue;
+        terms found = {
+            .output = i, .is_scatter = translation->outputs[i].is_scatter, .have_fixed_slots = true};
+        ir_walk(whole->function->body, note_term, &found);
+        ir_walk(schedule->summary->function->body, note_term, &found);
+        found.largest_count *= found.is_scatter ? found.count : 1;
+        LIST_PUSH(translation->arena, reducer->totals, choose_total(reducer, whole, &found));
+        if (is_search(translation->outputs[i].reduce))
+            add_order(translation, &reducer->totals.items[reducer->totals.count - 1]);
+    }
+    for (size_t i = 0; i < reducer->totals.count; i++) {
+        const total *chosen = &reducer->totals.items[i];
+
+        if (chosen->placement == TOTAL_IN_OWN_ROW)
+            reducer->group_limit = least(reducer->group_limit, most_groups_with_rows(reducer, whole, chosen));
+        else if (chosen->placement == TOTAL_IN_GROUP)
+            reducer->group_limit = most_groups_with_tables(reducer, chosen);
+    }
+}
+
 reducer *reducer_create(const summary *whole, const schedule *schedule, bool follows_checks)
 {
     translation *translation = whole->translation;
-    const translate_request *request = translation->request;
     reducer *result = ARENA_NEW(translation->arena, reducer);
     int groups_per_unit = whole->device->kind == DEVICE_GPU ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT;
     double groups = fmax(groups_per_unit * whole->device->compute_units,
@@ -255,17 +290,10 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     result->lanes = schedule->axes[schedule->first].lanes;
     size_t most_groups = SCRATCH_BUDGET / (MAX_REGISTER_SLOTS * sizeof(double));
     result->group_limit = (int64_t)fmin(groups, (double)most_groups);
-    for (size_t i = 0; i < request->output_count; i++) {
-        if (translation->outputs[i].reduce == REDUCE_NONE)
-            continue;
-        terms found = {
-            .output = i, .is_scatter = translation->outputs[i].is_scatter, .have_fixed_slots = true};
-        ir_walk(whole->function->body, note_term, &found);
-        ir_walk(schedule->summary->function->body, note_term, &found);
-        found.largest_count *= found.is_scatter ? found.count : 1;
-        LIST_PUSH(translation->arena, result->totals, choose_total(result, whole, &found));
-        if (is_search(translation->outputs[i].reduce))
-            add_order(translation, &result->totals.items[result->totals.count - 1]);
+    /* A narrow total is right only for so many cells a group, so a lower limit means choosing again. */
+    for (int64_t assumed = INT64_MAX; result->group_limit < assumed;) {
+        assumed = result->group_limit;
+        choose_totals(result, whole, schedule);
     }
     /* Fewer of a heavy kernel's groups are resident, and short ones leave less of the last wave idle. */
     if (whole->device->kind == DEVICE_GPU && is_cheap_to_fold(result) &&
@@ -276,11 +304,5 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
         add_replicas(result, whole->device);
     /* A failure may leave groups uncounted. */
     result->finishes_itself = can_finish_itself(result) && !whole->has_checks && !follows_checks;
-    for (size_t i = 0; i < result->totals.count; i++) {
-        const total *chosen = &result->totals.items[i];
-
-        if (chosen->placement == TOTAL_IN_OWN_ROW)
-            result->group_limit = least(result->group_limit, most_groups_with_rows(result, whole, chosen));
-    }
     return result->totals.count ? result : NULL;
 }
