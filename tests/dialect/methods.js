@@ -104,3 +104,42 @@ function (a) { return a[0]; }
 // reduce: result max
 // expect: result 18446744073709549568
 function (a) { return a[this.thread.x]; }
+
+// case: a member of Math is a callback
+// output: 1
+// argument: [-2, 3]
+// expect: result [[2, 3]]
+function (a) { return a.map(Math.abs); }
+
+// case: a loop replaces a matrix with its product
+// output: 2
+// argument: [[1, 1], [1, 0]]
+// expect: result [[[3, 2], [2, 1]], [[5, 3], [3, 2]]]
+function times(a, b) { return a.map(row => b[0].map((_, j) => row.reduce((s, v, k) => s + v * b[k][j], 0))); }
+function kernel(m) {
+  let power = m;
+  for (let i = 0; i < 2 + this.thread.x; i++) power = times(power, m);
+  return power;
+}
+
+// case: a typed array's copy has its type
+// output: 1
+// expect: result [[66, -84]]
+function () { const t = new Int8Array([1, 2]).map(v => v * 100); t[0] = 300.5; return t.map(v => v * 1.5); }
+
+// case: a copy of an array whose type depends on the cell
+// output: 2
+// error: type depends on the cell
+function () { return (this.thread.x ? new Int32Array([1, 3]) : [1, 3]).map(v => v / 2); }
+
+// case: a row that a method gives is blamed on its call
+// output: 1
+// argument: [[1, 2]]
+// error: :1:25: error: subscript 4 of 'a'
+function (a) { return a.at(4); }
+
+// case: whether a large quotient is whole
+// output: 2
+// precision: single
+// expect: result [1, 0]
+function () { return Number.isInteger((2 ** 25 + 2 + this.thread.x) / 2); }

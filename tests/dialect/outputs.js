@@ -117,3 +117,9 @@ function (image) {
     pixel[0] = 1 - pixel.r;
     this.color(pixel[0], image[0][this.thread.x].r, b, a);
 }
+
+// case: a whole argument of three axes is returned
+// output: 1
+// argument: [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]
+// expect: result [[[[1, 2], [3, 4]], [[5, 6], [7, 8]]]]
+function (a) { return a; }

@@ -128,3 +128,76 @@ function () { return {re: 1, im: 2}; }
 // expect: result [4]
 function Complex(v) { return v + 1; }
 function kernel() { return Complex(3); }
+
+// case: a row of complex numbers is returned
+// output: 2
+// argument: complex64 [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]
+// expect: result [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]
+function (z) { return z[this.thread.x]; }
+
+// case: a complex element that is read as flat data is spread
+// output: 2
+// argument: complex64 [[[[1, 2]]], [[[3, 4]]]]
+// expect: result [[1, 0], [3, 0]]
+function (z) { return {...z[this.thread.x], im: 0}; }
+
+// case: a loop replaces a member, and changes the new one
+// output: 2
+// expect: result [[1, 0], [2, 0]]
+function moved(p, by) { return {x: p.x + by}; }
+function kernel() {
+  const body = {at: {x: 0}};
+  let before = body.at;
+  for (let i = 0; i < 5; i++) {
+    before = body.at;
+    body.at = moved(body.at, this.thread.x + 1);
+    if (body.at.x > 3) body.at.x = 0;
+  }
+  return [body.at.x, before.x];
+}
+
+// case: a loop replaces the records of a short array without end
+// output: 2
+// expect: result [[2, 0, 2], [2, 2, 0]]
+function () {
+  const all = Array.from({length: 3}, (_, i) => ({x: i, v: this.thread.x + 1}));
+  for (let step = 0; step < 9; step++)
+    for (let i = 0; i < 3; i++) {
+      all[i].x += all[i].v;
+      if (all[i].x > 3) all[i] = {x: 0, v: 2};
+    }
+  return all.map(p => p.x);
+}
+
+// case: a loop makes more records than a long array holds
+// output: 1
+// error: more than the 20 arrays or records
+function () {
+  const all = Array(20);
+  for (let i = 0; i < 30; i++) { all[i % 20] = {x: i}; all[i % 20].x++; }
+  return all[3].x;
+}
+
+// case: records are identical only to themselves
+// output: 3
+// expect: result [[0, 1, 0], [1, 2, 0], [2, 3, 0]]
+function () {
+  const all = [{v: 1}, {v: 1}, {v: 1}];
+  let now = {v: 1}, kept = 0;
+  for (let i = 0; i < 4; i++) {
+    const old = now;
+    if (i > this.thread.x) now = {v: 1};
+    kept += old === now;
+  }
+  return [all.indexOf(all[this.thread.x]), kept, now === 1];
+}
+
+// case: complex numbers are not compared
+// output: 1
+// error: is a complex number
+function () { return Complex.neg(1) === Complex.neg(1); }
+
+// case: a method in a record
+// output: 1
+// error: methods are not supported
+function () { return {twice(v) { return 2 * v; }}.twice(1); }

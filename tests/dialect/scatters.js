@@ -116,3 +116,13 @@ function (a) {
 // expect: result [[2, 0], [1, 3], [-1, -1]]
 function bin(v) { return v; }
 function kernel(a) { bin(this.thread.x & 1); return [a[this.thread.x], -a[this.thread.x]]; }
+
+// case: an update that the arguments rule out still decides the start
+// output: 1
+// argument: [1, 2]
+// scatter: least 2
+// expect: least [inf, inf]
+function (a) {
+  const {least} = this.scatter;
+  if (a.length > 2) least[0] = Math.min(least[0], a[2]);
+}

@@ -78,3 +78,9 @@ function (a) { return a[0]; }
 // log: none
 // expect: result [1, 2, 3, 4]
 function (a) { return a[this.thread.x]; }
+
+// case: a whole argument of three axes is logged
+// output: 1
+// argument: [[[1, 2]], [[3, 4]]]
+// log: [x=0] [[[1, 2]], [[3, 4]]]
+function (a) { console.log(a); return 0; }

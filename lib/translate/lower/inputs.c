@@ -304,7 +304,7 @@ const value *view_part(lowering *lowering, const value *view, ir_op *subscript)
     for (size_t i = 0; i < view->count; i++)
         inner->subscripts[i] = view->subscripts[i];
     inner->subscripts[inner->count++] = subscript;
-    inner->origin = lowering->node;
+    inner->origin = users_node(lowering);
     return (int)inner->count == view_rank(lowering, view) ? read_view(lowering, inner) : inner;
 }
 

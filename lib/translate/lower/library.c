@@ -47,14 +47,20 @@ const char *library_names(lowering *lowering, const char *prefix)
     return text_string(&names);
 }
 
+const syntax_node *users_node(const lowering *lowering)
+{
+    const syntax_node *node = lowering->node;
+
+    for (const frame *frame = lowering->frame; frame->call && is_in_library(node->token);
+         frame = frame->caller)
+        node = frame->call;
+    return node;
+}
+
 /* As an argument of the user's call, for a message. */
 static const syntax_node *users_argument(const lowering *lowering)
 {
-    const frame *frame = lowering->frame;
-
-    while (is_in_library(frame->call->token))
-        frame = frame->caller;
-    return argument_node(frame->call, 0);
+    return argument_node(users_node(lowering), 0);
 }
 
 static bool is_number(const lowering *lowering, const value *alternative)
@@ -111,12 +117,18 @@ static const value *require_local(lowering *lowering, const value *alternative, 
 static const value *require_typed(lowering *lowering, const value *alternative, const void *context)
 {
     (void)context;
-    if (is_array_form(alternative->form) && !alternative->site->typed)
+    if (is_array_form(alternative->form) && !typed_as(alternative))
         REFUSE(
             lowering, lowering->node,
             "sort() needs a comparator, such as (a, b) => a - b: without one, JavaScript sorts an array that "
             "is not typed as strings");
     return lowering->undefined;
+}
+
+static const value *finish_array(lowering *lowering, const value *array, const void *context)
+{
+    (void)context;
+    return construct_filled(lowering, lowering->node, array);
 }
 
 /* Those with a handler take one argument, and treat each of its alternatives. */
@@ -131,6 +143,7 @@ static const struct {
                   {"$im", complex_part, "im"},
                   {"$requireLocal", require_local, NULL},
                   {"$requireTyped", require_typed, NULL},
+                  {"$filled", finish_array, NULL},
                   {"$empty", NULL, NULL},       /* (model, length) */
                   {"$emptySlice", NULL, NULL}}; /* (model, length, start, end) */
 

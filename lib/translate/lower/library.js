@@ -1,5 +1,5 @@
-// The built-in functions that are written in the dialect. Each is inlined as a helper is, and a fault in one is
-// blamed on its call. A name is its owner's, "$" and its own. library.c has those that start with "$".
+// The built-in functions that are written in the dialect. Each is inlined as a helper is, and a fault in one
+// is blamed on its call. A name is its owner's, "$" and its own. library.c has those that start with "$".
 
 function global$isNaN(value) {
     const number = +value;
@@ -27,8 +27,9 @@ function Number$isFinite(value) {
     return $isNumber(value) && global$isFinite($number(value));
 }
 
+// A quotient of whole numbers is floored and ceiled exactly, where its own value would be rounded.
 function Number$isInteger(value) {
-    return Number$isFinite(value) && Math.trunc($number(value)) === $number(value);
+    return Number$isFinite(value) && Math.floor($number(value)) === Math.ceil($number(value));
 }
 
 function Number$isSafeInteger(value) {
@@ -64,7 +65,8 @@ function Complex$div(a, b) {
     const along = isWide ? $re(a) : $im(a), across = isWide ? $im(a) : $re(a);
     if (large === 0 && small === 0) return complex($re(a) / 0, $im(a) / 0);
     const ratio = small / large, scale = large + small * ratio;
-    return complex((along + across * ratio) / scale, (isWide ? across - along * ratio : along * ratio - across) / scale);
+    const im = isWide ? across - along * ratio : along * ratio - across;
+    return complex((along + across * ratio) / scale, im / scale);
 }
 
 function Complex$neg(a) {
@@ -94,10 +96,10 @@ function Complex$exp(a) {
 
 // Near the unit circle, the logarithm of a rounded size would have few right digits.
 function Complex$log(a) {
-    const large = Math.max(Math.abs($re(a)), Math.abs($im(a))), small = Math.min(Math.abs($re(a)), Math.abs($im(a)));
-    const isNearOne = large > 0.5 && large < 2;
-    return complex(isNearOne ? Math.log1p((large - 1) * (large + 1) + small * small) / 2 : Math.log(Complex$abs(a)),
-                   Complex$arg(a));
+    const re = Math.abs($re(a)), im = Math.abs($im(a)), large = Math.max(re, im), small = Math.min(re, im);
+    const size = large > 0.5 && large < 2 ? Math.log1p((large - 1) * (large + 1) + small * small) / 2
+                                          : Math.log(Complex$abs(a));
+    return complex(size, Complex$arg(a));
 }
 
 function Complex$sqrt(a) {
@@ -123,7 +125,7 @@ function placeIn(array, given) {
 function Array$from(source, f = value => value) {
     const made = $empty(undefined, source.length);
     for (let i = 0; i < made.length; i++) made[i] = f($isArray(source) ? source[i] : undefined, i);
-    return made;
+    return $filled(made);
 }
 
 function array$at(array, given) {
@@ -161,11 +163,12 @@ function array$indexOf(array, wanted, start = 0) {
 function array$map(array, f) {
     const made = $empty(array, array.length);
     for (let i = 0; i < made.length; i++) made[i] = f(array[i], i, array);
-    return made;
+    return $filled(made);
 }
 
 function array$reduce(array, f, ...initial) {
-    if (initial.length === 0 && array.length === 0) throw new Error("an empty array is reduced with no initial value");
+    if (initial.length === 0 && array.length === 0)
+        throw new Error("an empty array is reduced with no initial value");
     let total = initial.length ? initial[0] : array[0];
     for (let i = initial.length ? 0 : 1; i < array.length; i++) total = f(total, array[i], i, array);
     return total;
@@ -184,7 +187,7 @@ function array$slice(array, start = 0, end = array.length) {
     if (length !== made.length)
         throw new Error(`this slice has ${length} elements, but its length must be the same for every cell`);
     for (let i = 0; i < made.length; i++) made[i] = array[first + i];
-    return made;
+    return $filled(made);
 }
 
 function array$some(array, f) {
@@ -231,7 +234,7 @@ function array$sort(array, ...compare) {
             orderPairs(array, 1, follows);
         }
     } else {
-        const spare = $empty(array, array.length);
+        const spare = $empty(undefined, array.length);
         for (let run = 1; run < array.length; run *= 2) mergeRuns(array, spare, run, follows);
     }
     return array;

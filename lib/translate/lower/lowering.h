@@ -11,6 +11,7 @@
 #include "translate/translation.h"
 
 enum { LONGEST_WRITTEN_OUT = 16 }; /* a length up to this is a constant, and needs no loop */
+enum { LONGEST_SELECTED = 8 };     /* a list up to this long is read at any subscript without memory */
 
 /* Anything that changes as a cell runs: a variable, a jump's flag, an output. */
 typedef struct slot {
@@ -46,7 +47,8 @@ typedef struct node_facts {
     unsigned round; /* of that count */
     slot broken, continued;
     LIST(loop_variable) variables;
-    unsigned epoch; /* of `variables` */
+    unsigned epoch;                    /* of `variables` */
+    LIST(struct array_site *) holders; /* learnt: short ones from outside a loop, that store what it makes */
 } node_facts;
 
 /* A function, as inlined at one call. */
@@ -78,6 +80,7 @@ typedef struct open_loop {
     struct loop_ports *ports;   /* one for each of them */
     ir_op **same_at_every_exit; /* by position, or NULL */
     size_t exit_count;
+    value_list held;  /* what its `holders` contain where an iteration begins */
     bool is_outgrown; /* its patterns have changed since it began, so this round will not be kept */
     bool is_left;     /* the rest of its body cannot be reached */
 } open_loop;
@@ -87,6 +90,7 @@ typedef struct array_site {
     struct array_site *merged; /* lists that meet in one value share a fate */
     bool needs_memory;         /* learnt */
     bool is_top_level;
+    bool is_being_filled; /* by library.js, which stores each element once */
     const struct typed_array *typed;
     const char *name;
     const value **made_items;   /* of the list as it was made */
@@ -163,6 +167,12 @@ struct lowering {
     size_t steps, hidden_count;
     int64_t local_elements;
 };
+
+/* NULL for an array that is not typed. */
+static inline const struct typed_array *typed_as(const value *array)
+{
+    return array->form != FORM_VIEW && array->site ? array->site->typed : NULL;
+}
 
 /* refusal.c */
 _Noreturn void refuse_as(lowering *lowering, arena_failure failure, const token *at, const char *format, ...)
@@ -329,6 +339,8 @@ size_t find_key(const value *record, const char *name);
 /* The place of the item whose key was written so many after the first. */
 size_t written_key(const value *record, size_t position);
 bool is_complex_record(const value *alternative);
+/* Of one alternative each. */
+const value *are_same_record(lowering *lowering, const value *a, const value *b);
 const value *record_member(lowering *lowering, const value *subject, const syntax_node *member,
                            const syntax_node *at);
 void record_store(lowering *lowering, const value *subject, const syntax_node *member, const value *stored);
@@ -338,6 +350,8 @@ const value *record_rest(lowering *lowering, const syntax_node *pattern, const s
 
 /* library.c */
 bool is_in_library(const token *at);
+/* The node being lowered, or within library.js the call that led there. */
+const syntax_node *users_node(const lowering *lowering);
 /* What library.js declares as `prefix` and `name`, or NULL. */
 const value *library_value(lowering *lowering, const char *prefix, const char *name);
 /* The names that it declares with that prefix, for a message. */
@@ -360,6 +374,8 @@ const value *scatter_member(lowering *lowering, const syntax_node *member);
 const value *scatter_part(lowering *lowering, const value *subject, ir_op *subscript);
 const value *scatter_length(lowering *lowering, const value *subject);
 _Noreturn void refuse_reading_scatter(lowering *lowering, const value *alternative, const syntax_node *at);
+/* How an output is updated, even by a statement that these arguments rule out. */
+reduction scatter_kind(const lowering *lowering, size_t index);
 /* `node` assigns to `element`, or steps it. */
 void scatter_update(lowering *lowering, const syntax_node *node, const value *element);
 
@@ -424,6 +440,8 @@ const value *list_element(lowering *lowering, const value *list, ir_op *subscrip
 
 /* memory.c */
 value *memory_allocate(lowering *lowering, array_site *site, int64_t length, const value *pattern);
+/* Call where an iteration begins. */
+void memory_note_held(lowering *lowering, open_loop *loop);
 const value *memory_load(lowering *lowering, const value *array, ir_op *subscript);
 void memory_store(lowering *lowering, const value *array, ir_op *subscript, const value *stored);
 void memory_fill(lowering *lowering, const value *array, ir_op *first, ir_op *count, const value *stored);
@@ -443,6 +461,8 @@ const value *construct_array(lowering *lowering, const syntax_node *call, value_
 const value *construct_typed(lowering *lowering, size_t index, const syntax_node *call, value_list arguments);
 /* Of the same type as `model`, if that is a typed array. Each element must be stored before it is read. */
 const value *construct_empty(lowering *lowering, const syntax_node *call, const value *model, int64_t length);
+/* What to use in its place, once they all are. */
+const value *construct_filled(lowering *lowering, const syntax_node *call, const value *array);
 const char *typed_array_name(size_t index);
 const value *as_stored(lowering *lowering, const array_site *site, const value *source);
 

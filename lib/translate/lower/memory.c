@@ -4,6 +4,8 @@
  * serves again. Where it is not, the buffers hold several copies and a reference has an offset. */
 #include "translate/lower/lowering.h"
 
+enum { LONGEST_SEARCHED_HOLDER = 8 }; /* finding a free copy costs the square of this */
+
 typedef LIST(ir_op *) offset_list;
 
 static void create_buffers(lowering *lowering, array_site *site)
@@ -51,7 +53,17 @@ static void find_references(lowering *lowering, const value *holder, const array
     }
 }
 
-/* Only what a loop carries can refer to an array of an earlier iteration. */
+void memory_note_held(lowering *lowering, open_loop *loop)
+{
+    for (size_t i = 0; i < loop->facts->holders.count; i++) {
+        value holder = {.form = FORM_MEMORY, .site = loop->facts->holders.items[i]};
+
+        for (int64_t j = 0; j < holder.site->length && holder.site->epoch == lowering->epoch; j++)
+            LIST_PUSH(lowering->arena, loop->held, memory_load(lowering, &holder, whole_op(lowering, j)));
+    }
+}
+
+/* Only what a loop carries, or its holders contain, can refer to an array of an earlier iteration. */
 static offset_list held_offsets(lowering *lowering, const open_loop *loop, const array_site *site)
 {
     offset_list held = {0};
@@ -60,6 +72,8 @@ static offset_list held_offsets(lowering *lowering, const open_loop *loop, const
         charge(lowering, loop->variable_count / 8);
         for (size_t i = 0; i < loop->variable_count; i++)
             find_references(lowering, loop_carried_value(loop, i), site, &held);
+        for (size_t i = 0; i < loop->held.count; i++)
+            find_references(lowering, loop->held.items[i], site, &held);
     }
     return held;
 }
@@ -86,8 +100,7 @@ _Noreturn static void refuse_keeping(lowering *lowering)
 {
     REFUSE(lowering, lowering->node,
            "an array or record that is made in a loop and then changed can be stored in only one other, "
-           "which the "
-           "loop must not replace: use one flat array instead");
+           "which the loop must not replace: change it in place, or use one flat array instead");
 }
 
 /* Rows that a loop makes for an outer array take the copies in turn: one for each of its elements. */
@@ -97,9 +110,11 @@ static ir_op *next_offset(lowering *lowering, array_site *site)
 
     if (!made)
         refuse_keeping(lowering);
-    emit_check(
-        lowering, in_range(lowering, made->op, whole_op(lowering, site->copies)), made->op,
-        (failure_site){.kind = SITE_SUBSCRIPT, .array_name = "the rows made here", .limit = site->copies});
+    emit_failure(lowering, in_range(lowering, made->op, whole_op(lowering, site->copies)),
+                 arena_format(lowering->arena,
+                              "this makes more than the %lld arrays or records that the array which stores "
+                              "them can hold: change them in place instead",
+                              (long long)site->copies));
     slot_write(lowering, &site->made, apply_arithmetic(lowering, OP_ADD, made, value_constant(lowering, 1)));
     return ir_binary(lowering->builder, IR_MUL, made->op, whole_op(lowering, site->length));
 }
@@ -143,6 +158,31 @@ static bool is_made_within(const array_site *site, const open_loop *loop)
     return own != NULL;
 }
 
+/* Whether a free copy of `row` is found by looking at what `holder` contains, so that its elements may be
+ * replaced without end. Rows that fill a matrix are cheaper to take in turn. */
+static bool is_searched(const array_site *holder, const value *row)
+{
+    bool fills_matrix =
+        row->form == FORM_MEMORY && !row->site->keeper && !(holder->element && holder->element->has_records);
+
+    return holder->copies == 1 && holder->length <= LONGEST_SEARCHED_HOLDER && !holder->is_being_filled &&
+           !fills_matrix;
+}
+
+static void add_holder(lowering *lowering, const open_loop *loop, array_site *holder)
+{
+    for (; loop && !is_made_within(holder, loop); loop = loop->outer) {
+        size_t place = 0;
+
+        while (place < loop->facts->holders.count && loop->facts->holders.items[place] != holder)
+            place++;
+        if (place < loop->facts->holders.count)
+            continue;
+        LIST_PUSH(lowering->arena, loop->facts->holders, holder);
+        lowering->has_learnt = true;
+    }
+}
+
 /* Notes the arrays in `stored` that `keeper` will hold on to while their sites make more. */
 static void keep_rows(lowering *lowering, array_site *keeper, const value *stored)
 {
@@ -155,6 +195,10 @@ static void keep_rows(lowering *lowering, array_site *keeper, const value *store
             loop = loop->outer;
         if (!loop || row->keeper == keeper || (keeper->copies == 1 && is_made_within(keeper, loop)))
             continue;
+        if (is_searched(keeper, stored)) {
+            add_holder(lowering, loop, keeper);
+            continue;
+        }
         if (row->keeper || keeper->copies > 1)
             refuse_keeping(lowering);
         row->keeper = keeper;

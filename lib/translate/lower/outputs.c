@@ -117,10 +117,11 @@ static void publish_layout(lowering *lowering, const output_writer *writer, redu
                       ir_storage_type(key == IR_BOOL ? IR_I32 : key), request_cell_count(lowering->request)};
 }
 
-/* A number where an array is wanted stands for all its elements. */
+/* A number where an array is wanted stands for all its elements. A view with one subscript is a plane here,
+ * and not flat data, as that would have given the output no such axis. */
 static const value *part_at(lowering *lowering, const value *source, const void *subscript)
 {
-    if (!is_array_form(source->form) || is_flat_view(lowering, source))
+    if (!is_array_form(source->form))
         return source;
     const syntax_node *outer = descend(lowering, source->form == FORM_VIEW ? source->origin : lowering->node);
     ir_op *position = *(ir_op *const *)subscript;
@@ -293,13 +294,11 @@ static void write_output(lowering *lowering, output_writer *writer, const value 
 /* The cell has made its updates already. */
 static void publish_scatter(lowering *lowering, output_writer *writer)
 {
-    reduction kind = lowering->updates[writer->index];
-
     writer->is_reduced = true;
     for (; writer->shape.rank < writer->output->scatter_rank; writer->shape.rank++)
         writer->shape.lengths[writer->shape.rank] = writer->output->scatter_shape[writer->shape.rank];
     settle_complexity(lowering, writer);
-    publish_layout(lowering, writer, kind == REDUCE_NONE ? REDUCE_ANY : kind);
+    publish_layout(lowering, writer, scatter_kind(lowering, writer->index));
 }
 
 void outputs_write(lowering *lowering, const value *result)

@@ -10,11 +10,17 @@ void recording_begin(lowering *lowering)
         slot_write(lowering, &lowering->recorded[i], absent);
 }
 
-/* The copy has no site, as the kernel never sees it. */
+static const value *copy_parts(lowering *lowering, const value *source, const void *copies_views);
+
 static const value *copy_alternative(lowering *lowering, const value *source, const void *copies_views)
 {
-    if (is_flat_view(lowering, source))
-        return snapshot(lowering, read_view(lowering, source), false);
+    return copy_parts(lowering, is_flat_view(lowering, source) ? read_view(lowering, source) : source,
+                      copies_views);
+}
+
+/* The copy has no site, as the kernel never sees it. A view's planes are not read as flat data. */
+static const value *copy_parts(lowering *lowering, const value *source, const void *copies_views)
+{
     if (!has_items(source) && !is_in_memory(source) &&
         (source->form != FORM_VIEW || !*(const bool *)copies_views))
         return source;
@@ -32,7 +38,9 @@ static const value *copy_alternative(lowering *lowering, const value *source, co
         array_spread(lowering, source, lowering->node, &items);
     }
     for (size_t i = 0; i < items.count; i++)
-        items.items[i] = for_each_case(lowering, items.items[i], copy_alternative, copies_views);
+        items.items[i] =
+            for_each_case(lowering, items.items[i], source->form == FORM_VIEW ? copy_parts : copy_alternative,
+                          copies_views);
     ascend(lowering, outer);
     model.count = items.count;
     return value_with_items(lowering, &model, items.items);

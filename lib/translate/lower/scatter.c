@@ -39,7 +39,8 @@ const value *scatter_member(lowering *lowering, const syntax_node *member)
 
 void refuse_reading_scatter(lowering *lowering, const value *alternative, const syntax_node *at)
 {
-    REFUSE(lowering, at, "the scatter '%s' cannot be read, since cells update it in no set order",
+    REFUSE(lowering, at,
+           "the scatter '%s' cannot be read, since cells update it in no set order: to add to it, use +=",
            output_of(lowering, alternative)->key);
 }
 
@@ -165,6 +166,11 @@ static bool is_same_element(const value *a, const value *b)
            memcmp(a->subscripts, b->subscripts, a->count * sizeof(ir_op *)) == 0;
 }
 
+static reduction extreme_named(const char *name)
+{
+    return strcmp(name, "min") == 0 ? REDUCE_MIN : strcmp(name, "max") == 0 ? REDUCE_MAX : REDUCE_NONE;
+}
+
 /* Fills in the update of `element = Math.min(itself, v)`, or of its kin, if that is what it is. */
 static bool find_extreme(lowering *lowering, const value *element, update *update)
 {
@@ -175,8 +181,9 @@ static bool find_extreme(lowering *lowering, const value *element, update *updat
          (callee->kind != NODE_MEMBER || callee->left->kind != NODE_NAME || callee->left->declaration)))
         return false;
     const value *function = lower_expression(lowering, callee);
-    const char *name = is_only(function, FORM_MATH) ? math_member_name(function->index) : "";
-    if (strcmp(name, "min") != 0 && strcmp(name, "max") != 0)
+    reduction kind =
+        is_only(function, FORM_MATH) ? extreme_named(math_member_name(function->index)) : REDUCE_NONE;
+    if (!kind)
         return false;
 
     value_list given = lower_items(lowering, call), others = {0};
@@ -184,7 +191,7 @@ static bool find_extreme(lowering *lowering, const value *element, update *updat
         if (given.items[i]->form == FORM_SCATTER &&
             (is_same_element(given.items[i], element) ||
              are_spelt_alike(argument_node(call, i), update->node->left)))
-            update->kind = strcmp(name, "min") == 0 ? REDUCE_MIN : REDUCE_MAX;
+            update->kind = kind;
         else
             LIST_PUSH(lowering->arena, others, given.items[i]);
     }
@@ -205,4 +212,55 @@ void scatter_update(lowering *lowering, const syntax_node *node, const value *el
     const syntax_node *outer = descend(lowering, node->left);
     for_each_case(lowering, element, update_element, &update);
     ascend(lowering, outer);
+}
+
+/* The first `key[...] = Math.min(key[...], v)` or its kin within `node`, but not in its functions. */
+static reduction find_written_extreme(const syntax_node *node, const char *key)
+{
+    reduction found = REDUCE_NONE;
+
+    for (; node && !found && node->kind != NODE_BREAK && node->kind != NODE_CONTINUE; node = node->left) {
+        const syntax_node *parts[] = {node->test, node->right, node->body}, *call = node->right;
+        const char *target =
+            node->kind == NODE_ASSIGN && call->kind == NODE_CALL ? root_name(node->left) : NULL;
+        const char *callee = target && strcmp(target, key) == 0 ? root_name(call->left) : NULL;
+
+        for (size_t i = 0; callee && i < call->items.count; i++)
+            if (are_spelt_alike(call->items.items[i], node->left) && extreme_named(callee))
+                return extreme_named(callee);
+        for (size_t i = 0; i < sizeof parts / sizeof *parts && !found; i++)
+            found = find_written_extreme(parts[i], key);
+        for (size_t i = 0; i < node->items.count && !found; i++)
+            found = find_written_extreme(node->items.items[i], key);
+    }
+    return found;
+}
+
+/* A pipeline's other functions may be other kernels. */
+static bool may_be_called(const lowering *lowering, const syntax_function *function)
+{
+    const syntax_scope *scope = function->scope;
+
+    while (scope && scope->function != lowering->kernel)
+        scope = scope->parent;
+    return scope || !lowering->surroundings;
+}
+
+/* A branch that the arguments rule out is not lowered, but its update still decides where the scatter starts.
+ */
+reduction scatter_kind(const lowering *lowering, size_t index)
+{
+    reduction kind = lowering->updates[index];
+
+    for (size_t source = 0; source < lowering->request->source_count; source++) {
+        const syntax_program *program = lowering->programs[source];
+
+        for (size_t i = 0; i < program->functions.count && !kind; i++) {
+            const syntax_function *function = program->functions.items[i];
+
+            for (size_t j = 0; j < function->body.count && !kind && may_be_called(lowering, function); j++)
+                kind = find_written_extreme(function->body.items[j], lowering->request->outputs[index].key);
+        }
+    }
+    return kind ? kind : REDUCE_ANY;
 }

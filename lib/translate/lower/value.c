@@ -134,6 +134,7 @@ static bool are_of_a_kind(const value *a, const value *b)
     case FORM_NUMBER: return true;
     case FORM_MEMORY:
     case FORM_RECORD_MEMORY: return a->site == b->site;
+    case FORM_LIST: return a->count == b->count && typed_as(a) == typed_as(b);
     case FORM_RECORD: return have_same_keys(a, b);
     case FORM_FUNCTION: return a->function == b->function && a->closure == b->closure;
     default: return a->index == b->index && a->count == b->count;

@@ -51,6 +51,8 @@ static syntax_node *parse_member(parser *parser)
         node->left = scope_use(parser, key);
         return node;
     }
+    if (token_is(parser->token, "("))
+        parser_fail_expecting(parser, "':' and a function, as methods are not supported");
     parser_expect(parser, ":");
     node->left = parse_assignment(parser);
     if (node->left->kind == NODE_FUNCTION && !node->left->function->name)

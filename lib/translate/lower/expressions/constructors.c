@@ -127,8 +127,29 @@ const value *construct_empty(lowering *lowering, const syntax_node *call, const 
     array_site *site = site_of(lowering, call);
 
     model = find_form(model, is_array_form);
-    site->typed = model && model->form != FORM_VIEW ? model->site->typed : NULL;
+    site->typed = model ? typed_as(model) : NULL;
+    for (; model; model = find_form(model->next, is_array_form))
+        if (typed_as(model) != site->typed)
+            REFUSE(
+                lowering, call,
+                "this array's type depends on the cell, and so would its copy's: use Array.from() instead");
+    site->is_being_filled = true;
     return memory_allocate(lowering, site, length, NULL);
+}
+
+/* A short one that nothing writes to becomes a list, so that a loop can store it anywhere. */
+const value *construct_filled(lowering *lowering, const syntax_node *call, const value *array)
+{
+    array_site *site = site_of(lowering, call), *filled = array->site;
+    value_list items = {0};
+
+    filled->is_being_filled = false;
+    if (site_root(site)->needs_memory || filled->length > LONGEST_SELECTED ||
+        value_holds_memory(filled->element))
+        return array;
+    array_spread(lowering, array, call, &items);
+    site->typed = filled->typed;
+    return value_list_of(lowering, site, items.items, items.count);
 }
 
 const value *construct_typed(lowering *lowering, size_t index, const syntax_node *call, value_list arguments)

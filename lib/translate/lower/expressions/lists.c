@@ -2,7 +2,7 @@
  * which keep their own types. Where it is read at a run-time subscript, a constant one becomes a table. */
 #include "translate/lower/lowering.h"
 
-enum { LARGEST_SELECTED_CONSTANT = 4, LONGEST_SELECTED = 8 };
+enum { LARGEST_SELECTED_CONSTANT = 4 };
 
 array_site *site_root(array_site *site)
 {

@@ -243,6 +243,9 @@ const value *call_math(lowering *lowering, size_t index, const syntax_node *call
 
     while (arguments.count < function->least)
         LIST_PUSH(lowering->arena, arguments, lowering->undefined);
+    /* As in a.map(Math.abs), surplus arguments need not be numbers. */
+    if (function->least && is_in_library(call->token))
+        arguments.count = function->least;
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] = to_number(lowering, arguments.items[i], argument_node(call, i));
     return function->apply(lowering, function, arguments);

@@ -147,8 +147,11 @@ typedef struct comparison {
 static const value *as_scalar(lowering *lowering, const value *alternative, const syntax_node *at)
 {
     if (is_flat_view(lowering, alternative))
-        return read_view(lowering, alternative);
-    return alternative->form == FORM_BOOLEAN ? alternative : to_number(lowering, alternative, at);
+        alternative = read_view(lowering, alternative);
+    /* Whoever compares complex numbers means their values, which JavaScript would not compare. */
+    bool is_reference = is_record_form(alternative->form) && !is_complex_record(alternative);
+    return alternative->form == FORM_BOOLEAN || is_reference ? alternative
+                                                             : to_number(lowering, alternative, at);
 }
 
 static const value *compare_alternatives(lowering *lowering, const value *alternative, const void *context)
@@ -156,6 +159,8 @@ static const value *compare_alternatives(lowering *lowering, const value *altern
     const comparison *with = context;
     const value *a = with->other, *b = as_scalar(lowering, alternative, with->at);
 
+    if (is_record_form(a->form))
+        return are_same_record(lowering, a, b);
     if (a->form != b->form)
         return lowering->booleans[false];
     if (a->form == FORM_NUMBER)

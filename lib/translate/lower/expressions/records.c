@@ -21,9 +21,11 @@ typedef struct member_access {
     const value *stored;
 } member_access;
 
+/* A view that the kernel returns is read after the kernel's frame, which owns the node, has ended. */
 static array_site *next_site(lowering *lowering, const syntax_node *node)
 {
-    node_facts *facts = facts_of(lowering, node);
+    node_facts *facts =
+        facts_of(lowering, lowering->frame->call || !lowering->is_in_kernel ? node : &lowering->root);
 
     if (facts->round != lowering->round)
         facts->records_made = 0;
@@ -125,6 +127,22 @@ bool is_complex_record(const value *alternative)
            strcmp(alternative->keys[0].name, "im") == 0 && strcmp(alternative->keys[1].name, "re") == 0;
 }
 
+const value *are_same_record(lowering *lowering, const value *a, const value *b)
+{
+    if (!is_record_form(a->form) || !is_record_form(b->form))
+        return lowering->booleans[false];
+    /* Only a record in memory can be told from a copy. */
+    if (has_items(a))
+        require_memory(lowering, a->site);
+    if (has_items(b))
+        require_memory(lowering, b->site);
+    if (has_items(a) || a->site != b->site)
+        return lowering->booleans[false];
+    ir_op *first = whole_op(lowering, 0);
+    return value_of_op(lowering,
+                       ir_binary(lowering->builder, IR_EQ, a->op ? a->op : first, b->op ? b->op : first));
+}
+
 static const value *take_contents(lowering *lowering, const value *alternative, const void *context)
 {
     (void)context;
@@ -147,6 +165,8 @@ static bool is_named_in(const syntax_node *pattern, const char *name)
 static void spread_record(lowering *lowering, const value *source, const syntax_node *at,
                           const syntax_node *left_out, member_list *members)
 {
+    if (!source->next && is_flat_view(lowering, source))
+        source = read_view(lowering, source);
     if (!find_form(source, is_record_form)) {
         refuse_later(lowering, at, "%s is not a record, so it has no members to spread",
                      describe(lowering, at));

@@ -105,6 +105,7 @@ open_loop *loop_begin(lowering *lowering, const syntax_node *node, ir_op *trips)
                                         ports->first_head);
         slot_write(lowering, ports->slot, ports->carried);
     }
+    memory_note_held(lowering, loop);
     jump_open(lowering, node, NODE_BREAK, &facts->broken);
     loop->jump_count = lowering->jumps.count;
     return lowering->loop = loop;
