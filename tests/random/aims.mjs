@@ -14,7 +14,7 @@
  * @property {number} [width] of the row that it returns
  */
 import { times } from "./dice.mjs";
-import { newArray } from "./inputs.mjs";
+import { anyBounds, newArray } from "./inputs.mjs";
 import { term } from "./loops.mjs";
 import { inner } from "./scope.mjs";
 import { binary, statement, tree } from "./tree.mjs";
@@ -31,7 +31,10 @@ const read = (array, ...subscripts) =>
         checked: `$.read(${array.name}, ${subscripts.join(", ")})`,
     });
 
-/** A new array with an axis for each subscript, as long as it says. @param {Scope} scope @param {[string, number][]} axes */
+/**
+ * A new array with an axis for each subscript, as long as it says.
+ * @param {Scope} scope @param {[string, number][]} axes
+ */
 const readNew = (scope, ...axes) =>
     read(
         newArray(
@@ -42,7 +45,10 @@ const readNew = (scope, ...axes) =>
         ...axes.map(([subscript]) => subscript),
     );
 
-/** Subscripts below `limit`, and now and then one that is not. @param {Scope} scope @param {number} length @param {number} limit */
+/**
+ * Subscripts below `limit`, and now and then one that is not.
+ * @param {Scope} scope @param {number} length @param {number} limit
+ */
 function newSubscripts(scope, length, limit) {
     const { dice } = scope;
     const array = newArray(scope, "whole", [length]);
@@ -67,21 +73,23 @@ function productTerm(scope, length) {
 }
 
 /** @param {string[]} heads of the loop, in which N is its length @returns {Aim["body"]} */
-const product = (...heads) => (scope) => {
-    const { dice } = scope;
-    const length = dice.between(17, 45);
-    const head = dice.pick(heads).replaceAll("N", String(length));
-    const products = times(dice.pick([1, 1, 2]), () => productTerm(scope, length));
-    const addend = products.reduce((a, b) => binary("real", a, dice.pick(["+", "-"]), b));
-    const table = newArray(scope, "real", [9]);
-    const lookUp = read(table, "at");
-    const ending = dice.chance(0.3) ? lookUp : term(scope, "real");
-    const at = read(newSubscripts(scope, scope.draft.settings.extent[0], 9), X);
-    return [
-        statement(`let s = 0;\n${head} #0`, [step("s += #0", addend)]),
-        statement("const at = #0;\nreturn #1;", [at, binary("real", tree("real", "s"), "+", ending)]),
-    ];
-};
+const product =
+    (...heads) =>
+    (scope) => {
+        const { dice } = scope;
+        const length = dice.between(17, 45);
+        const head = dice.pick(heads).replaceAll("N", String(length));
+        const products = times(dice.pick([1, 1, 2]), () => productTerm(scope, length));
+        const addend = products.reduce((a, b) => binary("real", a, dice.pick(["+", "-"]), b));
+        const table = newArray(scope, "real", [9]);
+        const lookUp = read(table, "at");
+        const ending = dice.chance(0.3) ? lookUp : term(scope, "real");
+        const at = read(newSubscripts(scope, scope.draft.settings.extent[0], 9), X);
+        return [
+            statement(`let s = 0;\n${head} #0`, [step("s += #0", addend)]),
+            statement("const at = #0;\nreturn #1;", [at, binary("real", tree("real", "s"), "+", ending)]),
+        ];
+    };
 
 const wholeProduct = product("for (let k = 0; k < N; k++)");
 const raggedProduct = product(
@@ -100,10 +108,11 @@ function stencil(scope) {
     const { dice, draft } = scope;
     const places = [X, Y, Z].slice(0, draft.settings.extent.length).reverse();
     const grid = newArray(scope, "real", [...draft.settings.extent].reverse());
-    const shifted = (/** @type {number[]} */ steps) => read(grid, ...places.map((place, i) => `${place} + ${steps[i]}`));
+    const shifted = (/** @type {number[]} */ steps) =>
+        read(grid, ...places.map((place, i) => `${place} + ${steps[i]}`));
     const column = [-1, 0, 1].map((along) => shifted([along, 0, 0]));
     const others = times(dice.between(2, 6), () => shifted(times(3, () => dice.between(-2, 2))));
-    draft.settings.bounds = dice.pick(["zero", "clamp", "wrap"]);
+    draft.settings.bounds = anyBounds(dice, false);
     const sum = [...column, ...others].reduce((a, b) => binary("real", a, dice.pick(["+", "-"]), b));
     return [statement("return #0;", [sum])];
 }
@@ -111,7 +120,11 @@ function stencil(scope) {
 /** @type {Aim["body"]} */
 function transposition(scope) {
     const [width, height] = scope.draft.settings.extent;
-    return [statement("return #0;", [binary("real", readNew(scope, [X, width], [Y, height]), "+", term(scope, "real"))])];
+    return [
+        statement("return #0;", [
+            binary("real", readNew(scope, [X, width], [Y, height]), "+", term(scope, "real")),
+        ]),
+    ];
 }
 
 /** @param {number} least @param {number} most iterations @returns {Aim["body"]} */
@@ -122,9 +135,22 @@ const reduction = (least, most) => (scope) => {
     const loop = `for (let k = 0; k < ${length}; k++)`;
     const search = `if (v ${dice.pick(["<", "<=", ">", ">="])} s) { s = v; at = k; }`;
     return dice.pick([
-        [statement(`let s = 0;\n${loop} #0\nreturn s;`, [step("s += #0", binary("real", element, "+", termInLoop(scope, length)))])],
-        [statement(`let s = 0.5, at = -1;\n${loop} { const v = #0; ${search} }\nreturn 4 * at + s;`, [element])],
-        [statement(`let s = 0, t = 0;\n${loop} s = Math.max(s, #0);\n${loop} #1\nreturn t;`, [element, step("t += s - @0", element)])],
+        [
+            statement(`let s = 0;\n${loop} #0\nreturn s;`, [
+                step("s += #0", binary("real", element, "+", termInLoop(scope, length))),
+            ]),
+        ],
+        [
+            statement(`let s = 0.5, at = -1;\n${loop} { const v = #0; ${search} }\nreturn 4 * at + s;`, [
+                element,
+            ]),
+        ],
+        [
+            statement(`let s = 0, t = 0;\n${loop} s = Math.max(s, #0);\n${loop} #1\nreturn t;`, [
+                element,
+                step("t += s - @0", element),
+            ]),
+        ],
     ]);
 };
 
@@ -135,8 +161,14 @@ function sparseRows(scope) {
     const vector = newArray(scope, "real", [30]);
     const update = step("s += #0", binary("real", readNew(scope, ["k", 6000]), "*", read(vector, "at")));
     const column = read(newSubscripts(scope, 6000, 30), "k");
-    scope.draft.settings.bounds = "error";
-    return [statement("let s = 0;\nfor (let k = #0; k < @1; k++) { const at = #2; #3 }\nreturn s;", [...ends, column, update])];
+    scope.draft.settings.bounds = ["error"];
+    return [
+        statement("let s = 0;\nfor (let k = #0; k < @1; k++) { const at = #2; #3 }\nreturn s;", [
+            ...ends,
+            column,
+            update,
+        ]),
+    ];
 }
 
 /** @type {Aim["body"]} */
@@ -154,7 +186,12 @@ function numberedGrid(scope) {
     const grid = newArray(scope, "real", [size]);
     const sum = binary("real", read(grid, `row * ${width} + column - 1`), "-", read(grid, `${X} - ${width}`));
     const place = `const row = Math.floor(${X} / ${width}), column = ${X} % ${width};`;
-    return [statement(`${place}\nif (row === 0 || column === 0) return #0;\nreturn #1;`, [term(scope, "real"), sum])];
+    return [
+        statement(`${place}\nif (row === 0 || column === 0) return #0;\nreturn #1;`, [
+            term(scope, "real"),
+            sum,
+        ]),
+    ];
 }
 
 /** @type {Aim["body"]} */
@@ -166,16 +203,18 @@ function denseRows(scope) {
 
 /** @type {Aim["body"]} */
 const longRow = (scope) => [
-    statement(`const r = new Array(${ROW_LENGTH}).fill(0);\nfor (let k = 0; k < ${ROW_LENGTH}; k++) r[k] = #0;\nreturn r;`, [
-        termInLoop(scope, ROW_LENGTH),
-    ]),
+    statement(
+        `const r = new Array(${ROW_LENGTH}).fill(0);\nfor (let k = 0; k < ${ROW_LENGTH}; k++) r[k] = #0;\nreturn r;`,
+        [termInLoop(scope, ROW_LENGTH)],
+    ),
 ];
 
 /** @type {Aim["body"]} */
 function insertionSort(scope) {
     const count = scope.dice.between(3, 7);
     const fill = `const r = new Array(${count}).fill(0);\nfor (let k = 0; k < ${count}; k++) r[k] = #0;`;
-    const insert = "const v = r[i]; let j = i - 1; while (j >= 0 && r[j] > v) { r[j + 1] = r[j]; j--; } r[j + 1] = v;";
+    const insert =
+        "const v = r[i]; let j = i - 1; while (j >= 0 && r[j] > v) { r[j + 1] = r[j]; j--; } r[j + 1] = v;";
     const sort = `for (let i = 1; i < ${count}; i++) { ${insert} }`;
     const element = readNew(scope, [`${X} + k`, scope.draft.settings.extent[0] + count]);
     return [statement(`${fill}\n${sort}\nreturn r[${scope.dice.between(0, count - 1)}];`, [element])];
@@ -188,11 +227,18 @@ function hash(scope) {
     array.values = array.values.map((value) => value * 2 ** scope.dice.pick([0, 0, 0, 0, 10, 23, 27]));
     scope.draft.settings.math = "strict";
     const factors = times(2, () => scope.dice.between(2 ** 20, 2 ** 30));
-    return [statement(`return ((Math.floor(#0) * ${factors[0]} + ${X} * ${factors[1]}) | 0) >> 12;`, [read(array, X)])];
+    return [
+        statement(`return ((Math.floor(#0) * ${factors[0]} + ${X} * ${factors[1]}) | 0) >> 12;`, [
+            read(array, X),
+        ]),
+    ];
 }
 
 /** @param {[number, number][]} ranges for each axis @returns {Aim["extent"]} */
-const between = (...ranges) => (dice) => ranges.map(([low, high]) => dice.between(low, high));
+const between =
+    (...ranges) =>
+    (dice) =>
+        ranges.map(([low, high]) => dice.between(low, high));
 const square = between([33, 70], [33, 70]);
 const grid = between([140, 200], [36, 50]);
 
@@ -219,7 +265,14 @@ export const AIMS = [
     { mark: "axis split", devices: BOTH, extent: (dice) => [30 * dice.between(17, 60)], body: numberedGrid },
     { mark: "axes joined", devices: BOTH, extent: between([2, 9], [200, 900]), body: denseRows },
     { mark: "row made cells", devices: BOTH, extent: between([5, 60]), body: longRow, width: ROW_LENGTH },
-    { mark: "columns reduced", devices: BOTH, extent: between([70, 400]), body: longRow, width: ROW_LENGTH, isReduced: true },
+    {
+        mark: "columns reduced",
+        devices: BOTH,
+        extent: between([70, 400]),
+        body: longRow,
+        width: ROW_LENGTH,
+        isReduced: true,
+    },
     { mark: "early exits unrolled", devices: BOTH, extent: between([30, 300]), body: insertionSort },
     { mark: "low bits", devices: BOTH, extent: between([30, 300]), body: hash },
 ];

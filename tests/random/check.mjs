@@ -24,6 +24,9 @@ import { shrink } from "./shrink.mjs";
 
 /** What REPLAY says of a kernel that has no schedule with the transform that it aims at. */
 const MISSED = "missed";
+/** The stated limit on what a loop makes, changes and stores, which the generator does not foresee. One
+ * kernel in a hundred may meet it. */
+const PAST_LIMIT = /change (it|them) in place/;
 const TRIES_FOR_A_HIT = 40;
 
 /** Gives kernels to one process for as long as it lives. */
@@ -84,9 +87,9 @@ function* cases(first, count, aim) {
 /** @param {Kernel} kernel */
 function describe(kernel) {
     const { text, inputs, outputs } = spell(kernel, false);
-    const lines = inputs.map(({ key, type, shape, values, layout }) => {
+    const lines = inputs.map(({ key, type, shape, values, layout, bounds }) => {
         const shown = values.slice(0, layout ? 12 : kernel.runs).join(" ");
-        return `// ${key}: ${layout ? JSON.stringify({ shape, ...layout }) : type} ${shown}`;
+        return `// ${key}: ${layout ? JSON.stringify({ shape, bounds, ...layout }) : type} ${shown}`;
     });
     return [`// ${JSON.stringify(kernel.settings)}`, `// ${JSON.stringify(outputs)}`, ...lines, text].join(
         "\n",
@@ -131,10 +134,12 @@ async function check(replay, aim) {
     let tries = 0;
     let hits = 0;
     let failureCount = 0;
+    let limitedCount = 0;
     for (const { kernel, answers } of cases(first, count * TRIES_FOR_A_HIT, aim)) {
         const failure = await replay.run(kernel, answers);
         tries++;
         if (failure === MISSED) continue;
+        if (PAST_LIMIT.test(failure) && ++limitedCount <= 1 + count / 100) continue;
         if (failure) await report(replay, kernel, failure, Number(options.shrink ?? 30));
         failureCount += Number(failure !== "");
         if (++hits === count) break;

@@ -51,9 +51,18 @@ static const char *read_text(reader *in)
     return (const char *)read_span(in).bytes;
 }
 
+static case_bounds read_bounds(reader *in)
+{
+    case_bounds bounds = {.count = read_count(in, GPUCL_MAX_RANK)};
+
+    for (size_t i = 0; i < bounds.count; i++)
+        bounds.modes[i] = (gpucl_bounds)read_count(in, GPUCL_BOUNDS_MIRROR);
+    return bounds;
+}
+
 static gpucl_value read_array(reader *in)
 {
-    gpucl_type type = (gpucl_type)read_count(in, GPUCL_INT64);
+    gpucl_type type = (gpucl_type)read_count(in, GPUCL_COMPLEX128);
     size_t offset = read_count(in, MOST_BYTES), rank = read_count(in, GPUCL_MAX_RANK);
     int64_t shape[GPUCL_MAX_RANK], strides[GPUCL_MAX_RANK];
 
@@ -64,7 +73,9 @@ static gpucl_value read_array(reader *in)
 
 static void read_input(reader *in, case_input *input, size_t run_count)
 {
-    input->constant_name = read_text(in);
+    input->name = read_text(in);
+    input->is_constant = read_count(in, 1);
+    input->bounds = read_bounds(in);
     size_t kind = read_count(in, GPUCL_VALUE_ARRAY);
 
     for (size_t run = 0; run < run_count; run++) {
@@ -82,9 +93,12 @@ static void read_input(reader *in, case_input *input, size_t run_count)
 static void read_output(reader *in, case_output *output)
 {
     output->key = read_text(in);
-    output->type = (gpucl_type)read_count(in, GPUCL_INT64);
-    output->reduction = (gpucl_reduction)read_count(in, GPUCL_REDUCE_MAX);
+    output->type = (gpucl_type)read_count(in, GPUCL_COMPLEX128);
+    output->reduction = (gpucl_reduction)read_count(in, GPUCL_REDUCE_ARGMAX);
     read_wholes(in, &output->bin_count, 1);
+    output->is_sub_kernel = read_count(in, 1);
+    output->scatter_rank = read_count(in, 3);
+    read_wholes(in, output->scatter_extent, output->scatter_rank);
 }
 
 static void read_answer(reader *in, case_answer *answer)
@@ -92,7 +106,7 @@ static void read_answer(reader *in, case_answer *answer)
     answer->ending = (run_ending)read_count(in, RUN_MAY_FAIL);
     answer->output_count = read_count(in, MOST_OUTPUTS);
     for (size_t i = 0; i < answer->output_count; i++) {
-        answer->elements[i] = read_span(in);
+        answer->numbers[i] = read_span(in);
         answer->is_decided[i] = read_span(in);
     }
 }
@@ -103,7 +117,7 @@ static void read_settings(reader *in, random_case *test)
     read_wholes(in, test->extent, test->axis_count);
     test->precision = (gpucl_precision)read_count(in, GPUCL_PRECISION_DOUBLE);
     test->math = (gpucl_math)read_count(in, GPUCL_MATH_FAST);
-    test->bounds = (gpucl_bounds)read_count(in, GPUCL_BOUNDS_WRAP);
+    test->bounds = read_bounds(in);
     read_wholes(in, &test->max_iterations, 1);
 }
 

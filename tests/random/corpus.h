@@ -7,15 +7,25 @@
 
 #include "base/arena.h"
 
-enum { MOST_RUNS = 4, MOST_OUTPUTS = 4 };
+enum { MOST_RUNS = 4, MOST_OUTPUTS = 8 };
+
+typedef struct case_bounds {
+    size_t count;
+    gpucl_bounds modes[GPUCL_MAX_RANK];
+} case_bounds;
 
 typedef struct case_input {
-    const char *constant_name; /* "" for an argument */
+    const char *name;
+    bool is_constant;
+    case_bounds bounds; /* its own, if any */
     gpucl_value values[MOST_RUNS];
 } case_input;
 
 typedef struct case_output {
-    const char *key; /* "result", or a sub-kernel's name */
+    const char *key; /* of a sub-kernel, its name too */
+    bool is_sub_kernel;
+    size_t scatter_rank; /* 0 for any other output */
+    int64_t scatter_extent[3];
     gpucl_type type;
     gpucl_reduction reduction;
     int64_t bin_count; /* not 0 for the bins */
@@ -31,8 +41,8 @@ typedef enum run_ending { RUN_SUCCEEDS, RUN_FAILS, RUN_MAY_FAIL } run_ending;
 typedef struct case_answer {
     run_ending ending;
     size_t output_count;
-    byte_span elements[MOST_OUTPUTS];
-    byte_span is_decided[MOST_OUTPUTS]; /* a byte for each element */
+    byte_span numbers[MOST_OUTPUTS];    /* as doubles, with two for a complex element */
+    byte_span is_decided[MOST_OUTPUTS]; /* a byte for each number */
 } case_answer;
 
 typedef struct random_case {
@@ -42,7 +52,7 @@ typedef struct random_case {
     int64_t extent[3];
     gpucl_precision precision;
     gpucl_math math;
-    gpucl_bounds bounds;
+    case_bounds bounds;
     int64_t max_iterations;
     case_output outputs[MOST_OUTPUTS];
     case_input *inputs;

@@ -4,9 +4,11 @@
  * @import {Answer} from "./evaluate.mjs"
  * @import {Element, Input} from "./inputs.mjs"
  * @import {Kernel} from "./kernels.mjs"
+ * @import {Bounds} from "./scope.mjs"
  */
-import { ELEMENTS } from "./inputs.mjs";
+import { BOUNDS, ELEMENTS, halfStep } from "./inputs.mjs";
 import { spell } from "./kernels.mjs";
+import { REDUCTIONS } from "./outputs.mjs";
 
 /** @param {number[]} values */
 const numbers = (...values) => Buffer.from(Float64Array.from(values).buffer);
@@ -17,25 +19,34 @@ const sized = (bytes) => Buffer.concat([numbers(bytes.length), bytes]);
 /** @param {string} value */
 const text = (value) => sized(Buffer.from(value));
 
+/** @param {number} value which a float16 can hold */
+function halfBits(value) {
+    const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
+    if (!Number.isFinite(value)) return Number.isNaN(value) ? 0x7e00 : sign | 0x7c00;
+    return sign | (1024 * Math.round(Math.log2(halfStep(value)) + 24) + Math.abs(value) / halfStep(value));
+}
+
 /** @param {Element} element @param {number[]} values */
-const array = (element, values) =>
-    sized(
-        Buffer.from(
-            (element === "int64" ? BigInt64Array.from(values, BigInt) : new ELEMENTS[element](values)).buffer,
-        ),
-    );
+function array(element, values) {
+    const elements = new ELEMENTS[element](values.length);
+    const stored = element.endsWith("int64") ? BigInt : element === "float16" ? halfBits : Number;
+    values.forEach((value, i) => (elements[i] = stored(value)));
+    return sized(Buffer.from(elements.buffer));
+}
+
+/** @param {Bounds[]} bounds */
+const modes = (bounds) => numbers(bounds.length, ...bounds.map((mode) => BOUNDS.indexOf(mode)));
 
 /** @param {Element} element */
 const typeCode = (element) => Object.keys(ELEMENTS).indexOf(element);
 
 /** @param {Input} input @param {number} runs */
-function encodeInput({ key, name, type, shape, values, layout }, runs) {
-    const constantName = text(name === key ? "" : key);
-    if (!layout)
-        return [constantName, numbers(["real", "whole", "bool"].indexOf(type), ...values.slice(0, runs))];
+function encodeInput({ key, name, type, shape, values, layout, bounds = [] }, runs) {
+    const head = [text(key), numbers(Number(name !== key)), modes(bounds)];
+    if (!layout) return [...head, numbers(["real", "whole", "bool"].indexOf(type), ...values.slice(0, runs))];
     const { element, offset, strides } = layout;
     return [
-        constantName,
+        ...head,
         numbers(3, typeCode(element), offset, shape.length, ...shape, ...strides),
         array(element, values),
     ];
@@ -45,25 +56,26 @@ function encodeInput({ key, name, type, shape, values, layout }, runs) {
 export function encode(kernel, answers) {
     const { text: source, inputs, outputs } = spell(kernel, false);
     const { extent, precision, math, bounds, maxIterations } = kernel.settings;
-    const elements = outputs.filter((output) => output.bins === 0).map((output) => output.element);
     return Buffer.concat([
         numbers(kernel.seed, kernel.runs),
         text(source),
         numbers(extent.length, ...extent),
         numbers(precision === "single" ? 1 : 2, math === "standard" ? 0 : 1),
-        numbers(["error", "zero", "clamp", "wrap"].indexOf(bounds), maxIterations),
+        modes(bounds),
+        numbers(maxIterations),
         numbers(outputs.length),
-        ...outputs.flatMap(({ key, element, reduction, bins }) => [
+        ...outputs.flatMap(({ key, source, element, reduction, bins, shape = [] }) => [
             text(key),
-            numbers(typeCode(element), ["none", "sum", "min", "max"].indexOf(reduction), bins),
+            numbers(typeCode(element), REDUCTIONS.indexOf(reduction), bins, Number(source === "helper")),
+            numbers(shape.length, ...[...shape].reverse()),
         ]),
         numbers(inputs.length),
         ...inputs.flatMap((input) => encodeInput(input, kernel.runs)),
         ...answers.flatMap((answer) => [
             numbers(["succeeds", "fails", "either"].indexOf(answer.ending), answer.outputs.length),
-            ...answer.outputs.flatMap((values, i) => [
+            ...answer.outputs.flatMap((values) => [
                 array(
-                    elements[i],
+                    "float64",
                     values.map((value) => value ?? 0),
                 ),
                 array(

@@ -1,6 +1,8 @@
 /**
  * JavaScript's answer for a generated kernel.
- * @import {Kernel, Output} from "./kernels.mjs"
+ * @import {Update} from "./cell.mjs"
+ * @import {Kernel} from "./kernels.mjs"
+ * @import {Output} from "./outputs.mjs"
  *
  * @typedef {number[] | undefined | null} Stored by one cell: undefined if nothing, null if undecided
  * @typedef {object} Answer
@@ -8,8 +10,8 @@
  * @property {(number | null)[][]} outputs null where any value will do
  */
 import { Cell, FAILS, UNDECIDED, View } from "./cell.mjs";
-import { times } from "./dice.mjs";
-import { converter } from "./inputs.mjs";
+import { product, times } from "./dice.mjs";
+import { ELEMENTS, converter } from "./inputs.mjs";
 import { spell } from "./kernels.mjs";
 
 /**
@@ -19,8 +21,10 @@ import { spell } from "./kernels.mjs";
 function exactSum(terms, { element }) {
     const finite = terms.filter(Number.isFinite);
     const size = finite.reduce((sum, term) => sum + Math.abs(term), 0);
-    const unit = 2 ** (Math.ceil(Math.log2(size + 1)) - (element === "float32" ? 24 : 53));
-    const isExact = size < 1e37 && finite.every((term) => term % unit === 0);
+    const unit =
+        2 ** (Math.ceil(Math.log2(size + 1)) - (/float16|float32|complex64/.test(element) ? 24 : 53));
+    const isExact =
+        size < (element === "uint64" ? 2 ** 53 : 1e37) && finite.every((term) => term % unit === 0);
     return isExact ? converter(element)(terms.reduce((a, b) => a + b, 0)) : null;
 }
 
@@ -34,25 +38,70 @@ function combine(terms, output) {
 }
 
 /**
- * @param {Output} output @param {Stored[]} cells @param {number} width
- * @param {{count: number, cells: Stored[]}} [bins]
+ * The first best cell.
+ * @param {number[]} terms @param {number[]} cells of the terms @param {Output} output
  */
-function collect(output, cells, width, bins) {
+function search(terms, cells, output) {
+    const best = combine(terms, { ...output, reduction: output.reduction === "argmin" ? "min" : "max" });
+    if (output.element === "uint64" && Number(best) > 2 ** 53) return null;
+    return cells[terms.findIndex((term) => term === best || Number.isNaN(term))] ?? -1;
+}
+
+/** @param {Output} output @param {Stored[]} cells @param {{count: number, cells: Stored[]}} [bins] */
+function collect(output, cells, bins) {
     const convert = converter(output.element);
+    const width = (output.width || 1) * (output.element.startsWith("complex") ? 2 : 1);
     if (output.reduction === "none")
         return times(cells.length * width, (i) => {
             const cell = cells[Math.floor(i / width)];
             return cell === null ? null : convert(cell?.[i % width] ?? 0);
         });
-    /** @type {number[][]} */
-    const terms = times((bins?.count ?? 1) * width, () => []);
-    if (cells.includes(null)) return terms.map(() => null);
+    /** @type {{terms: number[], from: number[]}[]} */
+    const slots = times((bins?.count ?? 1) * width, () => ({ terms: [], from: [] }));
+    if (cells.includes(null)) return slots.map(() => null);
     cells.forEach((cell, at) => {
         const row = bins ? Math.trunc(bins.cells[at]?.[0] ?? NaN) : 0;
-        cell?.forEach((value, i) => terms[row * width + i]?.push(convert(value)));
+        cell?.forEach((value, i) => {
+            slots[row * width + i]?.terms.push(convert(value));
+            slots[row * width + i]?.from.push(at);
+        });
     });
-    return terms.map((row) => combine(row, output));
+    const isSearch = output.reduction.startsWith("arg");
+    return slots.map(({ terms, from }) => (isSearch ? search(terms, from, output) : combine(terms, output)));
 }
+
+/** The least and greatest values of a type. @param {Output} output */
+function limits({ element }) {
+    const count = 2 ** (8 * ELEMENTS[element].BYTES_PER_ELEMENT);
+    if (element.startsWith("float")) return [-Infinity, Infinity];
+    return element.startsWith("u") ? [0, count - 1] : [-count / 2, count / 2 - 1];
+}
+
+/**
+ * @param {Output} output
+ * @param {Update[]} updates @param {boolean} isUpdated by any statement of the kernel
+ */
+function collectScatter(output, updates, isUpdated) {
+    const convert = converter(output.element);
+    const reduction = isUpdated ? output.reduction : "none";
+    /** @type {number[][]} */
+    const slots = times(product(output.shape ?? []), () => []);
+    for (const { key, place, value, sign } of updates)
+        if (key === output.key) slots[place].push(sign * convert(value));
+    return slots.map((terms) => {
+        if (reduction === "none") return new Set(terms).size > 1 ? null : (terms[0] ?? 0);
+        if (terms.length > 0 || reduction === "sum") return combine(terms, output);
+        return limits(output)[Number(reduction === "min")];
+    });
+}
+
+/** @param {any} value a number, a pair or a list of either @returns {number[]} */
+const flattened = (value) =>
+    Array.isArray(value)
+        ? value.flatMap(flattened)
+        : typeof value === "object"
+          ? [value.re, value.im]
+          : [+value];
 
 /** @param {Kernel} kernel @param {number} run @returns {Answer} */
 function evaluateRun(kernel, run) {
@@ -61,7 +110,8 @@ function evaluateRun(kernel, run) {
         if (input.layout) return new View(input);
         return input.type === "bool" ? input.values[run] !== 0 : input.values[run];
     });
-    const cell = new Cell(kernel.settings, Object.fromEntries(inputs.map(({ key }, i) => [key, values[i]])));
+    const constants = Object.fromEntries(inputs.map(({ key }, i) => [key, values[i]]));
+    const cell = new Cell(kernel.settings, constants, outputs);
     const formula = new Function("$", text.replaceAll("this.", "$."))(cell);
     const given = values.filter((_, i) => inputs[i].name === inputs[i].key);
     const { x, y, z } = cell.output;
@@ -73,9 +123,9 @@ function evaluateRun(kernel, run) {
         cell.returned = {};
         try {
             const result = formula(...given);
+            const named = { ...cell.returned, result, ...(outputs[0].key === "result" ? {} : result) };
             outputs.forEach(({ key }, i) => {
-                const value = i === 0 ? result : cell.returned[key];
-                stored[i].push(value === undefined || Array.isArray(value) ? value : [Number(value)]);
+                stored[i].push(named[key] === undefined ? undefined : flattened(named[key]));
             });
         } catch (thrown) {
             if (thrown === FAILS) return { ending: "fails", outputs: [] };
@@ -86,11 +136,14 @@ function evaluateRun(kernel, run) {
 
     const binsAt = outputs.findIndex((output) => output.bins > 0);
     const bins = binsAt < 0 ? undefined : { count: outputs[binsAt].bins, cells: stored[binsAt] };
+    const isOpen = stored[0].includes(null);
     return {
-        ending: stored[0].includes(null) ? "either" : "succeeds",
-        outputs: outputs.flatMap((output, i) =>
-            i === binsAt ? [] : [collect(output, stored[i], (i === 0 && kernel.width) || 1, bins)],
-        ),
+        ending: isOpen ? "either" : "succeeds",
+        outputs: outputs.flatMap((output, i) => {
+            if (output.source !== "scatter") return i === binsAt ? [] : [collect(output, stored[i], bins)];
+            const elements = collectScatter(output, cell.updates, text.includes(`update("${output.key}"`));
+            return [isOpen ? elements.map(() => null) : elements];
+        }),
     };
 }
 

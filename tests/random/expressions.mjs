@@ -5,11 +5,14 @@
  */
 import { times } from "./dice.mjs";
 import { newNumber, realValue, visibleInputs, wholeValue } from "./inputs.mjs";
+import { methodValue, rowsOf } from "./methods.mjs";
 import { listElement, readInput } from "./reads.mjs";
+import { isRecord, member, record } from "./records.mjs";
 import { recent } from "./scope.mjs";
 import { ASSIGNMENT, COMMA, UNARY, levelOf } from "./tree.mjs";
 import { asReal, binary, call, conditional, literal, tree, whole } from "./tree.mjs";
 
+const NUMBER_TESTS = ["isNaN", "isFinite", "Number.isNaN", "Number.isFinite", "Number.isInteger"];
 const BITWISE = ["&", "|", "^", "<<", ">>", ">>>"];
 
 /**
@@ -71,6 +74,7 @@ function boolOperation(scope, depth) {
     return dice.choose([
         [7, () => comparison(scope, depth)],
         [2, () => binary("bool", part(), dice.pick(["&&", "||", "&&", "||", "==", "!="]), part())],
+        [0.7, () => call("bool", dice.pick(NUMBER_TESTS), number(scope, depth - 1))],
         [1, () => tree("bool", "!@0", [condition(scope, depth - 1)], { level: UNARY })],
     ]);
 }
@@ -151,7 +155,9 @@ function realOperation(scope, depth) {
 function targets(scope, type, depth) {
     const isTarget = (/** @type {{type: string, isMutable: boolean}} */ item) =>
         item.type === type && item.isMutable;
+    const hasMember = scope.draft.hasRecords && type !== "body";
     return [
+        ...times(hasMember ? 2 : 0, () => () => member(scope, type, depth)),
         ...scope.lists.filter(isTarget).map((list) => () => listElement(scope, list, depth)),
         ...scope.variables.filter(isTarget).map(
             ({ name }) =>
@@ -170,12 +176,14 @@ export function assignment(scope, type, depth) {
     const makers = targets(scope, type, depth - 1);
     if (makers.length === 0) return expression(scope, type, depth - 1);
     const target = { ...dice.pick(makers)(), type: /** @type {const} */ ("other") };
-    if (type !== "bool" && dice.chance(0.15))
+    if (/whole|real/.test(type) && dice.chance(0.15))
         return tree(type, dice.pick(["#0++", "#0--", "++#0", "--#0"]), [target], { level: UNARY });
     const operators = {
         whole: ["", "", "+", "+", "+", "-", "*", "%", dice.pick(BITWISE), dice.pick(BITWISE), "||"],
         real: ["", "", "+", "+", "+", "-", "*"],
         bool: ["", "", "&&", "||"],
+        pair: [""],
+        body: [""],
     };
     const template = `#0 ${dice.pick(operators[type])}= #1`;
     return tree(type, template, [target, expression(scope, type, depth - 1)], { level: ASSIGNMENT });
@@ -183,13 +191,14 @@ export function assignment(scope, type, depth) {
 
 /** @param {Scope} scope @param {ValueType} type @param {number} depth @returns {Tree} */
 export function expression(scope, type, depth) {
+    if (isRecord(type)) return record(scope, type, depth);
     if (depth <= 0) return leaf(scope, type);
     const { dice, draft } = scope;
     const part = () => expression(scope, type, depth - 1);
     const odd = draft.isNumeric ? 0.15 : 1;
     const lists = scope.lists.filter((list) => list.type === type);
     const helpers = scope.helpers.filter((helper) => helper.type === type);
-    const operation = { whole: wholeOperation, real: realOperation, bool: boolOperation }[type];
+    const operation = type === "whole" ? wholeOperation : type === "real" ? realOperation : boolOperation;
     const extreme = dice.pick(["Math.min", "Math.max"]);
     return dice.choose([
         [depth === 1 ? 5 * odd : 12, () => operation(scope, depth)],
@@ -200,6 +209,8 @@ export function expression(scope, type, depth) {
         ],
         [lists.length > 0 && 3, () => listElement(scope, recent(scope, lists), depth - 1)],
         [helpers.length > 0 && 2.5, () => helperCall(scope, recent(scope, helpers))],
+        [draft.hasRecords && 4, () => member(scope, type, depth - 1)],
+        [draft.hasMethods && rowsOf(scope).length > 0 && 1, () => methodValue(scope, type, depth - 1)],
         [1.5 * odd, () => conditional(type, condition(scope, depth - 1), part(), part())],
         [0.5 * odd, () => binary(type, part(), dice.pick(["&&", "||"]), part())],
         [0.6 * odd, () => assignment(scope, type, depth)],

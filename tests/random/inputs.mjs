@@ -1,7 +1,7 @@
 /**
  * Arguments and constants, made as the kernel asks for them.
  * @import {Dice} from "./dice.mjs"
- * @import {Axis, Scope} from "./scope.mjs"
+ * @import {Axis, Bounds, Scope} from "./scope.mjs"
  * @import {ValueType} from "./tree.mjs"
  *
  * @typedef {keyof typeof ELEMENTS} Element
@@ -11,7 +11,8 @@
  * @property {ValueType} type
  * @property {number[]} shape empty for a number
  * @property {Axis[]} [axes] along which it was first read
- * @property {number[]} values a number's value in each run, or an array's memory
+ * @property {number[]} values a number's value in each run, or an array's memory, with two for each pair
+ * @property {Bounds[]} [bounds] its own
  * @property {{element: Element, strides: number[], offset: number}} [layout] of an array
  */
 import { product, times } from "./dice.mjs";
@@ -28,27 +29,53 @@ export const ELEMENTS = {
     uint16: Uint16Array,
     int32: Int32Array,
     uint32: Uint32Array,
-    int64: Float64Array,
+    int64: BigInt64Array,
+    float16: Uint16Array,
+    uint64: BigUint64Array,
+    complex64: Float32Array,
+    complex128: Float64Array,
 };
 
+/** In the order of gpucl_bounds. */
+export const BOUNDS = /** @type {const} */ (["error", "zero", "clamp", "wrap", "mirror"]);
+
 /** @type {Element[]} */
-export const INTEGER_ELEMENTS = ["int8", "uint8", "int16", "uint16", "int32", "int32", "uint32", "int64"];
+export const INTEGER_ELEMENTS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"];
 
 /** A whole number is a literal, then exact, then loose, as it keeps changing. */
 export const MOST_RUNS = 4;
 
-/** What an array of `element` holds once `value` is stored in it. @param {Element} element */
+/** The gap between the float16 numbers around `value`. @param {number} value */
+export const halfStep = (value) => 2 ** (Math.max(Math.floor(Math.log2(Math.abs(value))), -14) - 10);
+
+/** @param {number} value */
+function roundToHalf(value) {
+    if (!(Math.abs(value) < 65520)) return value * Infinity;
+    // Adding so much leaves no bits below the step, and rounds to even.
+    const shift = halfStep(value) * 2 ** 52;
+    return Math.sign(value) * (Math.abs(value) + shift - shift);
+}
+
+/**
+ * What an array of `element` holds once a number is stored in it, to the nearest double.
+ * @param {Element} element @returns {(value: number) => number}
+ */
 export function converter(element) {
-    if (element === "bool") return (/** @type {number} */ value) => (value ? 1 : 0);
-    if (element === "int64")
-        return (/** @type {number} */ value) =>
-            Number.isFinite(value) ? Number(BigInt.asIntN(64, BigInt(Math.trunc(value)))) : 0;
+    if (element === "bool") return (value) => (value ? 1 : 0);
+    if (element === "float16") return roundToHalf;
     const box = new ELEMENTS[element](1);
-    return (/** @type {number} */ value) => {
-        box[0] = value;
-        return box[0];
+    const isLong = element.endsWith("int64");
+    return (value) => {
+        box[0] = isLong ? BigInt(Number.isFinite(value) ? Math.trunc(value) : 0) : value;
+        return Number(box[0]);
     };
 }
+
+/** @param {Dice} dice @param {boolean} mayFail @returns {Bounds[]} */
+export const anyBounds = (dice, mayFail) =>
+    times(dice.pick([1, 1, 1, 2, 3]), () =>
+        mayFail && dice.chance(0.3) ? "error" : dice.pick(BOUNDS.slice(1)),
+    );
 
 /** @param {Scope} scope */
 export function wholeValue({ dice, draft }) {
@@ -69,7 +96,7 @@ export function realValue({ dice, draft }) {
 
 /** @param {Scope} scope @param {ValueType} type */
 const anyValue = (scope, type) =>
-    type === "real" ? realValue(scope) : type === "whole" ? wholeValue(scope) : scope.dice.between(0, 1);
+    type === "bool" ? scope.dice.between(0, 1) : type === "whole" ? wholeValue(scope) : realValue(scope);
 
 /** @param {Scope} scope @param {Omit<Input, "key" | "name">} fields */
 function addInput(scope, fields) {
@@ -111,8 +138,9 @@ function arrange(dice, shape) {
 export function newArray(scope, type, shape, axes) {
     const { dice, draft } = scope;
     const isFloat64 = dice.chance(draft.settings.precision === "double" ? 0.8 : 0.05);
-    const float = isFloat64 ? "float64" : "float32";
-    const element = type === "real" ? float : type === "whole" ? dice.pick(INTEGER_ELEMENTS) : "bool";
+    const float = dice.chance(0.08) ? "float16" : isFloat64 ? "float64" : "float32";
+    const fractional = type === "real" ? float : isFloat64 ? "complex128" : "complex64";
+    const element = type === "bool" ? "bool" : type === "whole" ? dice.pick(INTEGER_ELEMENTS) : fractional;
     const { strides, offset, size } = arrange(dice, shape);
     const convert = converter(element);
     // A large array with a NaN in every row would make every sum NaN.
@@ -120,6 +148,11 @@ export function newArray(scope, type, shape, axes) {
         ...scope,
         draft: { ...draft, wildness: draft.wildness * Math.min(1, 40 / product(shape)) },
     };
-    const values = times(size, () => convert(anyValue(tame, type)));
-    return addInput(scope, { type, shape, axes, values, layout: { element, strides, offset } });
+    const values = times(type === "pair" ? 2 * size : size, () => {
+        const value = anyValue(tame, type);
+        // A uint64 just below 2^64 is no double, so the values that wrap are made coarse.
+        return convert(element === "uint64" && value < 0 ? value * (draft.wildness > 0 ? 2048 : -1) : value);
+    });
+    const bounds = dice.chance(0.15) ? anyBounds(dice, draft.settings.bounds.includes("error")) : undefined;
+    return addInput(scope, { type, shape, axes, values, bounds, layout: { element, strides, offset } });
 }

@@ -1,15 +1,10 @@
 /**
  * Whole kernels, with their settings, inputs and outputs.
  * @import {Aim} from "./aims.mjs"
- * @import {Element, Input} from "./inputs.mjs"
+ * @import {Input} from "./inputs.mjs"
+ * @import {Output} from "./outputs.mjs"
  * @import {Scope, Settings} from "./scope.mjs"
  * @import {Tree} from "./tree.mjs"
- *
- * @typedef {object} Output
- * @property {string} key "result", or a helper's name
- * @property {Element} element
- * @property {"none" | "sum" | "min" | "max"} reduction
- * @property {number} bins if not 0, this helper picks among as many rows, and is no output
  *
  * @typedef {object} Kernel
  * @property {number} seed
@@ -17,15 +12,17 @@
  * @property {Tree} root two blocks: what stands before the kernel, and its body
  * @property {Input[]} inputs
  * @property {Output[]} outputs
- * @property {number} width of the result's trailing axis, or 0 if it has none
  * @property {number} runs
  * @property {string} [mark] of the transform that it aims at
  */
 import { Dice, product, times } from "./dice.mjs";
+import { scatterUpdate } from "./effects.mjs";
 import { constant, expression } from "./expressions.mjs";
-import { INTEGER_ELEMENTS, MOST_RUNS } from "./inputs.mjs";
+import { MOST_RUNS, anyBounds } from "./inputs.mjs";
 import { accumulation } from "./loops.mjs";
+import { anyScatters, helperOutputs, newOutput, returnedOutputs } from "./outputs.mjs";
 import { listElement } from "./reads.mjs";
+import { contents } from "./records.mjs";
 import { inner, newName } from "./scope.mjs";
 import {
     declareAlias,
@@ -64,7 +61,7 @@ function anySettings(dice, isNumeric) {
         extent: anyExtent(dice, isNumeric),
         precision,
         math: isStrict ? "strict" : "standard",
-        bounds: dice.pick(["error", "error", "zero", "clamp", "wrap"]),
+        bounds: dice.chance(0.25) ? ["error"] : anyBounds(dice, true),
         maxIterations: dice.chance(0.05) ? dice.pick([0, 3, 8, 100]) : -1,
     };
 }
@@ -80,6 +77,7 @@ function summary(scope, type) {
         .filter((local) => local.isMutable)
         .map((local) => listElement(scope, local, 0));
     const terms = [...named, ...elements]
+        .flatMap(contents)
         .filter(() => dice.chance(0.85))
         .map((value) => {
             if (value.type === type) return value;
@@ -132,35 +130,44 @@ function numericBody(scope) {
 const generalBody = (scope) => [
     declareVariable(scope, "whole"),
     declareVariable(scope, "real"),
-    ...(scope.dice.chance(0.2) ? [declareList(scope), declareAlias(scope)] : []),
+    ...(scope.draft.hasRecords ? [declareVariable(scope, "pair"), declareVariable(scope, "body")] : []),
+    ...(scope.dice.chance(scope.draft.hasMethods ? 0.8 : 0.2)
+        ? [declareList(scope), declareAlias(scope)]
+        : []),
     ...statements(scope, scope.dice.between(1, 6), scope.dice.between(1, 3)),
 ];
 
-/** @param {Scope} top @returns {Output[]} */
-function anyOutputs({ dice, draft, helpers }) {
-    const isReduced = dice.chance(0.2);
-    const float = draft.settings.precision === "single" ? "float32" : "float64";
-    const keys = ["result", ...helpers.map((helper) => helper.name).filter(() => dice.chance(0.5))];
-    return keys.map((key, index) => ({
-        key,
-        element: dice.chance(0.7) ? float : dice.pick([...INTEGER_ELEMENTS, "float32", "float64", "bool"]),
-        reduction:
-            isReduced && (index === 0 || dice.chance(0.5)) ? dice.pick(["sum", "sum", "min", "max"]) : "none",
-        bins: isReduced && index === 1 && dice.chance(0.7) ? dice.pick([1, 3, 8, 300]) : 0,
-    }));
+/**
+ * What the kernel returns for these outputs.
+ * @param {Scope} top @param {Scope} scope @param {Output[]} outputs
+ */
+function returnedValue(top, scope, outputs) {
+    const values = outputs.map(({ element, width }) => {
+        const make = () => (element.startsWith("complex") ? expression(scope, "pair", 2) : top.result(scope));
+        return width ? list(times(width, make)) : make();
+    });
+    if (outputs.length === 0) return tree("other", "");
+    if (outputs[0].key === "result") return values[0];
+    return tree("other", `{${outputs.map(({ key }, i) => `${key}: #${i}`).join(", ")}}`, values);
 }
 
 /** @param {Dice} dice @param {Aim} [aim] @returns {Scope} */
 function topScope(dice, aim) {
     const isNumeric = dice.chance(aim ? 1 : 0.4);
-    const settings = { ...anySettings(dice, isNumeric), ...(aim && { extent: aim.extent(dice), maxIterations: -1 }) };
+    const settings = {
+        ...anySettings(dice, isNumeric),
+        ...(aim && { extent: aim.extent(dice), maxIterations: -1 }),
+    };
     const type = dice.chance(isNumeric ? 0.85 : 0.5) ? "real" : "whole";
     const draft = {
         settings,
         inputs: [],
+        scatters: aim ? [] : anyScatters(dice, settings),
         nameCount: 0,
         isNumeric,
         isExact: settings.precision === "single" || settings.math === "standard",
+        hasRecords: !isNumeric && dice.chance(0.4),
+        hasMethods: !isNumeric && dice.chance(0.4),
         wildness: dice.pick(isNumeric ? [0, 0, 0, 0.05] : [0, 0.05, 0.15, 0.4]),
         carelessness: dice.chance(0.08) ? 0.3 : 0,
     };
@@ -169,7 +176,10 @@ function topScope(dice, aim) {
         low: 0,
         high: extent - 1,
     }));
-    const iterations = Math.min(5000, ITERATIONS[isNumeric ? "numeric" : "general"] / product(settings.extent));
+    const iterations = Math.min(
+        5000,
+        ITERATIONS[isNumeric ? "numeric" : "general"] / product(settings.extent),
+    );
     const nothing = { variables: [], lists: [], views: [], helpers: [], jumps: [] };
     return {
         dice,
@@ -186,26 +196,22 @@ function topScope(dice, aim) {
 export function generate(seed) {
     const dice = new Dice(seed);
     const top = topScope(dice);
-    const { settings, inputs, isNumeric } = top.draft;
+    const { settings, inputs, isNumeric, scatters } = top.draft;
     const before = [
         ...times(Number(dice.chance(0.15)), () => declareTable(top)),
         ...times(dice.pick([0, 0, 0, 1, 1, 2]), () => declareHelper(top, isNumeric ? 0 : 2)),
     ];
-    const width = dice.chance(0.2) ? dice.between(1, 4) : 0;
-    const result = (/** @type {Scope} */ scope) =>
-        width ? list(times(width, () => top.result(scope))) : top.result(scope);
-    const scope = inner(top, { seesArguments: true, result });
-    const body = [...(isNumeric ? numericBody(scope) : generalBody(scope)), finalReturn(scope)];
+    const isReduced = dice.chance(0.2);
+    const returned = returnedOutputs(top, isReduced);
+    const scope = inner(top, { seesArguments: true, result: (at) => returnedValue(top, at, returned) });
+    const body = [
+        ...(isNumeric ? numericBody(scope) : generalBody(scope)),
+        ...scatters.map((scatter) => scatterUpdate(scope, scatter)),
+        finalReturn(scope),
+    ];
     const root = tree("other", "", [block(before), block(body)]);
-    return {
-        seed,
-        settings,
-        root,
-        inputs,
-        outputs: anyOutputs(top),
-        width,
-        runs: dice.chance(0.1) ? MOST_RUNS : 1,
-    };
+    const outputs = [...returned, ...scatters, ...helperOutputs(top, isReduced && returned.length > 0)];
+    return { seed, settings, root, inputs, outputs, runs: dice.chance(0.1) ? MOST_RUNS : 1 };
 }
 
 /** @param {number} seed @param {Aim} aim @returns {Kernel} */
@@ -213,9 +219,17 @@ export function generateAimed(seed, aim) {
     const top = topScope(new Dice(seed), aim);
     const { settings, inputs } = top.draft;
     const root = tree("other", "", [block([]), block(aim.body(inner(top, { seesArguments: true })))]);
-    const outputs = anyOutputs(top);
-    if (aim.isReduced) outputs[0].reduction = top.dice.pick(["sum", "min", "max"]);
-    return { seed, settings, root, inputs, outputs, width: aim.width ?? 0, runs: 1, mark: aim.mark };
+    const result = newOutput(top, "result", "returned", false, top.dice.chance(0.2));
+    if (aim.isReduced) result.reduction = top.dice.pick(["sum", "min", "max"]);
+    return {
+        seed,
+        settings,
+        root,
+        inputs,
+        outputs: [{ ...result, width: aim.width ?? 0 }],
+        runs: 1,
+        mark: aim.mark,
+    };
 }
 
 /**
@@ -226,7 +240,7 @@ export function spell(kernel, isChecked) {
     const [before, body] = kernel.root.children;
     const names = new Set(`${print(before, false)}${print(body, false)}`.match(/\b[a-z]\d+\b/g));
     const inputs = kernel.inputs.filter((input) => names.has(input.key));
-    const outputs = kernel.outputs.filter(({ key }) => key === "result" || names.has(key));
+    const outputs = kernel.outputs.filter(({ key, source }) => source !== "helper" || names.has(key));
     const parameters = inputs.filter((input) => input.name === input.key).map((input) => input.key);
     const helpers = before.children.map((child) => `${print(child, isChecked)}\n`).join("");
     const aim = kernel.mark ? `// aim: ${kernel.mark}\n` : "";

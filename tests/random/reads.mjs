@@ -106,7 +106,7 @@ export function subscriptOf(scope, array, axis, depth) {
  */
 function guardedRead(scope, view, subscripts) {
     const { dice, draft } = scope;
-    const isBare = dice.chance(draft.settings.bounds === "error" ? draft.carelessness : 0.7);
+    const isBare = dice.chance(draft.settings.bounds.includes("error") ? draft.carelessness : 0.7);
     /** @type {Tree[]} */
     const tests = [];
     const nodes = subscripts.map((subscript, axis) => {
@@ -152,7 +152,7 @@ function readNewArray(scope, type) {
 
 /** @param {Scope} scope @param {View} view @param {number} depth */
 function readAnywhere(scope, view, depth) {
-    if (view.shape.length === 3 && scope.dice.chance(0.3)) {
+    if (view.shape.length === 3 && view.type !== "pair" && scope.dice.chance(0.3)) {
         const size = product(view.shape);
         const place = confined(scope, anySubscript(scope, depth), whole(size), size);
         return tree(view.type, `+${view.name}[#0]`, [place], {

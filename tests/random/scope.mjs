@@ -2,21 +2,26 @@
  * What the generator knows at one place in a kernel.
  * @import {Dice} from "./dice.mjs"
  * @import {Input} from "./inputs.mjs"
+ * @import {Output} from "./outputs.mjs"
  * @import {Tree, ValueType} from "./tree.mjs"
  *
+ * @typedef {typeof import("./inputs.mjs").BOUNDS[number]} Bounds
  * @typedef {object} Settings
  * @property {number[]} extent
  * @property {"single" | "double"} precision
  * @property {"standard" | "strict"} math
- * @property {"error" | "zero" | "clamp" | "wrap"} bounds
+ * @property {Bounds[]} bounds innermost first; the last serves the remaining axes
  * @property {number} maxIterations or -1
  *
  * @typedef {object} Draft the kernel so far, shared by all its scopes
  * @property {Settings} settings
  * @property {Input[]} inputs
+ * @property {Output[]} scatters
  * @property {number} nameCount
  * @property {boolean} isExact its reals have to stay free of rounding
  * @property {boolean} isNumeric it is mostly arithmetic on affine reads, as the tiled schedules want
+ * @property {boolean} hasRecords
+ * @property {boolean} hasMethods
  * @property {number} wildness how often a number is huge or not finite
  * @property {number} carelessness how often a subscript that can fail is left unguarded
  *

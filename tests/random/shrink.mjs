@@ -15,14 +15,21 @@ const replace = (node, old, replacements) => ({
     ),
 });
 
+/** @type {Record<string, string[]>} */
+const LITERALS = {
+    bool: ["true", "false"],
+    pair: ["({re: 1, im: 2})"],
+    body: ["({count: 1, isOn: true, z: {re: 1, im: 2}})"],
+};
+
 /** What could stand in for `node`. @param {Tree} node @returns {Tree[][]} */
 function simpler(node) {
     const { type, children } = node;
     if (type === "block" || type === "other") return [];
     if (type === "statement")
         return [[], ...children.filter((child) => child.type === "block").map((body) => body.children)];
-    const isLiteral = /^(-?[\d.]+|true|false)$/.test(node.template);
-    const literals = isLiteral ? [] : type === "bool" ? ["true", "false"] : ["1"];
+    const choices = LITERALS[type] ?? ["1"];
+    const literals = choices.includes(node.template) || /^-?[\d.]+$/.test(node.template) ? [] : choices;
     const parts = children.flatMap((child) =>
         child.type === type ? [child] : child.children.filter((part) => part.type === type),
     );
@@ -42,7 +49,9 @@ function steps(kernel) {
     );
     return [
         ...(kernel.runs > 1 ? [() => ({ ...kernel, runs: 1 })] : []),
-        ...(outputs.length > 1 ? [() => ({ ...kernel, outputs: outputs.slice(0, -1) })] : []),
+        ...(outputs.at(-1)?.source === "helper"
+            ? [() => ({ ...kernel, outputs: outputs.slice(0, -1) })]
+            : []),
         ...nodes.flatMap((node) =>
             simpler(node).map((parts) => () => ({ ...kernel, root: replace(root, node, parts) })),
         ),

@@ -4,10 +4,13 @@
  * @import {Tree, ValueType} from "./tree.mjs"
  */
 import { times } from "./dice.mjs";
+import { assertion, scatterUpdate } from "./effects.mjs";
 import { assignment, condition, constant, expression, helperCall } from "./expressions.mjs";
 import { newArray } from "./inputs.mjs";
 import { accumulation, anyLoop } from "./loops.mjs";
+import { declareCopy, methodStatement, rowsOf } from "./methods.mjs";
 import { subscriptOf, visibleViews } from "./reads.mjs";
+import { declareMembers, isRecord } from "./records.mjs";
 import { inner, newName, recent } from "./scope.mjs";
 import { binary, block, list, slots, statement, tree, whole } from "./tree.mjs";
 
@@ -25,10 +28,11 @@ const TYPED_ARRAYS = {
 };
 
 /** @param {Scope} scope @returns {ValueType} */
-const anyType = ({ dice }) => dice.pick(["whole", "whole", "whole", "real", "real", "real", "bool"]);
+const elementType = ({ dice, draft }) =>
+    dice.pick(draft.hasRecords && dice.chance(0.45) ? ["pair", "body"] : ["whole", "real"]);
 
-/** @param {Scope} scope @returns {"whole" | "real"} */
-const numberType = ({ dice }) => dice.pick(["whole", "real"]);
+/** @param {Scope} scope @returns {ValueType} */
+const anyType = (scope) => (scope.dice.chance(0.14) ? "bool" : elementType(scope));
 
 /** @param {Scope} scope @param {ValueType} type */
 export function declareVariable(scope, type = anyType(scope)) {
@@ -58,15 +62,20 @@ export const listLiteral = (scope, type, [extent, ...rest]) =>
 export function declareList(scope) {
     const { dice } = scope;
     const name = newName(scope, "t");
-    const type = numberType(scope);
+    const type = elementType(scope);
     const shape = dice.chance(0.2)
         ? [dice.between(1, 3), dice.between(2, 3)]
         : [dice.pick([2, 3, 3, 4, 4, 9, 37])];
     const isRow = shape.length === 1;
+    const typed = TYPED_ARRAYS[type === "whole" ? type : "real"];
     const value = dice.choose([
         [shape[0] < 9 && 4, () => listLiteral(scope, type, shape)],
         [isRow && 1, () => tree("other", `Array(${shape}).fill(#0)`, [expression(scope, type, 1)])],
-        [isRow && 1, () => tree("other", `new ${dice.pick(TYPED_ARRAYS[type])}(${shape})`)],
+        [
+            isRow && 1,
+            () => tree("other", `Array.from({length: ${shape}}, () => #0)`, [expression(scope, type, 1)]),
+        ],
+        [isRow && !isRecord(type) && 1, () => tree("other", `new ${dice.pick(typed)}(${shape})`)],
     ]);
     scope.lists.push({ name, type, shape, isMutable: true, isTyped: value.template.startsWith("new") });
     return statement(`let ${name} = #0;`, [value], { declares: [name] });
@@ -93,7 +102,10 @@ export function declareAlias(scope) {
     return statement(`let ${name} = ${value};`, choice, { declares });
 }
 
-/** Points a local array's name at a new array or at another, or swaps two. @param {Scope} scope @param {List} target */
+/**
+ * Points a local array's name at a new array or at another, or swaps two.
+ * @param {Scope} scope @param {List} target
+ */
 function rebind(scope, target) {
     const { dice } = scope;
     const others = scope.lists.filter(
@@ -167,23 +179,25 @@ function jump(scope) {
 
 /**
  * Adds a parameter to a helper's scope. Returns its name, and a maker of its arguments.
- * @param {Scope} scope @returns {[string, (caller: Scope) => Tree]}
+ * @param {Scope} scope @param {boolean} isLast @returns {[string, (caller: Scope) => Tree]}
  */
-function addParameter(scope) {
+function addParameter(scope, isLast) {
     const { dice } = scope;
     const name = newName(scope, "p");
     const kind = dice.pick(["number", "number", "number", "number", "list", "view"]);
-    const type = kind === "number" ? anyType(scope) : numberType(scope);
+    const type = kind === "number" ? anyType(scope) : elementType(scope);
     if (kind === "number") {
         scope.variables.push({ name, type, isMutable: true });
         return [name, (caller) => expression(caller, type, 1)];
     }
     const own = { name, type, shape: [dice.between(3, 4)], isMutable: true };
-    if (kind === "view") {
-        scope.views.push(own);
+    if (kind === "view" && type !== "body") {
+        scope.views.push({ name, type, shape: own.shape });
         return [name, (caller) => tree("other", newArray(caller, type, own.shape).name)];
     }
     scope.lists.push(own);
+    if (isLast && dice.chance(0.5))
+        return [`...${name}`, (caller) => tree("other", "...#0", [listLiteral(caller, type, own.shape)])];
     return [
         name,
         (caller) => {
@@ -207,10 +221,11 @@ export function declareHelper(outer, depth) {
         iterations: Math.min(outer.iterations, 6),
         helpers: outer.helpers.slice(-1),
     });
-    const parameters = times(dice.between(0, 3), () => addParameter(scope));
+    const count = dice.between(0, 3);
+    const parameters = times(count, (index) => addParameter(scope, index === count - 1));
     const names = parameters.map(([parameter]) => parameter);
     const last = scope.variables.find((variable) => variable.name === names.at(-1));
-    const fallback = last && dice.chance(0.25) ? [constant(outer, last.type)] : [];
+    const fallback = last && !isRecord(last.type) && dice.chance(0.25) ? [constant(outer, last.type)] : [];
     const head = `(${names.join(", ")}${fallback.length > 0 ? " = #1" : ""})`;
     const lines = statements(scope, dice.between(0, outer.draft.isNumeric ? 1 : 3), depth);
     const template = dice.pick([
@@ -227,7 +242,7 @@ export function declareHelper(outer, depth) {
     });
     return statement(template, parts, {
         checked: `const ${name} = $.helper("${name}", ${head} => #0);`,
-        declares: [name, ...names],
+        declares: [name, ...names.map((parameter) => parameter.replace("...", ""))],
     });
 }
 
@@ -236,7 +251,8 @@ export const finalReturn = (scope) => tree("other", "return #0;", [scope.result(
 
 /** @param {Scope} scope @param {number} depth @returns {Tree | Tree[]} */
 function anyStatement(scope, depth) {
-    const { dice } = scope;
+    const { dice, draft } = scope;
+    const hasRows = draft.hasMethods && rowsOf(scope).length > 0;
     const small = scope.lists.filter((local) => local.isMutable && !local.isTyped && local.shape[0] < 9);
     const nests = Number(depth > 0);
     const tables = visibleViews(scope).filter((view) => view.shape.length > 1);
@@ -254,6 +270,11 @@ function anyStatement(scope, depth) {
             () => statement("#0;", [helperCall(scope, recent(scope, scope.helpers))]),
         ],
         [scope.jumps.length > 0 ? 2.5 : 0.7, () => jump(scope)],
+        [draft.hasRecords && 0.5, () => declareMembers(scope)],
+        [hasRows && 2, () => declareCopy(scope, elementType(scope))],
+        [hasRows && 2, () => methodStatement(scope, anyType(scope))],
+        [draft.scatters.length > 0 && 3, () => scatterUpdate(scope, dice.pick(draft.scatters))],
+        [0.3, () => assertion(scope)],
         [3 * nests, () => branch(scope, depth)],
         [3 * nests, () => anyLoop(scope, depth)],
         [0.5 * nests, () => accumulation(scope)],

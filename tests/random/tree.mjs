@@ -5,8 +5,9 @@
  * In a template, #n is child n in a place that takes any expression but a comma. An operand is @n, which
  * is bracketed unless it binds more tightly than the node, or <@n for the left one, which may bind as tightly.
  *
- * A "whole" expression is whole by the dialect's rules. A "real" one may be, but need not.
- * @typedef {"whole" | "real" | "bool"} ValueType
+ * A "whole" expression is whole by the dialect's rules. A "real" one may be, but need not. Pairs and bodies
+ * are records.
+ * @typedef {"whole" | "real" | "bool" | "pair" | "body"} ValueType
  * @typedef {object} Tree
  * @property {ValueType | "statement" | "block" | "other"} type
  * @property {string} template

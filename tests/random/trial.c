@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/element.h"
 #include "runtime/testing.h"
 
 /* One kernel on one schedule. The functions below return what went wrong, or NULL. */
@@ -21,10 +22,14 @@ static const char *refusal(const trial *on, gpucl_status status)
     return arena_format(on->arena, "status %d: %.*s", (int)status, (int)strcspn(message, "\n"), message);
 }
 
-static double element_at(gpucl_type type, const void *data, size_t i)
+/* A complex element counts as two. */
+static double number_at(gpucl_type type, const void *data, size_t i)
 {
     switch (type) {
+    case GPUCL_FLOAT16: return half_to_float(((const uint16_t *)data)[i]);
+    case GPUCL_COMPLEX64:
     case GPUCL_FLOAT32: return ((const float *)data)[i];
+    case GPUCL_COMPLEX128:
     case GPUCL_FLOAT64: return ((const double *)data)[i];
     case GPUCL_INT8: return ((const int8_t *)data)[i];
     case GPUCL_INT16: return ((const int16_t *)data)[i];
@@ -32,6 +37,7 @@ static double element_at(gpucl_type type, const void *data, size_t i)
     case GPUCL_INT32: return ((const int32_t *)data)[i];
     case GPUCL_UINT32: return ((const uint32_t *)data)[i];
     case GPUCL_INT64: return (double)((const int64_t *)data)[i];
+    case GPUCL_UINT64: return (double)((const uint64_t *)data)[i];
     default: return ((const uint8_t *)data)[i];
     }
 }
@@ -39,15 +45,16 @@ static double element_at(gpucl_type type, const void *data, size_t i)
 static const char *compare(const trial *on, const gpucl_array *array, const case_answer *answer,
                            size_t output)
 {
-    byte_span expected = answer->elements[output], is_decided = answer->is_decided[output];
-    void *elements = arena_allocate(on->arena, expected.size, 1);
-    gpucl_status status = gpucl_array_read(array, elements, expected.size);
+    byte_span expected = answer->numbers[output], is_decided = answer->is_decided[output];
+    gpucl_type type = gpucl_array_type(array);
+    size_t size = is_decided.size * gpucl_type_size(type) / (type >= GPUCL_COMPLEX64 ? 2 : 1);
+    void *elements = arena_allocate(on->arena, size, 1);
+    gpucl_status status = gpucl_array_read(array, elements, size);
 
     if (status != GPUCL_OK)
         return refusal(on, status);
     for (size_t i = 0; i < is_decided.size; i++) {
-        double got = element_at(gpucl_array_type(array), elements, i);
-        double want = element_at(gpucl_array_type(array), expected.bytes, i);
+        double got = number_at(type, elements, i), want = number_at(GPUCL_FLOAT64, expected.bytes, i);
 
         if (is_decided.bytes[i] && got != want && !(isnan(got) && isnan(want)))
             return arena_format(on->arena, "wrong value [output %zu, element %zu: %.17g, not %.17g]", output,
@@ -66,10 +73,10 @@ static gpucl_status bind_inputs(trial *on, size_t run)
     for (size_t i = 0; i < on->test->input_count && status == GPUCL_OK; i++) {
         const case_input *input = &on->test->inputs[i];
 
-        if (input->constant_name[0] == '\0')
+        if (!input->is_constant)
             on->arguments[on->argument_count++] = input->values[run];
         else
-            status = gpucl_kernel_set_constant(on->kernel, input->constant_name, input->values[run]);
+            status = gpucl_kernel_set_constant(on->kernel, input->name, input->values[run]);
     }
     return status;
 }
@@ -107,8 +114,11 @@ static const char *check_run(trial *on, size_t run)
 
 static bool add_output(gpucl_kernel *kernel, const case_output *output)
 {
-    if (strcmp(output->key, "result") != 0 &&
-        gpucl_kernel_add_map(kernel, output->key, output->key) != GPUCL_OK)
+    if (output->scatter_rank)
+        return gpucl_kernel_add_scatter(kernel, output->key, output->scatter_extent, output->scatter_rank) ==
+                   GPUCL_OK &&
+               gpucl_kernel_set_type(kernel, output->key, output->type) == GPUCL_OK;
+    if (output->is_sub_kernel && gpucl_kernel_add_map(kernel, output->key, output->key) != GPUCL_OK)
         return false;
     if (output->bin_count > 0)
         return gpucl_kernel_set_bins(kernel, output->key, output->bin_count) == GPUCL_OK;
@@ -116,15 +126,32 @@ static bool add_output(gpucl_kernel *kernel, const case_output *output)
            gpucl_kernel_set_reduction(kernel, output->key, output->reduction) == GPUCL_OK;
 }
 
+static bool set_bounds(gpucl_kernel *kernel, const char *name, const case_bounds *bounds)
+{
+    return !bounds->count ||
+           gpucl_kernel_set_bounds_of(kernel, name, bounds->modes, bounds->count) == GPUCL_OK;
+}
+
+/* Without a callback, console.log() would leave no code to disturb the values. */
+static gpucl_status drop_line(const char *line, void *user_data)
+{
+    (void)line;
+    (void)user_data;
+    return GPUCL_OK;
+}
+
 static bool set_up(gpucl_kernel *kernel, const random_case *test)
 {
+    for (size_t i = 0; i < test->input_count; i++)
+        if (!set_bounds(kernel, test->inputs[i].name, &test->inputs[i].bounds))
+            return false;
     for (size_t i = 0; i < test->output_count; i++)
         if (!add_output(kernel, &test->outputs[i]))
             return false;
     return gpucl_kernel_set_output(kernel, test->extent, test->axis_count) == GPUCL_OK &&
            gpucl_kernel_set_precision(kernel, test->precision) == GPUCL_OK &&
-           gpucl_kernel_set_math(kernel, test->math) == GPUCL_OK &&
-           gpucl_kernel_set_bounds(kernel, test->bounds) == GPUCL_OK &&
+           gpucl_kernel_set_math(kernel, test->math) == GPUCL_OK && set_bounds(kernel, NULL, &test->bounds) &&
+           gpucl_kernel_set_log(kernel, drop_line, NULL) == GPUCL_OK &&
            gpucl_kernel_set_max_iterations(kernel, test->max_iterations) == GPUCL_OK;
 }
 
