@@ -24,9 +24,8 @@ import { shrink } from "./shrink.mjs";
 
 /** What REPLAY says of a kernel that has no schedule with the transform that it aims at. */
 const MISSED = "missed";
-/** The stated limit on what a loop makes, changes and stores, which the generator does not foresee. One
- * kernel in a hundred may meet it. */
-const PAST_LIMIT = /change (it|them) in place/;
+/** What it says of one that passes a stated limit of local arrays, as one in a hundred may. */
+const LIMITED = "limited";
 const TRIES_FOR_A_HIT = 40;
 
 /** Gives kernels to one process for as long as it lives. */
@@ -139,7 +138,7 @@ async function check(replay, aim) {
         const failure = await replay.run(kernel, answers);
         tries++;
         if (failure === MISSED) continue;
-        if (PAST_LIMIT.test(failure) && ++limitedCount <= 1 + count / 100) continue;
+        if (failure === LIMITED && ++limitedCount <= 1 + count / 100) continue;
         if (failure) await report(replay, kernel, failure, Number(options.shrink ?? 30));
         failureCount += Number(failure !== "");
         if (++hits === count) break;

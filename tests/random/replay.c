@@ -1,5 +1,5 @@
-/* Runs the random kernels on standard input, and prints a line for each: its seed, then "ok", "missed" or
- * what went wrong. Exits with 1 if any went wrong, and with 2 if it could not run them.
+/* Runs the random kernels on standard input, and prints a line for each: its seed, then "ok", "missed",
+ * "limited" or what went wrong. Exits with 1 if any went wrong, and with 2 if it could not run them.
  *
  *   replay MODE [OPTION...] < CORPUS
  *
@@ -26,6 +26,12 @@ typedef struct replay {
     long skip;
 } replay;
 
+/* The stated limit on what a loop makes, changes and stores, which the generator does not foresee. */
+static bool is_past_limit(const char *fault)
+{
+    return strstr(fault, "change it in place") || strstr(fault, "change them in place");
+}
+
 /* Returns false at the end of the corpus. */
 static bool replay_next(replay *options, arena *arena, int *exit_status)
 {
@@ -44,9 +50,9 @@ static bool replay_next(replay *options, arena *arena, int *exit_status)
     alarm(SECONDS_FOR_A_KERNEL);
     const char *fault = try_case(options->context, test, options->schedules, arena);
     alarm(0);
-    puts(fault ? fault : "ok");
+    puts(!fault ? "ok" : is_past_limit(fault) ? "limited" : fault);
     fflush(stdout);
-    if (fault && fault != missed_aim)
+    if (fault && fault != missed_aim && !is_past_limit(fault))
         *exit_status = 1;
     return true;
 }
