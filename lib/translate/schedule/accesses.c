@@ -218,6 +218,8 @@ static double add_op(summariser *summariser, ir_op *op, double weight)
     summary->has_open_loops |= op->code == IR_LOOP;
     summary->has_natives |= op->code == IR_NATIVE;
     summary->has_reductions |= op->code == IR_REDUCE;
+    summary->has_searches |=
+        op->code == IR_REDUCE && is_search(summary->translation->outputs[op->integer].reduce);
     if (op->buffer)
         add_buffer(summariser, op->buffer);
     if (op->buffer && op->buffer->space != IR_SPACE_PRIVATE)

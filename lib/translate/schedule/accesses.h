@@ -71,7 +71,7 @@ typedef struct summary {
     unsigned loops_along;    /* the axes that some loop's length varies with */
     unsigned branches_along; /* the axes that some control varies with */
     bool may_quit;           /* a check may stop the cell */
-    bool has_checks, has_open_loops, has_natives, has_reductions, has_aliases;
+    bool has_checks, has_open_loops, has_natives, has_reductions, has_searches, has_aliases;
 } summary;
 
 summary *summarise_cells(translation *translation, const ir_function *function, cell_box box,

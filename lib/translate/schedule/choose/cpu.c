@@ -168,9 +168,11 @@ static schedule register_tile(const summary *summary, int copies, int rows, int 
     tiles.axes[tiles.second] = vectors((int)least(rows, summary->extent[tiles.second]), 1);
     if (tiles.first != AXIS_X && summary->extent[AXIS_X] <= LONGEST_COVERED_AXIS)
         tiles.axes[AXIS_X] = vectors((int)summary->extent[AXIS_X], 1);
-    /* A stencil or a histogram reads one stream, with too much between loads for the processor to overlap. */
-    tiles.prefetches = outgrows_cache(summary) && (shares_along(summary, tiles.second) || summary->main ||
-                                                   request_has_bins(summary->translation->request));
+    /* A stencil, a search or a histogram reads one stream, with too much between loads for the processor to
+     * overlap. */
+    tiles.prefetches =
+        outgrows_cache(summary) && (shares_along(summary, tiles.second) || summary->main ||
+                                    summary->has_searches || request_has_bins(summary->translation->request));
     return tiles;
 }
 
@@ -205,7 +207,7 @@ void offer_cpu_tiles(schedule_list *list, const summary *summary)
     } shapes[] = {{2, 1}, {4, 1}, {1, 1}, {3, 1}, {8, 1}, {2, 2}, {4, 2}, {1, 2}, {2, 4}, {1, 4}, {1, 8}};
     schedule start = schedule_start(summary);
     bool wants_rows = start.second != AXIS_X && shares_along(summary, start.second);
-    bool is_light = summary->cost <= LIGHT_COST;
+    bool is_light = summary->cost <= LIGHT_COST && !summary->has_searches;
 
     if (is_light && !summary->main && outgrows_cache(summary) && summary->accesses.count <= FEW_ACCESSES &&
         !summary->has_checks) {
