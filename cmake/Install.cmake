@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl)
 
 install(TARGETS gpucl_shared gpucl_static EXPORT gpucl-targets)
-install(FILES include/gpucl/gpucl.h include/gpucl/opencl.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl)
+install(FILES include/gpucl/gpucl.h include/gpucl/fft.h include/gpucl/opencl.h include/gpucl/operations.h
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -12,7 +12,8 @@ RUN = 4  # as in peers.cu
 
 def shallow_water(launch: Launch, u: Tensor, v: Tensor, p: Tensor, dt: float, h: int, w: int,
                   steps: int) -> Tensor:
-    now = old = u, v, p
+    now: tuple[Tensor, ...] = u, v, p
+    old = now
     for s in range(steps):
         stepped, filtered = p.new_empty((3, h, w)), p.new_empty((3, h, w))
         launch("leapfrog", (w, h), *now, *old, 2 * dt if s else dt, stepped, filtered, h, w)
