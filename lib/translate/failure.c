@@ -15,12 +15,12 @@ typedef struct shown {
 
 typedef shown number_source(const void *context, size_t index);
 
-static void add_number(text *out, shown number, bool is_whole)
+static void add_number(text *out, shown number)
 {
     if (number.is_integer)
         text_add(out, "%" PRId64, number.whole);
     else
-        text_add_number(out, number.real, number.is_single && !is_whole);
+        text_add_number(out, number.real, number.is_single);
 }
 
 static void add_message(text *out, const message *message, number_source *number_at, const void *context)
@@ -35,10 +35,8 @@ static void add_message(text *out, const message *message, number_source *number
         case PIECE_TEXT: text_add(out, "%s", piece->text); break;
         case PIECE_BOOLEAN: text_add(out, "%s", number.real != 0 ? "true" : "false"); break;
         case PIECE_CONDITION: hidden_end = number.real != 0 ? 0 : i + 1 + piece->hides; break;
-        case PIECE_REAL:
-            add_number(out, (shown){.real = number.real, .is_single = number.is_single}, false);
-            break;
-        case PIECE_WHOLE: add_number(out, number, true); break;
+        case PIECE_REAL: add_number(out, (shown){.real = number.real, .is_single = number.is_single}); break;
+        case PIECE_WHOLE: add_number(out, number); break;
         }
     }
 }
@@ -65,7 +63,7 @@ static void add_cause(text *out, const failure_site *site, const failure_record 
     switch (site->kind) {
     case SITE_SUBSCRIPT:
         text_add(out, "subscript ");
-        add_number(out, reported_number(record, 0), false);
+        add_number(out, reported_number(record, 0));
         text_add(out, " of '%s' is out of range (length %" PRId64 ")", site->array_name, site->limit);
         break;
     case SITE_LOOP:

@@ -201,3 +201,17 @@ function () { return Complex.neg(1) === Complex.neg(1); }
 // output: 1
 // error: methods are not supported
 function () { return {twice(v) { return 2 * v; }}.twice(1); }
+
+// case: a record that a loop made is changed before it makes the next
+// output: 1
+// expect: result [10]
+function () {
+  const v = {z: {n: 2}}, w = {z: {n: 2}}, counted = [{z: {n: 2}}], reset = [v];
+  for (let i = -2; i < 4; i++) {
+    counted[0].z.n += 1;
+    if (i > 0) reset[0] = w;
+    counted[0] = v;
+    reset[0].z = {n: 7};
+  }
+  return v.z.n;
+}

@@ -126,3 +126,10 @@ function (a) {
   const {least} = this.scatter;
   if (a.length > 2) least[0] = Math.min(least[0], a[2]);
 }
+
+// case: a scatter is given a reduction
+// output: 2
+// scatter: rho 2
+// reduce: rho argmin
+// error: the scatter 'rho' cannot be reduced
+function () { this.scatter.rho[this.thread.x] += 1.5; }

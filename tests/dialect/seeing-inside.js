@@ -84,3 +84,9 @@ function (a) { return a[this.thread.x]; }
 // argument: [[[1, 2]], [[3, 4]]]
 // log: [x=0] [[[1, 2]], [[3, 4]]]
 function (a) { console.log(a); return 0; }
+
+// case: a huge whole number is logged with the digits that single precision has
+// output: 1
+// precision: single
+// log: [x=0] 1e+21 |
+function () { console.log(1e21 * (this.thread.x + 1)); return 0; }

@@ -8,11 +8,11 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const kernel_input arguments[] = {
-    {.kind = INPUT_ARRAY, .layout = {ELEMENT_F32, 1, {20}, {1}, 4}},
-    {.kind = INPUT_ARRAY, .layout = {ELEMENT_I16, 2, {3, 4}, {4, 1}, 2}},
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_F32, 1, {20}, {1}, 4, false}},
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_I16, 2, {3, 4}, {4, 1}, 2, false}},
     {.kind = INPUT_WHOLE, .number = 5, .use = SCALAR_LOOSE},
-    {.kind = INPUT_ARRAY, .layout = {ELEMENT_U8, 3, {2, 2, 4}, {8, 4, 1}, 1}, .is_image = true},
-    {.kind = INPUT_ARRAY, .layout = {ELEMENT_F32, 3, {3, 4, 2}, {8, 2, 1}, 4, .is_complex = true}},
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_U8, 3, {2, 2, 4}, {8, 4, 1}, 1, false}, .is_image = true},
+    {.kind = INPUT_ARRAY, .layout = {ELEMENT_F32, 3, {3, 4, 2}, {8, 2, 1}, 4, true}},
 };
 static const kernel_input constant = {.constant_name = "k", .kind = INPUT_WHOLE, .number = 3};
 static const kernel_output outputs[] = {{.key = "result"},

@@ -99,6 +99,7 @@ typedef struct array_site {
 
     const value *element; /* learnt: the pattern of all that is stored */
     unsigned epoch;
+    unsigned used_in; /* the last round that loaded from its buffers or stored in them */
     int64_t length, copies;
     LIST(ir_buffer *) buffers; /* one for each part of `element` */
     const open_loop *loop;     /* the innermost that it is made in */

@@ -135,6 +135,8 @@ value *memory_allocate(lowering *lowering, array_site *site, int64_t length, con
     site->copies = copies;
     site->loop = lowering->loop;
     count_elements(lowering, site);
+    /* An iteration may have used the last one's array already, in buffers that are now replaced. */
+    lowering->has_learnt |= is_changed && site->used_in == lowering->round;
     if (is_changed)
         create_buffers(lowering, site);
     for (size_t i = 0; i < site->kept.count; i++) {
@@ -209,6 +211,7 @@ static void keep_rows(lowering *lowering, array_site *keeper, const value *store
 
 static ir_op *offset_of(lowering *lowering, const value *array, ir_op *subscript)
 {
+    array->site->used_in = lowering->round;
     return array->op ? ir_binary(lowering->builder, IR_ADD, array->op, subscript) : subscript;
 }
 

@@ -294,6 +294,10 @@ static void write_output(lowering *lowering, output_writer *writer, const value 
 /* The cell has made its updates already. */
 static void publish_scatter(lowering *lowering, output_writer *writer)
 {
+    if (writer->output->reduce)
+        arena_fail(lowering->arena, ARENA_BAD_ARGUMENT,
+                   "the scatter '%s' cannot be reduced: its updates say how it is combined",
+                   writer->output->key);
     writer->is_reduced = true;
     for (; writer->shape.rank < writer->output->scatter_rank; writer->shape.rank++)
         writer->shape.lengths[writer->shape.rank] = writer->output->scatter_shape[writer->shape.rank];
