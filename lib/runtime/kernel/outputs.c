@@ -171,7 +171,7 @@ static bool library_mentions(const library *library, const char *word)
 static gpucl_status require_named(gpucl_kernel *kernel, const char *key, kernel_output **out)
 {
     *out = key ? find_named(kernel, key) : kernel->named;
-    if (*out)
+    if (!key || *out)
         return GPUCL_OK;
     if (!strstr(kernel->source.text, key) && !library_mentions(&kernel->library, key) &&
         !library_mentions(&kernel->context->library, key))

@@ -190,16 +190,18 @@ static const value *member_if_defined(lowering *lowering, const value *object, c
     return object->form == FORM_BUILTIN ? builtin_member(lowering, object, member) : lowering->undefined;
 }
 
+static bool is_builtin_form(value_form form)
+{
+    return form == FORM_BUILTIN;
+}
+
 const value *read_member(lowering *lowering, const value *object, const syntax_node *member)
 {
     const syntax_node *at = member->kind == NODE_MEMBER ? member->left : member;
-    bool has_array = false;
+    bool has_array = find_form(object, is_array_form) != NULL;
 
-    for (const value *alternative = object; alternative; alternative = alternative->next) {
-        if (alternative->form == FORM_BUILTIN)
-            return for_each_case(lowering, object, member_if_defined, member);
-        has_array |= is_array_form(alternative->form);
-    }
+    if (find_form(object, is_builtin_form))
+        return for_each_case(lowering, object, member_if_defined, member);
     bool is_length = strcmp(member->name, "length") == 0;
     if (!is_length && !object->next && is_flat_view(lowering, object) &&
         lowering->request->inputs[object->index].layout.is_complex)
