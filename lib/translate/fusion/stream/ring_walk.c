@@ -6,7 +6,15 @@
 #include "translate/schedule/reduce/reduce.h"
 
 /* Operations: smaller functions do more vectors at once. */
-enum { TINY_FUNCTION = 16, SMALL_FUNCTION = 60, SPLIT_COPIES = 4, GPU_UNROLL = 4 };
+enum {
+    TINY_FUNCTION = 16,
+    SMALL_FUNCTION = 60,
+    LONGEST_CHAIN = 150,
+    CHAIN_ACCESSES = 8,
+    WIDE_VECTOR_BYTES = 64,
+    SPLIT_COPIES = 4,
+    GPU_UNROLL = 4
+};
 
 typedef struct ring_walk {
     translation *translation;
@@ -154,7 +162,10 @@ static ir_op *is_interior_row(const ring_walk *walk, stage_code code)
 static schedule vector_schedule(const ring_walk *walk, const summary *summary, bool bypasses_cache)
 {
     schedule vectors = one_cell(summary);
-    int copies = summary->cost <= TINY_FUNCTION ? 4 : summary->cost <= SMALL_FUNCTION ? 2 : 1;
+    /* Much work on few values is a chain of dependent steps. Wide vectors have the registers for two. */
+    bool is_chain = summary->cost <= LONGEST_CHAIN && summary->accesses.count <= CHAIN_ACCESSES &&
+                    summary->device->vector_bytes >= WIDE_VECTOR_BYTES;
+    int copies = summary->cost <= TINY_FUNCTION ? 4 : summary->cost <= SMALL_FUNCTION || is_chain ? 2 : 1;
 
     copies = walk->stream->group->has_small_tiles ? (copies + 1) / 2 : copies;
     if (bypasses_cache)
