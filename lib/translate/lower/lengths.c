@@ -84,14 +84,24 @@ static outcome evaluate_loop(evaluator *evaluator, const ir_op *wanted)
     return result;
 }
 
+/* Any cell may take either side if they agree, as the lengths of a view and of its copy do. */
+static outcome evaluate_choice(evaluator *evaluator, const ir_op *test, const ir_op *yes, const ir_op *no)
+{
+    outcome condition = evaluate(evaluator, test);
+
+    if (condition.is_known)
+        return evaluate(evaluator, condition.value.integer ? yes : no);
+    outcome first = evaluate(evaluator, yes), second = first.is_known ? evaluate(evaluator, no) : unknown;
+    return second.is_known && yes->type == IR_WHOLE && first.value.number == second.value.number ? first
+                                                                                                 : unknown;
+}
+
 static outcome evaluate_result(evaluator *evaluator, const ir_op *op)
 {
     if (ir_is_loop(op->owner))
         return evaluate_loop(evaluator, op);
-    outcome condition = evaluate(evaluator, ir_control(op->owner));
-    return condition.is_known
-               ? evaluate(evaluator, op->owner->bodies[!condition.value.integer]->yields[op->integer])
-               : unknown;
+    return evaluate_choice(evaluator, ir_control(op->owner), op->owner->bodies[0]->yields[op->integer],
+                           op->owner->bodies[1]->yields[op->integer]);
 }
 
 static outcome evaluate_port(const evaluator *evaluator, const ir_op *op)
@@ -136,6 +146,7 @@ static outcome evaluate_any(evaluator *evaluator, const ir_op *op)
     case IR_SIZE: return known_number(op->number);
     case IR_SCALAR: return evaluate_scalar(evaluator, op);
     case IR_RESULT: return evaluate_result(evaluator, op);
+    case IR_SELECT: return evaluate_choice(evaluator, op->args[0], op->args[1], op->args[2]);
     case IR_COUNTER:
     case IR_CARRIED: return evaluate_port(evaluator, op);
     default: return evaluate_calculation(evaluator, op);
