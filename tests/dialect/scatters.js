@@ -62,6 +62,23 @@ function () { return this.scatter.rho[0] + 1; }
 // error: one kind
 function () { this.scatter.rho[0] += 1; this.scatter.rho[1] = 2; }
 
+// case: a ruled-out minimum under another name
+// output: 1
+// scatter: least 1
+// error: rule out every update of the scatter 'least'
+function lower(grid, v) { grid[0] = Math.min(grid[0], v); }
+function kernel() { if (this.output.x > 1) lower(this.scatter.least, 5); }
+
+// case: a ruled-out sum beside a local maximum
+// output: 1
+// scatter: total 1
+// expect: total [0]
+function () {
+  const top = [0];
+  top[0] = Math.max(top[0], 3);
+  if (this.output.x > 1) this.scatter.total[0] += top[0];
+}
+
 // case: a mirror goes on without end
 // output: 10
 // argument: [1, 2, 3]

@@ -376,7 +376,7 @@ const value *scatter_part(lowering *lowering, const value *subject, ir_op *subsc
 const value *scatter_length(lowering *lowering, const value *subject);
 _Noreturn void refuse_reading_scatter(lowering *lowering, const value *alternative, const syntax_node *at);
 /* How an output is updated, even by a statement that these arguments rule out. */
-reduction scatter_kind(const lowering *lowering, size_t index);
+reduction scatter_kind(lowering *lowering, size_t index);
 /* `node` assigns to `element`, or steps it. */
 void scatter_update(lowering *lowering, const syntax_node *node, const value *element);
 

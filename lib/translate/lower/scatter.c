@@ -214,24 +214,35 @@ void scatter_update(lowering *lowering, const syntax_node *node, const value *el
     ascend(lowering, outer);
 }
 
-/* The first `key[...] = Math.min(key[...], v)` or its kin within `node`, but not in its functions. */
-static reduction find_written_extreme(const syntax_node *node, const char *key)
+/* The kind of update that `node` spells, if its target is `key`. With no key, only a minimum or maximum. */
+static reduction spelt_update(const syntax_node *node, const char *key)
+{
+    bool is_update = node->kind == NODE_ASSIGN || node->kind == NODE_PREFIX || node->kind == NODE_POSTFIX;
+    const char *target = is_update && node->left->kind != NODE_NAME ? root_name(node->left) : NULL;
+    const syntax_node *call = node->right;
+
+    if (!target || (key && strcmp(target, key) != 0))
+        return REDUCE_NONE;
+    const char *callee = node->kind == NODE_ASSIGN && call->kind == NODE_CALL ? root_name(call->left) : NULL;
+    for (size_t i = 0; callee && i < call->items.count; i++)
+        if (are_spelt_alike(call->items.items[i], node->left) && extreme_named(callee))
+            return extreme_named(callee);
+    return key ? REDUCE_ANY : REDUCE_NONE;
+}
+
+/* The first within `node`, but not in its functions. */
+static reduction find_spelt_update(const syntax_node *node, const char *key)
 {
     reduction found = REDUCE_NONE;
 
     for (; node && !found && node->kind != NODE_BREAK && node->kind != NODE_CONTINUE; node = node->left) {
-        const syntax_node *parts[] = {node->test, node->right, node->body}, *call = node->right;
-        const char *target =
-            node->kind == NODE_ASSIGN && call->kind == NODE_CALL ? root_name(node->left) : NULL;
-        const char *callee = target && strcmp(target, key) == 0 ? root_name(call->left) : NULL;
+        const syntax_node *parts[] = {node->test, node->right, node->body};
 
-        for (size_t i = 0; callee && i < call->items.count; i++)
-            if (are_spelt_alike(call->items.items[i], node->left) && extreme_named(callee))
-                return extreme_named(callee);
+        found = spelt_update(node, key);
         for (size_t i = 0; i < sizeof parts / sizeof *parts && !found; i++)
-            found = find_written_extreme(parts[i], key);
+            found = find_spelt_update(parts[i], key);
         for (size_t i = 0; i < node->items.count && !found; i++)
-            found = find_written_extreme(node->items.items[i], key);
+            found = find_spelt_update(node->items.items[i], key);
     }
     return found;
 }
@@ -246,11 +257,9 @@ static bool may_be_called(const lowering *lowering, const syntax_function *funct
     return scope || !lowering->surroundings;
 }
 
-/* A branch that the arguments rule out is not lowered, but its update still decides where the scatter starts.
- */
-reduction scatter_kind(const lowering *lowering, size_t index)
+static reduction search_sources(const lowering *lowering, const char *key)
 {
-    reduction kind = lowering->updates[index];
+    reduction kind = REDUCE_NONE;
 
     for (size_t source = 0; source < lowering->request->source_count; source++) {
         const syntax_program *program = lowering->programs[source];
@@ -259,8 +268,23 @@ reduction scatter_kind(const lowering *lowering, size_t index)
             const syntax_function *function = program->functions.items[i];
 
             for (size_t j = 0; j < function->body.count && !kind && may_be_called(lowering, function); j++)
-                kind = find_written_extreme(function->body.items[j], lowering->request->outputs[index].key);
+                kind = find_spelt_update(function->body.items[j], key);
         }
     }
+    return kind;
+}
+
+/* A branch that the arguments rule out is not lowered, but its update still decides where the scatter starts.
+ */
+reduction scatter_kind(lowering *lowering, size_t index)
+{
+    const char *key = lowering->request->outputs[index].key;
+    reduction kind = lowering->updates[index] ? lowering->updates[index] : search_sources(lowering, key);
+
+    if (!kind && search_sources(lowering, NULL))
+        refuse_as(lowering, ARENA_BAD_KERNEL, lowering->kernel->token,
+                  "these arguments rule out every update of the scatter '%s', so it is not clear whether it "
+                  "starts as a minimum or maximum does: update it by its own name",
+                  key);
     return kind ? kind : REDUCE_ANY;
 }
