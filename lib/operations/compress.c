@@ -117,7 +117,7 @@ static void move_rows(char *to, const char *from, const uint8_t *is_kept, int64_
         count -= done;
     }
 #endif
-    if (size <= 8 && (size & (size - 1)) == 0) {
+    if (size == 1 || size == 2 || size == 4 || size == 8) {
         /* A row after the last that is kept would land in another tile's place. */
         while (count > 0 && !is_kept[count - 1])
             count--;

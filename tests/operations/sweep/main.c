@@ -39,7 +39,7 @@ static const struct {
     int axis;
     int64_t shape[3];
 } shapes[] = {{SMALL, 0, {0, 2, 3}},
-              {SMALL, 1, {2, 0, 3}},
+              {SMALL, 1, {301, 0, 3}},
               {SMALL, 2, {1, 1, 1}},
               {SMALL, 2, {37, 1, 2}},
               {SMALL, 2, {3, 4, 7}},
