@@ -67,22 +67,28 @@ Test(pipelines, mistakes_are_named_with_their_place)
     gpucl_context_destroy(gpu);
 }
 
-Test(pipelines, a_view_is_handed_out_row_major_and_apart_from_the_argument)
+TestEach(pipelines, a_view_is_handed_out_row_major_and_apart_from_the_argument)
 {
-    gpucl_context *gpu = open_target(ON_C_LOOP, 0);
-    gpucl_array *given = FLOATS(gpu, 1, 2, 3, 4), *turned, *part;
+    static const char text[] = "function (a) {"
+                               "  const turned = gpu.transpose(gpu.reshape(gpu.cumsum(a), [2, 2]));"
+                               "  const number = gpu.reshape(gpu.slice(a, 0, 3), []);"
+                               "  return [turned, turned[1], gpu.slice(a, 0, 2), gpu.reshape(number, [1])];"
+                               "}";
+    gpucl_array *given = FLOATS(gpu, 1, 2, 3, 4), *turned, *row, *part, *single;
     gpucl_pipeline *pipeline;
 
-    OK(gpucl_pipeline_create(
-        gpu,
-        "function (a) { return [gpu.transpose(gpu.reshape(gpu.cumsum(a), [2, 2])), gpu.slice(a, 0, 2)]; }",
-        "p.js", 1, &pipeline));
+    OK(gpucl_pipeline_create(gpu, text, "p.js", 1, &pipeline));
     OK(gpucl_pipeline_run(pipeline, GPUCL_ARGS(GPUCL_ARRAY(given))));
+    cr_assert_eq(gpucl_context_statistic(gpu, GPUCL_BYTES_DOWNLOADED), 0);
     OK(gpucl_pipeline_output(pipeline, "0", &turned));
-    OK(gpucl_pipeline_output(pipeline, "1", &part));
+    OK(gpucl_pipeline_output(pipeline, "1", &row));
+    OK(gpucl_pipeline_output(pipeline, "2", &part));
+    OK(gpucl_pipeline_output(pipeline, "3", &single));
     OK(gpucl_array_write(given, (float[4]){0}, sizeof(float[4])));
     HOLDS(turned, 1, 6, 3, 10);
     cr_assert_eq(gpucl_array_strides(turned)[1], 1);
+    HOLDS(row, 3, 10);
+    cr_assert_eq(gpucl_array_strides(row)[0], 1);
     HOLDS(part, 3, 4);
-    gpucl_context_destroy(gpu);
+    HOLDS(single, 4);
 }

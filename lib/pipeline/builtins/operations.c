@@ -35,7 +35,7 @@ host_value operation_value(host *host, host_object *object, gpucl_status status,
     return host_value_of(object);
 }
 
-/* The caller may change its own array, and a strided one cannot be handed out, so both are copied first. */
+/* A view of the caller's array is the caller's too. A pending number may be in the caller's memory. */
 static host_value view_value(host *host, host_call call, host_object *object, gpucl_status status,
                              gpucl_array *view)
 {
@@ -48,7 +48,7 @@ static host_value view_value(host *host, host_call call, host_object *object, gp
         base = base.object->items[0];
     if (object->kind == HOST_ARRAY)
         object->is_callers =
-            !layout_is_row_major(&view->layout) || (base.kind == HOST_ARRAY && base.object->is_callers);
+            base.kind == HOST_PENDING || (base.kind == HOST_ARRAY && base.object->is_callers);
     return host_value_of(object);
 }
 

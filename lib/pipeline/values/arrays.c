@@ -1,4 +1,5 @@
 /* Between the host's values and the device's arrays. */
+#include <gpucl/operations.h>
 #include <string.h>
 
 #include "pipeline/host.h"
@@ -351,23 +352,29 @@ gpucl_array *list_upload(host *host, host_object *list, gpucl_type type)
     return list->array;
 }
 
-/* The caller's own array is copied, since the caller may change it, and it may be strided. */
+static gpucl_array *row_major_copy(host *host, const gpucl_array *array)
+{
+    host_object *made = host_create(host, HOST_ARRAY, 0);
+    gpucl_array *copy;
+
+    host_check(host, gpucl_array_create(array->context, gpucl_array_type(array), gpucl_array_shape(array),
+                                        gpucl_array_rank(array), &copy));
+    host_own_array(host, made, copy, false);
+    host_check(host, gpucl_array_copy(copy, array));
+    return copy;
+}
+
+/* The caller's own array is always copied, since the caller may change it. */
 gpucl_array *host_export(host *host, host_value value, const char *what)
 {
     array_layout layout = {0};
     uint64_t version;
 
     value = host_scale_image_part(host, host_resolve(host, value));
-    if (value.kind == HOST_ARRAY && !whole_of(value.object)->is_callers)
-        return value.object->array;
-    if (value.kind == HOST_ARRAY) {
-        layout = value.object->array->layout;
-        void *elements = create_bytes(host, layout_bytes(&layout));
-        read_array(host, value.object->array, elements);
-        return upload(host, gpucl_host_array(layout_type(&layout), elements, layout.shape,
-                                             (size_t)layout_user_rank(&layout), NULL))
-            ->array;
-    }
+    if (value.kind == HOST_ARRAY)
+        return whole_of(value.object)->is_callers || !layout_is_row_major(&value.object->array->layout)
+                   ? row_major_copy(host, value.object->array)
+                   : value.object->array;
     if (value.kind == HOST_LIST && list_measure(value.object, &layout, &version))
         return list_upload(host, value.object, GPUCL_FLOAT64);
     if (host_is_complex(value))
