@@ -3,7 +3,7 @@ find_path(GPUCL_OPENCL_INCLUDE_DIR CL/cl.h DOC "The folder that holds CL/cl.h" R
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^mpi/")
+list(FILTER sources EXCLUDE REGEX "^(files|mpi)/")
 file(GLOB_RECURSE embedded_sources CONFIGURE_DEPENDS *.cl *.js)
 
 add_library(gpucl_objects OBJECT ${sources})

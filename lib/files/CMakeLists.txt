@@ -1,0 +1,25 @@
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(GPUCL_FORMATS json-c)
+endif()
+if(NOT GPUCL_FORMATS_FOUND)
+    gpucl_skip("the files library" "pkg-config and json-c")
+    return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+# The core library exports only its public API, so this one has its own copy of what it needs from base/ and os/.
+add_library(gpucl_files_objects OBJECT ${sources} ../base/element.c)
+target_include_directories(gpucl_files_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(gpucl_files_objects SYSTEM PRIVATE ${GPUCL_FORMATS_INCLUDE_DIRS})
+
+gpucl_add_libraries(gpucl_files gpucl_files_objects)
+target_link_libraries(gpucl_files_shared PUBLIC gpucl::gpucl PRIVATE ${GPUCL_FORMATS_LINK_LIBRARIES} ${CMAKE_DL_LIBS} m)
+target_link_libraries(gpucl_files_static INTERFACE gpucl::static ${GPUCL_FORMATS_LINK_LIBRARIES})
+set_target_properties(gpucl_files_shared PROPERTIES EXPORT_NAME files INSTALL_RPATH $ORIGIN)
+set_target_properties(gpucl_files_static PROPERTIES EXPORT_NAME files_static)
+add_library(gpucl::files ALIAS gpucl_files_shared)
+add_library(gpucl::files_static ALIAS gpucl_files_static)
+
+install(TARGETS gpucl_files_shared gpucl_files_static EXPORT gpucl-files-targets COMPONENT files)
+install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/files.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT files)
+install(EXPORT gpucl-files-targets NAMESPACE gpucl:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl COMPONENT files)
