@@ -19,6 +19,11 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
 configure_file(cmake/gpucl.pc.in gpucl.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpucl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+if(TARGET gpucl_files_shared)
+    configure_file(cmake/gpucl-files.pc.in gpucl-files.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/gpucl-files.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT files)
+endif()
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "the gpucl authors")
 set(CPACK_PACKAGE_DESCRIPTION
@@ -33,5 +38,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, pocl-opencl-icd | openc
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME gpucl)
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "gpucl (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_FILES_PACKAGE_DEPENDS "gpucl (= ${PROJECT_VERSION})")
+# HDF5 is opened at run time, and only this package of it has the same name in every release.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libhdf5-dev)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 include(CPack)

@@ -1,19 +1,16 @@
-# gpucl and json-c are linked in, so that the command can be copied alone to a cluster's nodes.
-find_path(GPUCL_JSON_INCLUDE_DIR json-c/json.h)
-find_library(GPUCL_JSON_LIBRARY NAMES libjson-c.a json-c)
-if(NOT GPUCL_JSON_INCLUDE_DIR OR NOT GPUCL_JSON_LIBRARY OR NOT PNG_FOUND)
-    gpucl_skip("the command" "json-c and libpng")
+if(NOT TARGET gpucl_files_alone)
+    gpucl_skip("the command" "the files library")
     return()
 endif()
 
 # All of the command but main(), which says where a kernel runs.
-file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "main\\.c$")
 add_library(gpucl_command STATIC ${sources})
 gpucl_embed(gpucl_command ${CMAKE_CURRENT_SOURCE_DIR}/usage.txt)
 target_include_directories(gpucl_command PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(gpucl_command SYSTEM PRIVATE ${GPUCL_JSON_INCLUDE_DIR})
-target_link_libraries(gpucl_command PUBLIC gpucl::static PRIVATE ${GPUCL_JSON_LIBRARY} PNG::PNG)
+# The libraries are linked in, so that the command can be copied alone to a cluster's nodes.
+target_link_libraries(gpucl_command PUBLIC gpucl_files_alone)
 
 add_executable(gpucl main.c)
 target_link_libraries(gpucl PRIVATE gpucl_command)

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "atomic_file.h"
 #include "interrupts.h"
 #include "problem.h"
 #include "steps.h"
@@ -115,7 +114,7 @@ int command_main(int argc, char **argv, const runner *runner)
 
     /* A file that outgrows its limit is then a failed write, which is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
-    interrupts_catch(atomic_files_remove_temporaries);
+    interrupts_catch();
     bool is_parsed = options_parse(argc, argv, &options);
     char *text = is_parsed && options.kernel_path ? read_source(options.kernel_path) : NULL;
     if (is_parsed && check_has_output(text, &options, runner))

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "formats/listing.h"
+#include "listing.h"
 #include "steps.h"
 
 static const char *kind_name(const gpucl_device *device)

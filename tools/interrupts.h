@@ -2,13 +2,9 @@
 #ifndef GPUCL_TOOLS_INTERRUPTS_H
 #define GPUCL_TOOLS_INTERRUPTS_H
 
-/* From now on such a signal calls `clean_up`, which must be async-signal-safe, and then ends the process as
- * it would have. A signal that is ignored stays ignored. Call this before opening a device: a driver may add
- * handlers of its own, and they hide which signals were ignored. */
-void interrupts_catch(void (*clean_up)(void));
-
-/* A signal that comes between these two calls takes effect in the second. They do not nest. */
-void interrupts_hold(void);
-void interrupts_release(void);
+/* From now on such a signal abandons any save, and then ends the process as it would have. A signal that is
+ * ignored stays ignored. Call this before opening a device: a driver may add handlers of its own, and they
+ * hide which signals were ignored. */
+void interrupts_catch(void);
 
 #endif

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/path.h"
+#include <gpucl/files.h>
+
 #include "problem.h"
 
 enum { LIST_COUNT = 8, MAX_TIMED_RUNS = 10000000 };
@@ -219,8 +220,10 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_BINS: return parse_bins(text, &options->bins);
     case OPTION_SAVE:
         options->save_path = text;
-        return format_of_path(text) != FORMAT_NONE ||
-               FAIL("--save takes a .npy or .png file, not '%s'", text);
+        return gpucl_file_format_of(text) != GPUCL_FILE_UNKNOWN ||
+               FAIL("--save takes a .npy, .npz, .json, .csv, .tsv, .txt, .dat, .png, .h5 or .nc file, not "
+                    "'%s'",
+                    text);
     case OPTION_LACKS_VALUE: return FAIL("%s needs a value", text);
     default: return FAIL("unknown option %s", text);
     }

@@ -1,32 +1,28 @@
 /* A pipeline's settings, what it hands over in mid-run, and its outputs. */
-#include <stdlib.h>
+#include <limits.h>
+#include <string.h>
 
-#include "formats/path.h"
+#include <gpucl/files.h>
+
 #include "problem.h"
 #include "steps.h"
 
-static bool save_beside(gpucl_array *array, const char *name, const char *result_path)
-{
-    const char *slash = result_path ? strrchr(result_path, '/') : NULL;
-    char *path;
-
-    if (strpbrk(name, "/\\") || format_of_path(name) == FORMAT_NONE || strrchr(name, '.') == name)
-        return FAIL("gpu.save() takes the plain name of a .npy or .png file, with no folder, not '%s'", name);
-    if (asprintf(&path, "%.*s%s", slash ? (int)(slash + 1 - result_path) : 0, slash ? result_path : "",
-                 name) < 0)
-        return FAIL("out of memory");
-    bool ok = save_array(array, path);
-    free(path);
-    return ok;
-}
-
-/* A problem goes back to the pipeline, which gives it the place of the call. */
+/* A failure goes back to the pipeline, which gives it the place of the call. */
 static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *options)
 {
-    hold_problems(true);
-    bool ok = save_beside(array, name, ((const command_options *)options)->save_path);
-    hold_problems(false);
-    return ok ? GPUCL_OK : GPUCL_ERROR_ARGUMENT;
+    const char *result_path = ((const command_options *)options)->save_path;
+    const char *folder = result_path ? result_path : "";
+    char text[2 * PATH_MAX];
+
+    if (strpbrk(name, "/\\") || gpucl_file_format_of(name) == GPUCL_FILE_UNKNOWN ||
+        strrchr(name, '.') == name) {
+        snprintf(text, sizeof text,
+                 "gpu.save() takes the plain name of a file such as a.npy or a.png, with no folder, not '%s'",
+                 name);
+        return gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, text);
+    }
+    snprintf(text, sizeof text, "%.*s%s", (int)(basename(folder) - folder), folder, name);
+    return gpucl_file_save(array, text);
 }
 
 static bool apply_bounds(gpucl_pipeline *pipeline, const keyed_list *bounds)

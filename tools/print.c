@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/listing.h"
+#include "listing.h"
 #include "problem.h"
 #include "steps.h"
 
@@ -10,7 +10,6 @@ bool print_outputs(const job *job, bool as_json)
 {
     for (size_t i = 0; i < job->output_count; i++) {
         const char *key = output_key(job, i);
-        array_form form = form_of(job->outputs[i]);
         void *elements;
 
         if (!succeeded(gpucl_array_map(job->outputs[i], &elements)))
@@ -19,9 +18,9 @@ bool print_outputs(const job *job, bool as_json)
             fputs(i == 0 ? "{" : ", ", stdout);
             print_json_string(key);
             fputs(": ", stdout);
-            print_as_json(&form, elements);
+            print_as_json(job->outputs[i], elements);
         } else {
-            print_for_reading(key, &form, elements);
+            print_for_reading(key, job->outputs[i], elements);
         }
         if (!succeeded(gpucl_array_unmap(job->outputs[i])))
             return false;

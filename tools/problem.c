@@ -7,7 +7,6 @@
 #include <string.h>
 
 static FILE *other_stream;
-static bool is_holding;
 
 void set_problem_stream(FILE *stream)
 {
@@ -19,11 +18,6 @@ FILE *problem_stream(void)
     return other_stream ? other_stream : stderr;
 }
 
-void hold_problems(bool holds)
-{
-    is_holding = holds;
-}
-
 void print_problem(const char *format, ...)
 {
     char message[2 * PATH_MAX];
@@ -32,16 +26,13 @@ void print_problem(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (is_holding)
-        gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, message);
-    else
-        fprintf(problem_stream(), "gpucl: error: %s\n", message);
+    fprintf(problem_stream(), "gpucl: error: %s\n", message);
 }
 
 bool succeeded(gpucl_status status)
 {
-    if (status == GPUCL_OK || is_holding)
-        return status == GPUCL_OK;
+    if (status == GPUCL_OK)
+        return true;
 
     const char *message = gpucl_last_error();
     int length = (int)strlen(message);

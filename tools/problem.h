@@ -11,9 +11,6 @@
 void set_problem_stream(FILE *stream);
 FILE *problem_stream(void);
 
-/* While they are held, a problem only becomes the library's last error, as a callback's must. */
-void hold_problems(bool holds);
-
 void print_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints "gpucl: error: " and the message, and is false. */

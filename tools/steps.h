@@ -47,8 +47,6 @@ bool check_can_save(const job *job, const char *path);
 /* No file is replaced until all are written. */
 bool save_outputs(const job *job, const char *path);
 
-bool save_array(gpucl_array *array, const char *path);
-
 bool print_outputs(const job *job, bool as_json);
 
 /* Prints the OpenCL C, or the IR in its place. */

@@ -5,6 +5,14 @@
 #include "base/element.h"
 #include "files/failure.h"
 
+bool find_type(char kind, size_t size, gpucl_type *type)
+{
+    for (*type = 0; gpucl_type_name(*type); ++*type)
+        if (gpucl_type_name(*type)[0] == kind && gpucl_type_size(*type) == size)
+            return true;
+    return false;
+}
+
 array_form form_of(const gpucl_array *array)
 {
     array_form form = {.type = gpucl_array_type(array), .rank = gpucl_array_rank(array)};
@@ -108,4 +116,12 @@ double element_value(gpucl_type type, const void *elements, int64_t index)
     case GPUCL_UINT64: return (double)((const uint64_t *)elements)[index];
     default: return ((const double *)elements)[index];
     }
+}
+
+void set_real_element(gpucl_type type, void *elements, int64_t index, double value)
+{
+    if (type == GPUCL_FLOAT64)
+        ((double *)elements)[index] = value;
+    else
+        ((float *)elements)[index] = (float)value;
 }

@@ -21,6 +21,9 @@ static inline bool is_complex(gpucl_type type)
     return part_type(type) != type;
 }
 
+/* `kind` is NumPy's letter for a type, which is the first of its name: f, c, i, u or b. */
+bool find_type(char kind, size_t size, gpucl_type *type);
+
 array_form form_of(const gpucl_array *array);
 
 /* The number of elements, and of their bytes. Both are negative if 63 bits cannot count the bytes. */
@@ -46,5 +49,8 @@ bool host_array_close(host_array *array, bool ok);
 
 /* Element `index` of an array that is not complex. */
 double element_value(gpucl_type type, const void *elements, int64_t index);
+
+/* For float32 and float64. */
+void set_real_element(gpucl_type type, void *elements, int64_t index, double value);
 
 #endif

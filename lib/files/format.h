@@ -35,7 +35,6 @@ typedef struct keyed_arrays {
 
 /* A writer may leave a failure in the stream's error flag. */
 typedef struct format {
-    const char *extension;
     gpucl_file_format code;
     bool has_parts, needs_name;
     bool (*read)(const input *in, host_array *out);

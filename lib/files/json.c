@@ -68,7 +68,7 @@ static bool parse(const char *text, const char *name, bool is_file, json_object 
         return true;
     const char *cause = json_tokener_error_desc(error);
     return is_file ? FAIL("%s, line %zu: this is not JSON (%s)", name, line, cause)
-                   : FAIL("%s is not JSON (%s), nor a file that ends in %s", name, cause, known_extensions);
+                   : FAIL("%s is not a %s file, or JSON (%s)", name, known_extensions, cause);
 }
 
 static bool measure(const char *name, json_object *value, array_form *form)

@@ -83,12 +83,8 @@ static bool json_value(gpucl_context *context, const host_array *json, gpucl_typ
     }
     form.type = type;
     bool ok = host_array_create(&copy, &form);
-    for (int64_t i = 0, count = form_count(&form); ok && i < count; i++) {
-        if (type == GPUCL_FLOAT64)
-            ((double *)copy.elements)[i] = numbers[i];
-        else
-            ((float *)copy.elements)[i] = (float)numbers[i];
-    }
+    for (int64_t i = 0, count = form_count(&form); ok && i < count; i++)
+        set_real_element(type, copy.elements, i, numbers[i]);
     if (!finish_array(&copy, ok, &array))
         return false;
     *value = gpucl_device_array(array);

@@ -64,12 +64,6 @@ static bool take_string(header_parser *parser, char *out, size_t capacity)
     return true;
 }
 
-/* NumPy's letter for a type is the first of its name: f, c, i, u or b. */
-static char kind_of(gpucl_type type)
-{
-    return gpucl_type_name(type)[0];
-}
-
 static bool refuse_type(const npy_reader *reader, char kind, size_t size)
 {
     const char *path = reader->path;
@@ -100,10 +94,7 @@ static bool parse_descr(header_parser *parser)
     const char *code = descr + strspn(descr, "<>|=");
     size_t size = *code ? strtoul(code + 1, NULL, 10) : 0;
     reader->is_swapped = (descr[0] == '<' || descr[0] == '>') && descr[0] != host_order;
-    for (reader->form.type = 0; gpucl_type_name(reader->form.type); reader->form.type++)
-        if (kind_of(reader->form.type) == *code && gpucl_type_size(reader->form.type) == size)
-            return true;
-    return refuse_type(reader, *code, size);
+    return find_type(*code, size, &reader->form.type) || refuse_type(reader, *code, size);
 }
 
 static bool parse_order(header_parser *parser)
@@ -298,7 +289,7 @@ bool npy_write(const output *out, const host_array *array)
 
     fprintf(file, "%s%c%c%c%c", magic, 1, 0, text_size, 0);
     int used = fprintf(file, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                       size == 1 ? '|' : host_order, kind_of(form->type), size);
+                       size == 1 ? '|' : host_order, gpucl_type_name(form->type)[0], size);
     for (size_t axis = 0; axis < form->rank; axis++)
         used += fprintf(file, "%" PRId64 ",", form->shape[axis]);
     fprintf(file, "%-*s\n", text_size - used - 1, ")}");

@@ -49,7 +49,7 @@ Test(options, malformed_ones_give_status_2)
         {"run twice.js --output 1 --bins k=0", "whole number from 1"},
         {"run twice.js --output 1 --time 0", "whole number from 1"},
         {"run twice.js --output 1 --print-ir", "goes with translate"},
-        {"run twice.js --output 1 -o out.csv", ".npy or .png"},
+        {"run twice.js --output 1 -o out.xls", "takes a .npy, .npz"},
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
@@ -103,7 +103,7 @@ Test(options, bad_literals_give_status_1)
     expect_refusal("run copy.js [\"1\"] --output 1", 1, "JSON string");
     expect_refusal("run copy.js [1,2 --output 1", 1, "or JSON");
     expect_refusal("run copy.js 1,2 --output 1", 1, "or JSON");
-    expect_refusal("run copy.js data.csv --output 1", 1, "'data.csv' is not a .npy file");
+    expect_refusal("run copy.js data.xls --output 1", 1, "'data.xls' is not a .npy, .npz");
     expect_refusal("run copy.js [[[[[[[[[1]]]]]]]]] --output 1", 1, "more than 8 axes");
 }
 

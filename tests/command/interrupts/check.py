@@ -45,7 +45,9 @@ class Interrupts(unittest.TestCase):
     def test_a_signal_while_writing_leaves_only_the_old_files(self) -> None:
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGXCPU:
             self.assertEqual(save(number, "fflush", 2), (-number, [OLD, OLD]))
-        self.assertEqual(save(signal.SIGINT, "fflush", 1, extension="png"), (-signal.SIGINT, [OLD, OLD]))
+        for extension in "png", "csv", "json", "npz":
+            self.assertEqual(save(signal.SIGINT, "fflush", 1, extension=extension),
+                             (-signal.SIGINT, [OLD, OLD]))
 
     def test_sigkill_leaves_nothing_where_files_can_be_unnamed(self) -> None:
         self.assertEqual(save(signal.SIGKILL, "fflush", 2, has_tmpfile=True), (-signal.SIGKILL, [OLD, OLD]))
