@@ -73,10 +73,10 @@ else()
 endif()
 
 if(GPUCL_PYTHON)
-    configure_file(from_python.py from_python.py COPYONLY)
-    gpucl_add_test(sample.from_python ${GPUCL_PYTHON} from_python.py $<TARGET_FILE:gpucl_shared>)
+    gpucl_add_test(sample.heat.python ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+        ${GPUCL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/heat.py)
 else()
-    gpucl_skip("the sample from_python" "Python with NumPy")
+    gpucl_skip("the sample heat.py" "Python with NumPy")
 endif()
 
 include(CheckLanguage)

@@ -3,6 +3,7 @@
 Each page is followed from top to bottom in an empty folder. What happens to a block depends on its fence:
 
     c        with main(), is compiled and run; without, must be an excerpt of a file in the tree
+    python   is run, with the build's package
     output   must be what the program above it printed
     js       is saved, if its first line is `// NAME.js`
     console  each `$ ` line is run, and must print the lines under it
@@ -18,7 +19,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 GPUCL, LIBRARY, *COMPILER = sys.argv[1:]
-ENVIRONMENT = {**os.environ, "PATH": f"{Path(GPUCL).parent}:{os.environ['PATH']}"}
+ENVIRONMENT = {**os.environ, "PATH": f"{Path(GPUCL).parent}:{os.environ['PATH']}",
+               "PYTHONPATH": str(Path(GPUCL).parent / "python")}
 
 
 class Mismatch(Exception):
@@ -69,6 +71,8 @@ def page_problems(page, folder):
                 printed = check_program(body, folder)
             elif kind == "c":
                 check_excerpt(body)
+            elif kind == "python":
+                printed = run([sys.executable, "-c", body], folder)
             elif kind == "output":
                 compare(printed, body)
             elif kind == "js" and (name := re.match(r"// ([\w-]+\.js)\b", body)):
