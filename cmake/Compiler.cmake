@@ -8,12 +8,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 
 # A variable may be named after its type, as in `arena *arena`, which gcc's plain -Wshadow forbids.
-set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wstrict-prototypes -Wmissing-prototypes
-    $<IF:$<C_COMPILER_ID:GNU>,-Wshadow=local,-Wshadow>)
+set(warnings -Wall -Wextra -Wpedantic -Wconversion $<IF:$<C_COMPILER_ID:GNU>,-Wshadow=local,-Wshadow>)
 if(GPUCL_STRICT)
     list(APPEND warnings -Werror)
 endif()
-add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings};-Wstrict-prototypes;-Wmissing-prototypes>"
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 if(GPUCL_SANITIZE)
     add_compile_options(-fsanitize=${GPUCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)

@@ -4,9 +4,11 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl)
 
 install(TARGETS gpucl_shared gpucl_static EXPORT gpucl-targets)
-install(FILES include/gpucl/gpucl.h include/gpucl/opencl.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl)
+install(FILES include/gpucl/gpucl.h include/gpucl/fft.h include/gpucl/opencl.h include/gpucl/operations.h
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(FILES include/gpucl/gpucl.hpp include/gpucl/gpucl.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl)
 
 install(EXPORT gpucl-targets NAMESPACE gpucl:: DESTINATION ${package_dir})
 write_basic_package_version_file(gpucl-config-version.cmake COMPATIBILITY SameMajorVersion)
@@ -18,6 +20,10 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
     BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE pc_to_prefix)
 configure_file(cmake/gpucl.pc.in gpucl.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpucl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+if(TARGET gpucl_mpi_shared)
+    configure_file(cmake/gpucl-mpi.pc.in gpucl-mpi.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/gpucl-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT mpi)
+endif()
 
 if(TARGET gpucl_files_shared)
     configure_file(cmake/gpucl-files.pc.in gpucl-files.pc @ONLY)

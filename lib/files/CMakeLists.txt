@@ -46,5 +46,6 @@ foreach(name ${GPUCL_FORMATS_LIBRARIES})
 endforeach()
 
 install(TARGETS gpucl_files_shared gpucl_files_static EXPORT gpucl-files-targets COMPONENT files)
-install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/files.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT files)
+install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/files.h ${PROJECT_SOURCE_DIR}/include/gpucl/gpucl_files.f90
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT files)
 install(EXPORT gpucl-files-targets NAMESPACE gpucl:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl COMPONENT files)

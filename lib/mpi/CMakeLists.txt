@@ -18,7 +18,8 @@ add_library(gpucl::mpi ALIAS gpucl_mpi_shared)
 add_library(gpucl::mpi_static ALIAS gpucl_mpi_static)
 
 install(TARGETS gpucl_mpi_shared gpucl_mpi_static EXPORT gpucl-mpi-targets COMPONENT mpi)
-install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT mpi)
+install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/mpi.h ${PROJECT_SOURCE_DIR}/include/gpucl/gpucl_mpi.f90
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT mpi)
 install(EXPORT gpucl-mpi-targets NAMESPACE gpucl:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl COMPONENT mpi)
 
 # Adds a test that runs a command on `count` ranks of this machine, however few its cores.

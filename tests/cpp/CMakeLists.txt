@@ -1,0 +1,11 @@
+if(NOT CMAKE_CXX_COMPILER)
+    return()
+endif()
+
+add_executable(test_cpp header.cpp)
+target_link_libraries(test_cpp PRIVATE gpucl::static PkgConfig::CRITERION)
+if(GPUCL_SANITIZE MATCHES thread)
+    target_sources(test_cpp PRIVATE ../criterion_under_tsan.c)
+endif()
+gpucl_add_test(cpp test_cpp)
+gpucl_add_test(cpp.refusals ${CMAKE_CURRENT_SOURCE_DIR}/refusals ${CMAKE_CXX_COMPILER})

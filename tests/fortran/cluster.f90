@@ -1,0 +1,55 @@
+! The ranks share out a Fortran array's last dimension.
+program cluster_test
+    use expectations
+    use gpucl_mpi
+    use mpi_f08
+    implicit none
+
+    integer(c_int64_t), parameter :: c_shape(2) = [5, 3]
+    real(c_double), target :: a(3, 5)
+    real(c_double), allocatable, target :: slab(:, :)
+    real(c_double) :: shifted(3, 5)
+    type(gpucl_mpi_context) :: cluster
+    type(gpucl_kernel) :: kernel
+    type(gpucl_mpi_array) :: from, to
+    integer(c_int64_t) :: first, count
+    integer(c_size_t) :: slab_bytes
+    integer :: me
+
+    call expect_failure(gpucl_mpi_context_create(MPI_COMM_WORLD%MPI_VAL, GPUCL_MODE_FALLBACK, cluster), &
+            GPUCL_ERROR_ARGUMENT, "MPI is not running")
+    call MPI_Init()
+    call MPI_Comm_rank(MPI_COMM_WORLD, me)
+    call expect_failure(gpucl_mpi_context_create_with(MPI_COMM_NULL%MPI_VAL, GPUCL_MODE_FALLBACK, &
+            GPUCL_ANY_DEVICE, 0, 0, cluster), GPUCL_ERROR_ARGUMENT, "MPI_COMM_NULL")
+    call gpucl_check(gpucl_mpi_context_create(MPI_COMM_WORLD%MPI_VAL, GPUCL_MODE_FALLBACK, cluster))
+
+    call gpucl_check(gpucl_kernel_create(gpucl_mpi_context_local(cluster), &
+            "a => a[this.thread.y + 1][this.thread.x]", "shift", 1, kernel))
+    call gpucl_check(gpucl_kernel_set_output(kernel, shape(a)))
+    call gpucl_check(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP))
+    call gpucl_check(gpucl_mpi_array_create(cluster, GPUCL_FLOAT64, c_shape, 2_c_size_t, from))
+    call gpucl_check(gpucl_mpi_array_create(cluster, GPUCL_FLOAT64, c_shape, 2_c_size_t, to))
+
+    a = numbered(3, 5)
+    shifted = cshift(a, 1, dim=2)
+    call gpucl_check(gpucl_mpi_array_write(from, gpucl_host(a)))
+    call gpucl_check(gpucl_mpi_kernel_enqueue(kernel, [gpucl_mpi_array_value(from)], [to]))
+    call gpucl_check(gpucl_mpi_array_read(to, gpucl_host(a)))
+    call expect(all(a == shifted), "each column from its neighbour")
+
+    slab_bytes = gpucl_mpi_array_slab(to, first, count)
+    call expect(count < 5 .and. slab_bytes == 24 * count, "a share of the columns")
+    allocate (slab(3, count))
+    call gpucl_check(gpucl_mpi_array_read_slab(to, gpucl_host(slab)))
+    call expect(all(slab == shifted(:, first + 1:first + count)), "this rank's columns")
+    slab(:, :) = -slab
+    call gpucl_check(gpucl_mpi_array_write_slab(to, gpucl_host(slab)))
+    call gpucl_check(gpucl_mpi_array_gather(to, 0, gpucl_host(a)))
+    call expect(all(a == merge(-shifted, shifted, me == 0)), "the whole on the root alone")
+
+    call expect_failure(gpucl_mpi_array_read(to, gpucl_host(a(1:2, :))), GPUCL_ERROR_ARGUMENT, "contiguous")
+    deallocate (slab)
+    call gpucl_mpi_context_destroy(cluster)
+    call MPI_Finalize()
+end program
