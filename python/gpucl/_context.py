@@ -129,10 +129,12 @@ def _forget_default() -> None:
 
 def _finish_work() -> None:
     """A driver may crash if the process exits under it. After Ctrl-C, Python dies by the signal instead."""
-    if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
-        release_dead()
+    def wait_for_all() -> None:
         for context in list(_contexts):
             c.gpucl_context_wait(context._address)
+
+    if _contexts and not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        interruptibly(wait_for_all)
 
 
 os.register_at_fork(after_in_child=_forget_default)

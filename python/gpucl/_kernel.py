@@ -38,7 +38,7 @@ class _Places:
     """Where a run puts its outputs' handles and its future. Calls reuse these, which are slow to make."""
 
     def __init__(self, keys: list[str]) -> None:
-        self.keys = keys
+        self.keys, self.count, self.is_lone = keys, len(keys), keys == ["result"]
         self.outputs = [c_void_p() for _ in keys]
         self.list = (c_void_p * len(keys))(*map(ctypes.addressof, self.outputs))
         self.future = c_void_p()
@@ -156,18 +156,21 @@ class Kernel(Program):
             places = spares.pop()
         except IndexError:
             places = self._find_outputs(values, count)
-        keys = places.keys
 
         if waits:
-            check(c.gpucl_kernel_run(self._address, values, count, places.list, len(keys)))
+            status = c.gpucl_kernel_run(self._address, values, count, places.list, places.count)
         else:
-            check(c.gpucl_kernel_run_async(self._address, values, count, places.list, len(keys),
-                                           places.future_place))
+            status = c.gpucl_kernel_run_async(self._address, values, count, places.list, places.count,
+                                              places.future_place)
             # A future that is kept costs a fence on the queue, and the outputs carry any failure anyway.
             c.gpucl_future_release(places.future)
-        outputs = [Array(self.context, place.value or 0) for place in places.outputs]
+        check(status)
+        outputs = Array(self.context, places.outputs[0].value or 0) if places.is_lone else self._named(places)
         spares.append(places)
-        return outputs[0] if keys == ["result"] else dict(zip(keys, outputs))
+        return outputs
+
+    def _named(self, places: _Places) -> dict[str, Array]:
+        return {key: Array(self.context, place.value or 0) for key, place in zip(places.keys, places.outputs)}
 
     def _find_outputs(self, values: bytes, count: int) -> _Places:
         if not self._has_output:

@@ -38,6 +38,10 @@ class Interrupts(unittest.TestCase):
         self.assert_killed(f"step, u = gpucl.kernel({INCREMENT!r}, output=9), gpucl.full(9, 0)\n" + READY +
                            "while True: u = step(u)")
 
+    def test_the_wait_at_exit(self):
+        _, _, errors = interrupt(SLOW + "result = slow(gpucl.array([1.0]))\n" + READY)
+        self.assertIn("KeyboardInterrupt", errors)
+
     def test_a_pipeline_that_never_calls_a_kernel(self):
         self.assert_killed("gpucl.default_context()\n" + READY +
                            "gpucl.pipeline('function () { for (;;); }')()")
