@@ -69,3 +69,18 @@ waiter.start()
 waiter.join(1)
 os._exit(7 if waiter.is_alive() else 1)
 """))[0], 7)
+
+    def test_interrupts_at_any_moment_leave_it_working(self):
+        self.assertEqual(finish(start_script(f"""
+            import random, signal
+            signal.signal(signal.SIGALRM, signal.default_int_handler)
+            step, zeros = gpucl.kernel({INCREMENT!r}, output=8), np.zeros(8, np.float32)
+            for _ in range(500):
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 2e-3))
+                    while True:
+                        assert step(step(zeros))[3].item() == 2
+                except KeyboardInterrupt:
+                    pass
+            print(step(zeros)[0])
+        """)), (0, "1.0\n", ""))
