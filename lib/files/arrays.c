@@ -45,7 +45,9 @@ int64_t form_count(const array_form *form)
 
 static bool allocate_elements(host_array *array)
 {
-    array->elements = malloc((size_t)form_size(&array->form) + 1);
+    int64_t size = form_size(&array->form);
+
+    array->elements = size < 0 ? NULL : malloc((size_t)size + 1);
     return array->elements || FAIL_NO_MEMORY();
 }
 

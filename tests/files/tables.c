@@ -16,8 +16,7 @@ Test(tables, every_form_gives_what_the_clean_one_does)
 {
     static const char *const forms[] = {
         "1.5,-2\n3,400\n",
-        "\xEF\xBB\xBF"
-        "1.5,-2\r\n3,400",
+        "\357\273\2771.5,-2\r\n3,400",
         "x,y\r1.5,-2\r3,400\r",
         "x;y\n1,5;-2\n3;400\n",
         "sep=;\nx;y\n1.5;-2\n3;400\n",
@@ -32,8 +31,7 @@ Test(tables, every_form_gives_what_the_clean_one_does)
         "x,y,\n1.5,-2,\n3,400,\n",
         "x,y\n1.5,-2,\n3,400,\n",
         ";;\n;x;y\n;1,5;-2\n;3;400\n",
-        "\t1.5\t\xE2\x88\x92"
-        "2\n\t3\t400\n",
+        "\t1.5\t\342\210\2222\n\t3\t400\n",
     };
 
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
@@ -61,6 +59,7 @@ Test(tables, columns_gaps_and_special_numbers)
         {"a.csv:v", "site,v\nRome,\nOslo,2\n", "[NaN,2]"},
         {"a.csv", "Title\n\"\"\nNa\n1\n", "[1]"},
         {"a.csv:v", "day;site;v\n2024-01-02;Rome;1,5\n", "[1.5]"},
+        {"a.dat:y", "x y\n# y up\n1 2\n", "[2]"},
         {"a.csv:t", "T,t\nK,s\n1,2\n", "[2]"},
         {"a.dat:y", "# made today\n# x y\n1 2\n", "[2]"},
         {"a.csv:Wert", "Wert\n1,5\n2\n", "[1.5,2]"},

@@ -76,7 +76,9 @@ static void read_heading_line(const line_reader *lines, char separator, census l
 {
     if (line.fields != typical.fields && (line.end < typical.end || line.end > typical.fields))
         return;
-    if (lines->in->part)
+    bool is_remark =
+        lines->is_comment && heading->match_count > 0 && heading->match_line <= heading->names_line;
+    if (lines->in->part && !is_remark)
         read_names(lines, separator, heading);
     if (!lines->is_comment) {
         heading->names = line;
