@@ -11,6 +11,14 @@ if(GPUCL_SANITIZE MATCHES thread)
 endif()
 set_target_properties(test_files PROPERTIES OUTPUT_NAME files RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_compile_definitions(test_files PRIVATE $<$<BOOL:${GPUCL_HDF5_FOUND}>:HAS_HDF5>)
+if(GPUCL_LOCALEDEF AND GPUCL_GERMAN_LOCALE)
+    add_custom_command(
+        OUTPUT de_DE/LC_NUMERIC
+        COMMAND ${GPUCL_LOCALEDEF} -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/de_DE
+        VERBATIM)
+    target_sources(test_files PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/de_DE/LC_NUMERIC)
+    target_compile_definitions(test_files PRIVATE LOCALES="${CMAKE_CURRENT_BINARY_DIR}")
+endif()
 gpucl_add_test(files test_files)
 
 if(GPUCL_PYTHON)

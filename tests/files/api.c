@@ -1,6 +1,7 @@
 /* What a C caller can do and the command cannot. */
+#include <locale.h>
 #include <pthread.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -83,6 +84,19 @@ Test(api, json_files)
     cr_assert_eq(truncate("a.json", 1L << 30), 0);
     cr_expect(strstr(loaded_text("a.json"), "more than 64 MiB"));
 }
+
+#ifdef LOCALES
+Test(api, the_callers_decimal_comma_changes_nothing)
+{
+    setenv("LOCPATH", LOCALES, 1);
+    cr_assert(setlocale(LC_NUMERIC, "de_DE"));
+    unsetenv("LOCPATH"); /* with which glibc's newlocale() leaks */
+    write_text("a.csv", "1.5,2.5e-100\n");
+    cr_expect_str_eq(loaded_text("a.csv"), "[[1.5,2.5e-100]]");
+    cr_expect_str_eq(loaded_text("loaded.json"), "[[1.5,2.5e-100]]");
+    cr_expect_str_eq(localeconv()->decimal_point, ",");
+}
+#endif
 
 Test(api, a_colon_starts_a_part_only_after_an_extension)
 {
