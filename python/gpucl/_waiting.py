@@ -1,0 +1,62 @@
+"""Keeps Ctrl-C working during long calls.
+
+Python handles a signal only on the main thread, and not while that is in C. So the main thread hands such
+calls to a helper thread, and waits for it in a way that a signal can end.
+
+Futures and threading.Thread wait on conditions, which are written in Python, and which an interrupt can leave
+broken. A SimpleQueue and a bare thread are not, and the thread does not keep the program from ending.
+"""
+import _thread
+import os
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from ._handles import release_dead
+
+T = TypeVar("T")
+
+
+class _Helper:
+    def __init__(self) -> None:
+        self.jobs: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
+        self.outcomes: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
+        _thread.start_new_thread(self._serve, ())
+
+    def _serve(self) -> None:
+        while work := self.jobs.get():
+            try:
+                release_dead()
+                self.outcomes.put((work(), None))
+            except BaseException as failure:
+                self.outcomes.put((None, failure))
+            del work
+
+
+_idle: list[_Helper] = []
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Gives work(). That may go on after an interrupt, so it must hold every object that its C calls use."""
+    if threading.get_ident() != threading.main_thread().ident:
+        release_dead()
+        return work()
+
+    helper = _idle.pop() if _idle else _Helper()
+    result: T
+    try:
+        helper.jobs.put(work)
+        result, failure = helper.outcomes.get()
+    except BaseException:
+        helper.jobs.put(None)
+        raise
+    _idle.append(helper)
+    if failure is None:
+        return result
+    try:
+        raise failure
+    finally:
+        # Its traceback holds this frame, and the cycle would keep the call's arrays.
+        del failure
