@@ -251,7 +251,7 @@ Test(launches, large_runs_do_each_cell_once_in_either_direction)
     for (int i = 0; i < COUNT; i++)
         expected[i] += RUNS;
     check_floats(u, expected, COUNT, __FILE__, __LINE__);
-    cr_assert_gt(count_of(kernel, GPUCL_LAUNCHES), 2 * RUNS);
+    cr_assert_gt(count_of(kernel, GPUCL_LAUNCHES), INT64_C(2) * RUNS);
     gpucl_context_destroy(gpu);
     free(expected);
 }

@@ -80,7 +80,8 @@ static void compare_paths(const translate_request *request, const void *const *i
 
 static void check(trial trial)
 {
-    kernel_input input = {.kind = INPUT_ARRAY, .layout = {trial.element, 2, {SIDE, SIDE}, {SIDE, 1}, 8}};
+    kernel_input input = {.kind = INPUT_ARRAY,
+                          .layout = {trial.element, 2, {SIDE, SIDE}, {SIDE, 1}, 8, false}};
     void *arrays[] = {filled_array(trial.element, 1), filled_array(trial.element, 2)};
     kernel_output output = {"result", .has_type = trial.has_type, .type = trial.type, .reduce = trial.reduce};
     translate_request request = {

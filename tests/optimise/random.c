@@ -31,11 +31,11 @@ static void describe_request(trial *t)
     bool has_fp64 = random_below(&t->state, 4), is_double = has_fp64 && random_below(&t->state, 3) == 0;
     element_type real = is_double ? ELEMENT_F64 : ELEMENT_F32;
 
-    t->inputs[INPUT_GRID] =
-        (kernel_input){.kind = INPUT_ARRAY, .layout = {real, 2, {HEIGHT, WIDTH}, {WIDTH, 1}, FULL_ALIGNMENT}};
+    t->inputs[INPUT_GRID] = (kernel_input){
+        .kind = INPUT_ARRAY, .layout = {real, 2, {HEIGHT, WIDTH}, {WIDTH, 1}, FULL_ALIGNMENT, false}};
     t->inputs[INPUT_VECTOR] = (kernel_input){
         .kind = INPUT_ARRAY,
-        .layout = {vector_types[random_below(&t->state, 5)], 1, {VECTOR_LENGTH}, {1}, FULL_ALIGNMENT}};
+        .layout = {vector_types[random_below(&t->state, 5)], 1, {VECTOR_LENGTH}, {1}, FULL_ALIGNMENT, false}};
     t->inputs[INPUT_NUMBER] =
         (kernel_input){.kind = INPUT_WHOLE, .number = random_below(&t->state, 9) - 2.0, .use = SCALAR_LOOSE};
     t->plan_inputs[INPUT_NUMBER] = (plan_input){.low = INT32_MIN, .high = INT32_MAX};

@@ -35,13 +35,21 @@ host_value operation_value(host *host, host_object *object, gpucl_status status,
     return host_value_of(object);
 }
 
+static bool shares_memory(const gpucl_array *array)
+{
+    context_lock(array->context);
+    bool is_shared = array->storage->references > 1;
+    context_unlock(array->context);
+    return is_shared;
+}
+
 /* A view of the caller's array is the caller's too. A pending number may be in the caller's memory. */
 static host_value view_value(host *host, host_call call, host_object *object, gpucl_status status,
                              gpucl_array *view)
 {
     host_value base = host_argument(host, call, 0);
 
-    if (status != GPUCL_OK || view->storage->references == 1)
+    if (status != GPUCL_OK || !shares_memory(view))
         return operation_value(host, object, status, view);
     host_give_array(host, object, view, true);
     if (base.kind == HOST_ARRAY && base.object->count)

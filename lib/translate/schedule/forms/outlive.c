@@ -30,9 +30,9 @@ static ir_op *outlive_access(outliving *outliving, ir_op *op)
 {
     rewriter *rewriter = &outliving->rewriter;
     const memory_access *access = outliving->summary->access_of[op->id];
-    ir_op *operands[3];
+    ir_op *operands[3] = {copy_of(rewriter, op->args[0])};
 
-    for (size_t i = 0; i < op->arg_count; i++)
+    for (size_t i = 1; i < op->arg_count; i++)
         operands[i] = copy_of(rewriter, op->args[i]);
     if (ir_is_const(outliving->is_sound, 1) || op->args[0]->code == IR_CONST ||
         (access && access_is_in_range(access)))
