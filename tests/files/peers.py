@@ -98,6 +98,34 @@ class Files(unittest.TestCase):
         with netCDF4.Dataset("out.nc") as file:
             self.assert_same(file["result"][:].data, sample("float32"))
 
+    def test_netcdf_conventions(self):
+        with netCDF4.Dataset("a.nc", "w") as file:
+            file.createDimension("x", 3)
+            for name, dtype in ("single", "f4"), ("double", "f8"), ("packed", "i2"):
+                variable = file.createVariable(name, dtype, "x")
+                if name == "packed":
+                    variable.scale_factor = 0.5
+                variable[:] = np.ma.masked_equal([1.0, 2, 3], 2)
+            for name, dtype, attributes in (
+                    ("several", "f4", {"missing_value": np.float32([-2, -1])}),
+                    ("bytes", "i1", {"_Unsigned": "true"}),
+                    ("radiance", "i2", {"_Unsigned": "true", "scale_factor": 0.5, "missing_value": np.int16(-1)}),
+                    ("worded", "i2", {"scale_factor": "0.5"})):
+                variable = file.createVariable(name, dtype, "x")
+                variable[:] = [-2, -1, 4]
+                variable.setncatts(attributes)
+        for name in "single", "double", "packed":
+            np.testing.assert_array_equal(self.load(f"a.nc:{name}"), [1, np.nan, 3])
+        self.assert_same(self.load("a.nc:several"), np.float32([np.nan, np.nan, 4]))
+        self.assert_same(self.load("a.nc:bytes"), np.uint8([254, 255, 4]))
+        self.assert_same(self.load("a.nc:radiance"), np.array([32767, np.nan, 2]))
+        self.assert_refused("a.nc:worded", "not one number")
+        self.assert_refused("a.nc:x", "no dataset 'x'")
+        with h5py.File("a.h5", "w") as file:
+            file["u"] = np.int8([-1])
+            file["u"].attrs["_Unsigned"] = "true"
+        self.assert_same(self.load("a.h5"), np.uint8([255]))
+
     def test_text_reads_back_exactly(self):
         array = np.random.default_rng(1).normal(size=(50, 3)) * [1e-200, 1, 1e200]
         array[0] = np.nan, np.inf, -np.inf

@@ -22,7 +22,7 @@
     X(H5Aexists) X(H5Aopen) X(H5Aread) X(H5Aget_space) X(H5Aget_type) \
     X(H5Tcopy) X(H5Tcreate) X(H5Tinsert) X(H5Tenum_create) X(H5Tenum_insert) X(H5Tget_class) X(H5Tget_size) \
     X(H5Tget_sign) X(H5Tget_nmembers) X(H5Tget_member_name) X(H5Tget_member_class) X(H5Tset_fields) \
-    X(H5Tset_size) X(H5Tset_ebias)
+    X(H5Tset_size) X(H5Tset_ebias) X(H5Tis_variable_str)
 /* clang-format on */
 
 /* Some of these names are macros for a version's own, which the declarations and the look-up both follow. */

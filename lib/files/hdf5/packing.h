@@ -4,16 +4,24 @@
 
 #include "files/hdf5/library.h"
 
+enum { MOST_MISSING_VALUES = 16 };
+
 typedef struct packing {
-    gpucl_type type; /* in which to read the dataset: a real one if it is scaled */
-    bool is_scaled, has_missing;
+    gpucl_type type;    /* of the array: a real one if the dataset is scaled */
+    gpucl_type read_as; /* the same, or its signed twin */
+    bool is_scaled;
     double scale, offset;
-    double missing[2]; /* NaN if not given */
+    double wrap; /* added to a negative number that stands for an unsigned one */
+    double missing[1 + MOST_MISSING_VALUES];
+    int missing_count;
 } packing;
 
-packing find_packing(hid_t dataset, gpucl_type stored);
+bool find_packing(const char *path, hid_t dataset, gpucl_type stored, packing *found);
 
 /* Turns the numbers as stored into those that they stand for. */
 void unpack(const packing *packing, host_array *array);
+
+/* NetCDF keeps a dimension that has no variable as a dataset of zeros. */
+bool is_bare_dimension(hid_t dataset);
 
 #endif

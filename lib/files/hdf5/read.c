@@ -22,7 +22,7 @@ static hid_t open_dataset(hid_t group, const char *name)
 {
     hid_t object = h5.H5Oopen(group, name, H5P_DEFAULT);
 
-    if (object < 0 || h5.H5Iget_type(object) == H5I_DATASET)
+    if (object < 0 || (h5.H5Iget_type(object) == H5I_DATASET && !is_bare_dimension(object)))
         return object;
     hdf5_close(object);
     return -1;
@@ -96,13 +96,15 @@ static bool read_dataset(const input *in, hid_t dataset, hid_t stored, host_arra
     if (!type_of_hdf5(stored, &form.type))
         return FAIL("%s: the dataset holds strings, records or another type that an array cannot have",
                     in->path);
-    packing packing = find_packing(dataset, form.type);
+    packing packing;
+    if (!find_packing(in->path, dataset, form.type, &packing))
+        return false;
     form.type = packing.type;
     if (!read_shape(in, dataset, &form) || !check_is_stored(in, dataset, &form) ||
         !host_array_create(out, &form))
         return false;
 
-    hid_t type = hdf5_type_of(form.type, stored);
+    hid_t type = hdf5_type_of(packing.read_as, stored);
     bool ok = form_count(&form) == 0 ||
               h5.H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out->elements) >= 0 ||
               hdf5_fail("read", in->path);

@@ -7,7 +7,8 @@
 
 static bool is_near_number(field source)
 {
-    static const char *const missing[] = {"N/A", "null", "None", "-", "?"};
+    static const char *const missing[] = {"N/A",  "n.a.", "n.d.", "null", "None", "missing", "<NA>",
+                                          "<LOD", "<LOQ", "-",    "--",   ".",    "?"};
     size_t digit_count = 0, letter_count = 0;
 
     for (size_t i = 0; i < sizeof missing / sizeof *missing; i++)
@@ -40,12 +41,17 @@ census take_census(const char *line, char separator)
         if (found.end == 0)
             found.first = found.fields;
         found.end = found.fields + 1;
-        if (parse_number(each, &value) != NOT_A_NUMBER)
+        uint64_t column = (uint64_t)1 << found.fields % 64;
+        if (parse_number(each, &value) != NOT_A_NUMBER) {
             found.numbers++;
-        else if (is_near_number(each))
+            found.other_columns |= column;
+        } else if (is_near_number(each)) {
             found.near_numbers++;
-        else
+            found.other_columns |= column;
+        } else {
             found.words++;
+            found.word_columns |= column;
+        }
     }
     return found;
 }

@@ -1,5 +1,6 @@
 #include "files/table/layout.h"
 
+#include <stdio.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -59,6 +60,12 @@ static bool is_data(const line_reader *lines, char separator, census line, censu
     bool is_below_header = heading->names.words > 1;
 
     if (could_be_numbers(lines->text))
+        return true;
+    /* Below the wanted name, a label in a column of text marks a row. So does a label that a '#' cut short.
+     */
+    if (is_below_header && heading->match_count > 0 && heading->match_line == heading->names_line &&
+        (line.fields == typical.fields ? (line.word_columns & ~typical.other_columns) != 0
+                                       : take_census(lines->text, ANY_BLANKS).numbers > 0))
         return true;
     /* Units are words where the rows have numbers. */
     if (is_below_header && line.fields == typical.fields)
@@ -147,6 +154,21 @@ static bool check_column(const input *in, const heading *heading)
                                              heading->match_line, heading->match_count, in->part);
 }
 
+/* Whether the line is ",0,1,2", which pandas writes above columns that have no names. */
+static bool numbers_the_columns(const char *line, char separator)
+{
+    size_t count = 0;
+
+    for (field each; next_field(&line, separator, &each); count++) {
+        char expected[24] = "";
+        if (count > 0)
+            snprintf(expected, sizeof expected, "%zu", count - 1);
+        if (!is_word(each, expected))
+            return false;
+    }
+    return count > 1;
+}
+
 bool find_layout(line_reader *lines, table_layout *layout)
 {
     const input *in = lines->in;
@@ -155,9 +177,16 @@ bool find_layout(line_reader *lines, table_layout *layout)
 
     *layout = (table_layout){0};
     if (!find_separator(lines, &layout->separator, &typical) || !lines_rewind(lines) ||
-        !read_heading(lines, typical, &heading, layout) || (in->part && !check_column(in, &heading)) ||
-        !measure_rows(lines, heading.names, layout))
+        !read_heading(lines, typical, &heading, layout) || (in->part && !check_column(in, &heading)))
         return false;
+
+    bool is_numbered = heading.names.fields == 0 && numbers_the_columns(lines->text, layout->separator);
+    if (!measure_rows(lines, heading.names, layout))
+        return false;
+    if (is_numbered && layout->first == 0)
+        return FAIL(AT_LINE "this row may be data, or the columns' numbers: from pandas, save with "
+                            "header=False and index=False; for data, write NaN in its empty field",
+                    in->path, layout->first_line);
     if (in->part) {
         layout->first = heading.column;
         layout->end = heading.column + 1;

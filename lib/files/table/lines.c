@@ -6,7 +6,7 @@
 
 #include "files/failure.h"
 
-enum { READ_SIZE = 1 << 16 };
+enum { READ_SIZE = 1 << 16, SHORT_LINE = 8 };
 
 /* Reads at least as much again as is waiting, so that a long line is scanned only a few times. */
 static bool read_more(line_reader *lines)
@@ -47,10 +47,21 @@ bool lines_rewind(line_reader *lines)
 /* A row that starts with one of these must be refused, and not skipped as a comment. */
 static bool is_spreadsheet_error(const char *text)
 {
-    size_t length = 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    size_t hashes = strspn(text, "#"), length = 1;
 
-    return strncmp(text, "#N/A", 4) == 0 || strncmp(text, "#NV", 3) == 0 ||
-           (length > 3 && (text[length] == '!' || text[length] == '?'));
+    /* A cell too narrow for its number, with more numbers beside it. */
+    if (hashes >= 3 && text[hashes] && strchr(",;\t", text[hashes])) {
+        const char *next = text + hashes + strspn(text + hashes, ",;\t#-");
+        return isdigit((unsigned char)*next);
+    }
+    /* Errors are in capitals, in the spreadsheet's language: #DIV/0!, #NAME?, #N/A, #N/D, #NV. */
+    while ((text[length] >= 'A' && text[length] <= 'Z') || (unsigned char)text[length] > 127 ||
+           text[length] == '/' || text[length] == '0')
+        length++;
+    const char *slash = memchr(text, '/', length);
+    return (length > 3 && (text[length] == '!' || text[length] == '?')) ||
+           (strchr(",;\t \r\n", text[length]) &&
+            ((length == 3 && strncmp(text, "#NV", 3) == 0) || (slash && slash > text + 1 && length <= 6)));
 }
 
 /* Where the data ends if the '#' at `mark` starts a comment, as it does first on a line or a blank after a
@@ -72,10 +83,15 @@ typedef struct line_extent {
     bool has_open_quote;
 } line_extent;
 
-static line_extent find_extent(char *start)
+static inline line_extent find_extent(char *start)
 {
     line_extent line = {.end = start};
 
+    /* A short line is quicker without strcspn(). Every byte that matters here is at most '#'. */
+    while (*line.end > '#' && line.end - start < SHORT_LINE)
+        line.end++;
+    if (*line.end == '\n' || *line.end == '\r')
+        return line;
     for (;; line.end++) {
         line.end += strcspn(line.end, line.has_open_quote ? "\r\n\"" : "\r\n\"#");
         if (*line.end == '"') {

@@ -9,7 +9,7 @@
 #include "files/table/number.h"
 #include "files/table/table.h"
 
-enum { MOST_QUOTED = 40 };
+enum { MOST_QUOTED = 40, MOST_SMALL_DIGITS = 9 };
 
 typedef struct table_reader {
     line_reader lines;
@@ -42,6 +42,27 @@ static bool read_field(table_reader *reader, field source, size_t index)
     return true;
 }
 
+/* A short cut for fields of a few digits, which cost the most for their bytes. Takes those that start
+ * `*rest`, up to `most`, and counts them. */
+static size_t take_small_numbers(const char **rest, char separator, double *out, size_t most)
+{
+    const char *at = *rest;
+    size_t count = 0;
+
+    while (at && count < most) {
+        const char *end = at;
+        int value = 0;
+        for (; *end >= '0' && *end <= '9' && end - at < MOST_SMALL_DIGITS; end++)
+            value = 10 * value + (*end - '0');
+        if (end == at || (*end && *end != separator))
+            break;
+        out[count++] = value;
+        at = *end ? end + 1 : NULL;
+    }
+    *rest = at;
+    return count;
+}
+
 static bool read_row(table_reader *reader)
 {
     const table_layout *layout = &reader->layout;
@@ -49,6 +70,10 @@ static bool read_row(table_reader *reader)
     size_t count = 0;
     bool has_surplus = false;
 
+    if (reader->next && layout->first == 0) {
+        count = take_small_numbers(&rest, layout->separator, reader->next, layout->end);
+        reader->next += count;
+    }
     for (field each; next_field(&rest, layout->separator, &each); count++) {
         if (count >= layout->first && count < layout->end && !read_field(reader, each, count))
             return false;
@@ -63,13 +88,20 @@ static bool read_row(table_reader *reader)
 /* A named column would otherwise take a spreadsheet's total for one more row. */
 static bool check_is_no_total(const table_reader *reader)
 {
+    static const char *const labels[] = {"total", "totals", "grand total", "sum", "mean", "average"};
     const char *rest = reader->lines.text;
-    field label;
+    field label = {0};
 
-    return !next_field(&rest, reader->layout.separator, &label) ||
-           !(is_word(label, "total") || is_word(label, "sum")) ||
-           FAIL(AT_LINE "the last row looks like a total of the others: remove it, or start it with #",
-                reader->lines.in->path, reader->lines.number);
+    while (label.length == 0)
+        if (!next_field(&rest, reader->layout.separator, &label))
+            return true;
+    label.length -= label.text[label.length - 1] == ':';
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+        if (is_word(label, labels[i]))
+            return FAIL(AT_LINE
+                        "the last row looks like a total of the others: remove it, or start it with #",
+                        reader->lines.in->path, reader->lines.number);
+    return true;
 }
 
 /* Semicolons are used where the comma is the decimal mark, so they leave no doubt. */

@@ -19,6 +19,7 @@ static const char separators[CHOICE_COUNT] = {ONE_COLUMN, '\t', ';', ',', ANY_BL
 typedef struct tally {
     size_t votes;
     census typical;
+    uint64_t other_columns;
     size_t lead; /* of `typical` over other widths, as in Boyer and Moore's majority vote */
 } tally;
 
@@ -27,8 +28,10 @@ typedef struct poll {
     size_t voters;
     size_t lone_numbers; /* voters that are one number if left whole */
     int64_t comma_line;  /* the first of those that a comma could split; or 0 */
+    size_t grouped;      /* voters that could be one number with its thousands marked */
+    int64_t first_line;  /* of the voters */
     bool has_heading;    /* there is text above the first voter */
-    bool heading_has_comma;
+    bool heading_has_comma, heading_has_blank;
 } poll;
 
 static size_t count_others(census line)
@@ -60,12 +63,31 @@ static bool is_better(int choice, census line, int best_choice, census best)
 static void add_vote(tally *tally, census line)
 {
     tally->votes += line.numbers * (count_others(line) ? 1 : PURE_ROW_WEIGHT);
+    tally->other_columns |= line.other_columns;
     if (tally->lead == 0)
         tally->typical = line;
     if (tally->typical.fields == line.fields)
         tally->lead++;
     else
         tally->lead--;
+}
+
+/* As in 1,234.5 or 12 345 678,9. */
+static bool has_thousands(const char *text)
+{
+    static const char digits[] = "0123456789";
+
+    text += *text == '-';
+    size_t lead = strspn(text, digits);
+    char mark = text[lead];
+    if (lead < 1 || lead > 3 || *text == '0' || (mark != ',' && mark != ' '))
+        return false;
+    for (text += lead; *text == mark; text += 4)
+        if (strspn(text + 1, digits) != 3)
+            return false;
+    if (*text == '.' || *text == ',')
+        text += 1 + strspn(text + 1, digits);
+    return !*text;
 }
 
 static bool vote(poll *poll, const line_reader *lines)
@@ -85,7 +107,9 @@ static bool vote(poll *poll, const line_reader *lines)
     if (best.numbers == 0)
         return false;
     add_vote(&poll->tallies[best_choice], best);
-    poll->voters++;
+    if (poll->voters++ == 0)
+        poll->first_line = lines->number;
+    poll->grouped += has_thousands(lines->text);
     poll->lone_numbers += whole.numbers;
     if (whole.numbers && best_choice == BY_COMMA && !poll->comma_line)
         poll->comma_line = lines->number;
@@ -103,8 +127,10 @@ static bool take_poll(line_reader *lines, poll *poll)
             bytes += strlen(lines->text);
         } else if (poll->voters == 0 && !is_empty_row(lines->text, ',')) {
             poll->has_heading |= !lines->is_comment;
-            if (!lines->is_comment || !poll->has_heading)
+            if (!lines->is_comment || !poll->has_heading) {
                 poll->heading_has_comma = take_census(lines->text, ',').fields > 1;
+                poll->heading_has_blank = take_census(lines->text, ANY_BLANKS).fields > 1;
+            }
         }
     }
     return !lines->has_failed && (poll->voters > 0 || FAIL("%s has no row of numbers", lines->in->path));
@@ -149,7 +175,13 @@ bool find_separator(line_reader *lines, char *separator, census *typical)
         winner = BY_BLANKS;
     if (poll.comma_line && poll.lone_numbers == poll.voters && !settle_commas(lines->in, &poll, &winner))
         return false;
+    if (poll.grouped == poll.voters && poll.has_heading &&
+        ((winner == BY_COMMA && !poll.heading_has_comma) || (winner == BY_BLANKS && !poll.heading_has_blank)))
+        return FAIL(AT_LINE "this may be several columns, or one number with its thousands marked: name each "
+                            "column in a header, or use no mark for thousands",
+                    lines->in->path, poll.first_line);
     *separator = separators[winner];
     *typical = winner == BY_NOTHING ? take_census("0", ONE_COLUMN) : poll.tallies[winner].typical;
+    typical->other_columns |= poll.tallies[winner].other_columns;
     return true;
 }

@@ -5,7 +5,8 @@
 #include "files/table/census.h"
 #include "files/table/lines.h"
 
-/* `*typical` is the census of a row that has the commonest number of fields. */
+/* `*typical` is the census of a row that has the commonest number of fields. Its `other_columns` are
+ * those of all the first rows. */
 bool find_separator(line_reader *lines, char *separator, census *typical);
 
 /* Whether some separator splits the line into numbers alone. */
