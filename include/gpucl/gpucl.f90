@@ -1381,7 +1381,7 @@ module gpucl
             pipeline_create, source_names_gpu, pipeline_set_entry, pipeline_set_constant, &
             pipeline_set_bounds_of, pipeline_run, pipeline_output, kernel_plan, array_transpose, &
             array_fft, array_ifft
-    private :: string_length, shape_text, address, in_place, check_fit, write_from, read_into
+    private :: string_length, shape_text, address, is_packed, in_place, check_fit, write_from, read_into
 
 contains
 
@@ -1510,6 +1510,25 @@ contains
         if (size(elements, kind=c_int64_t) > 0) address = c_loc(elements)
     end function
 
+    ! gfortran's is_contiguous() is true of a component such as points%x. Its C descriptor shows the gaps.
+    logical(c_bool) function is_packed(elements, element_size) bind(c, name="")
+        type(*), target :: elements(..)
+        integer(c_size_t), value :: element_size
+        integer(c_size_t) :: head(2) ! Every descriptor starts with an address and an element's size.
+        interface
+            type(c_ptr) function memcpy(to, descriptor, size) bind(c)
+                import
+                integer(c_size_t), intent(out) :: to(*)
+                type(*), intent(in) :: descriptor(..)
+                integer(c_size_t), value :: size
+            end function
+        end interface
+        type(c_ptr) :: ignored
+
+        ignored = memcpy(head, elements, c_sizeof(head))
+        is_packed = head(2) == element_size .and. (is_contiguous(elements) .or. all(shape(elements) == 1))
+    end function
+
     ! A value cannot fail. A NULL array stands in for a bad one, and the call that takes it repeats the cause.
     type(gpucl_value) function in_place(type, elements) result(host)
         integer(c_int), intent(in) :: type
@@ -1519,7 +1538,7 @@ contains
 
         lengths = shape(elements, c_int64_t)
         lengths = lengths(size(lengths):1:-1)
-        if (is_contiguous(elements) .or. all(lengths == 1) .or. any(lengths == 0)) then
+        if (is_packed(elements, gpucl_type_size(type)) .or. any(lengths == 0)) then
             host = gpucl_host_array(type, address(elements), lengths, size(lengths, kind=c_size_t))
         else
             ignored = gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, &

@@ -8,6 +8,7 @@ program arrays
     call gpucl_check(gpucl_context_create(GPUCL_MODE_AUTO, gpu))
     call subscripts_are_reversed()
     call sections_keep_their_gaps()
+    call components_keep_their_gaps()
     call every_type()
     call every_size()
     call host_arrays()
@@ -65,6 +66,54 @@ contains
 
         call gpucl_check(gpucl_write(array, from))
         call gpucl_check(gpucl_read(array, to))
+    end subroutine
+
+    subroutine components_keep_their_gaps()
+        type :: particle
+            complex :: z
+            real :: mass
+        end type
+        type(particle), target :: particles(2)
+        complex, pointer :: z(:)
+        real, pointer :: mass(:)
+        real :: masses(2)
+        type(gpucl_array) :: array
+
+        particles = [particle((1, 2), 3), particle((4, 5), 6)]
+        call gpucl_check(gpucl_upload(gpu, particles%mass, array))
+        call gpucl_check(gpucl_read(array, masses))
+        call expect(all(masses == [3, 6]), "one component of each element")
+
+        z => particles%z
+        call gpucl_check(gpucl_upload(gpu, z, array))
+        z = 0
+        call gpucl_check(gpucl_read(array, z))
+        call expect(all(particles%z == [(1, 2), (4, 5)]), "the same through a pointer")
+        call expect(all(particles%mass == [3, 6]), "the other component to be left alone")
+
+        mass => particles%mass
+        call expect_gaps(gpucl_host(mass))
+        call expect_gaps(gpucl_host(particles%mass))
+        call expect_gaps(gpucl_host(particles%z))
+        call expect_gaps(gpucl_host(particles(2:2)%mass))
+        associate (named => particles%mass)
+            call expect_gaps(gpucl_host(named))
+        end associate
+        call gpucl_check(gpucl_array_upload(gpu, gpucl_host(particles(2)%mass), array))
+        call gpucl_check(gpucl_read(array, masses(1)))
+        call expect(masses(1) == 6, "one element's component to be read in place")
+    end subroutine
+
+    subroutine expect_gaps(host)
+        type(gpucl_value), intent(in) :: host
+        type(gpucl_kernel) :: kernel
+        type(gpucl_array) :: result
+
+        call gpucl_check(gpucl_kernel_create(gpu, "a => a[0]", "first", 1, kernel))
+        call gpucl_check(gpucl_kernel_set_output(kernel, [1]))
+        call expect_failure(gpucl_kernel_run(kernel, [host], result), GPUCL_ERROR_ARGUMENT, "contiguous")
+        ! The next failure must give its own cause.
+        call gpucl_check(gpucl_set_last_error(GPUCL_OK, ""))
     end subroutine
 
     subroutine every_type()
