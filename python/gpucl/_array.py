@@ -13,7 +13,7 @@ from ._errors import check
 from ._handles import Handle, make, release_dead
 from ._host import host_value, readable
 from ._indexing import Subscript, select
-from ._library import TYPES, c
+from ._library import ARRAY_KIND, TYPES, c, pack_array
 from ._waiting import interruptibly
 
 DLPACK_CPU = 1
@@ -38,7 +38,7 @@ class Array(Handle):
     def __init__(self, context: Context, address: int) -> None:
         Handle.__init__(self, address, c.gpucl_array_release, context)
         self.context = context
-        self._value = c.gpucl_device_array(address)
+        self._value = pack_array(ARRAY_KIND, address)
 
     @property
     def ndim(self) -> int:
@@ -103,6 +103,9 @@ class Array(Handle):
             raise TypeError("only an integer array with no axis can be an index")
         return operator.index(self.item())
 
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self.item(), digits)
+
     def __repr__(self) -> str:
         return f"<gpucl.Array of {self.dtype}, shape {self.shape}>"
 
@@ -120,6 +123,10 @@ class Array(Handle):
     __neg__, __abs__, __invert__ = _on_host("__neg__"), _on_host("__abs__"), _on_host("__invert__")
     __eq__, __lt__, __le__ = _on_host("__eq__"), _on_host("__lt__"), _on_host("__le__")
     __ne__, __gt__, __ge__ = _on_host("__ne__"), _on_host("__gt__"), _on_host("__ge__")
+    __pos__, __contains__ = _on_host("__pos__"), _on_host("__contains__")
+    __and__, __rand__ = _on_host("__and__"), _on_host("__rand__")
+    __or__, __ror__ = _on_host("__or__"), _on_host("__ror__")
+    __xor__, __rxor__ = _on_host("__xor__"), _on_host("__rxor__")
     __add__, __radd__ = _on_host("__add__"), _on_host("__radd__")
     __sub__, __rsub__ = _on_host("__sub__"), _on_host("__rsub__")
     __mul__, __rmul__ = _on_host("__mul__"), _on_host("__rmul__")

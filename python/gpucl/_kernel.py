@@ -1,5 +1,6 @@
 """Kernels."""
 import ctypes
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_void_p
 from queue import Empty, SimpleQueue
@@ -38,7 +39,7 @@ class _Places:
     """Where a run puts its outputs' handles and its future. Calls reuse these, which are slow to make."""
 
     def __init__(self, keys: list[str]) -> None:
-        self.keys, self.count, self.is_lone = keys, len(keys), keys == ["result"]
+        self.count, self.is_lone = len(keys), keys == ["result"]
         self.outputs = [c_void_p() for _ in keys]
         self.list = (c_void_p * len(keys))(*map(ctypes.addressof, self.outputs))
         self.future = c_void_p()
@@ -77,6 +78,7 @@ class Kernel(Program):
         self._lines, self._log = lines, log
         self._may_log = any(b"console.log" in text for text, _ in [own, *helpers])
         self._has_output = False
+        self._keys_lock = threading.Lock()
         self._call("set_log", callback, None)
 
         if entry is not None:
@@ -157,6 +159,20 @@ class Kernel(Program):
         except IndexError:
             places = self._find_outputs(values, count)
 
+        outputs: object
+        if places.is_lone:
+            self._start(values, count, waits, places)
+            outputs = Array(self.context, places.outputs[0].value or 0)
+        else:
+            # The order of a record's keys can depend on the arguments, so each run is asked for its own.
+            with self._keys_lock:
+                self._start(values, count, waits, places)
+                arrays = [Array(self.context, place.value or 0) for place in places.outputs]
+                outputs = dict(zip(self._output_keys(), arrays))
+        spares.append(places)
+        return outputs
+
+    def _start(self, values: bytes, count: int, waits: bool, places: _Places) -> None:
         if waits:
             status = c.gpucl_kernel_run(self._address, values, count, places.list, places.count)
         else:
@@ -164,19 +180,15 @@ class Kernel(Program):
                                               places.future_place)
             # A future that is kept costs a fence on the queue, and the outputs carry any failure anyway.
             c.gpucl_future_release(places.future)
-        check(status)
-        outputs = Array(self.context, places.outputs[0].value or 0) if places.is_lone else self._named(places)
-        spares.append(places)
-        return outputs
-
-    def _named(self, places: _Places) -> dict[str, Array]:
-        return {key: Array(self.context, place.value or 0) for key, place in zip(places.keys, places.outputs)}
+        if status:
+            check(status)
 
     def _find_outputs(self, values: bytes, count: int) -> _Places:
         if not self._has_output:
             raise Error("this kernel has no output: give it one, as in output=(width, height)")
-        self._call("find_outputs", values, count)
-        return _Places(self._output_keys())
+        with self._keys_lock:
+            self._call("find_outputs", values, count)
+            return _Places(self._output_keys())
 
     def _give_lines(self) -> None:
         while True:

@@ -1,5 +1,6 @@
 """The C library that the package holds: its functions' signatures, and the names of its enums."""
 import ctypes
+import struct
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,11 @@ class Value(ctypes.Structure):
 
     _fields_ = [("words", c_int64 * 22)]
 
+
+# The bytes of what gpucl_number() and gpucl_device_array() give, in a fraction of a call's time.
+NUMBER_KIND, ARRAY_KIND = 0, 3
+pack_number = struct.Struct("i12xd152x").pack
+pack_array = struct.Struct("i20xP144x").pack
 
 LogCallback = ctypes.CFUNCTYPE(c_int, c_char_p, c_void_p)
 SaveCallback = ctypes.CFUNCTYPE(c_int, c_char_p, c_void_p, c_void_p)

@@ -10,7 +10,7 @@ from . import _convert as convert
 from ._array import Array
 from ._errors import Error
 from ._host import host_value, readable
-from ._library import c
+from ._library import NUMBER_KIND, c, pack_number
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ Argument = Array | Image | ArrayLike
 def to_value(argument: Any, borrowed: list[NDArray[Any]]) -> Any:
     """Gives a gpucl_value. Any host memory that it points to joins `borrowed`, which the caller must keep."""
     if isinstance(argument, Array):
-        return argument._value
+        return c.gpucl_device_array(argument._address)
     if isinstance(argument, (float, np.floating)):
         return c.gpucl_number(argument)
     if isinstance(argument, (bool, np.bool_)):
@@ -44,7 +44,12 @@ def to_values(arguments: Sequence[Argument], borrowed: list[NDArray[Any]]) -> by
     values: list[Any] = []
     try:
         for argument in arguments:
-            values.append(argument._value if type(argument) is Array else to_value(argument, borrowed))
+            if type(argument) is Array:
+                values.append(argument._value)
+            elif type(argument) is float:
+                values.append(pack_number(NUMBER_KIND, argument))
+            else:
+                values.append(to_value(argument, borrowed))
     except Error as failure:
         raise Error(f"argument {len(values) + 1}: {failure}") from None
     return b"".join(values)

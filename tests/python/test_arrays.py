@@ -73,6 +73,12 @@ class Arrays(unittest.TestCase):
         self.assertEqual((f"{x:.3f}", str(x), np.sqrt(x)), ("2.250", "2.25", 1.5))
         self.assertEqual((x + 1, 1 - x, x * x, 9 / x, x**2, -x), (3.25, -1.25, 5.0625, 4, 5.0625, -2.25))
         self.assertEqual((x > 2, x < 2, x == 2.25, x != x, 3 >= x), (True, False, True, False, True))
+        self.assertEqual((+x, round(x), round(x, 1)), (2.25, 2, 2.2))
+
+    def test_masks_combine(self):
+        a, b = gpucl.array([True, True, False]), gpucl.array([True, False, False])
+        same([a & b, a | b, a ^ b, True ^ b], [[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 1, 1]])
+        self.assertEqual((7 in gpucl.array(CUBE), 60 in gpucl.array(CUBE)), (True, False))
 
     def test_dlpack(self):
         same(np.from_dlpack(gpucl.array(CUBE)[:, ::2]), CUBE[:, ::2])

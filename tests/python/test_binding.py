@@ -5,7 +5,7 @@ from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t
 from pathlib import Path
 
 import gpucl
-from gpucl import _library
+from gpucl import _library, _values
 
 HEADERS = re.sub(r"/\*.*?\*/", "", "".join(
     path.read_text() for path in (Path(__file__).parents[2] / "include/gpucl").glob("*.h")), flags=re.S)
@@ -40,6 +40,11 @@ class Binding(unittest.TestCase):
             self.assertEqual(len(members), len(names), enum)
             for member, code in members:
                 self.assertRegex(member.lower(), f"_{names[int(code)]}$")
+
+    def test_packed_values(self):
+        a = gpucl.array([1.0])
+        theirs = _library.c.gpucl_device_array(a._address), _library.c.gpucl_number(-0.1)
+        self.assertEqual(_values.to_values([a, -0.1], []), b"".join(theirs))
 
     def test_version(self):
         self.assertIn(f'GPUCL_VERSION "{gpucl.__version__}"', HEADERS)

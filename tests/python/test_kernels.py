@@ -1,6 +1,7 @@
 import pickle
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,23 @@ class Settings(unittest.TestCase):
         both = gpucl.kernel("function (a) { const v = a[this.thread.x]; return {total: v, best: v}; }",
                             output=3, reduce={"total": "sum", "best": "argmax"})([1.0, 5.0, 2.0])
         self.assertEqual({key: value.item() for key, value in both.items()}, {"total": 8, "best": 1})
+
+    def test_keys_keep_their_values_in_any_order(self):
+        ends = gpucl.kernel("""function (a) {
+            if (a.length < 2) return {last: a[0], first: -a[0]};
+            return {first: -a[0], last: a[a.length - 1]};
+        }""", output=1)
+
+        def check(host):
+            for a in [host, gpucl.array(host)] * 3:
+                outputs = {key: value.item() for key, value in ends(a).items()}
+                self.assertEqual(outputs, {"first": -host[0], "last": host[-1]})
+
+        hosts = [[1.0, 2.0, 3.0], [4.0]] * 4
+        for host in hosts:
+            check(host)
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(check, hosts))
 
     def test_bins(self):
         count = gpucl.kernel("function bin(v) { return v; }"
