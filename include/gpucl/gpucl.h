@@ -388,7 +388,8 @@ GPUCL_API gpucl_status gpucl_kernel_set_progress(gpucl_kernel *kernel, gpucl_pro
 /* ---- A kernel's outputs ----
  * First comes the result, and then one for each sub-kernel and scatter, in the order in which they were
  * added. A kernel that returns a record has an output for each key in place of the result, in the order of
- * its first `return`. One that scatters and returns nothing has no result. */
+ * its first `return {...}`, or else as its first run finds them. One that scatters and returns nothing has no
+ * result. */
 
 /* Makes `function` a sub-kernel: what it last returns in each cell is an output too. With a NULL `key`,
  * the key is the sub-kernel's position: "0", "1" and so on. The key "result" is the result's. */
@@ -441,7 +442,8 @@ GPUCL_API gpucl_status gpucl_kernel_run(gpucl_kernel *kernel, const gpucl_value 
                                         size_t argument_count, gpucl_array **const *outputs,
                                         size_t output_count);
 
-/* The same without waiting. The outputs can be used at once; the future says how the run ended. */
+/* The same without waiting. The outputs can be used at once; the future says how the run ended.
+ * With a NULL `future`, a failure surfaces as that of an enqueued run does. */
 GPUCL_API gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_value *arguments,
                                               size_t argument_count, gpucl_array **const *outputs,
                                               size_t output_count, gpucl_future **future);

@@ -44,6 +44,11 @@ static const format *format_ending(const char *path, size_t length)
 /* A colon starts a part only straight after an extension, so names such as 12:30.npy work. */
 const format *format_of(const char *path, size_t *length)
 {
+    const format *whole = format_ending(path, *length = strlen(path));
+
+    /* Any path at all may name one of these, such as run.dat:1/u.npy. */
+    if (whole && !whole->has_parts)
+        return whole;
     for (*length = strcspn(path, ":");; *length += 1 + strcspn(path + *length + 1, ":")) {
         const format *found = format_ending(path, *length);
         if (found || !path[*length])

@@ -69,7 +69,7 @@ class Context(Handle):
         _contexts.add(self)
 
     def wait(self) -> None:
-        """Waits for all the work so far. A kernel's failure is raised by its outputs, not here."""
+        """Waits for all the work so far, and raises the first failure that nothing has raised yet."""
         interruptibly(lambda: check(c.gpucl_context_wait(self._address)))
 
     def trim(self) -> None:

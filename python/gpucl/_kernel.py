@@ -36,14 +36,12 @@ def _by_key(value: Any, what: str) -> Iterable[tuple[bytes, Any]]:
 
 
 class _Places:
-    """Where a run puts its outputs' handles and its future. Calls reuse these, which are slow to make."""
+    """Where a run puts its outputs' handles. Calls reuse these, which are slow to make."""
 
     def __init__(self, keys: list[str]) -> None:
         self.count, self.is_lone = len(keys), keys == ["result"]
         self.outputs = [c_void_p() for _ in keys]
         self.list = (c_void_p * len(keys))(*map(ctypes.addressof, self.outputs))
-        self.future = c_void_p()
-        self.future_place = ctypes.addressof(self.future)
 
 
 class Kernel(Program):
@@ -176,10 +174,7 @@ class Kernel(Program):
         if waits:
             status = c.gpucl_kernel_run(self._address, values, count, places.list, places.count)
         else:
-            status = c.gpucl_kernel_run_async(self._address, values, count, places.list, places.count,
-                                              places.future_place)
-            # A future that is kept costs a fence on the queue, and the outputs carry any failure anyway.
-            c.gpucl_future_release(places.future)
+            status = c.gpucl_kernel_run_async(self._address, values, count, places.list, places.count, None)
         if status:
             check(status)
 

@@ -121,7 +121,6 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "kernel_find_outputs": (_status, _pointer, *_list),
     "kernel_run": (_status, _pointer, *_list, *_list),
     "kernel_run_async": (_status, _pointer, *_list, *_list, _pointer),
-    "future_release": (None, _pointer),
 
     "pipeline_set_save": (_status, _pointer, SaveCallback, _pointer),
     "pipeline_set_progress": (_status, _pointer, StepsCallback, _pointer),

@@ -239,6 +239,7 @@ Test(launches, a_long_run_is_made_in_pieces)
 Test(launches, large_runs_do_each_cell_once_in_either_direction)
 {
     enum { COUNT = 1100003, RUNS = 4 };
+    unsetenv("GPUCL_FUSE");
     gpucl_context *gpu = open_target(ON_POCL_AS_GPU, 0);
     gpucl_kernel *kernel = line_kernel(gpu, COUNT, GPUCL_JS(function(u) { return u[this.thread.x] + 1; }));
     float *expected = ramp(COUNT);

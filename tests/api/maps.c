@@ -119,3 +119,31 @@ TestEach(maps, bins_are_not_an_output)
     HOLDS(counts, 4, 3, 3);
     HOLDS(largest, 18, 14, 16);
 }
+
+TestEach(maps, a_records_keys_keep_their_places_whichever_return_is_taken)
+{
+    static const char *const sources[] = {
+        "function (a) { if (a.length > 1) return {p: 1, q: 2}; return {q: 2, p: 1}; }",
+        "function (a) { const one = {p: 1, q: 2}, other = {q: 2, p: 1}; return a.length > 1 ? other : one; "
+        "}"};
+
+    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
+        gpucl_kernel *kernel = line_kernel(gpu, 1, sources[i], "keys.js", 1);
+        gpucl_array *arguments[] = {FLOATS(gpu, 0), FLOATS(gpu, 0, 0)}, *p, *q;
+
+        for (size_t j = 0; j < 2; j++) {
+            OK(gpucl_kernel_run(kernel, GPUCL_ARGS(GPUCL_ARRAY(arguments[j])), GPUCL_OUTS(&p, &q)));
+            HOLDS(p, 1);
+            HOLDS(q, 2);
+        }
+    }
+}
+
+TestEach(maps, a_run_with_no_future_fails_at_the_wait)
+{
+    gpucl_kernel *kernel = line_kernel(gpu, 2, "function (a) { return a[this.thread.x]; }", "late.js", 1);
+
+    OK(gpucl_kernel_run_async(kernel, GPUCL_ARGS(GPUCL_ARRAY(FLOATS(gpu, 0))), GPUCL_OUTS(NULL), NULL));
+    FAILS(gpucl_context_wait(gpu), GPUCL_ERROR_RUN, "subscript 1 of 'a'");
+    OK(gpucl_context_wait(gpu));
+}

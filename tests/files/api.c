@@ -101,6 +101,7 @@ Test(api, the_callers_decimal_comma_changes_nothing)
 Test(api, a_colon_starts_a_part_only_after_an_extension)
 {
     cr_expect_eq(gpucl_file_format_of("12:30.npy"), GPUCL_FILE_NPY);
+    cr_expect_eq(gpucl_file_format_of("run.dat:1/u.npy"), GPUCL_FILE_NPY);
     cr_expect_eq(gpucl_file_format_of("12:30/RUN.H5:/a:b.csv"), GPUCL_FILE_HDF5);
     cr_expect_eq(gpucl_file_format_of("a.npy.gz"), GPUCL_FILE_UNKNOWN);
     cr_expect_eq(gpucl_file_format_of(NULL), GPUCL_FILE_UNKNOWN);

@@ -177,6 +177,14 @@ class Failures(unittest.TestCase):
             self.assertEqual((caught.exception.status, caught.exception.cell), ("run", (2, 0, 0)))
         same(step([1.0, 2.0, 3.0, 4.0]), [2, 3, 4])
 
+    def test_a_wait_raises_a_failure_that_nothing_used(self):
+        for fuse in True, False:
+            context = gpucl.Context(fuse=fuse)
+            gpucl.kernel(NEXT, output=3, context=context)(gpucl.full(3, 0, context=context))
+            with self.assertRaisesRegex(gpucl.Error, "out of range"):
+                context.wait()
+            context.wait()
+
     def test_traps_and_limits(self):
         with self.assertRaisesRegex(gpucl.Error, "NaN"):
             gpucl.kernel("x => Math.sqrt(x)", output=1, trap_nan=True)(-1.0).wait()

@@ -111,6 +111,7 @@ typedef struct waiter {
     gpucl_future *future;
     call_origin origin;
     bool allows_holding;
+    bool is_enqueued; /* so it has no history, and gpucl_context_wait() reports a failure */
 } waiter;
 
 static gpucl_status submit_for(submission submission, const waiter *waiter)
@@ -121,7 +122,7 @@ static gpucl_status submit_for(submission submission, const waiter *waiter)
     history_begin(failures, &own);
     submission.history = &own;
     gpucl_status status = submit_after_backlog(&submission);
-    if (status == GPUCL_OK)
+    if (status == GPUCL_OK && !waiter->is_enqueued)
         history_merge(failures, waiter->history, &own);
     history_end(&own);
     return status;
@@ -139,6 +140,7 @@ static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request,
         return status;
     submission.call = &call;
     submission.origin = waiter.origin;
+    submission.is_enqueued = waiter.is_enqueued;
 
     gpucl_array **arrays = call.output_arrays;
     bool is_held = waiter.allows_holding && can_hold(&call);
@@ -192,12 +194,16 @@ gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_value *arg
     gpucl_future *made;
 
     clear_places(outputs, output_count);
-    if (!future)
-        return FAIL_NULL("the place for the future");
-    *future = NULL;
+    if (future)
+        *future = NULL;
     gpucl_status status = kernel_enter(kernel);
     if (status != GPUCL_OK)
         return status;
+    if (!future) {
+        waiter nobody = {.allows_holding = kernel->context->fusing == FUSING_ALL, .is_enqueued = true};
+
+        return kernel_leave(kernel, start_run(kernel, &request, outputs, output_count, nobody));
+    }
 
     status = future_create(kernel->context, &made);
     if (status != GPUCL_OK)
@@ -219,7 +225,7 @@ gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, 
 
     if (status != GPUCL_OK)
         return status;
-    waiter waiter = {step->history, NULL, step->origin, kernel->context->fusing != FUSING_NOTHING};
+    waiter waiter = {step->history, NULL, step->origin, kernel->context->fusing != FUSING_NOTHING, false};
     kernel->seed = step->seed;
     kernel->next_run = step->run;
     return kernel_leave(kernel, start_run(kernel, request, places, kernel->output_count, waiter));

@@ -62,6 +62,32 @@ static bool only_scatters(const lowering *lowering, const value *result)
             body->left->kind == NODE_POSTFIX);
 }
 
+/* The arguments may rule out the kernel's first `return`, but its literal still gives the order. */
+static const char *key_at(const lowering *lowering, const value *record, size_t position)
+{
+    const syntax_node *literal = lowering->kernel->returned_object;
+    bool is_spelt = literal && literal->items.count == record->count;
+
+    for (size_t i = 0; is_spelt && i < record->count; i++) {
+        size_t uses = 0;
+
+        for (size_t j = 0; j < record->count; j++)
+            uses += literal->items.items[j]->kind == NODE_PROPERTY && !literal->items.items[j]->right &&
+                    strcmp(literal->items.items[j]->name, record->keys[i].name) == 0;
+        is_spelt = uses == 1;
+    }
+    return is_spelt ? literal->items.items[position]->name : record->keys[written_key(record, position)].name;
+}
+
+static bool is_among_outputs(const translate_request *request, size_t count, const char *key)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(request->outputs[i].key, key) == 0)
+            return true;
+    return false;
+}
+
+/* Once the keys are known, their order stays. */
 bool settle_result_keys(lowering *lowering, const value *result)
 {
     const translate_request *request = lowering->request;
@@ -76,8 +102,8 @@ bool settle_result_keys(lowering *lowering, const value *result)
         given++;
     bool is_settled = given == count;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = record ? record->keys[written_key(record, i)].name : "result";
-        is_settled = is_settled && strcmp(keys[i], request->outputs[i].key) == 0;
+        keys[i] = record ? key_at(lowering, record, i) : "result";
+        is_settled = is_settled && is_among_outputs(request, given, keys[i]);
     }
     lowering->translation->result_keys = is_settled ? NULL : keys;
     lowering->translation->result_key_count = count;

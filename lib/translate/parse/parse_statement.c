@@ -231,7 +231,10 @@ static void parse_return(parser *parser, syntax_node *node)
 {
     if (!parser->token->follows_newline && !token_is(parser->token, ";") && !token_is(parser->token, "}"))
         node->left = parse_expression(parser);
-    parser->scope->function->returns_value |= node->left != NULL;
+    syntax_function *function = parser->scope->function;
+    function->returns_value |= node->left != NULL;
+    if (node->left && node->left->kind == NODE_OBJECT && !function->returned_object)
+        function->returned_object = node->left;
     parser_end_statement(parser);
 }
 

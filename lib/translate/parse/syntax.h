@@ -86,9 +86,10 @@ typedef struct syntax_function {
     const char *name; /* or NULL */
     const token *token;
     syntax_scope *scope;
-    node_list parameters, body; /* the last parameter may be a NODE_SPREAD */
-    bool returns_value;         /* some `return` has one */
-    size_t index;               /* among its source's functions */
+    node_list parameters, body;         /* the last parameter may be a NODE_SPREAD */
+    bool returns_value;                 /* some `return` has one */
+    const syntax_node *returned_object; /* the first literal that a `return` gives; or NULL */
+    size_t index;                       /* among its source's functions */
     size_t declaration_count, node_count;
     node_list free_names; /* in a pipeline: one use of each name that it takes from outside itself */
 } syntax_function;
