@@ -109,7 +109,8 @@ class Files(unittest.TestCase):
             for name, dtype, attributes in (
                     ("several", "f4", {"missing_value": np.float32([-2, -1])}),
                     ("bytes", "i1", {"_Unsigned": "true"}),
-                    ("radiance", "i2", {"_Unsigned": "true", "scale_factor": 0.5, "missing_value": np.int16(-1)}),
+                    ("radiance", "i2", {"_Unsigned": "true", "scale_factor": 0.5,
+                                        "missing_value": np.int16(-1)}),
                     ("worded", "i2", {"scale_factor": "0.5"})):
                 variable = file.createVariable(name, dtype, "x")
                 variable[:] = [-2, -1, 4]
