@@ -1,5 +1,5 @@
 /* gpucl.hpp. What is tested lies on the host, so the C loop will do. The sample also runs on OpenCL. */
-#include <optional>
+#include <memory>
 
 #include <criterion/criterion.h>
 #include <gpucl/gpucl.hpp>
@@ -123,7 +123,7 @@ Test(cpp, handles_keep_their_context)
 {
     gpucl_context *made = nullptr;
     gpucl::check(gpucl_context_create(GPUCL_MODE_FALLBACK, &made));
-    std::optional<gpucl::kernel> seven(std::in_place, gpucl::context(made), "() => 7");
+    auto seven = std::make_unique<gpucl::kernel>(gpucl::context(made), "() => 7");
 
     seven->set_output({1});
     gpucl::array result = (*seven)();
