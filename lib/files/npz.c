@@ -136,8 +136,11 @@ static bool write_member(const output *out, zipFile archive, const char *key, co
     FILE *stream = fopencookie(archive, "w", (cookie_io_functions_t){.write = write_bytes});
     if (!stream)
         return FAIL_NO_MEMORY();
-    bool ok = npy_write(&(output){.stream = stream, .path = out->path}, array) && !ferror(stream);
-    return (fclose(stream) == 0 && ok && zipCloseFileInZip(archive) == ZIP_OK) || FAIL_TO_WRITE(out->path);
+    bool ok = npy_write(&(output){.stream = stream, .path = out->path}, array);
+    /* Closing may change errno. */
+    ok = (ok && fflush(stream) == 0 && !ferror(stream)) || FAIL_TO_WRITE(out->path);
+    fclose(stream);
+    return ok && (zipCloseFileInZip(archive) == ZIP_OK || FAIL_TO_WRITE(out->path));
 }
 
 bool npz_write(const output *out, const keyed_arrays *all)
