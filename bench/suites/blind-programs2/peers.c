@@ -191,7 +191,6 @@ INLINE void precondition_and_multiply(In64 links, In64 diagonal, const double *b
         const double *up = hat[(y + 1) % 3], *row = hat[(y + 2) % 3], *link = links + first;
         const double *own = has_p ? kept + first : plain[(y + 2) % 3], *other = has_p ? b + first : own;
         double *to = product + first;
-        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): an earlier row filled them */
         ALONG(1, to[x] = own[x] - link[x] * OR_ZERO(row, x - 1) - link[n + x] * OR_ZERO(row, x + 1) -
                          link[2 * n + x] * up[x] - link[3 * n + x] * down[x]);
 #pragma omp simd reduction(+ : cross, squares)

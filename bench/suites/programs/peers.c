@@ -306,7 +306,6 @@ static void v_cycle(double *u, bool from_zero, const double *f, int n, int level
         for (int y = 0; y < n; y++) {
             const double *up = y ? e + (y - 1) / 2 * m : ZEROS_64,
                          *down = y / 2 < m ? e + y / 2 * m : ZEROS_64;
-            /* NOLINTNEXTLINE(clang-analyzer-core.VLASize): a grid that gets here has a coarser one */
             double mean[m + 1], *to = u + y * n;
             mean[0] = 0;
             for (int x = 0; x < m; x++)
