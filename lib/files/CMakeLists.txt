@@ -9,10 +9,10 @@ endif()
 
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c table/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c json/*.c numpy/*.c png/*.c table/*.c)
 if(GPUCL_HDF5_FOUND)
     file(GLOB hdf5_sources CONFIGURE_DEPENDS hdf5/*.c)
-    list(FILTER sources EXCLUDE REGEX "no_hdf5\\.c$")
+    list(FILTER hdf5_sources EXCLUDE REGEX "absent\\.c$")
     list(APPEND sources ${hdf5_sources} ../os/dynamic_library.c ../os/float_environment.c ../os/thread.c)
     # HDF5 is opened at run time, in the version whose headers were compiled.
     list(GET GPUCL_HDF5_LINK_LIBRARIES 0 hdf5_file)
@@ -20,6 +20,7 @@ if(GPUCL_HDF5_FOUND)
     string(REGEX MATCH "SONAME +([^\n]+)" soname_line "${hdf5_headers}")
     set_property(SOURCE hdf5/library.c PROPERTY COMPILE_DEFINITIONS GPUCL_HDF5_SONAME="${CMAKE_MATCH_1}")
 else()
+    list(APPEND sources hdf5/absent.c)
     gpucl_skip("HDF5 and NetCDF files" "HDF5")
 endif()
 

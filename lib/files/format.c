@@ -4,10 +4,10 @@
 #include <strings.h>
 
 #include "files/hdf5/datasets.h"
-#include "files/json.h"
-#include "files/npy.h"
-#include "files/npz.h"
-#include "files/picture.h"
+#include "files/json/json.h"
+#include "files/numpy/npy.h"
+#include "files/numpy/npz.h"
+#include "files/png/picture.h"
 #include "files/table/table.h"
 
 static const format npy = {GPUCL_FILE_NPY, .read = npy_read, .write = npy_write};

@@ -5,7 +5,7 @@
 
 #include "files/failure.h"
 #include "files/format.h"
-#include "files/json.h"
+#include "files/json/json.h"
 
 static bool read_file(const format *format, input *in, host_array *out)
 {

@@ -1,4 +1,4 @@
-#include "files/colour_map.h"
+#include "files/png/colour_map.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "files/npy.h"
+#include "files/numpy/npy.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "files/json.h"
+#include "files/json/json.h"
 
 #include <ctype.h>
 #include <json-c/json.h>

@@ -1,7 +1,7 @@
 /* Shows numbers as colours, from dark violet at the least through blue and green to yellow at the greatest.
  */
-#ifndef GPUCL_FILES_COLOUR_MAP_H
-#define GPUCL_FILES_COLOUR_MAP_H
+#ifndef GPUCL_FILES_PNG_COLOUR_MAP_H
+#define GPUCL_FILES_PNG_COLOUR_MAP_H
 
 #include "files/arrays.h"
 

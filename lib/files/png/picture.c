@@ -1,10 +1,10 @@
-#include "files/picture.h"
+#include "files/png/picture.h"
 
 #include <png.h>
 #include <stdlib.h>
 
-#include "files/colour_map.h"
 #include "files/failure.h"
+#include "files/png/colour_map.h"
 
 static const bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 

@@ -1,6 +1,6 @@
 /* PNG files. In memory a picture is [y][x][channel], and y = 0 is its bottom row. */
-#ifndef GPUCL_FILES_PICTURE_H
-#define GPUCL_FILES_PICTURE_H
+#ifndef GPUCL_FILES_PNG_PICTURE_H
+#define GPUCL_FILES_PNG_PICTURE_H
 
 #include "files/format.h"
 

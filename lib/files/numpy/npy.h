@@ -1,6 +1,6 @@
 /* NumPy's .npy files, versions 1 to 3. */
-#ifndef GPUCL_FILES_NPY_H
-#define GPUCL_FILES_NPY_H
+#ifndef GPUCL_FILES_NUMPY_NPY_H
+#define GPUCL_FILES_NUMPY_NPY_H
 
 #include "files/format.h"
 

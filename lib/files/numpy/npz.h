@@ -1,6 +1,6 @@
 /* NumPy's .npz files: zip archives of KEY.npy. */
-#ifndef GPUCL_FILES_NPZ_H
-#define GPUCL_FILES_NPZ_H
+#ifndef GPUCL_FILES_NUMPY_NPZ_H
+#define GPUCL_FILES_NUMPY_NPZ_H
 
 #include "files/format.h"
 

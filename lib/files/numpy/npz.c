@@ -1,4 +1,4 @@
-#include "files/npz.h"
+#include "files/numpy/npz.h"
 
 #include <limits.h>
 #include <sys/param.h>
@@ -7,7 +7,7 @@
 
 #include "files/failure.h"
 #include "files/name_list.h"
-#include "files/npy.h"
+#include "files/numpy/npy.h"
 
 static const char suffix[] = ".npy";
 

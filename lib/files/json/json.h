@@ -1,7 +1,7 @@
 /* JSON: a number, a boolean, or a rectangular array of those. A lone boolean is bool, and the rest float64.
  * A file may also hold an object of them. */
-#ifndef GPUCL_FILES_JSON_H
-#define GPUCL_FILES_JSON_H
+#ifndef GPUCL_FILES_JSON_JSON_H
+#define GPUCL_FILES_JSON_JSON_H
 
 #include "files/format.h"
 
