@@ -10,12 +10,14 @@ import _thread
 import os
 import threading
 from collections.abc import Callable
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from ._handles import release_dead
 
 T = TypeVar("T")
+# Any thread may be the one that takes a signal, and then nothing wakes the main thread to handle it.
+_SECONDS_BETWEEN_LOOKS = 0.05
 
 
 class _Helper:
@@ -33,6 +35,13 @@ class _Helper:
                 self.outcomes.put((None, failure))
             del work
 
+    def wait(self) -> tuple[Any, BaseException | None]:
+        while True:
+            try:
+                return self.outcomes.get(timeout=_SECONDS_BETWEEN_LOOKS)
+            except Empty:
+                pass
+
 
 _idle: list[_Helper] = []
 os.register_at_fork(after_in_child=_idle.clear)
@@ -48,7 +57,7 @@ def interruptibly(work: Callable[[], T]) -> T:
     result: T
     try:
         helper.jobs.put(work)
-        result, failure = helper.outcomes.get()
+        result, failure = helper.wait()
     except BaseException:
         helper.jobs.put(None)
         raise

@@ -61,6 +61,16 @@ except KeyboardInterrupt:
     print(count(3))
 """), (0, "ready\n[3.]\n", ""))
 
+    def test_a_signal_that_another_thread_takes(self):
+        status, _, errors = finish(start_script("""
+            import signal, threading
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            endless = gpucl.pipeline('function () { for (;;); }')
+            threading.Timer(0.5, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT)).start()
+            endless()
+        """))
+        self.assertEqual((status, errors.splitlines()[-1]), (-signal.SIGINT, "KeyboardInterrupt"))
+
     def test_other_threads_run_during_a_wait(self):
         self.assertEqual(finish(start_script(SLOW + """
 import os, threading
