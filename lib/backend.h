@@ -19,7 +19,6 @@ struct gpucl_device {
     int index;
     gpucl_device_kind kind;
     bool is_also_cpu; /* a simulator claims every type at once */
-    bool is_card;     /* it has memory of its own */
     char name[256], platform[256], driver[256];
     int64_t memory_bytes, largest_buffer;
     double merit; /* ranks devices of one kind */

@@ -23,5 +23,5 @@ double gpucl_probe_estimate(const gpucl_plan *plan)
 
 void gpucl_probe_imitate_h100(gpucl_context *context)
 {
-    *testing_device_figures(context) = target_h100;
+    *testing_device_figures(context) = target_of_family(FAMILY_NVIDIA)->figures;
 }

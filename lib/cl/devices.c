@@ -6,14 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cl/figures.h"
 #include "os/affinity.h"
-#include "os/hardware.h"
 #include "os/process.h"
 #include "os/stack.h"
 #include "os/thread.h"
 
-enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, MAX_EXTENSIONS_SIZE = 16384 };
-enum { NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000 };
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64 };
 
 /* POCL's first clGetDeviceIDs is not thread-safe: a second thread may be told that there is no device. */
 static os_once discovery = OS_ONCE_INIT;
@@ -25,76 +24,6 @@ static char why_no_device[1024];
 /* A child that is forked after a driver has started hangs in it. */
 static bool has_started_driver;
 static unsigned forks_at_start;
-
-/* A run of queries that remembers its first error. */
-typedef struct inquiry {
-    cl_device_id id;
-    cl_int error;
-} inquiry;
-
-static void ask(inquiry *inquiry, cl_device_info what, void *answer, size_t size)
-{
-    if (inquiry->error == CL_SUCCESS)
-        inquiry->error = cl.GetDeviceInfo(inquiry->id, what, size, answer, NULL);
-}
-
-static int ask_uint(inquiry *inquiry, cl_device_info what)
-{
-    cl_uint answer = 0;
-
-    ask(inquiry, what, &answer, sizeof answer);
-    return (int)answer;
-}
-
-static cl_ulong ask_ulong(inquiry *inquiry, cl_device_info what)
-{
-    cl_ulong answer = 0;
-
-    ask(inquiry, what, &answer, sizeof answer);
-    return answer;
-}
-
-static int largest_group(inquiry *inquiry)
-{
-    size_t whole = 0, along[8] = {0};
-
-    ask(inquiry, CL_DEVICE_MAX_WORK_GROUP_SIZE, &whole, sizeof whole);
-    ask(inquiry, CL_DEVICE_MAX_WORK_ITEM_SIZES, along, sizeof along);
-    return (int)(along[0] < whole ? along[0] : whole);
-}
-
-static matrix_units find_matrix_units(inquiry *inquiry, const char *extensions)
-{
-    int major = strstr(extensions, "cl_nv_device_attribute_query")
-                    ? ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MAJOR)
-                    : 0;
-
-    return major >= 9 ? MATRIX_UNITS_SM90 : major == 8 ? MATRIX_UNITS_SM80 : MATRIX_UNITS_NONE;
-}
-
-static device_figures find_figures(inquiry *inquiry, gpucl_device_kind kind)
-{
-    char extensions[MAX_EXTENSIONS_SIZE] = "";
-    cl_ulong single = ask_ulong(inquiry, CL_DEVICE_SINGLE_FP_CONFIG);
-
-    ask(inquiry, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions - 1);
-
-    device_figures figures = {.kind = kind == GPUCL_DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU,
-                              .has_fp64 = strstr(extensions, "cl_khr_fp64"),
-                              .has_fma = single & CL_FP_FMA,
-                              .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics"),
-                              .rounds_divide_sqrt = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT};
-    figures.compute_units = ask_uint(inquiry, CL_DEVICE_MAX_COMPUTE_UNITS);
-    figures.vector_bytes = ask_uint(inquiry, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * (int)sizeof(float);
-    figures.max_group_size = largest_group(inquiry);
-    figures.local_bytes = (int64_t)ask_ulong(inquiry, CL_DEVICE_LOCAL_MEM_SIZE);
-    figures.cache_bytes = (int64_t)ask_ulong(inquiry, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-    figures.matrix_units = find_matrix_units(inquiry, extensions);
-    /* Some CPU drivers report a nearer level. */
-    if (kind == GPUCL_DEVICE_CPU && figures.cache_bytes < host_cache_bytes())
-        figures.cache_bytes = host_cache_bytes();
-    return figures;
-}
 
 static int index_of(cl_device_id id)
 {
@@ -119,17 +48,17 @@ cl_int describe_opencl_device(cl_device_id id, gpucl_device *out)
     out->is_also_cpu = out->kind != GPUCL_DEVICE_CPU && (type & CL_DEVICE_TYPE_CPU);
     out->memory_bytes = (int64_t)ask_ulong(&inquiry, CL_DEVICE_GLOBAL_MEM_SIZE);
     out->largest_buffer = (int64_t)ask_ulong(&inquiry, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    out->figures = find_figures(&inquiry, out->kind);
-    out->merit = (double)out->figures.compute_units * ask_uint(&inquiry, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-    out->is_card = !ask_uint(&inquiry, CL_DEVICE_HOST_UNIFIED_MEMORY);
-    if (out->is_card)
-        out->merit *= card_advantage;
     ask(&inquiry, CL_DEVICE_NAME, out->name, sizeof out->name - 1);
     ask(&inquiry, CL_DRIVER_VERSION, out->driver, sizeof out->driver - 1);
     ask(&inquiry, CL_DEVICE_PLATFORM, &platform, sizeof platform);
-    if (inquiry.error != CL_SUCCESS)
-        return inquiry.error;
-    return cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof out->platform - 1, out->platform, NULL);
+    if (inquiry.error == CL_SUCCESS)
+        inquiry.error =
+            cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof out->platform - 1, out->platform, NULL);
+    out->figures = find_figures(&inquiry, out);
+    out->merit = (double)out->figures.compute_units * ask_uint(&inquiry, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    if (!out->figures.shares_host_memory)
+        out->merit *= card_advantage;
+    return inquiry.error;
 }
 
 static bool names_pocl(const char *platform)

@@ -13,7 +13,7 @@ enum { GROWTH = 4, GROUPS_PER_UNIT = 8, MIN_UNEVEN_PIECES = 16 };
 
 launch_pace pace_estimate(const gpucl_device *device, const plan *plan, const plan_launch *launch)
 {
-    double rate = device->is_card ? card_unit_rate : small_unit_rate;
+    double rate = device->figures.shares_host_memory ? small_unit_rate : card_unit_rate;
 
     if (plan->is_double && device->figures.matrix_units != MATRIX_UNITS_SM90)
         rate /= double_slowdown;

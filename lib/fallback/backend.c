@@ -437,7 +437,10 @@ static gpucl_device describe_host(int thread_count)
                                       .vector_bytes = 32,
                                       .max_group_size = 1,
                                       .cache_bytes = host_cache_bytes(),
+                                      .shares_host_memory = true,
                                       .has_fp64 = true,
+                                      .fp32.keeps_denormals = true,
+                                      .fp64.keeps_denormals = true,
                                       .has_int64_atomics = true,
                                       .rounds_divide_sqrt = true}};
 }

@@ -257,22 +257,16 @@ Test(launches, large_runs_do_each_cell_once_in_either_direction)
     free(expected);
 }
 
-static const backend h100 = {.device = {.is_card = true,
-                                        .figures = {.kind = DEVICE_GPU,
-                                                    .compute_units = 132,
-                                                    .vector_bytes = 4,
-                                                    .max_group_size = 1024,
-                                                    .local_bytes = 49152,
-                                                    .cache_bytes = 50 << 20,
-                                                    .has_fp64 = true,
-                                                    .has_fma = true,
-                                                    .matrix_units = MATRIX_UNITS_SM90}},
-                             .longest_launch = 0.5};
+static backend h100_backend(void)
+{
+    return (backend){.device.figures = target_of_family(FAMILY_NVIDIA)->figures, .longest_launch = 0.5};
+}
 
 Test(launches, a_large_product_is_one_launch_on_a_fast_card)
 {
     gpucl_context *gpu = open_target(ON_POCL, 0);
     product *product = make_product(gpu);
+    const backend h100 = h100_backend();
 
     *testing_device_figures(gpu) = h100.device.figures;
     product->arguments[0] = product->arguments[1] = GPUCL_F32(NULL, 4096, 4096);
@@ -286,6 +280,7 @@ Test(launches, a_large_product_is_one_launch_on_a_fast_card)
 Test(launches, no_piece_nears_a_watchdog_on_a_card_far_slower_than_estimated)
 {
     const plan_launch launch = {.group_count = 1000000, .group_size = 256, .group_cost = 1e7};
+    const backend h100 = h100_backend();
     launch_pace pace = pace_estimate(&h100.device, &(plan){0}, &launch);
     const double group_seconds = 30 * pace.group_seconds;
     int64_t groups = 0, pieces = 0;

@@ -95,7 +95,7 @@ static void check(trial trial)
         .bin_count = trial.has_bins ? BIN_COUNT : 0,
         .axis_count = AXIS_COUNT,
         .bounds = same_bounds(trial.bounds),
-        .device = {DEVICE_C_LOOP, .has_fp64 = true, .has_fma = true},
+        .device = {DEVICE_C_LOOP, .has_fp64 = true, .fp32 = {true, true}, .fp64 = {true, true}},
         .verify_ir = true,
     };
 

@@ -72,7 +72,7 @@ Test(accuracy, cpu_without_fma)
 {
     gpucl_context *context = open_context(GPUCL_MODE_CPU);
 
-    testing_device_figures(context)->has_fma = false;
+    testing_device_figures(context)->fp32.has_fma = false;
     sweep_functions(context, false, device_dependent);
 }
 

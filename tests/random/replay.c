@@ -71,6 +71,7 @@ static void disguise_device(const replay *options)
         figures->max_group_size = 1024;
         figures->local_bytes = 48 << 10;
         figures->matrix_units = MATRIX_UNITS_EMULATED;
+        figures->quirks |= QUIRK_MISFUSES_MIN_MAX;
     }
     if (options->is_small) {
         figures->compute_units = 1;

@@ -59,7 +59,12 @@ static const device_figures two_avx2_cores = {.kind = DEVICE_CPU,
                                               .local_bytes = 512 << 10,
                                               .cache_bytes = 32 << 20,
                                               .has_fp64 = true,
-                                              .has_fma = true,
+                                              .parameter_bytes = 1024,
+                                              .constant_bytes = 512 << 10,
+                                              .constant_count = 8,
+                                              .private_bytes = CPU_PRIVATE_BYTES,
+                                              .fp32 = {true, true},
+                                              .fp64 = {true, true},
                                               .has_int64_atomics = true};
 
 /* The plan lives as long as the context. */
@@ -101,5 +106,7 @@ static int count_wrong_choices(const device_figures *target)
 
 int main(void)
 {
-    return count_wrong_choices(&two_avx2_cores) + count_wrong_choices(&target_h100) > 0;
+    return count_wrong_choices(&two_avx2_cores) +
+               count_wrong_choices(&target_of_family(FAMILY_NVIDIA)->figures) >
+           0;
 }

@@ -253,6 +253,7 @@ static void disguise(device_figures *device, const char *role)
         device->compute_units = 1;
         device->local_bytes = 48 << 10;
         device->matrix_units = MATRIX_UNITS_EMULATED;
+        device->quirks |= QUIRK_MISFUSES_MIN_MAX;
     }
 }
 

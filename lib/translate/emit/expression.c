@@ -232,7 +232,9 @@ static const char *integer_division(printer *printer, const ir_op *op)
 
 static const char *multiply_add(printer *printer, const ir_op *op)
 {
-    if (printer->program->translation->request->device.has_fma)
+    const device_figures *device = &printer->program->translation->request->device;
+
+    if ((op->type == IR_F64 ? device->fp64 : device->fp32).has_fma)
         return call(printer, "fma", op);
     const char *product = infix(printer, op, "*");
     return FORMAT("%s + %s", product, operand(printer, op->args[2]));

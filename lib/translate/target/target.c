@@ -2,18 +2,6 @@
 
 enum { MOST_CACHE_PER_UNIT = 16 << 20 };
 
-const device_figures target_h100 = {.kind = DEVICE_GPU,
-                                    .compute_units = 132,
-                                    .vector_bytes = 4,
-                                    .max_group_size = 1024,
-                                    .local_bytes = 48 << 10,
-                                    .cache_bytes = 4325376,
-                                    .has_fp64 = true,
-                                    .has_fma = true,
-                                    .has_int64_atomics = true,
-                                    .rounds_divide_sqrt = true,
-                                    .matrix_units = MATRIX_UNITS_SM90};
-
 /* NVIDIA added it with the first matrix units that gpucl uses. */
 bool target_has_async_copy(const device_figures *device)
 {
@@ -23,12 +11,6 @@ bool target_has_async_copy(const device_figures *device)
 bool target_has_warp_exchange(const device_figures *device)
 {
     return device->matrix_units == MATRIX_UNITS_SM80 || device->matrix_units == MATRIX_UNITS_SM90;
-}
-
-/* A fault of NVIDIA's assembler, for the GPUs that have three-operand minima. */
-bool target_misfuses_min_max(const device_figures *device)
-{
-    return device->matrix_units != MATRIX_UNITS_NONE;
 }
 
 /* Machines with the widest vectors also have twice the registers. */

@@ -14,20 +14,57 @@ typedef enum matrix_units {
     MATRIX_UNITS_EMULATED /* in portable code, so that their schedule can be tested anywhere */
 } matrix_units;
 
+/* GPUs that are built alike. docs/targets.md has their table. */
+typedef enum gpu_family {
+    FAMILY_UNKNOWN,
+    FAMILY_NVIDIA,
+    FAMILY_CDNA,
+    FAMILY_RDNA,
+    FAMILY_PVC,
+    FAMILY_ARC,
+    FAMILY_APPLE,
+    FAMILY_COUNT
+} gpu_family;
+
+/* Faults of a driver that the generated code steers around. lib/cl/figures.c says which drivers have each. */
+typedef enum driver_quirk {
+    QUIRK_MISFUSES_MIN_MAX = 1 << 0 /* it may lose a negation when it fuses two integer minima or maxima */
+} driver_quirk;
+
+typedef struct precision_figures {
+    bool has_fma, keeps_denormals;
+} precision_figures;
+
 typedef struct device_figures {
     device_class kind;
+    gpu_family family;
     int compute_units;
-    int vector_bytes;    /* native float vector width times 4 */
-    int max_group_size;  /* work-items */
-    int64_t local_bytes; /* local memory for one group */
-    int64_t cache_bytes; /* the last level */
-    bool has_fp64, has_fma, has_int64_atomics;
+    int vector_bytes;        /* native float vector width times 4 */
+    int max_group_size;      /* work-items */
+    int64_t local_bytes;     /* local memory for one group */
+    int64_t cache_bytes;     /* the last level */
+    int64_t parameter_bytes; /* all of a kernel's arguments */
+    int64_t constant_bytes;  /* one buffer in constant memory */
+    int constant_count;      /* such buffers in one kernel */
+    int64_t private_bytes;   /* for one work-item; no driver reports it */
+    bool shares_host_memory;
+    bool has_fp64, has_int64_atomics;
+    precision_figures fp32, fp64;
     bool rounds_divide_sqrt; /* it accepts -cl-fp32-correctly-rounded-divide-sqrt */
     matrix_units matrix_units;
+    unsigned quirks; /* of driver_quirk */
 } device_figures;
 
-/* What an NVIDIA H100 reports. */
-extern const device_figures target_h100;
+/* A family's name, and the figures of one of its members. */
+typedef struct gpu_target {
+    const char *name, *model;
+    device_figures figures;
+} gpu_target;
+
+const gpu_target *target_of_family(gpu_family family);
+
+/* A CPU's driver keeps a work-item's arrays on a thread's stack. */
+enum { CPU_PRIVATE_BYTES = 1 << 20 };
 
 enum { WARP_SIZE = 32, CACHE_LINE_BYTES = 64 };
 
@@ -35,8 +72,6 @@ enum { WARP_SIZE = 32, CACHE_LINE_BYTES = 64 };
 bool target_has_async_copy(const device_figures *device);
 /* Whether the work-items of a warp can swap values without local memory. */
 bool target_has_warp_exchange(const device_figures *device);
-/* Whether its compiler may lose an operand's negation when it fuses two integer minima or maxima. */
-bool target_misfuses_min_max(const device_figures *device);
 /* A CPU's vector registers. */
 int target_register_count(const device_figures *device);
 /* How much of a CPU's last-level cache its cores can count on. */

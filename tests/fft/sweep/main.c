@@ -261,10 +261,11 @@ static gpucl_context *open_context(const char *role)
     require(gpucl_context_create(mode, &context));
     if (strcmp(role, "gpu") == 0) {
         device_figures *device = testing_device_figures(context);
+        const device_figures *h100 = &target_of_family(FAMILY_NVIDIA)->figures;
 
         device->kind = DEVICE_GPU;
-        device->max_group_size = target_h100.max_group_size;
-        device->local_bytes = smaller(device->local_bytes, target_h100.local_bytes);
+        device->max_group_size = h100->max_group_size;
+        device->local_bytes = smaller(device->local_bytes, h100->local_bytes);
     }
     return context;
 }

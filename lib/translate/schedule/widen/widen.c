@@ -39,7 +39,7 @@ static wide hide_negation(const widener *widener, const ir_op *operand)
     case IR_MAX: return value;
     default: break;
     }
-    if (!target_misfuses_min_max(widener->summary->device) || operand->type != IR_I32)
+    if (!(widener->summary->device->quirks & QUIRK_MISFUSES_MIN_MAX) || operand->type != IR_I32)
         return value;
     return wide_binary(&widener->lattice, IR_XOR, value,
                        wide_uniform(&widener->lattice, ir_size(widener->builder, IR_I32, "zero", 0)));
