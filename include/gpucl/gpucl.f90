@@ -1510,23 +1510,40 @@ contains
         if (size(elements, kind=c_int64_t) > 0) address = c_loc(elements)
     end function
 
-    ! gfortran's is_contiguous() is true of a component such as points%x. Its C descriptor shows the gaps.
+    ! gfortran's is_contiguous() can be true of a component such as points%x. Its C descriptor shows the gaps.
     logical(c_bool) function is_packed(elements, element_size) bind(c, name="")
+        use, intrinsic :: iso_fortran_env, only: compiler_version
         type(*), target :: elements(..)
         integer(c_size_t), value :: element_size
-        integer(c_size_t) :: head(2) ! Every descriptor starts with an address and an element's size.
+        type, bind(c) :: axis
+            integer(c_ptrdiff_t) :: lower_bound, length, step
+        end type
+        type, bind(c) :: gfortran_descriptor
+            type(c_ptr) :: address
+            integer(c_size_t) :: element_size
+            integer(c_int) :: codes(2)
+            type(axis) :: axes(15)
+        end type
         interface
             type(c_ptr) function memcpy(to, descriptor, size) bind(c)
                 import
-                integer(c_size_t), intent(out) :: to(*)
+                type(gfortran_descriptor), intent(out) :: to
                 type(*), intent(in) :: descriptor(..)
                 integer(c_size_t), value :: size
             end function
         end interface
+        type(gfortran_descriptor) :: seen
         type(c_ptr) :: ignored
+        integer :: i
 
-        ignored = memcpy(head, elements, c_sizeof(head))
-        is_packed = head(2) == element_size .and. (is_contiguous(elements) .or. all(shape(elements) == 1))
+        is_packed = is_contiguous(elements)
+        if (index(compiler_version(), "GCC") /= 1) return
+        ignored = memcpy(seen, elements, c_sizeof(seen) - (15 - rank(elements)) * c_sizeof(seen%axes(1)))
+        is_packed = seen%element_size == element_size
+        do i = 1, rank(elements)
+            if (seen%axes(i)%length > 1 .and. seen%axes(i)%step /= element_size) is_packed = .false.
+            element_size = element_size * seen%axes(i)%length
+        end do
     end function
 
     ! A value cannot fail. A NULL array stands in for a bad one, and the call that takes it repeats the cause.

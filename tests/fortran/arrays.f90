@@ -74,6 +74,7 @@ contains
             real :: mass
         end type
         type(particle), target :: particles(2)
+        complex, target :: whole(2)
         complex, pointer :: z(:)
         real, pointer :: mass(:)
         real :: masses(2)
@@ -93,12 +94,24 @@ contains
 
         mass => particles%mass
         call expect_gaps(gpucl_host(mass))
+        call expect_gaps(gpucl_host(z))
+        call expect_gaps(gpucl_host(z(:)))
         call expect_gaps(gpucl_host(particles%mass))
         call expect_gaps(gpucl_host(particles%z))
         call expect_gaps(gpucl_host(particles(2:2)%mass))
         associate (named => particles%mass)
             call expect_gaps(gpucl_host(named))
         end associate
+        associate (named => particles%z)
+            call expect_gaps(gpucl_host(named))
+            call gpucl_check(gpucl_upload(gpu, 2 * particles%z, array))
+            call gpucl_check(gpucl_read(array, named))
+            call gpucl_check(gpucl_write(array, named(2:1:-1)))
+            call gpucl_check(gpucl_read(array, named))
+        end associate
+        call expect(all(particles%z == [(8, 10), (2, 4)]), "copies through an associate name")
+        mass => whole%im
+        call expect_gaps(gpucl_host(mass))
         call gpucl_check(gpucl_array_upload(gpu, gpucl_host(particles(2)%mass), array))
         call gpucl_check(gpucl_read(array, masses(1)))
         call expect(masses(1) == 6, "one element's component to be read in place")
