@@ -1,7 +1,7 @@
 /* Linked into a copy of the command, so that a signal comes at an exact point of a save. The environment
  * says:
  *
- *   SIGNAL_NUMBER   which signal the process sends itself
+ *   SIGNAL_NUMBER   which signal the saving thread sends itself
  *   SIGNAL_AFTER    after which function, fflush or rename
  *   SIGNAL_CALL     after which call of that function, from 1
  *   NO_TMPFILE      if set, the file system has no unnamed files */
@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 int __real_fflush(FILE *stream), __wrap_fflush(FILE *stream);
 int __real_rename(const char *from, const char *to), __wrap_rename(const char *from, const char *to);
@@ -31,7 +30,7 @@ static int after(const char *function, int result)
     const char *wanted = getenv("SIGNAL_AFTER");
 
     if (wanted && strcmp(wanted, function) == 0 && ++call_count == setting("SIGNAL_CALL"))
-        kill(getpid(), setting("SIGNAL_NUMBER"));
+        raise(setting("SIGNAL_NUMBER"));
     return result;
 }
 
