@@ -913,6 +913,17 @@ module gpucl
         module procedure kernel_run_async
     end interface
 
+    interface
+        logical(c_bool) function gpucl_kernel_try_run(kernel, arguments, argument_count, outputs, &
+                output_count) bind(c)
+            import
+            type(gpucl_kernel), value :: kernel
+            type(gpucl_value), intent(in) :: arguments(*)
+            integer(c_size_t), value :: argument_count, output_count
+            type(c_ptr), intent(in) :: outputs(*)
+        end function
+    end interface
+
     interface gpucl_kernel_enqueue
         integer(c_int) function gpucl_kernel_enqueue(kernel, arguments, argument_count, outputs, &
                 output_count) bind(c)

@@ -448,6 +448,12 @@ GPUCL_API gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_
                                               size_t argument_count, gpucl_array **const *outputs,
                                               size_t output_count, gpucl_future **future);
 
+/* The same with no future, but only if the run can be held back for fusion, so that the call need not wait
+ * for the device. Otherwise, or on a failure, it makes no run and gives false: call the function above,
+ * perhaps on a thread that may block. */
+GPUCL_API bool gpucl_kernel_try_run(gpucl_kernel *kernel, const gpucl_value *arguments, size_t argument_count,
+                                    gpucl_array **const *outputs, size_t output_count);
+
 /* Runs the kernel into your arrays, without waiting; only a first run builds and allocates. Each output takes
  * its array's type, which must agree with any that was set. A failure surfaces at gpucl_context_wait() or at
  * a read.

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _convert as convert
 from ._context import Context, chosen
 from ._errors import check
-from ._handles import Handle, make, release_dead
+from ._handles import ArrayHandle, Handle, make
 from ._host import host_value, readable
 from ._indexing import Subscript, select
 from ._library import ARRAY_KIND, TYPES, c, pack_array
-from ._waiting import interruptibly
+from ._waiting import briefly, interruptibly
 
 DLPACK_CPU = 1
 
@@ -26,7 +26,7 @@ def _on_host(name: str) -> Callable[..., Any]:
     return apply
 
 
-class Array(Handle):
+class Array(ArrayHandle):
     """Elements on the device, which never change. Kernels, pipelines and gpucl.array() make them.
 
     Slices are views. Anything that needs the elements, such as numpy.asarray(), float() or arithmetic, waits
@@ -69,10 +69,8 @@ class Array(Handle):
         return self._view(*select(key if isinstance(key, tuple) else (key,), self.shape, strides))
 
     def _view(self, offset: int, shape: Sequence[int], strides: Sequence[int]) -> "Array":
-        release_dead()
-        steps, _ = convert.lengths(strides, "a stride")
-        view = make(c.gpucl_array_view, self._address, offset, *convert.lengths(shape, "a length"), steps)
-        return Array(self.context, view)
+        layout = offset, *convert.lengths(shape, "a length"), convert.lengths(strides, "a stride")[0]
+        return briefly(lambda: Array(self.context, make(c.gpucl_array_view, self._address, *layout)))
 
     def wait(self) -> "Array":
         """Waits until the elements are ready, or raises their failure, and copies nothing."""

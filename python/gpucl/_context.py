@@ -11,7 +11,7 @@ from typing import Literal
 
 from . import _convert as convert
 from ._errors import Error, check
-from ._handles import Handle, make, release_dead
+from ._handles import Handle, make
 from ._library import ANY_DEVICE, DEVICE_KINDS, FUSE, PROFILE, REQUIRE_OPENCL, STATISTICS, c
 from ._waiting import interruptibly
 
@@ -53,7 +53,6 @@ class Context(Handle):
     def __init__(self, mode: Literal["auto", "gpu", "cpu", "fallback"] = "auto", *, device: int | None = None,
                  cores: int = 0, fuse: bool = True, profile: bool = False,
                  require_opencl: bool = False) -> None:
-        release_dead()
         code = c_int()
         check(c.gpucl_mode_from_name(convert.text(mode, "the mode"), byref(code)))
         index = ANY_DEVICE if device is None else convert.small_whole(device, "device")

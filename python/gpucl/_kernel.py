@@ -1,7 +1,7 @@
 """Kernels."""
 import ctypes
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import c_void_p
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -16,7 +16,7 @@ from ._handles import release_dead
 from ._library import REDUCTIONS, LogCallback, c
 from ._program import Bounds, Log, Math, Precision, Program, Source, print_line, read_source
 from ._values import Argument, to_values
-from ._waiting import interruptibly
+from ._waiting import abandoned, interruptibly
 
 Extents = int | Sequence[int] | Mapping[str, int]
 Types = DTypeLike | Mapping[str, DTypeLike]
@@ -74,7 +74,6 @@ class Kernel(Program):
         callback = LogCallback(keep_line)
         super().__init__("kernel", *own, context, needs=callback)
         self._lines, self._log = lines, log
-        self._may_log = any(b"console.log" in text for text, _ in [own, *helpers])
         self._has_output = False
         self._keys_lock = threading.Lock()
         self._call("set_log", callback, None)
@@ -104,7 +103,6 @@ class Kernel(Program):
 
         `output` and `scatter` take extents as x, y, z, which is the reverse of a shape.
         """
-        release_dead()
         self._spare_places: list[_Places] = []
         if output is not None:
             self._call("set_output", *_extents(output, "output"))
@@ -137,46 +135,45 @@ class Kernel(Program):
         borrowed: list[NDArray[Any]] = []
         values = to_values(arguments, borrowed)
         try:
-            # A run that logs waits for its cells, and a first run translates. Others only join the queue.
-            if borrowed or self._may_log or not self._spare_places:
-                return self._run_interruptibly(arguments, values, borrowed)
-            release_dead()
-            return self._run(values, len(arguments), False)
+            # Most runs are only held back for fusion, in much less time than a hand-over to a thread takes.
+            if self._spare_places and not borrowed and not abandoned:
+                release_dead()
+                outputs = self._run(c.gpucl_kernel_try_run, values, len(arguments))
+                if outputs is not None:
+                    return outputs
+            return self._run_interruptibly(arguments, values, borrowed)
         finally:
             if not self._lines.empty():
                 self._give_lines()
 
     def _run_interruptibly(self, arguments: Sequence[Argument], values: bytes, borrowed: list[Any]) -> object:
-        # The closure holds both lists, and so all that `values` points to.
-        return interruptibly(lambda: self._run(values, len(arguments), len(borrowed) > 0))
+        def start(*call: object) -> bool:
+            check(c.gpucl_kernel_run(*call) if borrowed else c.gpucl_kernel_run_async(*call, None))
+            return True
 
-    def _run(self, values: bytes, count: int, waits: bool) -> object:
+        # The closures hold both lists, and so all that `values` points to.
+        return interruptibly(lambda: self._run(start, values, len(arguments)))
+
+    def _run(self, start: Callable[..., bool], values: bytes, count: int) -> object:
+        """Gives None if `start` declines."""
         spares = self._spare_places
         try:
             places = spares.pop()
         except IndexError:
             places = self._find_outputs(values, count)
 
-        outputs: object
+        outputs: object = None
         if places.is_lone:
-            self._start(values, count, waits, places)
-            outputs = Array(self.context, places.outputs[0].value or 0)
+            if start(self._address, values, count, places.list, 1):
+                outputs = Array(self.context, places.outputs[0].value or 0)
         else:
             # The order of a record's keys can depend on the arguments, so each run is asked for its own.
             with self._keys_lock:
-                self._start(values, count, waits, places)
-                arrays = [Array(self.context, place.value or 0) for place in places.outputs]
-                outputs = dict(zip(self._output_keys(), arrays))
+                if start(self._address, values, count, places.list, places.count):
+                    arrays = [Array(self.context, place.value or 0) for place in places.outputs]
+                    outputs = dict(zip(self._output_keys(), arrays))
         spares.append(places)
         return outputs
-
-    def _start(self, values: bytes, count: int, waits: bool, places: _Places) -> None:
-        if waits:
-            status = c.gpucl_kernel_run(self._address, values, count, places.list, places.count)
-        else:
-            status = c.gpucl_kernel_run_async(self._address, values, count, places.list, places.count, None)
-        if status:
-            check(status)
 
     def _find_outputs(self, values: bytes, count: int) -> _Places:
         if not self._has_output:

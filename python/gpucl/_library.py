@@ -121,6 +121,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "kernel_find_outputs": (_status, _pointer, *_list),
     "kernel_run": (_status, _pointer, *_list, *_list),
     "kernel_run_async": (_status, _pointer, *_list, *_list, _pointer),
+    "kernel_try_run": (c_bool, _pointer, *_list, *_list),
 
     "pipeline_set_save": (_status, _pointer, SaveCallback, _pointer),
     "pipeline_set_progress": (_status, _pointer, StepsCallback, _pointer),

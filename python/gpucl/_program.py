@@ -2,6 +2,7 @@
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,9 +11,10 @@ from numpy.typing import NDArray
 from . import _convert as convert
 from ._context import Context, chosen
 from ._errors import Error, check
-from ._handles import Handle, make, release_dead
+from ._handles import Handle, make
 from ._library import BOUNDS, MATHS, PRECISIONS, c
 from ._values import Argument, to_value
+from ._waiting import interruptibly
 
 Source = str | os.PathLike[str]
 Precision = Literal["auto", "single", "double"]
@@ -41,17 +43,21 @@ def read_source(source: Source, name: str) -> tuple[bytes, bytes]:
 class Program(Handle):
     def __init__(self, kind: str, text: bytes, name: bytes, context: Context | None,
                  needs: object = None) -> None:
-        release_dead()
         self._kind = kind
         self.context = chosen(context)
-        address = make(self._function("create"), self.context._address, text, name, 1)
-        super().__init__(address, self._function("release"), (self.context, needs))
+
+        def create() -> None:
+            address = make(self._function("create"), self.context._address, text, name, 1)
+            Handle.__init__(self, address, self._function("release"), (self.context, needs))
+
+        interruptibly(create)
 
     def _function(self, name: str) -> Any:
         return getattr(c, f"gpucl_{self._kind}_{name}")
 
     def _call(self, name: str, *arguments: object) -> None:
-        check(self._function(name)(self._address, *arguments))
+        """A change of settings queues the runs that are held back, which may wait for the device."""
+        interruptibly(lambda: check(self._function(name)(self._address, *arguments)))
 
     def _output_keys(self) -> list[str]:
         count = self._function("output_count")(self._address)
@@ -73,7 +79,7 @@ class Program(Handle):
                     math: Math | None, bounds: Bounds | None, max_iterations: int | None, seed: int | None,
                     trap_nan: bool | None, tune: bool | None) -> None:
         for name, constant in convert.entries(constants, "constants"):
-            self._set_constant(name, constant)
+            interruptibly(partial(self._set_constant, name, constant))
         if precision is not None:
             self._call("set_precision", convert.choice(precision, PRECISIONS, "precision"))
         if math is not None:

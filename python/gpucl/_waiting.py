@@ -13,7 +13,7 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from ._handles import release_dead
+from ._handles import release_all_dead, release_dead
 
 T = TypeVar("T")
 # Any thread may be the one that takes a signal, and then nothing wakes the main thread to handle it.
@@ -29,11 +29,12 @@ class _Helper:
     def _serve(self) -> None:
         while work := self.jobs.get():
             try:
-                release_dead()
+                release_all_dead()
                 self.outcomes.put((work(), None))
             except BaseException as failure:
                 self.outcomes.put((None, failure))
             del work
+        abandoned.discard(self)
 
     def wait(self) -> tuple[Any, BaseException | None]:
         while True:
@@ -44,13 +45,16 @@ class _Helper:
 
 
 _idle: list[_Helper] = []
+# Those that are still at work after an interrupt. One may have a context's lock, and then any call waits.
+abandoned: set[_Helper] = set()
 os.register_at_fork(after_in_child=_idle.clear)
+os.register_at_fork(after_in_child=abandoned.clear)
 
 
 def interruptibly(work: Callable[[], T]) -> T:
     """Gives work(). That may go on after an interrupt, so it must hold every object that its C calls use."""
     if threading.get_ident() != threading.main_thread().ident:
-        release_dead()
+        release_all_dead()
         return work()
 
     helper = _idle.pop() if _idle else _Helper()
@@ -59,6 +63,7 @@ def interruptibly(work: Callable[[], T]) -> T:
         helper.jobs.put(work)
         result, failure = helper.wait()
     except BaseException:
+        abandoned.add(helper)
         helper.jobs.put(None)
         raise
     _idle.append(helper)
@@ -69,3 +74,11 @@ def interruptibly(work: Callable[[], T]) -> T:
     finally:
         # Its traceback holds this frame, and the cycle would keep the call's arrays.
         del failure
+
+
+def briefly(work: Callable[[], T]) -> T:
+    """The same for work that takes a context's lock, but does not wait for the device."""
+    if abandoned:
+        return interruptibly(work)
+    release_dead()
+    return work()

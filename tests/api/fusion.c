@@ -108,6 +108,39 @@ TestFusing(a_poll_starts_what_is_held)
     HOLDS(result, 2, 3);
 }
 
+TestFusing(a_try_takes_a_run_only_if_it_launches_nothing)
+{
+    gpucl_kernel *kernel = adder(gpu, 2);
+    gpucl_array *u = FLOATS(gpu, 0, 1), *next;
+    const float host[] = {0, 1};
+    float taken = 0;
+
+    cr_assert(!gpucl_kernel_try_run(kernel, GPUCL_ARGS(GPUCL_HOST(GPUCL_FLOAT32, host, 2), gpucl_number(1)),
+                                    GPUCL_OUTS(&next)));
+    cr_assert(!gpucl_kernel_try_run(kernel, GPUCL_ARGS(GPUCL_ARRAY(u)), GPUCL_OUTS(&next)));
+    cr_assert(!gpucl_kernel_try_run(NULL, GPUCL_ARGS(GPUCL_ARRAY(u)), GPUCL_OUTS(&next)));
+    while (taken < 10000 &&
+           gpucl_kernel_try_run(kernel, GPUCL_ARGS(GPUCL_ARRAY(u), gpucl_number(1)), GPUCL_OUTS(&next))) {
+        gpucl_array_release(u);
+        u = next;
+        taken++;
+    }
+    cr_assert(taken > 100 && taken < 10000 && !next);
+    HOLDS(u, taken, taken + 1);
+    cr_assert_eq(count_of(kernel, GPUCL_RUNS), taken);
+}
+
+TestEach(fusion, a_try_takes_no_run_without_the_flag)
+{
+    unsetenv("GPUCL_FUSE");
+    gpucl_context *plain = reopen(gpu, 0);
+    gpucl_array *result;
+
+    cr_assert(!gpucl_kernel_try_run(
+        adder(plain, 2), GPUCL_ARGS(GPUCL_ARRAY(zeros(plain, 2)), gpucl_number(1)), GPUCL_OUTS(&result)));
+    gpucl_context_destroy(plain);
+}
+
 TestFusing(a_discarded_array_is_not_stored_and_can_be_written_again)
 {
     gpucl_kernel *kernel = adder(gpu, WIDTH),

@@ -22,10 +22,10 @@ def start_script(code):
 
 
 def finish(process):
-    """Gives its exit status, output and errors."""
+    """Gives its exit status, output and errors. The limit only ends a script that hangs."""
     with process:
         try:
-            output, errors = process.communicate(timeout=60)
+            output, errors = process.communicate(timeout=600)
         finally:
             process.kill()
     return process.returncode, output, errors

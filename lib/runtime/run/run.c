@@ -112,6 +112,7 @@ typedef struct waiter {
     call_origin origin;
     bool allows_holding;
     bool is_enqueued; /* so it has no history, and gpucl_context_wait() reports a failure */
+    bool needs_holding;
 } waiter;
 
 static gpucl_status submit_for(submission submission, const waiter *waiter)
@@ -144,6 +145,8 @@ static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request,
 
     gpucl_array **arrays = call.output_arrays;
     bool is_held = waiter.allows_holding && can_hold(&call);
+    if (waiter.needs_holding && !is_held)
+        return GPUCL_ERROR_UNSUPPORTED;
     for (size_t i = 0; i < count && status == GPUCL_OK; i++)
         status = array_promise(kernel->context, &call.variant->plan->outputs[i].layout, &arrays[i]);
     if (status == GPUCL_OK)
@@ -218,6 +221,21 @@ gpucl_status gpucl_kernel_run_async(gpucl_kernel *kernel, const gpucl_value *arg
     return kernel_leave(kernel, status);
 }
 
+bool gpucl_kernel_try_run(gpucl_kernel *kernel, const gpucl_value *arguments, size_t argument_count,
+                          gpucl_array **const *outputs, size_t output_count)
+{
+    call_request request = {NULL, arguments, argument_count, true, NULL, NULL};
+    waiter nobody = {.allows_holding = true, .is_enqueued = true, .needs_holding = true};
+    gpucl_status status = GPUCL_ERROR_UNSUPPORTED;
+
+    clear_places(outputs, output_count);
+    if (kernel_enter(kernel) != GPUCL_OK)
+        return false;
+    if (kernel->context->fusing == FUSING_ALL && has_room_to_hold(kernel->context))
+        status = start_run(kernel, &request, outputs, output_count, nobody);
+    return kernel_leave(kernel, status) == GPUCL_OK;
+}
+
 gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, const pipeline_step *step,
                              gpucl_array **const *places)
 {
@@ -225,7 +243,9 @@ gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, 
 
     if (status != GPUCL_OK)
         return status;
-    waiter waiter = {step->history, NULL, step->origin, kernel->context->fusing != FUSING_NOTHING, false};
+    waiter waiter = {.history = step->history,
+                     .origin = step->origin,
+                     .allows_holding = kernel->context->fusing != FUSING_NOTHING};
     kernel->seed = step->seed;
     kernel->next_run = step->run;
     return kernel_leave(kernel, start_run(kernel, request, places, kernel->output_count, waiter));
