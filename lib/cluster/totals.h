@@ -1,0 +1,28 @@
+/* The reduced outputs of steps. Those that are due together are combined in one collective call, and the device
+ * goes on meanwhile with whatever is queued behind them. The context's lock is held throughout. */
+#ifndef GPUCL_CLUSTER_TOTALS_H
+#define GPUCL_CLUSTER_TOTALS_H
+
+#include "cluster/state.h"
+
+/* What one launch has made of a reduced output. */
+typedef struct partial {
+    const plan_output *planned;
+    gpucl_array *array;
+} partial;
+
+/* Queues the reading of this rank's partials, of which there may be none. `whole` describes the output as one
+ * process would make it. The output's storage must last until totals_combine(). */
+gpucl_status totals_add(cluster *cluster, const gpucl_array *output, const plan_output *whole,
+                        const partial *partials, size_t count);
+
+bool totals_are_due(const cluster *cluster, const gpucl_array *array);
+
+/* Collective: fills in the outputs that are due. It fails on all ranks if any has had a failure by the last of
+ * them, or with `checks_all` by now. Without that it does nothing if none is due. */
+gpucl_status totals_combine(cluster *cluster, bool checks_all);
+
+/* Forgets those that are due, once the device has finished. */
+void totals_discard(cluster *cluster);
+
+#endif
