@@ -9,6 +9,7 @@ typedef struct total {
         double real;
         int64_t whole;
     };
+    int64_t order;     /* of a search, in which the least value wins, and of equal ones the least order */
     int32_t reduction; /* REDUCE_NONE until it has a value */
     int32_t is_real;
 } total;
@@ -23,12 +24,21 @@ static inline total real_total(reduction kind, double value)
     return (total){.real = value, .reduction = (int32_t)kind, .is_real = true};
 }
 
+static inline bool total_precedes(const total *a, const total *b)
+{
+    if (a->is_real ? a->real == b->real : a->whole == b->whole)
+        return a->order < b->order;
+    return a->is_real ? a->real < b->real : a->whole < b->whole;
+}
+
 static inline void total_add(total *sum, const total *term)
 {
     if (term->reduction == REDUCE_NONE)
         return;
     if (sum->reduction == REDUCE_NONE)
         *sum = *term;
+    else if (is_search((reduction)sum->reduction))
+        *sum = total_precedes(term, sum) ? *term : *sum;
     else if (sum->is_real)
         sum->real = combine_reals((reduction)sum->reduction, sum->real, term->real);
     else

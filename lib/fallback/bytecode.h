@@ -128,9 +128,10 @@ typedef struct bytecode_output {
     array_layout layout;
     int64_t first_total, slot_count; /* if reduced */
     bool is_scatter;
-    bool is_direct;     /* it has no totals, since the threads update the array itself */
-    bool is_widened;    /* they update dense float32 instead, which is rounded at the end */
-    element_type term;  /* as totals_add() takes them */
+    bool is_marked;  /* as in translate/partial.h; `layout` then only counts the slots and gives their type */
+    bool is_direct;  /* it has no totals, since the threads update the array itself */
+    bool is_widened; /* they update dense float32 instead, which is rounded at the end */
+    element_type term;  /* as totals_add_terms() takes them */
     int64_t cell_count; /* for a search */
 } bytecode_output;
 

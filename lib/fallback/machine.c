@@ -116,7 +116,7 @@ static void reduce(const machine *m, const instruction *op)
         if (output->is_direct)
             scatter_directly(output, &terms, m->arguments->outputs[op->integer]);
         else
-            totals_add(m->totals, output, &terms);
+            totals_add_terms(m->totals, output, &terms);
     }
 }
 

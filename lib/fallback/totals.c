@@ -1,6 +1,7 @@
 #include "fallback/totals.h"
 
 #include "fallback/loops/lane.h"
+#include "translate/partial.h"
 
 /* Knuth's two-sum. Past an infinity the error means nothing, and is ignored at the end. */
 LANE_FUNCTION void add_with_error(total *sum, double term)
@@ -73,7 +74,7 @@ LANE_FUNCTION void add_terms(total *totals, reduction reduce, element_type eleme
 }
 
 /* Sums are what histograms spend their time in, so each type of them has its own copy of the loop. */
-void totals_add(total *set, const bytecode_output *output, const terms *terms)
+void totals_add_terms(total *set, const bytecode_output *output, const terms *terms)
 {
     total *totals = set + output->first_total;
     element_type element = output->term;
@@ -139,6 +140,24 @@ static scalar result_of(const total *total, const bytecode_output *output)
     }
 }
 
+static void store_marked(const total *total, const bytecode_output *output, int64_t slot, void *array)
+{
+    int64_t mark = is_search(output->reduce) ? total->order : total->has_value;
+
+    for (int i = 0; i < MARKED_WIDTH; i++) {
+        int64_t at = slot * MARKED_WIDTH + i;
+        int64_t whole = i ? mark >> (i - 1) * MARK_DIGIT_BITS & MARK_DIGIT_MASK : total->whole;
+        double real = i ? (double)whole : total->real;
+
+        if (output->term == ELEMENT_F32)
+            ((f32 *)array)[at] = (f32)real;
+        else if (output->term == ELEMENT_F64)
+            ((f64 *)array)[at] = real;
+        else
+            ((i64 *)array)[at] = whole;
+    }
+}
+
 void totals_store(total *sets, size_t set_count, size_t pitch, const bytecode_output *output, void *array)
 {
     element_type element = output->layout.element;
@@ -148,8 +167,11 @@ void totals_store(total *sets, size_t set_count, size_t pitch, const bytecode_ou
         for (int64_t slot = 0; slot < output->slot_count; slot++)
             merge(&totals[slot], &totals[set * pitch] + slot, output);
     for (int64_t slot = 0; slot < output->slot_count; slot++) {
+        if (output->is_marked) {
+            store_marked(&totals[slot], output, slot, array);
+            continue;
+        }
         scalar result = result_of(&totals[slot], output);
-
         portable_loops.element[element].write(slot_address(&output->layout, array, slot), &result, 1, 1);
     }
 }

@@ -30,7 +30,7 @@ typedef struct terms {
     ptrdiff_t count;
 } terms;
 
-void totals_add(total *set, const bytecode_output *output, const terms *terms);
+void totals_add_terms(total *set, const bytecode_output *output, const terms *terms);
 
 /* scatter.c: for an output that is direct. The first gives the memory to update, or NULL if there is none. */
 void *scatter_begin(const bytecode_output *output, void *array);

@@ -32,7 +32,8 @@ bool variant_serves_shapes(const variant *variant, const translate_request *requ
     for (size_t i = 0; i < request->output_count; i++) {
         const kernel_output *a = &variant->outputs[i], *b = &request->outputs[i];
 
-        if (a->has_layout != b->has_layout || (a->has_layout && !layouts_equal(&a->layout, &b->layout)))
+        if (a->is_partial != b->is_partial || a->has_layout != b->has_layout ||
+            (a->has_layout && !layouts_equal(&a->layout, &b->layout)))
             return false;
     }
     return true;

@@ -104,6 +104,8 @@ typedef struct kernel_output {
      * one the output is dense and fully aligned. */
     bool has_layout;
     array_layout layout;
+    /* A reduced output is left in the form of translate/partial.h, in an array of the plan's layout. */
+    bool is_partial;
 } kernel_output;
 
 static inline bool is_result_output(const kernel_output *output)

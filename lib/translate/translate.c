@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "translate/fusion/cells.h"
 #include "translate/fusion/fuse.h"
+#include "translate/partial.h"
 
 typedef struct ir_hasher {
     uint64_t hash;
@@ -70,6 +71,16 @@ static double build_budget(const ir_function *kernel)
     return 0.6 + 3e-4 * kernel->op_count;
 }
 
+static const plan_output *publish_outputs(const translation *translation)
+{
+    size_t count = translation->request->output_count;
+    plan_output *outputs = ARENA_COPY(translation->arena, plan_output, translation->outputs, count);
+
+    for (size_t i = 0; i < count; i++)
+        outputs[i].layout = stored_layout(&outputs[i]);
+    return outputs;
+}
+
 static ir_function *begin_kernel(translation *made, arena *arena, const translate_request *request,
                                  bool is_generic)
 {
@@ -124,7 +135,7 @@ static plan *complete_plan(translation *translation, stage_list stages, const sc
     result->is_double = translation->real == IR_F64;
     result->is_generic = translation->is_generic;
     result->inputs = translation->inputs;
-    result->outputs = translation->outputs;
+    result->outputs = publish_outputs(translation);
     result->scratch_bytes = scratch_sizes(translation);
     result->scratch_count = translation->scratch.count;
     result->cells = translation->cells;

@@ -23,6 +23,10 @@ typedef struct plan_output {
     /* Of a search: what it compares, which is F32, F64, I32 or I64, and the cells of the whole output. */
     element_type key;
     int64_t cell_count;
+    /* What `reduce` and the layout's element are before a schedule or a partial form changes them. */
+    reduction kind;
+    element_type element;
+    bool is_marked; /* see translate/partial.h */
 } plan_output;
 
 typedef enum piece_kind { PIECE_TEXT, PIECE_REAL, PIECE_WHOLE, PIECE_BOOLEAN, PIECE_CONDITION } piece_kind;

@@ -114,6 +114,10 @@ static void describe_outputs(bytecode *code, const translate_request *request, c
 
         output->reduce = plan->outputs[i].reduce;
         output->layout = plan->outputs[i].layout;
+        output->is_marked = plan->outputs[i].is_marked;
+        if (output->is_marked)
+            output->layout =
+                (array_layout){plan->outputs[i].element, 1, {output->layout.shape[0]}, .strides = {1}};
         output->slot_count = output->reduce != REDUCE_NONE;
         for (int axis = 0; axis < output->layout.rank; axis++)
             output->slot_count *= output->layout.shape[axis];

@@ -32,7 +32,7 @@ static gpucl_status enter_to_copy(const gpucl_array *array, const void *data, si
     return context_enter(array->context);
 }
 
-static gpucl_status write_elements(const gpucl_array *array, const void *data)
+gpucl_status array_write_elements(const gpucl_array *array, const void *data)
 {
     backend *backend = array->context->backend;
     byte_span span = span_of(array);
@@ -61,7 +61,7 @@ gpucl_status gpucl_array_write(gpucl_array *array, const void *data, size_t size
     if (status != GPUCL_OK)
         return context_leave(context, status);
     if (size)
-        status = write_elements(array, data);
+        status = array_write_elements(array, data);
     if (status == GPUCL_OK) {
         array_replaced(array);
         context->statistics[GPUCL_BYTES_UPLOADED] += (double)size;

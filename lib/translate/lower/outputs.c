@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "translate/lower/lowering.h"
+#include "translate/partial.h"
 
 typedef struct output_writer {
     size_t index;
@@ -112,9 +113,15 @@ static void publish_layout(lowering *lowering, const output_writer *writer, redu
     if (output->has_layout && !fits)
         arena_fail(lowering->arena, ARENA_BAD_ARGUMENT, "output '%s' has the shape %s, but its array is %s",
                    output->key, format_shape(lowering, &layout), format_shape(lowering, &output->layout));
-    lowering->translation->outputs[writer->index] =
-        (plan_output){output->has_layout ? output->layout : layout, reduce, output->scatter_rank > 0,
-                      ir_storage_type(key == IR_BOOL ? IR_I32 : key), request_cell_count(lowering->request)};
+    layout = output->has_layout ? output->layout : layout;
+    plan_output whole = {.layout = layout,
+                         .reduce = reduce,
+                         .is_scatter = output->scatter_rank > 0,
+                         .key = ir_storage_type(key == IR_BOOL ? IR_I32 : key),
+                         .cell_count = request_cell_count(lowering->request),
+                         .kind = reduce,
+                         .element = layout.element};
+    lowering->translation->outputs[writer->index] = output->is_partial ? partial_of(&whole) : whole;
 }
 
 /* A number where an array is wanted stands for all its elements. A view with one subscript is a plane here,

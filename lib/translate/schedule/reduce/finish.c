@@ -1,5 +1,6 @@
 /* The small launches on either side of a reduction. */
 #include "translate/analysis/ranges/interval.h"
+#include "translate/partial.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
 
@@ -52,7 +53,7 @@ static ir_op *deal_slots(ir_builder *builder, const total *total, int items, pla
 
 ir_buffer *describe_total_output(const translation *translation, const total *total)
 {
-    element_type element = translation->outputs[total->output].layout.element;
+    element_type element = stored_layout(&translation->outputs[total->output]).element;
     ir_buffer output = {.space = IR_SPACE_OUTPUT,
                         .index = total->output,
                         .name = "reduced",
@@ -171,22 +172,53 @@ static ir_op *as_element(ir_builder *builder, const total *total, const plan_out
     return type == value->type ? value : ir_unary(builder, IR_TO_INT, type, value);
 }
 
+static void store_marked(ir_builder *builder, ir_buffer *output, ir_op *slot, ir_op *value, ir_op *order)
+{
+    ir_op *none = build_identity(builder, IR_MIN, order->type);
+    ir_op *mark = ir_select(
+        builder, ir_binary(builder, IR_EQ, order, none), ir_int(builder, IR_I64, 0),
+        ir_binary(builder, IR_WRAPPING_ADD, ir_convert(builder, IR_I64, order), ir_int(builder, IR_I64, 1)));
+    ir_op *first = build_with(builder, IR_MUL, slot, MARKED_WIDTH);
+
+    ir_store(builder, output, first, ir_convert(builder, output->type, value));
+    for (int i = 1; i <= MARK_DIGITS; i++, mark = build_with(builder, IR_SHR, mark, MARK_DIGIT_BITS))
+        ir_store(builder, output, build_with(builder, IR_ADD, first, i),
+                 ir_convert(builder, output->type, build_with(builder, IR_AND, mark, MARK_DIGIT_MASK)));
+}
+
+/* Of the cell that gave a minimum or maximum. Only whether there was one matters. */
+static ir_op *order_of_extreme(ir_builder *builder, const total *total, ir_op *value)
+{
+    return ir_select(builder,
+                     ir_binary(builder, IR_EQ, value, build_identity(builder, total->combine, value->type)),
+                     build_identity(builder, IR_MIN, IR_I32), ir_int(builder, IR_I32, 0));
+}
+
 /* The whole group must come here. The first of each run of work-items stores, if `is_wanted`. */
 static void finish_slot(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
                         fold_group group, ir_op *is_wanted)
 {
-    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0);
+    const plan_output *output = &translation->outputs[total->output];
+    ir_op *item = ir_leaf(builder, IR_LOCAL_ID, IR_I64, 0), *value, *order = NULL;
 
     item = group.items == group.group_size ? item : build_with(builder, IR_AND, item, group.items - 1);
-    ir_op *value = total->order
-                       ? search_rows(translation, builder, total, slot, item, group)
-                       : build_group_fold(builder, combine_rows(builder, total, slot, item, group.items),
-                                          total->combine, group);
+    if (total->order)
+        value = search_rows(builder, total, slot, item, group, &order);
+    else
+        value = build_group_fold(builder, combine_rows(builder, total, slot, item, group.items),
+                                 total->combine, group);
+    if (order && !output->is_marked)
+        value = cell_of_order(builder, output, order);
+
     ir_op *when =
         ir_begin_if(builder, ir_binary(builder, IR_AND, is_wanted, build_with(builder, IR_EQ, item, 0)));
-    ir_store(builder, describe_total_output(translation, total),
-             offset_in_output(translation, builder, total, slot),
-             as_element(builder, total, &translation->outputs[total->output], value));
+    if (output->is_marked)
+        store_marked(builder, describe_total_output(translation, total), slot, value,
+                     order ? order : order_of_extreme(builder, total, value));
+    else
+        ir_store(builder, describe_total_output(translation, total),
+                 offset_in_output(translation, builder, total, slot),
+                 as_element(builder, total, output, value));
     build_end_when(builder, when);
 }
 

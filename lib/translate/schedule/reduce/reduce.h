@@ -82,9 +82,11 @@ void updates_end(const reducer *reducer, ir_builder *builder, const total *total
 void search_add(widener *widener, const total *total, const ir_op *reduce);
 /* The group's best pair for a slot that is in registers. The whole group must come here. */
 void search_end(const reducer *reducer, ir_builder *builder, const total *total, int64_t slot, ir_op **pair);
-/* The best cell of all the rows, which `group`'s work-items share. */
-ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
-                   ir_op *item, fold_group group);
+/* The best key of all the rows, which `group`'s work-items share, and its order. */
+ir_op *search_rows(ir_builder *builder, const total *total, ir_op *slot, ir_op *item, fold_group group,
+                   ir_op **order);
+/* -1 if there was none. */
+ir_op *cell_of_order(ir_builder *builder, const plan_output *output, ir_op *best);
 /* `values`, with `spare` for the cells that add nothing. */
 wide fill_in(const widener *widener, wide values, wide spare);
 wide spare_slots(const widener *widener, const total *total, ir_type type, int run);

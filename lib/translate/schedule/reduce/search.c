@@ -100,8 +100,8 @@ void search_end(const reducer *reducer, ir_builder *builder, const total *total,
         (fold_group){&reducer->translation->request->device, reducer->group_size, reducer->group_size});
 }
 
-ir_op *search_rows(const translation *translation, ir_builder *builder, const total *total, ir_op *slot,
-                   ir_op *item, fold_group group)
+ir_op *search_rows(ir_builder *builder, const total *total, ir_op *slot, ir_op *item, fold_group group,
+                   ir_op **order)
 {
     ir_buffer *running[] = {build_array(builder, IR_SPACE_PRIVATE, "key", total->type, 1),
                             build_array(builder, IR_SPACE_PRIVATE, "order", total->order->type, 1)};
@@ -119,12 +119,16 @@ ir_op *search_rows(const translation *translation, ir_builder *builder, const to
     build_end_repeat(builder, counter);
     load_pair(builder, running, zero, 1, pair);
     fold_tuple_items(builder, search_combiner(builder->arena, total), pair, group);
+    *order = pair[ORDER];
+    return pair[KEY];
+}
 
-    ir_op *order = ir_convert(builder, IR_I64, pair[ORDER]);
-    ir_op *cells = ir_size(builder, IR_I64, "cell_count", translation->outputs[total->output].cell_count);
-    return ir_select(
-        builder, ir_binary(builder, IR_EQ, pair[ORDER], build_identity(builder, IR_MIN, total->order->type)),
-        ir_int(builder, IR_I64, -1),
-        ir_select(builder, ir_binary(builder, IR_LT, order, cells), order,
-                  ir_binary(builder, IR_SUB, order, cells)));
+ir_op *cell_of_order(ir_builder *builder, const plan_output *output, ir_op *best)
+{
+    ir_op *order = ir_convert(builder, IR_I64, best);
+    ir_op *cells = ir_size(builder, IR_I64, "cell_count", output->cell_count);
+    return ir_select(builder, ir_binary(builder, IR_EQ, best, build_identity(builder, IR_MIN, best->type)),
+                     ir_int(builder, IR_I64, -1),
+                     ir_select(builder, ir_binary(builder, IR_LT, order, cells), order,
+                               ir_binary(builder, IR_SUB, order, cells)));
 }
