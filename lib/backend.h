@@ -43,6 +43,7 @@ typedef struct binding {
 typedef struct log_sink {
     gpucl_log_callback *callback; /* or NULL */
     void *user_data;
+    struct log_book *book; /* if not NULL, it collects the cells' lines in place of the callback */
 } log_sink;
 
 typedef struct run_arguments {

@@ -14,50 +14,73 @@ static gpucl_status say(log_sink sink, const char *line)
     return status;
 }
 
+gpucl_status log_book_keep(log_book *book, int64_t cell, char *text)
+{
+    if (!book->lines)
+        book->lines = malloc(MOST_LOG_LINES * sizeof *book->lines);
+    if (!book->lines || !text) {
+        free(text);
+        return FAIL_NO_MEMORY();
+    }
+    book->lines[book->count] = (kept_line){cell, book->count, text};
+    book->count++;
+    return GPUCL_OK;
+}
+
 /* A cell takes its turns in order. */
 static int compare_lines(const void *first, const void *second)
 {
-    const logged_line *a = first, *b = second;
+    const kept_line *a = first, *b = second;
 
-    if (logged_cell(a) != logged_cell(b))
-        return logged_cell(a) < logged_cell(b) ? -1 : 1;
+    if (a->cell != b->cell)
+        return a->cell < b->cell ? -1 : 1;
     return (a->turn > b->turn) - (a->turn < b->turn);
 }
 
-static gpucl_status say_lines(const variant *variant, logged_line *lines, size_t count, log_sink sink)
+gpucl_status log_book_say(log_book *book, log_sink sink)
 {
     gpucl_status status = GPUCL_OK;
+    uint64_t others = book->logged - book->count;
+    char rest[64];
 
-    qsort(lines, count, sizeof *lines, compare_lines);
-    for (size_t i = 0; i < count && status == GPUCL_OK; i++) {
-        char *text = plan_describe_line(&lines[i], variant->extent, variant->axis_count);
-
-        status = text ? say(sink, text) : FAIL_NO_MEMORY();
-        free(text);
-    }
-    return status;
+    if (book->count)
+        qsort(book->lines, book->count, sizeof *book->lines, compare_lines);
+    for (size_t i = 0; i < book->count && status == GPUCL_OK; i++)
+        status = say(sink, book->lines[i].text);
+    if (status != GPUCL_OK || others == 0)
+        return status;
+    snprintf(rest, sizeof rest, "... and %" PRIu64 " more line%s", others, others == 1 ? "" : "s");
+    return say(sink, rest);
 }
 
-static gpucl_status read_lines(backend *backend, const variant *variant, size_t count, log_sink sink)
+void log_book_clear(log_book *book)
+{
+    for (size_t i = 0; i < book->count; i++)
+        free(book->lines[i].text);
+    free(book->lines);
+    *book = (log_book){0};
+}
+
+static gpucl_status read_lines(backend *backend, const variant *variant, size_t count, log_book *book)
 {
     const plan *plan = variant->plan;
     size_t whole_bytes = (size_t)plan->scratch_bytes[plan->log.wholes],
            real_bytes = (size_t)plan->scratch_bytes[plan->log.reals];
     int64_t *wholes = malloc(whole_bytes);
     void *reals = malloc(real_bytes);
-    logged_line *lines = malloc(count * sizeof *lines);
-    gpucl_status status = wholes && reals && lines ? GPUCL_OK : FAIL_NO_MEMORY();
+    gpucl_status status = wholes && reals ? GPUCL_OK : FAIL_NO_MEMORY();
 
     if (status == GPUCL_OK)
         status =
             backend->ops->read(backend, variant->scratch_memory[plan->log.wholes], 0, wholes, whole_bytes);
     if (status == GPUCL_OK)
         status = backend->ops->read(backend, variant->scratch_memory[plan->log.reals], 0, reals, real_bytes);
-    for (size_t i = 0; i < count && status == GPUCL_OK; i++)
-        lines[i] = (logged_line){plan, wholes, reals, i};
-    if (status == GPUCL_OK)
-        status = say_lines(variant, lines, count, sink);
-    free(lines);
+    for (size_t i = 0; i < count && status == GPUCL_OK; i++) {
+        logged_line line = {plan, wholes, reals, i};
+
+        status = log_book_keep(book, logged_cell(&line),
+                               plan_describe_line(&line, variant->extent, variant->axis_count));
+    }
     free(reals);
     free(wholes);
     return status;
@@ -74,20 +97,21 @@ gpucl_status log_begin(backend *backend, const variant *variant)
 gpucl_status log_lines(backend *backend, const variant *variant, log_sink sink)
 {
     uint32_t counts[LOG_COUNTER_COUNT];
-    char rest[64];
+    log_book own = {0}, *book = sink.book ? sink.book : &own;
     gpucl_status status = backend->ops->read(backend, variant->scratch_memory[variant->plan->log.counts], 0,
                                              counts, sizeof counts);
 
     if (status != GPUCL_OK)
         return status;
     uint64_t all = (uint64_t)counts[1] << 32 | counts[0];
-    if (all > 0)
-        status = read_lines(backend, variant, all < MOST_LOG_LINES ? (size_t)all : MOST_LOG_LINES, sink);
-    if (status != GPUCL_OK || all <= MOST_LOG_LINES)
-        return status;
-    snprintf(rest, sizeof rest, "... and %" PRIu64 " more line%s", all - MOST_LOG_LINES,
-             all - MOST_LOG_LINES == 1 ? "" : "s");
-    return say(sink, rest);
+    size_t room = MOST_LOG_LINES - book->count, count = all < room ? (size_t)all : room;
+    book->logged += all;
+    if (count > 0)
+        status = read_lines(backend, variant, count, book);
+    if (status == GPUCL_OK && !sink.book)
+        status = log_book_say(&own, sink);
+    log_book_clear(&own);
+    return status;
 }
 
 gpucl_status log_warnings(library *given, const plan *plan, log_sink sink)

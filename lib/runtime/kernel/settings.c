@@ -173,7 +173,7 @@ gpucl_status gpucl_kernel_set_log(gpucl_kernel *kernel, gpucl_log_callback *call
         return status;
     if (!callback != !kernel->log.callback)
         kernel_forget_variants(kernel);
-    kernel->log = (log_sink){callback, user_data};
+    kernel->log = (log_sink){.callback = callback, .user_data = user_data};
     return kernel_leave(kernel, GPUCL_OK);
 }
 
