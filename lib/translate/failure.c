@@ -41,9 +41,15 @@ static void add_message(text *out, const message *message, number_source *number
     }
 }
 
+typedef struct report {
+    const failure_site *site;
+    const failure_record *record;
+} report;
+
 static shown reported_number(const void *context, size_t index)
 {
-    const failure_record *record = context;
+    const report *report = context;
+    const failure_record *record = report->record;
     failure_value kind =
         (failure_value)(record->value_kinds >> index * FAILURE_VALUE_BITS & ((1u << FAILURE_VALUE_BITS) - 1));
     int64_t bits = record->values[index];
@@ -55,25 +61,28 @@ static shown reported_number(const void *context, size_t index)
         number.real = single;
     else if (kind == FAILURE_F64_BITS)
         memcpy(&number.real, &bits, sizeof number.real);
+    else if (report->site->reports_longs && (bits >= LONG_INFINITY || bits <= -LONG_INFINITY))
+        return (shown){.real = bits == LONG_NAN ? NAN : number.real * INFINITY};
     return number;
 }
 
 static void add_cause(text *out, const failure_site *site, const failure_record *record)
 {
+    const report report = {site, record};
+
     switch (site->kind) {
     case SITE_SUBSCRIPT:
         text_add(out, "subscript ");
-        add_number(out, reported_number(record, 0));
+        add_number(out, reported_number(&report, 0));
         text_add(out, " of '%s' is out of range (length %" PRId64 ")", site->array_name, site->limit);
         break;
     case SITE_LOOP:
         text_add(out, "this loop did not end within the maximum of %" PRId64 " iterations", site->limit);
         break;
-    case SITE_MESSAGE: add_message(out, &site->message, reported_number, record); break;
+    case SITE_MESSAGE: add_message(out, &site->message, reported_number, &report); break;
     case SITE_WHOLE:
-        text_add(
-            out,
-            "a whole number is too large or not finite, and this device has no double precision to hold it");
+        text_add(out,
+                 "a whole number has outgrown 64 bits, and this device has no double precision to hold it");
         break;
     }
 }

@@ -55,7 +55,7 @@ typedef enum site_kind {
     SITE_SUBSCRIPT, /* of `array_name`, on an axis of `limit` elements */
     SITE_LOOP,      /* went past `limit` iterations */
     SITE_MESSAGE,   /* says `message` */
-    SITE_WHOLE      /* a whole number that a device without fp64 cannot hold */
+    SITE_WHOLE      /* a whole number too large for a device without fp64 */
 } site_kind;
 
 typedef struct failure_site {
@@ -65,7 +65,12 @@ typedef struct failure_site {
     const char *array_name;
     int64_t limit;
     message message;
+    bool reports_longs; /* so an integer may be one of the three below */
 } failure_site;
+
+/* How a device without fp64 holds whole numbers that are not finite. A double holds these exactly. */
+#define LONG_INFINITY (INT64_MAX - 1023)
+#define LONG_NAN INT64_MIN
 
 /* Starts zeroed. The first cell to fail claims it and fills it in. */
 typedef enum failure_value { FAILURE_INTEGER, FAILURE_F32_BITS, FAILURE_F64_BITS } failure_value;

@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "cases.h"
+#include "runtime/testing.h"
 
 static void run_files(gpucl_mode mode, int stride)
 {
@@ -40,4 +41,21 @@ Test(dialect, on_an_opencl_cpu)
 Test(dialect, on_a_gpu)
 {
     run_files(GPUCL_MODE_GPU, 1);
+}
+
+static void run_without_fp64(gpucl_mode mode)
+{
+    gpucl_context *context;
+
+    cr_assert_eq(gpucl_context_create_with(mode, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context),
+                 GPUCL_OK);
+    testing_device_figures(context)->has_fp64 = false;
+    cr_expect_gt(run_cases(context, GPUCL_SOURCE_DIR "/tests/dialect/not-finite.js", 1), 0);
+    gpucl_context_destroy(context);
+}
+
+Test(dialect, whole_numbers_that_are_not_finite_need_no_fp64)
+{
+    run_without_fp64(GPUCL_MODE_FALLBACK);
+    run_without_fp64(GPUCL_MODE_CPU);
 }

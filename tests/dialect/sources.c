@@ -137,6 +137,21 @@ Test(sources_on_opencl, double_precision_needs_fp64)
     expect_failure(gpucl_kernel_build(kernel, GPUCL_NO_ARGS), GPUCL_ERROR_UNSUPPORTED, "no double precision");
 }
 
+Test(sources, without_fp64_a_whole_number_may_not_outgrow_64_bits)
+{
+    testing_device_figures(context)->has_fp64 = false;
+    cr_assert_eq(create("function (n) { const m = n + this.thread.x; return m * m * m % 7; }"), GPUCL_OK);
+    cr_assert_eq(run(GPUCL_ARGS(gpucl_whole(2000))), 6);
+    expect_failure(gpucl_kernel_run(kernel, GPUCL_ARGS(gpucl_whole(3000000)), GPUCL_OUTS(NULL)),
+                   GPUCL_ERROR_RUN, "has outgrown 64 bits");
+    cr_assert_eq(
+        create("function (n) { return [1e30, 16777217, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]"
+               "[(n + this.thread.x) & 15]; }"),
+        GPUCL_OK);
+    expect_failure(gpucl_kernel_build(kernel, GPUCL_ARGS(gpucl_whole(1))), GPUCL_ERROR_UNSUPPORTED,
+                   "a table has");
+}
+
 Test(sources, a_length_follows_an_argument_that_keeps_changing)
 {
     cr_assert_eq(create("function (n, k) { return Array(n).length + new Int8Array(Math.ceil(k)).length; }"),

@@ -151,7 +151,9 @@ static int run_stage(trial *t, const stage *stage, bool is_last)
         const ir_function *function = contains(&stage->inner, cell) ? stage->interior : stage->general;
         number_local_buffers(function);
         int64_t site = run_cell(t, &t->after, function, cell);
-        bool may_differ = site >= 0 ? t->translation.sites.items[site].kind == SITE_WHOLE : !is_last;
+        bool is_too_large = site >= 0 && t->translation.sites.items[site].kind == SITE_WHOLE &&
+                            isfinite(t->after.reported) && fabs(t->after.reported) > 0x1p62;
+        bool may_differ = site >= 0 ? is_too_large : !is_last;
 
         if (!may_differ && (site >= 0) != t->fails[cell])
             cr_assert_fail("seed %d, cell %d: it now %s%s", (int)t->seed, (int)cell,

@@ -144,6 +144,7 @@ static outcome run_op(reference *run, const ir_op *op)
     case IR_STORE: return run_access(run, op);
     case IR_CHECK:
         run->failed_site = operand(run, op, 0) != 0 ? -1 : op->integer;
+        run->reported = operand(run, op, op->arg_count - 1);
         return run->failed_site < 0 ? GOES_ON : STOPS;
     case IR_IF:
         taken = op->bodies[operand(run, op, 0) == 0];

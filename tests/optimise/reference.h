@@ -16,6 +16,7 @@ typedef struct reference {
 
     ir_value *values;
     int64_t failed_site; /* or -1 */
+    double reported;     /* the last number that its check gave */
     /* The first operation to leave its range or its memory, or to trap. */
     const ir_op *faulty;
 } reference;

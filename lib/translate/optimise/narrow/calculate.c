@@ -27,9 +27,9 @@ ir_op *whole_within(narrowing *narrowing, ir_op *value, ir_type type, ir_range r
     if (value->code == IR_CONST && (type != IR_I64 || fabs(value->number) < 0x1p63))
         return ir_const(builder, type, value->number);
     if (type != IR_I64 || !ir_is_float(copy->type) || range_is_whole_below(range, 0x1p63))
-        return ir_convert(builder, type, copy);
+        return convert_copy(narrowing, type, copy, range);
     if (!narrowing->has_fp64)
-        return long_from_float(narrowing, copy);
+        return long_from_float(narrowing, copy, range);
     /* The greatest i64 rounds to 2^63. */
     return ir_select(builder, ir_binary(builder, IR_LT, copy, ir_const(builder, copy->type, 0x1p63)),
                      ir_convert(builder, type, copy), ir_int(builder, type, INT64_MAX));
@@ -73,22 +73,23 @@ ir_op *narrow_arithmetic(narrowing *narrowing, ir_op *op)
     /* 2^53 itself may be a rounded result. */
     bool is_long = type == IR_F64 || (type == IR_I64 && may_round && range_magnitude(range) >= EXACT_F64);
 
+    if (!narrowing->has_fp64 && (is_long || (type == IR_I64 && only_compares)))
+        return long_arithmetic(narrowing, op);
     if (is_long)
-        type = narrowing->has_fp64 ? IR_F64 : IR_I64;
+        type = IR_F64;
     ir_op *a = whole_as(narrowing, op->args[0], type);
     if (op->arg_count == 1)
         return ir_unary(narrowing->rewriter.builder, op->code, type, a);
-    ir_op *b = whole_as(narrowing, op->args[1], type);
-    return is_long && may_round && type == IR_I64 ? long_arithmetic(narrowing, op->code, a, b)
-                                                  : exact_binary(narrowing, op->code, a, b);
+    return exact_binary(narrowing, op->code, a, whole_as(narrowing, op->args[1], type));
 }
 
 static estimate estimate_of(narrowing *narrowing, ir_op *value)
 {
     ir_op *copy = copy_of(&narrowing->rewriter, value);
+    ir_range range = range_at_use(narrowing, value);
 
-    if (copy && (copy->type == IR_F32 || range_magnitude(range_at_use(narrowing, value)) < EXACT_F32))
-        return (estimate){ir_convert(narrowing->rewriter.builder, IR_F32, copy), EXACT_F32, 0};
+    if (copy && (copy->type == IR_F32 || range_magnitude(range) < EXACT_F32))
+        return (estimate){convert_copy(narrowing, IR_F32, copy, range), EXACT_F32, 0};
     return narrowing->estimates[value->id];
 }
 
@@ -118,14 +119,19 @@ bool estimate_instead(narrowing *narrowing, ir_op *op)
 }
 
 /* Rounding keeps order, so only a tie needs the integers. */
-static ir_op *compare_with_float(ir_builder *builder, ir_code code, ir_op *a, ir_op *b)
+static ir_op *compare_with_float(narrowing *narrowing, ir_code code, ir_op *const *sides,
+                                 const ir_range *ranges)
 {
-    ir_type real = ir_is_float(a->type) ? a->type : b->type;
-    ir_op *left = ir_convert(builder, real, a), *right = ir_convert(builder, real, b);
+    ir_builder *builder = narrowing->rewriter.builder;
+    size_t whole = ir_is_float(sides[0]->type);
+    ir_type real = sides[!whole]->type;
+    ir_op *left = convert_copy(narrowing, real, sides[0], ranges[0]);
+    ir_op *right = convert_copy(narrowing, real, sides[1], ranges[1]);
     ir_op *is_tie = ir_binary(builder, IR_EQ, left, right), *order = ir_binary(builder, code, left, right);
+    ir_op *a = ir_convert(builder, IR_I64, sides[0]), *b = ir_convert(builder, IR_I64, sides[1]);
 
-    a = ir_convert(builder, IR_I64, a);
-    return ir_select(builder, is_tie, ir_binary(builder, code, a, ir_convert(builder, IR_I64, b)), order);
+    is_tie = ir_binary(builder, IR_AND, is_tie, long_is_finite(narrowing, sides[whole], ranges[whole]));
+    return ir_select(builder, is_tie, ir_binary(builder, code, a, b), order);
 }
 
 static bool is_infinity(const ir_op *value)
@@ -137,8 +143,8 @@ ir_op *narrow_comparison(narrowing *narrowing, ir_op *op)
 {
     ir_builder *builder = narrowing->rewriter.builder;
     ir_op *a = op->args[0], *b = op->args[1], *sides[2];
-    double nearer =
-        fmin(range_magnitude(range_at_use(narrowing, a)), range_magnitude(range_at_use(narrowing, b)));
+    const ir_range ranges[] = {range_at_use(narrowing, a), range_at_use(narrowing, b)};
+    double nearer = fmin(range_magnitude(ranges[0]), range_magnitude(ranges[1]));
     ir_type type = type_for_operands(narrowing, op, 0, range_of_wholes(0, 0),
                                      nearer < EXACT_F64 || !narrowing->has_fp64);
 
@@ -162,11 +168,14 @@ ir_op *narrow_comparison(narrowing *narrowing, ir_op *op)
                            : ir_convert(builder, type, copy_of(&narrowing->rewriter, value));
     }
     if (ir_is_float(sides[0]->type) != ir_is_float(sides[1]->type))
-        return compare_with_float(builder, op->code, sides[0], sides[1]);
+        return compare_with_float(narrowing, op->code, sides, ranges);
+    ir_op *has_nan = long_is_nan(narrowing, sides[0], ranges[0]);
+    has_nan = ir_binary(builder, IR_OR, has_nan, long_is_nan(narrowing, sides[1], ranges[1]));
     if (sides[0]->type != sides[1]->type)
         for (size_t i = 0; i < 2; i++)
             sides[i] = ir_convert(builder, IR_I64, sides[i]);
-    return ir_binary(builder, op->code, sides[0], sides[1]);
+    ir_op *order = ir_binary(builder, op->code, sides[0], sides[1]);
+    return ir_binary(builder, IR_AND, order, ir_not(builder, has_nan));
 }
 
 /* An integer that is JavaScript's value, or a float. */
@@ -180,6 +189,15 @@ static ir_op *rounded_copy(narrowing *narrowing, ir_op *value)
     if (copy->type == IR_I64 && narrowing->has_fp64 && range_magnitude(range) >= EXACT_F64)
         return ir_convert(narrowing->rewriter.builder, IR_F64, copy);
     return copy;
+}
+
+static ir_op *wrapped_copy(narrowing *narrowing, ir_op *value, ir_type type)
+{
+    ir_builder *builder = narrowing->rewriter.builder;
+    ir_op *copy = rounded_copy(narrowing, value), *wrapped = ir_unary(builder, IR_TO_INT, type, copy);
+    ir_op *is_finite = long_is_finite(narrowing, copy, range_at_use(narrowing, value));
+
+    return ir_select(builder, is_finite, wrapped, ir_int(builder, type, 0));
 }
 
 /* The low 32 bits of an exact sum or product depend only on those of its operands. */
@@ -201,7 +219,7 @@ ir_op *whole_low_bits(narrowing *narrowing, ir_op *value, int depth)
                                           : IR_WRAPPING_MUL,
                          a, whole_low_bits(narrowing, value->args[1], depth + 1));
     }
-    return ir_unary(builder, IR_TO_INT, IR_I32, rounded_copy(narrowing, value));
+    return wrapped_copy(narrowing, value, IR_I32);
 }
 
 ir_op *convert_whole(narrowing *narrowing, ir_op *op)
@@ -212,14 +230,14 @@ ir_op *convert_whole(narrowing *narrowing, ir_op *op)
     if (op->code == IR_TO_INT && op->type == IR_I32)
         return whole_low_bits(narrowing, value, 0);
     if (op->code == IR_TO_INT)
-        return ir_unary(builder, IR_TO_INT, op->type, rounded_copy(narrowing, value));
+        return wrapped_copy(narrowing, value, op->type);
     if (ir_is_integer(op->type))
         return whole_as(narrowing, value, op->type);
     ir_range range = range_at_use(narrowing, value);
     ir_op *copy = rounded_copy(narrowing, value);
     if (copy->type == IR_I64 && holds_range(IR_I32, range))
         copy = ir_convert(builder, IR_I32, copy);
-    ir_op *converted = ir_convert(builder, op->type, copy);
+    ir_op *converted = convert_copy(narrowing, op->type, copy, range);
     /* Adding zero clears the sign of a zero. */
     if (ir_is_float(copy->type) && ir_is_float(op->type) && range_may_be(range, 0))
         return exact_binary(narrowing, IR_ADD, converted, ir_int(builder, op->type, 0));

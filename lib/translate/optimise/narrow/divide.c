@@ -80,15 +80,44 @@ static ir_op *divide_by_zero_too(narrowing *narrowing, const ir_op *op, division
     ir_op *result = divide_integers(&division, op->code);
     if (!ir_is_float(type))
         return result;
-    if (type == IR_F64 && !narrowing->has_fp64) {
-        require_long(narrowing, ir_not(builder, is_zero), division.a);
-        return result;
-    }
+    bool is_long = type == IR_F64 && !narrowing->has_fp64;
+    type = is_long ? IR_F32 : type;
     ir_op *special = op->code == IR_REM
                          ? ir_const(builder, type, NAN)
                          : exact_binary(narrowing, IR_MUL, ir_convert(builder, type, division.a),
                                         ir_const(builder, type, INFINITY));
-    return ir_select(builder, is_zero, special, ir_convert(builder, type, result));
+    if (is_long)
+        special = long_or_special(narrowing, special, ir_int(builder, IR_I64, 0));
+    return ir_select(builder, is_zero, special, ir_convert(builder, special->type, result));
+}
+
+/* Longs that may be infinite or NaN. If one is, or the divisor is 0, their estimates give the answer. */
+static ir_op *divide_special_longs(narrowing *narrowing, ir_code code, division division)
+{
+    ir_builder *builder = division.builder;
+    ir_op *a = division.a, *b = division.b, *one = ir_int(builder, IR_I64, 1);
+    ir_op *rough_a = convert_copy(narrowing, IR_F32, a, division.dividend);
+    ir_op *rough_b = convert_copy(narrowing, IR_F32, b, division.divisor);
+    ir_op *is_zero = ir_binary(builder, IR_EQ, b, division.zero);
+    ir_op *is_usual = long_is_finite(narrowing, a, division.dividend), *special;
+
+    is_usual = ir_binary(builder, IR_AND, is_usual, ir_not(builder, is_zero));
+    if (code == IR_REM) {
+        /* A finite dividend is smaller than LONG_INFINITY, so it is its own remainder. */
+        is_usual = ir_binary(builder, IR_AND, is_usual,
+                             ir_not(builder, long_is_nan(narrowing, b, division.divisor)));
+        special = ir_int(builder, IR_I64, LONG_NAN);
+    } else {
+        is_usual = ir_binary(builder, IR_AND, is_usual, long_is_finite(narrowing, b, division.divisor));
+        /* Some drivers fold a division by a literal 0 to 0. */
+        special = exact_binary(narrowing, IR_MUL, rough_a, ir_const(builder, IR_F32, INFINITY));
+        special = ir_select(builder, is_zero, special, exact_binary(narrowing, IR_DIV, rough_a, rough_b));
+        special = long_or_special(narrowing, special, division.zero);
+    }
+    division.a = ir_select(builder, is_usual, a, division.zero);
+    division.b = ir_select(builder, is_usual, b, one);
+    division.dividend = division.divisor = range_of_wholes(-0x1p63, 0x1p63);
+    return ir_select(builder, is_usual, divide_integers(&division, code), special);
 }
 
 static ir_op *divide_floats(narrowing *narrowing, const division *division, ir_code code)
@@ -126,6 +155,9 @@ static ir_op *divide_in_general(narrowing *narrowing, ir_op *op)
     division.zero = ir_int(division.builder, type, 0);
     if (ir_is_float(type))
         return divide_floats(narrowing, &division, op->code);
+    if (op->code != IR_WRAP && (may_be_special(narrowing, division.a, division.dividend) ||
+                                may_be_special(narrowing, division.b, division.divisor)))
+        return divide_special_longs(narrowing, op->code, division);
     if (range_may_be(division.divisor, 0))
         return divide_by_zero_too(narrowing, op, division);
     return divide_integers(&division, op->code);

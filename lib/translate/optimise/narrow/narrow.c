@@ -97,6 +97,7 @@ static ir_op *narrow_with_index(narrowing *narrowing, ir_op *op)
         NULL, op->args[1]->type == IR_WHOLE ? NULL : copy_of(rewriter, op->args[1])};
 
     if (op->code == IR_CHECK) {
+        narrowing->translation->sites.items[op->integer].reports_longs = !narrowing->has_fp64;
         for (size_t i = 0; i < op->arg_count; i++)
             operands[i] = copy_of(rewriter, op->args[i]) ? copy_of(rewriter, op->args[i])
                                                          : narrowing->estimates[op->args[i]->id].value;
@@ -158,6 +159,8 @@ static void narrow_buffer(ir_op *op, void *context)
         buffer->type = buffer->values && range_magnitude(op->range) > EXACT_F64 && narrowing->has_fp64
                            ? IR_F64
                            : type_on_device(narrowing, op->range);
+    if (buffer->values && op->type == IR_WHOLE && buffer->type == IR_I64 && !narrowing->has_fp64)
+        narrow_long_table(narrowing, buffer);
     buffer->element = ir_storage_type(buffer->type);
     buffer->alignment = (int)element_size(buffer->element);
     narrowing->buffers[op->buffer->index] = buffer;

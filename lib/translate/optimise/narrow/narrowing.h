@@ -27,6 +27,11 @@ static inline ir_range range_at_use(narrowing *narrowing, ir_op *value)
     return facts_range(narrowing->rewriter.facts, value);
 }
 
+static inline bool range_is_finite(ir_range range)
+{
+    return range_magnitude(range) < INFINITY && !range.may_be_nan;
+}
+
 static inline ir_type type_of_index(ir_range range)
 {
     return range.low >= INT32_MIN && range.high <= INT32_MAX ? IR_I32 : IR_I64;
@@ -63,10 +68,18 @@ ir_op *whole_low_bits(narrowing *narrowing, ir_op *value, int depth);
 /* Divisions, remainders and wraps (divide.c). */
 ir_op *narrow_division(narrowing *narrowing, ir_op *op);
 
-/* For a device without fp64 (long_whole.c). These add SITE_WHOLE checks. */
-void require_long(narrowing *narrowing, ir_op *fits, ir_op *value);
-ir_op *long_from_float(narrowing *narrowing, ir_op *value);
-ir_op *long_arithmetic(narrowing *narrowing, ir_code code, ir_op *a, ir_op *b);
+/* For a device without fp64 (long_whole.c). A `range` is that of the whole value that `copy` stands for. */
+bool may_be_special(const narrowing *narrowing, const ir_op *copy, ir_range range);
+/* These three take any copy, on any device. */
+ir_op *long_is_nan(narrowing *narrowing, ir_op *copy, ir_range range);
+ir_op *long_is_finite(narrowing *narrowing, ir_op *copy, ir_range range);
+ir_op *convert_copy(narrowing *narrowing, ir_type type, ir_op *copy, ir_range range);
+/* The long for `real` if that f32 is infinite or NaN, and else `finite`. */
+ir_op *long_or_special(narrowing *narrowing, ir_op *real, ir_op *finite);
+void narrow_long_table(narrowing *narrowing, ir_buffer *table);
+/* These add SITE_WHOLE checks. */
+ir_op *long_from_float(narrowing *narrowing, ir_op *value, ir_range range);
 ir_op *long_from_element(narrowing *narrowing, ir_op *element);
+ir_op *long_arithmetic(narrowing *narrowing, ir_op *op);
 
 #endif
