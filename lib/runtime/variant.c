@@ -15,9 +15,10 @@ static bool is_same_input(const kernel_input *a, const kernel_input *b)
     if (a->kind != INPUT_ARRAY)
         return (a->use == SCALAR_LITERAL) == (b->use == SCALAR_LITERAL);
     return layouts_equal(&a->layout, &b->layout) && a->is_image == b->is_image &&
-           a->is_window == b->is_window && a->window_first == b->window_first &&
-           a->window_rows == b->window_rows && a->is_overwritten == b->is_overwritten &&
-           a->overwritten_by == b->overwritten_by;
+           a->is_window == b->is_window &&
+           (!a->is_window ||
+            !memcmp(a->window, b->window, (size_t)window_rank(&a->layout) * sizeof *a->window)) &&
+           a->is_overwritten == b->is_overwritten && a->overwritten_by == b->overwritten_by;
 }
 
 bool variant_serves_shapes(const variant *variant, const translate_request *request)
@@ -49,20 +50,21 @@ bool variant_serves_number(const variant *variant, const translate_request *requ
     return assumed->low < assumed->high && assumed->low <= number && number <= assumed->high;
 }
 
-static double rows_read_bytes(const kernel_input *input, const plan_input *read)
+static double footprint_bytes(const kernel_input *input, const plan_input *assumed)
 {
-    array_layout rows = input->layout;
+    array_layout box = input->layout;
 
     if (input->kind != INPUT_ARRAY)
         return 0;
-    rows.shape[0] = read->row_count;
-    return (double)layout_bytes(&rows);
+    for (int axis = 0; axis < window_rank(&box); axis++)
+        box.shape[axis] = assumed->read[axis].count;
+    return (double)layout_bytes(&box);
 }
 
 static void count_bytes(variant *variant)
 {
     for (size_t i = 0; i < variant->input_count; i++)
-        variant->bytes_read += rows_read_bytes(&variant->inputs[i], &variant->plan->inputs[i]);
+        variant->bytes_read += footprint_bytes(&variant->inputs[i], &variant->plan->inputs[i]);
     for (size_t i = 0; i < variant->output_count; i++)
         variant->bytes_written += (double)layout_bytes(&variant->plan->outputs[i].layout);
 }

@@ -44,6 +44,21 @@ typedef struct array_layout {
     bool is_complex;
 } array_layout;
 
+enum { WINDOW_AXES = 3 };
+
+/* Modulo the axis's length, so it may run past the last element and on into the first. A whole axis is
+ * {0, length}. */
+typedef struct axis_range {
+    int64_t first, count;
+} axis_range;
+
+/* How a cluster divides the long axes of a grid of cells, outermost first. An axis of several parts is cut
+ * into even shares of `length`, the last of which runs on to the grid's end. Any other has a `length` of 0.
+ */
+typedef struct grid_split {
+    int64_t parts[AXIS_COUNT], length[AXIS_COUNT];
+} grid_split;
+
 typedef struct source_text {
     const char *name, *text; /* UTF-8 */
     int first_line;
@@ -82,14 +97,36 @@ typedef struct kernel_input {
 
     array_layout layout; /* with the whole array's shape, even for a window */
     bool is_image;       /* [y][x][4], read as 0..1: uint8 over 255, uint16 over 65535, floats as they are */
-    /* A window holds only `window_rows` rows of the first axis. Its row r is the whole array's row
-     * (window_first + r) modulo shape[0], so it may run past the last row and on into the first. */
+    /* A window holds only a box of the first axes, outermost first; entries past the rank are ignored. The
+     * layout's strides and alignment are of its memory, which starts with the box's first element. */
     bool is_window;
-    int64_t window_first, window_rows;
+    axis_range window[WINDOW_AXES];
     /* This input has the memory and layout of output `overwritten_by`. */
     bool is_overwritten;
     size_t overwritten_by;
 } kernel_input;
+
+static inline int window_rank(const array_layout *layout)
+{
+    return layout->rank < WINDOW_AXES ? layout->rank : WINDOW_AXES;
+}
+
+/* The part of an axis that is in an array's memory. */
+static inline axis_range held_range(const kernel_input *input, int axis)
+{
+    return input->is_window && axis < WINDOW_AXES ? input->window[axis]
+                                                  : (axis_range){0, input->layout.shape[axis]};
+}
+
+/* The layout of that memory. */
+static inline array_layout held_layout(const kernel_input *input)
+{
+    array_layout held = input->layout;
+
+    for (int axis = 0; axis < held.rank; axis++)
+        held.shape[axis] = held_range(input, axis).count;
+    return held;
+}
 
 /* A sub-kernel's output, a scatter, or else the result or one key of it. */
 typedef struct kernel_output {
@@ -196,6 +233,7 @@ typedef struct translate_request {
     size_t candidate;  /* which schedule, best first; see plan.candidate_count */
     bool wants_digest; /* for fusion, in place of launches */
     bool is_generic;   /* of that digest: it is to serve all small sizes */
+    grid_split split;  /* of that digest's cells */
     bool verify_ir;    /* between passes, as the tests do */
     bool print_ir;     /* into plan.ir_text */
 } translate_request;

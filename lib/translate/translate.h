@@ -10,9 +10,9 @@ typedef struct plan_input {
     /* A number: the plan holds for any value from `low` to `high`, or for any at all. */
     bool takes_any_value;
     double low, high;
-    /* An array: the box reads at most `row_count` rows of the first axis, from `first_row` on, modulo the
-     * array's length. This is of the whole array, whatever window was given. */
-    int64_t first_row, row_count;
+    /* An array: the least box of its first axes, outermost first, that holds all that the request's box may
+     * read. This is of the whole array, whatever window was given. The counts are 0 if nothing is read. */
+    axis_range read[WINDOW_AXES];
 } plan_input;
 
 /* A stored output has the box's extents and then its trailing axes; a reduced one, its bins and those. */

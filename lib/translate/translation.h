@@ -14,7 +14,7 @@ typedef struct translation {
     bool keeps_reads_guarded; /* for a digest, which notes how far each read lies from its cell */
     double build_budget;      /* seconds that a driver may take over the program, by estimate */
     ir_type real;             /* IR_F32 or IR_F64; set by lowering */
-    plan_input *inputs;       /* lowering sets the intervals, and the passes the rows */
+    plan_input *inputs;       /* lowering sets the intervals, and the passes the footprints */
     plan_output *outputs;     /* set by lowering */
     const char **input_names; /* as the user wrote them; set by lowering */
     cell_map cells;

@@ -39,8 +39,8 @@ Test(rows, are_the_halo_and_no_more)
 
         cr_assert_eq(example_translate(made), ARENA_OK, "%s", made->message);
         const plan_input *input = &made->plan->inputs[0];
-        cr_expect(input->first_row == cases[i].first_row && input->row_count == cases[i].row_count,
-                  "case %zu reads %d rows from %d", i, (int)input->row_count, (int)input->first_row);
+        cr_expect(input->read[0].first == cases[i].first_row && input->read[0].count == cases[i].row_count,
+                  "case %zu reads %d rows from %d", i, (int)input->read[0].count, (int)input->read[0].first);
         example_destroy(made);
     }
 }
@@ -51,8 +51,8 @@ Test(rows, a_window_must_hold_them)
         example *made = over_rows(KERNEL("a[y - 1][x] + a[y + 1][x]"), BOUNDS_WRAP, 0, 20);
 
         made->inputs[0].is_window = true;
-        made->inputs[0].window_first = 99;
-        made->inputs[0].window_rows = rows;
+        made->inputs[0].window[0] = (axis_range){99, rows};
+        made->inputs[0].window[1] = (axis_range){0, 50};
         cr_expect_eq(example_translate(made), rows == 22 ? ARENA_OK : ARENA_BAD_ARGUMENT);
         example_destroy(made);
     }

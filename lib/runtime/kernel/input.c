@@ -23,10 +23,11 @@ static gpucl_status describe_window(const gpucl_value *value, kernel_input *inpu
     if (length < 0 || (length == 0 && input->layout.shape[0] > 0))
         return FAIL(GPUCL_ERROR_ARGUMENT, "the window is of an array of %" PRId64 " rows", length);
     input->is_window = true;
-    input->window_first = length ? value->first_row % length : 0;
-    if (input->window_first < 0)
-        input->window_first += length;
-    input->window_rows = input->layout.shape[0];
+    for (int axis = 0; axis < window_rank(&input->layout); axis++)
+        input->window[axis] = (axis_range){0, input->layout.shape[axis]};
+    input->window[0].first = length ? value->first_row % length : 0;
+    if (input->window[0].first < 0)
+        input->window[0].first += length;
     input->layout.shape[0] = length;
     return layout_check(&input->layout);
 }

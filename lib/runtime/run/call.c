@@ -83,9 +83,7 @@ static gpucl_status describe_input(call *call, size_t index, const gpucl_value *
     if (value->kind == GPUCL_VALUE_HOST_ARRAY) {
         call->has_host_arrays = true;
         source->host = value->data;
-        source->host_layout = input->layout;
-        if (input->is_window)
-            source->host_layout.shape[0] = input->window_rows;
+        source->host_layout = held_layout(input);
     }
     return GPUCL_OK;
 }
@@ -166,10 +164,8 @@ static bool is_same_at_each_cell(const translate_request *request, const kernel_
         bool is_trailing = i >= request->axis_count;
         int64_t first = is_trailing ? 0 : request->box.first[request->axis_count - 1 - i];
 
-        if (i > 0 && first > 0)
-            return false; /* a window can start only at a row */
-        if (i == 0 && input->is_window)
-            first = (first - input->window_first + input->layout.shape[0]) % input->layout.shape[0];
+        if (held_range(input, i).first != 0)
+            first = (first - input->window[i].first + input->layout.shape[i]) % input->layout.shape[i];
         if (is_trailing ? in->shape[i] != out->shape[i] : first + out->shape[i] > in->shape[i])
             return false;
         if (out->shape[i] > 1 && in->strides[i] != out->strides[i])
@@ -179,20 +175,22 @@ static bool is_same_at_each_cell(const translate_request *request, const kernel_
     return offset == written->offset;
 }
 
-/* Narrows the input to the rows that the box overwrites, so that it starts where the output does. */
+/* Narrows the input to the part that the box overwrites, so that it starts where the output does. */
 static void mark_overwritten(call *call, size_t input_index, size_t output_index)
 {
     kernel_input *input = &call->inputs[input_index];
     const gpucl_array *written = call->output_arrays[output_index];
-    int64_t first_row = call->request.box.first[call->request.axis_count - 1];
+    const int axis_count = call->request.axis_count;
+    const int64_t *first = call->request.box.first;
 
     input->is_overwritten = true;
     input->overwritten_by = output_index;
-    if (!input->is_window && first_row == 0)
+    if (!input->is_window && first[AXIS_X] == 0 && first[AXIS_Y] == 0 && first[AXIS_Z] == 0)
         return;
     input->is_window = true;
-    input->window_first = first_row;
-    input->window_rows = written->layout.shape[0];
+    for (int axis = 0; axis < window_rank(&input->layout); axis++)
+        input->window[axis] =
+            (axis_range){axis < axis_count ? first[axis_count - 1 - axis] : 0, written->layout.shape[axis]};
     input->layout.alignment = written->layout.alignment;
     call->input_bindings[input_index].offset = written->offset;
 }

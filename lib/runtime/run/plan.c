@@ -111,7 +111,7 @@ gpucl_status gpucl_plan_rows(const gpucl_plan *plan, size_t index, int64_t *firs
         return FAIL_NULL(plan ? "the place for the rows" : "the plan");
     if (index >= plan->argument_count || plan->variant->inputs[index].kind != INPUT_ARRAY)
         return FAIL(GPUCL_ERROR_ARGUMENT, "the argument at index %zu is not an array", index);
-    *first_row = plan->variant->plan->inputs[index].first_row;
-    *row_count = plan->variant->plan->inputs[index].row_count;
+    *first_row = plan->variant->plan->inputs[index].read[0].first;
+    *row_count = plan->variant->plan->inputs[index].read[0].count;
     return GPUCL_OK;
 }

@@ -1,22 +1,18 @@
-/* What the reads ask of the arguments: which rows, and whether an overwritten one is safe to overwrite. */
+/* What the reads ask of the arguments: which part of each, and whether an overwritten one is safe to
+ * overwrite. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "translate/analysis/footprint.h"
 #include "translate/analysis/ranges/ranges.h"
 
 enum { CHOICE_DEPTH = 3 };
 
-/* Rows from `low` to `high`, modulo the array's length. */
-typedef struct row_span {
-    bool has_rows;
-    double low, high;
-} row_span;
-
 typedef struct footprint_finder {
     const sweep *sweep;
     const translate_request *request;
     facts *facts;
-    row_span *spans;       /* by input */
+    range_list *reads;     /* by input, and then by axis */
     double *written_slots; /* by output: how many of a cell's elements may have been written */
 } footprint_finder;
 
@@ -29,18 +25,79 @@ int64_t elements_per_row(const array_layout *layout, size_t subscript_count)
     return count;
 }
 
-static double modulo(double number, double period)
+static int64_t modulo(int64_t number, int64_t period)
 {
-    double rest = fmod(number, period);
+    int64_t rest = number % period;
     return rest < 0 ? rest + period : rest;
 }
 
-bool holds_rows(const kernel_input *input, ir_range rows)
+bool holds_places(const kernel_input *input, int axis, axis_range range)
 {
-    double length = (double)input->layout.shape[0], held = (double)input->window_rows;
+    int64_t length = input->layout.shape[axis];
+    axis_range held = held_range(input, axis);
 
-    return !input->is_window || held >= length ||
-           modulo(rows.low - (double)input->window_first, length) + rows.high - rows.low < held;
+    return held.count >= length || range.count == 0 ||
+           modulo(range.first - held.first, length) + range.count <= held.count;
+}
+
+static int compare_firsts(const void *a, const void *b)
+{
+    int64_t first = ((const axis_range *)a)->first, other = ((const axis_range *)b)->first;
+    return (first > other) - (first < other);
+}
+
+/* It is all but the widest gap. */
+axis_range least_cover(range_list ranges, int64_t length)
+{
+    axis_range cover = {0, length};
+    int64_t end = INT64_MIN;
+
+    if (ranges.count == 0)
+        return (axis_range){0, 0};
+    for (size_t i = 0; i < ranges.count; i++) {
+        axis_range *range = &ranges.items[i];
+
+        range->first = modulo(range->first, length);
+        if (range->first + range->count - length > end)
+            end = range->first + range->count - length;
+    }
+    qsort(ranges.items, ranges.count, sizeof *ranges.items, compare_firsts);
+    for (size_t i = 0; i < ranges.count; i++) {
+        axis_range range = ranges.items[i];
+
+        if (length - (range.first - end) < cover.count)
+            cover = (axis_range){range.first, length - (range.first - end)};
+        if (range.first + range.count > end)
+            end = range.first + range.count;
+    }
+    return cover;
+}
+
+/* The places that subscripts in `range` stand for, if each place has `per_place` of them. */
+static axis_range places_of(ir_range range, double per_place)
+{
+    int64_t first = (int64_t)floor(range.low / per_place);
+
+    return (axis_range){first, (int64_t)floor(range.high / per_place) - first + 1};
+}
+
+bool holds_read(const kernel_input *input, const ir_op *read)
+{
+    const array_layout *layout = &input->layout;
+    double per_place = (double)elements_per_row(layout, read->arg_count);
+
+    for (int axis = 0; axis < layout->rank; axis++) {
+        axis_range places = {0, layout->shape[axis]};
+
+        if ((size_t)axis < read->arg_count) {
+            if (!range_is_within(read->args[axis]->range, 0, (double)layout->shape[axis] * per_place - 1))
+                return false;
+            places = places_of(read->args[axis]->range, per_place);
+        }
+        if (!holds_places(input, axis, places))
+            return false;
+    }
+    return true;
 }
 
 static const char *describe_input(const footprint_finder *finder, const ir_op *read)
@@ -52,52 +109,65 @@ static const char *describe_input(const footprint_finder *finder, const ir_op *r
                         translation->input_names[read->integer]);
 }
 
-/* Goes round the array whichever way makes the span shortest. */
-static void add_rows(row_span *span, ir_range rows, double length)
-{
-    double start =
-        span->has_rows ? span->low + modulo(rows.low - span->low, length) : modulo(rows.low, length);
-    double end = start + rows.high - rows.low;
-    row_span after = {true, span->has_rows ? span->low : start, span->has_rows ? fmax(span->high, end) : end};
-    row_span before = {true, start - length, fmax(span->high, end - length)};
-
-    *span = span->has_rows && before.high - before.low < after.high - after.low ? before : after;
-}
-
-static void note_rows(footprint_finder *finder, const ir_op *read, ir_op *subscript, int depth)
+static void add_places(footprint_finder *finder, const ir_op *read, int axis, axis_range places)
 {
     const kernel_input *input = &finder->request->inputs[read->integer];
-    double length = (double)input->layout.shape[0],
-           per_row = (double)elements_per_row(&input->layout, read->arg_count);
+    arena *arena = finder->sweep->translation->arena;
+
+    if (!holds_places(input, axis, places)) {
+        const char *unit = (const char *[]){"row", "column", "layer"}[axis];
+
+        arena_fail(arena, ARENA_BAD_ARGUMENT,
+                   "the kernel may read %ss %" PRId64 " to %" PRId64
+                   " of %s, whose window holds only %" PRId64 " %ss from %s %" PRId64,
+                   unit, places.first, places.first + places.count - 1, describe_input(finder, read),
+                   input->window[axis].count, unit, unit, input->window[axis].first);
+    }
+    LIST_PUSH(arena, finder->reads[read->integer * WINDOW_AXES + axis], places);
+}
+
+static void note_subscript(footprint_finder *finder, const ir_op *read, int axis, ir_op *subscript, int depth)
+{
+    const array_layout *layout = &finder->request->inputs[read->integer].layout;
+    double per_place = (double)elements_per_row(layout, read->arg_count),
+           limit = (double)layout->shape[axis] * per_place;
     ir_range range = facts_range(finder->facts, subscript);
 
     if (subscript->code == IR_SELECT && depth < CHOICE_DEPTH) {
         for (size_t side = 1; side <= 2; side++) {
             size_t mark = facts_mark(finder->facts);
             facts_assume(finder->facts, subscript->args[0], side == 1);
-            note_rows(finder, read, subscript->args[side], depth + 1);
+            note_subscript(finder, read, axis, subscript->args[side], depth + 1);
             facts_restore(finder->facts, mark);
         }
         return;
     }
-    range = range_of_wholes(fmax(range.low, 0), fmin(range.high, length * per_row - 1));
+    range = range_of_wholes(fmax(range.low, 0), fmin(range.high, limit - 1));
     if (range.low > range.high)
         return;
     if ((subscript->code == IR_WRAP || subscript->code == IR_REM) &&
-        range_is_within(subscript->args[1]->range, length * per_row, length * per_row)) {
+        range_is_within(subscript->args[1]->range, limit, limit)) {
         ir_range unwrapped = facts_range(finder->facts, subscript->args[0]);
         if (range_is_whole_below(unwrapped, EXACT_F64) &&
             unwrapped.high - unwrapped.low < range.high - range.low)
             range = unwrapped;
     }
-    ir_range rows = range_of_wholes(floor(range.low / per_row), floor(range.high / per_row));
-    if (!holds_rows(input, rows))
-        arena_fail(finder->sweep->translation->arena, ARENA_BAD_ARGUMENT,
-                   "the kernel may read rows %" PRId64 " to %" PRId64
-                   " of %s, whose window holds only %" PRId64 " rows from row %" PRId64,
-                   (int64_t)rows.low, (int64_t)rows.high, describe_input(finder, read), input->window_rows,
-                   input->window_first);
-    add_rows(&finder->spans[read->integer], rows, length);
+    add_places(finder, read, axis, places_of(range, per_place));
+}
+
+/* A flat read counts as one of whole rows, unless it overwrites them and so must stay at its own cell. */
+static void note_read(footprint_finder *finder, const ir_op *read)
+{
+    const kernel_input *input = &finder->request->inputs[read->integer];
+
+    for (int axis = 0; axis < window_rank(&input->layout); axis++) {
+        axis_range whole = {0, input->layout.shape[axis]};
+
+        if ((size_t)axis < read->arg_count)
+            note_subscript(finder, read, axis, read->args[axis], 0);
+        else if (whole.count > 0)
+            add_places(finder, read, axis, input->is_overwritten ? held_range(input, axis) : whole);
+    }
 }
 
 /* Where the read lies, counted from the first of the cell's own elements. False if that is unknown. */
@@ -107,8 +177,6 @@ static bool find_slot(const footprint_finder *finder, const ir_op *read, linear 
     const cell_box *box = &finder->sweep->box;
     size_t axis_count = (size_t)finder->request->axis_count;
 
-    if (input->is_window)
-        slot->constant = -(double)(input->window_first * elements_per_row(&input->layout, 1));
     for (size_t i = 0; i < read->arg_count; i++) {
         linear subscript = facts_form(finder->facts, read->args[i]);
         if (!linear_add(slot, &subscript,
@@ -116,11 +184,11 @@ static bool find_slot(const footprint_finder *finder, const ir_op *read, linear 
             return false;
     }
     for (size_t axis = 0; axis < axis_count; axis++) {
-        double factor = linear_remove_thread(slot, (int)axis);
-        if (box_extent(box, (int)axis) > 1 &&
-            factor != (double)elements_per_row(&input->layout, axis_count - axis))
+        double excess = linear_remove_thread(slot, (int)axis) -
+                        (double)elements_per_row(&input->layout, axis_count - axis);
+        if (box_extent(box, (int)axis) > 1 && excess != 0)
             return false;
-        slot->constant += factor * (double)box->first[axis];
+        slot->constant += excess * (double)box->first[axis];
     }
     return true;
 }
@@ -182,7 +250,7 @@ static void scan_block(footprint_finder *finder, const ir_block *block)
         ir_op *op = block->ops.items[i];
 
         if (op->code == IR_READ && op->arg_count > 0)
-            note_rows(finder, op, op->args[0], 0);
+            note_read(finder, op);
         if (op->code == IR_READ && finder->request->inputs[op->integer].is_overwritten)
             check_overwritten(finder, op);
         note_write(op, finder);
@@ -200,17 +268,19 @@ void find_footprints(const sweep *sweep)
 
     if (box_cell_count(&sweep->box) == 0)
         return;
-    footprint_finder finder = {sweep, request, find_ranges(sweep),
-                               ARENA_ARRAY(translation->arena, row_span, request->input_count),
-                               ARENA_ARRAY(translation->arena, double, request->output_count)};
+    footprint_finder finder = {
+        sweep, request, find_ranges(sweep),
+        ARENA_ARRAY(translation->arena, range_list, request->input_count * WINDOW_AXES),
+        ARENA_ARRAY(translation->arena, double, request->output_count)};
     scan_block(&finder, sweep->function->body);
     for (size_t i = 0; i < request->input_count; i++) {
-        const row_span *span = &finder.spans[i];
-        double length = (double)request->inputs[i].layout.shape[0], count = span->high - span->low + 1;
+        const array_layout *layout = &request->inputs[i].layout;
+        const range_list *reads = &finder.reads[i * WINDOW_AXES];
+        bool is_read = true;
 
-        if (span->has_rows) {
-            translation->inputs[i].first_row = count < length ? (int64_t)modulo(span->low, length) : 0;
-            translation->inputs[i].row_count = (int64_t)fmin(count, length);
-        }
+        for (int axis = 0; axis < window_rank(layout); axis++)
+            is_read &= reads[axis].count > 0;
+        for (int axis = 0; is_read && axis < window_rank(layout); axis++)
+            translation->inputs[i].read[axis] = least_cover(reads[axis], layout->shape[axis]);
     }
 }

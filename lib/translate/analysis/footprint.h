@@ -1,13 +1,20 @@
-/* Which rows of each input a sweep reads. */
+/* Which part of each input a sweep reads. */
 #ifndef GPUCL_TRANSLATE_ANALYSIS_FOOTPRINT_H
 #define GPUCL_TRANSLATE_ANALYSIS_FOOTPRINT_H
 
 #include "translate/analysis/sweep.h"
 
-/* Fills in each input's rows, and refuses a window or an overwritten input that the reads do not suit. */
+/* Places on one axis. They may lie past either end, and then count modulo its length. */
+typedef LIST(axis_range) range_list;
+
+/* Fills in each input's footprint, and refuses a window or an overwritten input that the reads do not suit.
+ */
 void find_footprints(const sweep *sweep);
-/* Whether the rows in `rows` are all in the input's memory. */
-bool holds_rows(const kernel_input *input, ir_range rows);
+/* The least range that holds them all. It wraps only if that makes it shorter. */
+axis_range least_cover(range_list ranges, int64_t length);
+bool holds_places(const kernel_input *input, int axis, axis_range range);
+/* Whether the read is within the array and its memory, by its subscripts' ranges alone. */
+bool holds_read(const kernel_input *input, const ir_op *read);
 /* How many elements a read's first subscript counts for each row. */
 int64_t elements_per_row(const array_layout *layout, size_t subscript_count);
 

@@ -49,8 +49,9 @@ static void describe_inputs(translation *translation, translate_request *request
     translation->input_names = ARENA_ARRAY(translation->arena, const char *, request->input_count);
     for (int i = 0; i < group->array_count; i++) {
         inputs[i] = (kernel_input){.kind = INPUT_ARRAY, .layout = *array_layout_in(group, i)};
-        translation->inputs[i] =
-            (plan_input){.takes_any_value = true, .row_count = inputs[i].layout.shape[0]};
+        translation->inputs[i] = (plan_input){.takes_any_value = true};
+        for (int axis = 0; axis < window_rank(&inputs[i].layout); axis++)
+            translation->inputs[i].read[axis].count = inputs[i].layout.shape[axis];
     }
     for (int member = 0; member < group->length; member++)
         for (size_t i = 0; i < member_digest(group, member)->input_count; i++)

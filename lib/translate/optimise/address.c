@@ -52,12 +52,10 @@ kernel_buffers describe_buffers(translation *translation)
                      &translation->outputs[i].layout);
     for (size_t i = 0; i < request->input_count; i++) {
         const kernel_input *input = &request->inputs[i];
-        array_layout held = input->layout;
+        array_layout held = held_layout(input);
 
         if (input->kind != INPUT_ARRAY)
             continue;
-        if (input->is_window)
-            held.shape[0] = input->window_rows;
         const char *name = arena_format(translation->arena, "%s%s", input->constant_name ? "constants_" : "",
                                         translation->input_names[i]);
         buffers.inputs[i] = describe(IR_SPACE_INPUT, i, name, &held);
@@ -121,27 +119,60 @@ static ir_op *add_counted(const addresser *array, ir_op *offset, int first_axis,
     return add_axis(array, offset, first_axis, number);
 }
 
-/* A first subscript, counted from the window's first row. */
-static ir_op *place_in_window(const addresser *array, const kernel_input *input, int64_t per_row,
+/* A subscript, counted from the window's first place on its axis. Each place has `per_place` subscripts. */
+static ir_op *place_in_window(const addresser *array, const kernel_input *input, int axis, int64_t per_place,
                               ir_op *subscript, ir_range range)
 {
     ir_builder *builder = array->builder;
-    int64_t rows = input->layout.shape[0], first_row = rows ? (input->window_first % rows + rows) % rows : 0;
-    double start = (double)(first_row * per_row);
+    axis_range held = held_range(input, axis);
+    int64_t length = input->layout.shape[axis], first = length ? (held.first % length + length) % length : 0;
+    double start = (double)(first * per_place);
+    addresser places = *array;
 
-    if (first_row == 0)
+    if (first == 0)
         return subscript;
-    ir_op *first =
-        ir_size(builder, array->type, arena_format(builder->arena->whole, "%s_window", array->name),
-                first_row * per_row);
-    ir_op *place = ir_binary(builder, IR_SUB, ir_convert(builder, array->type, subscript), first);
-    if (range.low >= start || first_row + input->window_rows <= rows)
+    if (length * per_place > INT32_MAX)
+        places.type = IR_I64;
+    const char *name = arena_format(builder->arena->whole, "%s_window%d", array->name, axis);
+    ir_op *place = ir_binary(builder, IR_SUB, ir_convert(builder, places.type, subscript),
+                             ir_size(builder, places.type, name, first * per_place));
+    if (range.low >= start || first + held.count <= length)
         return place;
-    ir_op *wrapped = ir_binary(builder, IR_ADD, place, size_of(array, "length", 0, rows * per_row));
+    ir_op *wrapped = ir_binary(builder, IR_ADD, place, size_of(&places, "length", axis, length * per_place));
     if (range.high < start)
         return wrapped;
-    return ir_select(builder, ir_binary(builder, IR_LT, place, ir_int(builder, array->type, 0)), wrapped,
+    return ir_select(builder, ir_binary(builder, IR_LT, place, ir_int(builder, places.type, 0)), wrapped,
                      place);
+}
+
+static bool holds_whole_rows(const kernel_input *input)
+{
+    for (int axis = 1; axis < input->layout.rank; axis++)
+        if (held_range(input, axis).first != 0 || held_range(input, axis).count != input->layout.shape[axis])
+            return false;
+    return true;
+}
+
+static ir_op *flat_offset(const addresser *array, const kernel_input *input, ir_op *number, ir_range range)
+{
+    ir_builder *builder = array->builder;
+    ir_op *offset = ir_int(builder, array->type, 0);
+    int64_t per_row = elements_per_row(&input->layout, 1);
+    addresser whole = *array;
+
+    if (holds_whole_rows(input) || per_row == 0)
+        return add_counted(array, offset, 0, place_in_window(array, input, 0, per_row, number, range));
+    whole.type = IR_I64;
+    number = ir_convert(builder, whole.type, number);
+    for (int axis = input->layout.rank - 1; axis >= 0; axis--) {
+        ir_op *length = size_of(&whole, "length", axis, input->layout.shape[axis]);
+        ir_op *subscript = axis ? ir_binary(builder, IR_INT_REM, number, length) : number;
+
+        offset = add_axis(array, offset, axis,
+                          place_in_window(array, input, axis, 1, subscript, range_of_type(IR_WHOLE)));
+        number = ir_binary(builder, IR_INT_DIV, number, length);
+    }
+    return offset;
 }
 
 static ir_op *address_read(addressing *addressing, const ir_op *read)
@@ -149,17 +180,18 @@ static ir_op *address_read(addressing *addressing, const ir_op *read)
     rewriter *rewriter = &addressing->rewriter;
     const kernel_input *input = &rewriter->sweep->translation->request->inputs[read->integer];
     ir_buffer *buffer = &addressing->buffers.inputs[read->integer];
-    addresser array = addresser_of(rewriter, buffer, &input->layout);
+    array_layout held = held_layout(input);
+    addresser array = addresser_of(rewriter, buffer, &held);
     ir_op *offset = ir_int(array.builder, array.type, 0);
-    bool is_flat = read->arg_count < (size_t)input->layout.rank;
 
     for (size_t axis = 0; axis < read->arg_count; axis++) {
         ir_op *subscript = copy_of(rewriter, read->args[axis]);
-        if (axis == 0 && input->is_window)
-            subscript = place_in_window(&array, input, elements_per_row(&input->layout, read->arg_count),
-                                        subscript, read->args[0]->range);
-        offset = is_flat ? add_counted(&array, offset, 0, subscript)
-                         : add_axis(&array, offset, (int)axis, subscript);
+        ir_range range = read->args[axis]->range;
+
+        offset = read->arg_count < (size_t)held.rank
+                     ? flat_offset(&array, input, subscript, range)
+                     : add_axis(&array, offset, (int)axis,
+                                place_in_window(&array, input, (int)axis, 1, subscript, range));
     }
     return ir_load(array.builder, buffer, offset);
 }

@@ -5,25 +5,12 @@
 
 enum { MOST_COST = 20, MOST_LIKELY_COST = 120, SLOW_COST = 8, TOO_COSTLY = MOST_LIKELY_COST + 1 };
 
-static bool is_safe_read(const kernel_input *input, const ir_op *read)
-{
-    const array_layout *layout = &input->layout;
-    double row_length = (double)elements_per_row(layout, read->arg_count);
-
-    for (size_t i = 0; i < read->arg_count; i++)
-        if (!range_is_within(read->args[i]->range, 0, (double)layout->shape[i] * row_length - 1))
-            return false;
-    return read->arg_count == 0 ||
-           holds_rows(input, range_of_wholes(floor(read->args[0]->range.low / row_length),
-                                             floor(read->args[0]->range.high / row_length)));
-}
-
 static bool is_safe(const translation *translation, const ir_op *op)
 {
     const ir_buffer *buffer = op->buffer;
 
     switch (op->code) {
-    case IR_READ: return is_safe_read(&translation->request->inputs[op->integer], op);
+    case IR_READ: return holds_read(&translation->request->inputs[op->integer], op);
     case IR_LOAD:
         if (buffer->is_padded)
             return true;
