@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/element.h"
+#include "base/strides.h"
 #include "files/failure.h"
 
 bool find_type(char kind, size_t size, gpucl_type *type)
@@ -74,21 +74,10 @@ bool host_array_create(host_array *array, const array_form *form)
     return false;
 }
 
-static bool is_row_major(const gpucl_array *array)
-{
-    const int64_t *shape = gpucl_array_shape(array), *strides = gpucl_array_strides(array);
-    int64_t stride = 1;
-
-    for (size_t axis = gpucl_array_rank(array); axis-- > 0; stride *= shape[axis])
-        if (shape[axis] > 1 && strides[axis] != stride)
-            return false;
-    return true;
-}
-
 bool host_array_open(host_array *array, gpucl_array *source)
 {
     *array = (host_array){.form = form_of(source)};
-    if (is_row_major(source))
+    if (is_row_major((int)array->form.rank, array->form.shape, gpucl_array_strides(source)))
         return map_elements(array, source);
     return allocate_elements(array) &&
            core_succeeded(gpucl_array_read(source, array->elements, gpucl_array_size(source)));

@@ -2,24 +2,13 @@
 #ifndef GPUCL_FILES_ARRAYS_H
 #define GPUCL_FILES_ARRAYS_H
 
-#include <gpucl/gpucl.h>
+#include "base/type.h"
 
 typedef struct array_form {
     gpucl_type type;
     size_t rank;
     int64_t shape[GPUCL_MAX_RANK];
 } array_form;
-
-/* The type of a complex number's two parts. Any other type is its own. */
-static inline gpucl_type part_type(gpucl_type type)
-{
-    return type == GPUCL_COMPLEX64 ? GPUCL_FLOAT32 : type == GPUCL_COMPLEX128 ? GPUCL_FLOAT64 : type;
-}
-
-static inline bool is_complex(gpucl_type type)
-{
-    return part_type(type) != type;
-}
 
 /* `kind` is NumPy's letter for a type, which is the first of its name: f, c, i, u or b. */
 bool find_type(char kind, size_t size, gpucl_type *type);

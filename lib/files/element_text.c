@@ -49,10 +49,10 @@ void gpucl_file_element_text(gpucl_type type, const void *element, char text[GPU
 {
     if (!gpucl_type_name(type)) {
         text[0] = '\0';
-    } else if (is_complex(type)) {
+    } else if (type_is_complex(type)) {
         char parts[2][REAL_TEXT_SIZE];
         for (int i = 0; i < 2; i++)
-            spell_real(element_value(part_type(type), element, i), part_type(type), parts[i]);
+            spell_real(element_value(type_of_parts(type), element, i), type_of_parts(type), parts[i]);
         snprintf(text, GPUCL_ELEMENT_TEXT_SIZE, "[%s, %s]", parts[0], parts[1]);
     } else if (type == GPUCL_BOOL) {
         snprintf(text, GPUCL_ELEMENT_TEXT_SIZE, "%s", *(const uint8_t *)element ? "true" : "false");

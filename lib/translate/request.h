@@ -143,6 +143,14 @@ typedef struct kernel_output {
     array_layout layout;
 } kernel_output;
 
+/* Whether an integer min or max may go to a float64 array, so that it can be infinite where no cell counts.
+ * Not so a uint64: the IR holds its bits as an int64, which converts as a negative number from 2^63. */
+static inline bool can_widen_extreme(const kernel_output *output, element_type held)
+{
+    return (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX) && output->has_type &&
+           !element_is_float(output->type) && output->type != ELEMENT_U64 && held == ELEMENT_F64;
+}
+
 static inline bool is_result_output(const kernel_output *output)
 {
     return !output->function && !output->scatter_rank;
@@ -245,15 +253,6 @@ static inline bool request_has_bins(const translate_request *request)
         if (request->outputs[i].scatter_rank)
             return true;
     return request->bins_function != NULL;
-}
-
-static inline axis_bounds same_bounds(bounds_setting mode)
-{
-    axis_bounds bounds;
-
-    for (int axis = 0; axis < MAX_RANK; axis++)
-        bounds.modes[axis] = mode;
-    return bounds;
 }
 
 static inline int64_t request_cell_count(const translate_request *request)

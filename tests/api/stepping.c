@@ -219,6 +219,9 @@ TestEach(stepping, an_empty_boxs_whole_minimum_is_infinite)
         OK(gpucl_array_read(least, &value, sizeof value));
         cr_assert_eq(value, end == 2 ? INFINITY : 2, "%g", value);
     }
+    OK(gpucl_kernel_set_type(kernel, NULL, GPUCL_UINT64));
+    FAILS(gpucl_kernel_enqueue_box(kernel, &(gpucl_box){{2, 0, 0}, {3, 1, 1}}, 0, GPUCL_NO_ARGS, &least, 1),
+          GPUCL_ERROR_ARGUMENT, "its type is set to uint64");
 }
 
 TestEach(stepping, cells_past_two_to_the_32)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/element.h"
-#include "runtime/array/type.h"
+#include "base/type.h"
 #include "runtime/testing.h"
 
 enum { MOST_LINES = 24, MOST_ELEMENTS = 512 };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fallback/bytecode.h"
+#include "same_bounds.h"
 
 enum { SIDE = 331, BIN_COUNT = 7, MAX_SCRATCH = 8, OUTPUT_BYTES = 1 << 20 };
 

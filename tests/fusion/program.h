@@ -5,7 +5,7 @@
 #include <gpucl/gpucl.h>
 
 #include "base/text.h"
-#include "runtime/array/type.h"
+#include "base/type.h"
 
 enum { MOST_ARRAYS = 40, MOST_STEPS = 16, MOST_INPUTS = 3, COMPONENTS = 3, NO_ARRAY = -1 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "same_bounds.h"
 #include "translate/translation.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

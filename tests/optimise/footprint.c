@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "example.h"
+#include "same_bounds.h"
 
 #define KERNEL(value) "function (a) { const x = this.thread.x, y = this.thread.y; return " value "; }"
 

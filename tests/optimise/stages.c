@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "example.h"
+#include "same_bounds.h"
 
 #define XY "const x = this.thread.x, y = this.thread.y, w = this.output.x, h = this.output.y;"
 

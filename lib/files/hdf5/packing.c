@@ -84,7 +84,7 @@ static void find_missing(hid_t dataset, gpucl_type stored, packing *found)
 bool find_packing(const char *path, hid_t dataset, gpucl_type stored, packing *found)
 {
     *found = (packing){.type = stored, .read_as = stored, .scale = 1};
-    if (is_complex(stored) || stored == GPUCL_BOOL)
+    if (type_is_complex(stored) || stored == GPUCL_BOOL)
         return true;
 
     attribute scale = read_numbers(dataset, "scale_factor", &found->scale, 1);

@@ -36,8 +36,8 @@ static hid_t complex_type(gpucl_type part, hid_t stored)
 
 hid_t hdf5_type_of(gpucl_type type, hid_t stored)
 {
-    if (is_complex(type))
-        return complex_type(part_type(type), stored);
+    if (type_is_complex(type))
+        return complex_type(type_of_parts(type), stored);
     if (type == GPUCL_BOOL)
         return bool_type();
     return type == GPUCL_FLOAT16 ? half_type() : h5.H5Tcopy(*h5.native_types[type]);

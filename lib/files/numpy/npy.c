@@ -223,7 +223,7 @@ static void reverse_bytes(unsigned char *bytes, size_t size)
 static bool read_next(npy_reader *reader, unsigned char *out, size_t count)
 {
     size_t size = count * gpucl_type_size(reader->form.type);
-    size_t part_size = gpucl_type_size(part_type(reader->form.type));
+    size_t part_size = gpucl_type_size(type_of_parts(reader->form.type));
 
     if (!read_exactly(reader, out, size))
         return false;

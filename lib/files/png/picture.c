@@ -88,7 +88,7 @@ bool picture_check(const char *path, const array_form *form)
 {
     bool is_colour = holds_samples(form) && form->rank == 3 && (form->shape[2] == 3 || form->shape[2] == 4);
 
-    if (!is_colour && (form->rank != 2 || is_complex(form->type)))
+    if (!is_colour && (form->rank != 2 || type_is_complex(form->type)))
         return FAIL(
             "cannot save a %s array of rank %zu as %s: a PNG is uint8 or uint16 [y][x][3] or [y][x][4], or "
             "any real [y][x]; use --graphical or --type uint8, or save as .npy",

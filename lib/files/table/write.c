@@ -6,7 +6,7 @@
 
 bool table_check(const char *path, const array_form *form)
 {
-    if (form->rank > 2 || is_complex(form->type))
+    if (form->rank > 2 || type_is_complex(form->type))
         return FAIL(
             "cannot save a %s array of rank %zu as %s: a table holds real numbers, with at most 2 axes; "
             "save as .npy",

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/strides.h"
 
 /* Lengths and offsets are whole numbers to a kernel, so they must be exact in a double. */
 #define MAX_ELEMENTS ((int64_t)1 << 53)
@@ -99,12 +100,7 @@ void layout_make_row_major(array_layout *layout)
 
 bool layout_is_row_major(const array_layout *layout)
 {
-    int64_t stride = 1;
-
-    for (int i = layout->rank; i-- > 0; stride *= layout->shape[i])
-        if (layout->shape[i] > 1 && layout->strides[i] != stride)
-            return false;
-    return true;
+    return is_row_major(layout->rank, layout->shape, layout->strides);
 }
 
 bool layouts_equal(const array_layout *a, const array_layout *b)

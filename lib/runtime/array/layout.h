@@ -2,7 +2,7 @@
 #ifndef GPUCL_RUNTIME_ARRAY_LAYOUT_H
 #define GPUCL_RUNTIME_ARRAY_LAYOUT_H
 
-#include "runtime/array/type.h"
+#include "base/type.h"
 #include "translate/request.h"
 
 /* The elements from `low` up to but not including `end`, counted from an array's first. */

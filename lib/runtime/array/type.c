@@ -1,5 +1,5 @@
 /* The element types of the public API. */
-#include "runtime/array/type.h"
+#include "base/type.h"
 
 #include <string.h>
 

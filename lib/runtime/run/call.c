@@ -221,18 +221,12 @@ static gpucl_status check_overlaps(call *call, size_t index)
     return GPUCL_OK;
 }
 
-static bool can_widen_for_box(const kernel_output *output, element_type held)
-{
-    return held == ELEMENT_F64 && !element_is_float(output->type) && output->type != ELEMENT_U64 &&
-           (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX);
-}
-
 static gpucl_status take_type_from(const array_layout *layout, bool is_box, kernel_output *output)
 {
     const array_layout set = {.element = output->type, .is_complex = output->is_complex};
 
     if (output->has_type && layout_type(&set) != layout_type(layout) &&
-        !(is_box && can_widen_for_box(output, layout->element)))
+        !(is_box && can_widen_extreme(output, layout->element)))
         return FAIL(GPUCL_ERROR_ARGUMENT, "its type is set to %s, but the array holds %s",
                     gpucl_type_name(layout_type(&set)), gpucl_type_name(layout_type(layout)));
     if (!output->has_type) {

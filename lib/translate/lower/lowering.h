@@ -490,7 +490,6 @@ trailing_shape shape_of_output(lowering *lowering, size_t index, const value *so
 void warn_of_rounded_integers(lowering *lowering, size_t index);
 
 /* outputs.c */
-/* An integer min or max that is kept as float64, so that it can be infinite where no cell counts. */
 bool is_widened_extreme(const kernel_output *output);
 element_type output_type(lowering *lowering, size_t index);
 void outputs_write(lowering *lowering, const value *result);

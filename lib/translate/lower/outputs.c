@@ -22,8 +22,7 @@ static const char *format_shape(lowering *lowering, const array_layout *layout)
 
 bool is_widened_extreme(const kernel_output *output)
 {
-    return (output->reduce == REDUCE_MIN || output->reduce == REDUCE_MAX) && output->has_type &&
-           !element_is_float(output->type) && output->has_layout && output->layout.element == ELEMENT_F64;
+    return output->has_layout && can_widen_extreme(output, output->layout.element);
 }
 
 element_type output_type(lowering *lowering, size_t index)

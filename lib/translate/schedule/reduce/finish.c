@@ -1,4 +1,5 @@
 /* The small launches on either side of a reduction. */
+#include "base/strides.h"
 #include "translate/analysis/ranges/interval.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/reduce/reduce.h"
@@ -63,22 +64,12 @@ ir_buffer *describe_total_output(const translation *translation, const total *to
     return ARENA_COPY(translation->arena, ir_buffer, &output, 1);
 }
 
-static bool is_row_major(const array_layout *layout)
-{
-    int64_t stride = 1;
-
-    for (int axis = layout->rank; axis-- > 0; stride *= layout->shape[axis])
-        if (layout->strides[axis] != stride)
-            return false;
-    return true;
-}
-
 ir_op *offset_in_output(const translation *translation, ir_builder *builder, const total *total, ir_op *slot)
 {
     const array_layout *layout = &translation->outputs[total->output].layout;
     ir_op *offset = ir_int(builder, IR_I64, 0);
 
-    if (is_row_major(layout))
+    if (is_row_major(layout->rank, layout->shape, layout->strides))
         return slot;
     for (int axis = layout->rank - 1; axis >= 0; axis--) {
         ir_op *length =
