@@ -127,7 +127,7 @@ TestFusing(a_try_takes_a_run_only_if_it_launches_nothing)
     }
     cr_assert(taken > 100 && taken < 10000 && !next);
     HOLDS(u, taken, taken + 1);
-    cr_assert_eq(count_of(kernel, GPUCL_RUNS), taken);
+    cr_assert_eq(count_of(kernel, GPUCL_RUNS), (int64_t)taken);
 }
 
 TestEach(fusion, a_try_takes_no_run_without_the_flag)
