@@ -10,9 +10,9 @@ typedef struct plan_input {
     /* A number: the plan holds for any value from `low` to `high`, or for any at all. */
     bool takes_any_value;
     double low, high;
-    /* An array: the box reads at most `row_count` rows of the first axis, from `first_row` on, modulo the
-     * array's length. This is of the whole array, whatever window was given. */
-    int64_t first_row, row_count;
+    /* An array: the least box of its first axes, outermost first, that holds all that the request's box may
+     * read. This is of the whole array, whatever window was given. The counts are 0 if nothing is read. */
+    axis_range read[WINDOW_AXES];
 } plan_input;
 
 /* A stored output has the box's extents and then its trailing axes; a reduced one, its bins and those. */
@@ -59,7 +59,7 @@ typedef enum site_kind {
     SITE_SUBSCRIPT, /* of `array_name`, on an axis of `limit` elements */
     SITE_LOOP,      /* went past `limit` iterations */
     SITE_MESSAGE,   /* says `message` */
-    SITE_WHOLE      /* a whole number that a device without fp64 cannot hold */
+    SITE_WHOLE      /* a whole number too large for a device without fp64 */
 } site_kind;
 
 typedef struct failure_site {
@@ -69,7 +69,12 @@ typedef struct failure_site {
     const char *array_name;
     int64_t limit;
     message message;
+    bool reports_longs; /* so an integer may be one of the three below */
 } failure_site;
+
+/* How a device without fp64 holds whole numbers that are not finite. A double holds these exactly. */
+#define LONG_INFINITY (INT64_MAX - 1023)
+#define LONG_NAN INT64_MIN
 
 /* Starts zeroed. The first cell to fail claims it and fills it in. */
 typedef enum failure_value { FAILURE_INTEGER, FAILURE_F32_BITS, FAILURE_F64_BITS } failure_value;
