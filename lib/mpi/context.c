@@ -93,20 +93,37 @@ gpucl_status gpucl_mpi_context_wait(gpucl_mpi_context *cluster)
     return cluster ? cluster_settle(cluster) : refuse(GPUCL_ERROR_ARGUMENT, "the MPI context is NULL");
 }
 
-/* Each core that this rank may run on is divided among the node's ranks that may too. */
-static int share_of_cores(MPI_Comm node)
-{
-    int sharers[MAX_CORES];
-    bool is_mine[MAX_CORES];
-    double share = 0;
+/* A rank's part of the cores that it may run on, which the node's other ranks may too. */
+typedef struct core_share {
+    bool is_usable[MAX_CORES], is_own[MAX_CORES];
+    int count;
+} core_share;
 
-    mark_usable_cores(is_mine);
-    for (size_t core = 0; core < MAX_CORES; core++)
-        sharers[core] = is_mine[core];
+/* Ranks that may run on the same cores each get a run of them, in order, and at least one. */
+static void share_cores(MPI_Comm node, core_share *share)
+{
+    int sharers[MAX_CORES], places[MAX_CORES], usable_count = 0;
+    double fraction = 0;
+
+    mark_usable_cores(share->is_usable);
+    for (size_t core = 0; core < MAX_CORES; core++) {
+        sharers[core] = places[core] = share->is_usable[core];
+        usable_count += share->is_usable[core];
+    }
     MPI_Allreduce(MPI_IN_PLACE, sharers, MAX_CORES, MPI_INT, MPI_SUM, node);
-    for (size_t core = 0; core < MAX_CORES; core++)
-        share += is_mine[core] ? 1.0 / sharers[core] : 0;
-    return share < 1 ? 1 : (int)(share + 1e-6);
+    MPI_Scan(MPI_IN_PLACE, places, MAX_CORES, MPI_INT, MPI_SUM, node);
+    for (int core = 0, nth = 0; core < MAX_CORES; core++) {
+        share->is_own[core] = false;
+        if (!share->is_usable[core])
+            continue;
+        int first = (places[core] - 1) * usable_count / sharers[core];
+        int end = places[core] * usable_count / sharers[core];
+
+        share->is_own[core] = nth == first || (nth > first && nth < end);
+        fraction += 1.0 / sharers[core];
+        nth++;
+    }
+    share->count = fraction < 1 ? 1 : (int)(fraction + 1e-6);
 }
 
 static gpucl_status open_device(MPI_Comm communicator, gpucl_mode mode, int device, int core_limit, int flags,
@@ -114,19 +131,29 @@ static gpucl_status open_device(MPI_Comm communicator, gpucl_mode mode, int devi
 {
     MPI_Comm node;
     int rank_on_node;
+    core_share share;
 
     int code = MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     if (code != MPI_SUCCESS)
         return status_of_mpi(code);
     MPI_Comm_rank(node, &rank_on_node);
-    int cores = share_of_cores(node);
+    share_cores(node, &share);
     MPI_Comm_free(&node);
 
     if (device == GPUCL_ANY_DEVICE) {
         device = rank_on_node;
         flags |= GPUCL_DEVICE_IN_TURN;
     }
-    return gpucl_context_create_with(mode, device, core_limit ? core_limit : cores, flags, local);
+    if (core_limit > share.count)
+        return gpucl_context_create_with(mode, device, core_limit, flags, local);
+
+    /* A driver keeps to the cores that it starts on. Intel's pins its workers to the first of them, which
+     * would otherwise be the same in every rank. */
+    set_usable_cores(share.is_own);
+    gpucl_status status =
+        gpucl_context_create_with(mode, device, core_limit ? core_limit : share.count, flags, local);
+    set_usable_cores(share.is_usable);
+    return status;
 }
 
 static void close_cluster(gpucl_mpi_context *cluster)
@@ -144,6 +171,16 @@ static void close_cluster(gpucl_mpi_context *cluster)
     free(cluster->starts);
 }
 
+/* gpucl's own threads never call MPI, so any level will do for a caller on MPI's main thread. */
+static bool may_call_mpi(void)
+{
+    int level, is_main;
+
+    MPI_Query_thread(&level);
+    MPI_Is_thread_main(&is_main);
+    return is_main || level >= MPI_THREAD_SERIALIZED;
+}
+
 static gpucl_status check_communicator(MPI_Comm communicator)
 {
     int has_started, has_ended, is_inter;
@@ -152,6 +189,9 @@ static gpucl_status check_communicator(MPI_Comm communicator)
     MPI_Finalized(&has_ended);
     if (!has_started || has_ended)
         return refuse(GPUCL_ERROR_ARGUMENT, "MPI is not running: call MPI_Init first");
+    if (!may_call_mpi())
+        return refuse(GPUCL_ERROR_ARGUMENT, "only the thread that started MPI may call it: ask "
+                                            "MPI_Init_thread for MPI_THREAD_SERIALIZED or more");
     if (communicator == MPI_COMM_NULL)
         return refuse(GPUCL_ERROR_ARGUMENT, "the communicator is MPI_COMM_NULL");
     MPI_Comm_test_inter(communicator, &is_inter);

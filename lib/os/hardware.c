@@ -24,6 +24,17 @@ void mark_usable_cores(bool is_usable[MAX_CORES])
         is_usable[core] = CPU_ISSET(core, &cores);
 }
 
+void set_usable_cores(const bool is_usable[MAX_CORES])
+{
+    cpu_set_t cores;
+
+    CPU_ZERO(&cores);
+    for (size_t core = 0; core < MAX_CORES; core++)
+        if (is_usable[core])
+            CPU_SET(core, &cores);
+    (void)sched_setaffinity(0, sizeof cores, &cores);
+}
+
 int64_t host_memory_bytes(void)
 {
     return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);

@@ -13,6 +13,8 @@ enum { MAX_CORES = 1024 };
 /* The cores that this process may use. None is marked if the system does not say which they are. */
 int usable_core_count(void);
 void mark_usable_cores(bool is_usable[MAX_CORES]);
+/* Confines this thread, and those that it then starts. It does nothing if no core is marked. */
+void set_usable_cores(const bool is_usable[MAX_CORES]);
 
 int64_t host_memory_bytes(void);
 
