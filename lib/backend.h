@@ -90,7 +90,7 @@ typedef struct backend_ops {
     /* Memory is fully aligned. Queued work that uses it still completes after its release. */
     gpucl_status (*allocate)(backend *backend, size_t size, device_memory **out);
     void (*release)(backend *backend, device_memory *memory);
-    /* Lets a device that is not a GPU read the host's memory in place. */
+    /* Lets a device that reads_host_memory() read the host's memory in place. */
     gpucl_status (*borrow)(backend *backend, const void *data, size_t size, device_memory **out);
     void (*give_back)(backend *backend, device_memory *memory);
 
@@ -134,6 +134,12 @@ typedef struct backend_ops {
     void (*collect)(backend *backend);
 } backend_ops;
 
+/* True of all but a card. A simulator that plays a CPU still claims memory of its own. */
+static inline bool reads_host_memory(const device_figures *device)
+{
+    return device->kind != DEVICE_GPU || device->shares_host_memory;
+}
+
 /* The callback may change the floating-point environment. */
 static inline void report_to_host(gpucl_progress_callback *progress, double done, void *progress_data)
 {
@@ -143,8 +149,10 @@ static inline void report_to_host(gpucl_progress_callback *progress, double done
 
 gpucl_status c_loop_open(int core_limit, backend **out);
 
-/* The devices of all platforms. If there are none, `*why_none` says why. */
-const gpucl_device *opencl_devices(int *count, const char **why_none);
+/* The usable devices of all platforms. */
+const gpucl_device *opencl_devices(int *count);
+/* Why drivers or devices are missing from that list. It is "" only if there are devices and none is. */
+const char *opencl_omissions(void);
 gpucl_status opencl_open(const gpucl_device *device, int core_limit, bool profile, backend **out);
 
 #endif

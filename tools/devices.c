@@ -39,6 +39,16 @@ static void print_device(const gpucl_device *device)
     printf("   %s, driver %s\n", gpucl_device_platform(device), gpucl_device_driver(device));
 }
 
+/* The library gives the cause to whoever asks for a device. */
+static void print_why_none(void)
+{
+    gpucl_context *context;
+
+    if (gpucl_context_create_with(GPUCL_MODE_AUTO, 0, 0, 0, &context) != GPUCL_OK)
+        printf("Kernels can run only in the C loop, since %s\n", gpucl_last_error());
+    gpucl_context_destroy(context);
+}
+
 void print_devices(bool as_json)
 {
     int count = gpucl_device_count();
@@ -47,7 +57,7 @@ void print_devices(bool as_json)
         for (int i = 0; i < count; i++)
             print_device(gpucl_device_at(i));
         if (count == 0)
-            puts("No OpenCL device was found. Kernels can still run in the C loop.");
+            print_why_none();
         return;
     }
 

@@ -116,8 +116,8 @@ enum {
 
     /* Fail rather than fall back to the C loop. GPUCL_MODE_FALLBACK still works. */
     GPUCL_REQUIRE_OPENCL = 1,
-    /* `device` is not an index but a turn: the devices of the kind that `mode` picks are dealt out in
-     * rotation. Pass a process's rank on its node. */
+    /* `device` is not an index but a turn: the device that `mode` picks, and its driver's others of that
+     * kind, are dealt out in rotation. Pass a process's rank on its node. */
     GPUCL_DEVICE_IN_TURN = 2,
     /* Measure GPUCL_DEVICE_SECONDS, at the price of a few microseconds for each launch. */
     GPUCL_PROFILE = 4,
@@ -127,7 +127,8 @@ enum {
 };
 
 /* gpucl_context_create() with every choice. `device` is GPUCL_ANY_DEVICE or the index of a device that
- * suits `mode`. A CPU device or the C loop uses at most `core_limit` cores, or all if that is 0. */
+ * suits `mode`. A CPU device or the C loop uses at most `core_limit` cores, or all if that is 0. If a driver
+ * cannot divide its device, the work is only planned for that many. */
 GPUCL_API gpucl_status gpucl_context_create_with(gpucl_mode mode, int device, int core_limit, int flags,
                                                  gpucl_context **context);
 
@@ -204,8 +205,8 @@ GPUCL_API gpucl_value gpucl_boolean(bool truth);
 GPUCL_API gpucl_value gpucl_device_array(const gpucl_array *array);
 
 /* Host memory, aligned for its type. `strides` may be zero or negative, or NULL for row-major order. As an
- * argument it is read in place by a CPU, and copied to a GPU for each run. Either way it must stay valid
- * and unchanged until the run has finished. */
+ * argument it is read in place by a CPU or an integrated GPU, and copied to a card for each run. Either way
+ * it must stay valid and unchanged until the run has finished. */
 GPUCL_API gpucl_value gpucl_host_array(gpucl_type type, const void *data, const int64_t *shape, size_t rank,
                                        const int64_t *strides);
 
@@ -263,7 +264,7 @@ GPUCL_API gpucl_status gpucl_array_read_async(const gpucl_array *array, void *ou
                                               gpucl_future **future);
 
 /* Waits as a read does, then gives the host the first element's address, to read and write by
- * gpucl_array_strides(). On a CPU nothing is copied. Until it is unmapped or released, every other use of
+ * gpucl_array_strides(). Only a card makes a copy. Until it is unmapped or released, every other use of
  * the array's memory is refused. */
 GPUCL_API gpucl_status gpucl_array_map(gpucl_array *array, void **data);
 GPUCL_API gpucl_status gpucl_array_unmap(gpucl_array *array);

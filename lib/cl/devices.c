@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cl/figures.h"
+#include "cl/omissions.h"
 #include "os/affinity.h"
 #include "os/process.h"
 #include "os/stack.h"
@@ -20,7 +21,6 @@ static atomic_bool is_discovered;
 static gpucl_device devices[MAX_DEVICES];
 static int device_count;
 static const char *load_failure;
-static char why_no_device[1024];
 /* A child that is forked after a driver has started hangs in it. */
 static bool has_started_driver;
 static unsigned forks_at_start;
@@ -33,10 +33,16 @@ static int index_of(cl_device_id id)
     return -1;
 }
 
+/* The drivers of one CPU count its cores in different ways, and the schedules are tuned on POCL. */
+static double merit_of(inquiry *inquiry, const gpucl_device *device)
+{
+    if (device->kind == GPUCL_DEVICE_CPU)
+        return is_pocl(device) ? 2 : device->figures.has_fp64;
+    return (double)device->figures.compute_units * ask_uint(inquiry, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+}
+
 cl_int describe_opencl_device(cl_device_id id, gpucl_device *out)
 {
-    /* An integrated GPU counts small units, so it could otherwise outrank a card beside it. */
-    const double card_advantage = 16;
     inquiry inquiry = {id, CL_SUCCESS};
     cl_ulong type = ask_ulong(&inquiry, CL_DEVICE_TYPE);
     cl_platform_id platform = NULL;
@@ -55,9 +61,7 @@ cl_int describe_opencl_device(cl_device_id id, gpucl_device *out)
         inquiry.error =
             cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof out->platform - 1, out->platform, NULL);
     out->figures = find_figures(&inquiry, out);
-    out->merit = (double)out->figures.compute_units * ask_uint(&inquiry, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-    if (!out->figures.shares_host_memory)
-        out->merit *= card_advantage;
+    out->merit = merit_of(&inquiry, out);
     return inquiry.error;
 }
 
@@ -71,15 +75,30 @@ bool is_pocl(const gpucl_device *device)
     return names_pocl(device->platform);
 }
 
-static void explain_empty_platform(cl_platform_id platform)
+static void note_empty_platform(const char *name)
 {
-    char name[256] = "", advice[512] = "";
+    char advice[512] = "";
 
-    cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
     if (names_pocl(name))
         describe_pocl_cache(advice, sizeof advice);
-    snprintf(why_no_device, sizeof why_no_device, "the platform '%s' has no usable device%s%s", name,
-             *advice ? ". " : "", advice);
+    note_omission("the platform '%s' has no usable device%s%s", name, *advice ? ". " : "", advice);
+}
+
+static void add_device(cl_device_id id, const char *platform)
+{
+    gpucl_device *device = &devices[device_count];
+    inquiry inquiry = {id, describe_opencl_device(id, device)};
+    bool is_available = ask_uint(&inquiry, CL_DEVICE_AVAILABLE);
+    bool has_compiler = ask_uint(&inquiry, CL_DEVICE_COMPILER_AVAILABLE);
+
+    if (inquiry.error != CL_SUCCESS)
+        note_omission("a device of '%s' fails a query with OpenCL error %d", platform, inquiry.error);
+    else if (!is_available)
+        note_omission("%s is not available, says its driver", device->name);
+    else if (!has_compiler)
+        note_omission("%s has no compiler of OpenCL C", device->name);
+    else
+        device->index = device_count++;
 }
 
 /* Two .icd files for one driver list its devices twice. */
@@ -87,17 +106,16 @@ static void add_devices_of(cl_platform_id platform)
 {
     cl_device_id ids[MAX_DEVICES];
     cl_uint count = 0;
+    char name[256] = "";
 
+    cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
     if (cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
         count = 0;
-    for (cl_uint i = 0; i < count && i < MAX_DEVICES && device_count < MAX_DEVICES; i++) {
-        if (index_of(ids[i]) < 0 && describe_opencl_device(ids[i], &devices[device_count]) == CL_SUCCESS) {
-            devices[device_count].index = device_count;
-            device_count++;
-        }
-    }
-    if (device_count == 0)
-        explain_empty_platform(platform);
+    if (count == 0)
+        note_empty_platform(name);
+    for (cl_uint i = 0; i < count && i < MAX_DEVICES && device_count < MAX_DEVICES; i++)
+        if (index_of(ids[i]) < 0)
+            add_device(ids[i], name);
 }
 
 /* Khronos's loader cuts this variable at its first colon, in place, so the host's children would lose
@@ -133,8 +151,6 @@ static void discover(void)
     thread_name own_name = begin_starting_workers();
     load_failure = pocl_cache && !*pocl_cache ? "POCL_CACHE_DIR is set but empty, which makes POCL abort"
                                               : opencl_load();
-    snprintf(why_no_device, sizeof why_no_device, "%s",
-             load_failure ? load_failure : "no OpenCL driver (ICD) is installed, such as POCL");
     if (load_failure || list_platforms(platforms, &count) != CL_SUCCESS)
         count = 0;
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
@@ -172,11 +188,38 @@ gpucl_status opencl_require(void)
     return reason ? FAIL(GPUCL_ERROR_NO_DEVICE, "%s", reason) : GPUCL_OK;
 }
 
-const gpucl_device *opencl_devices(int *count, const char **why_none)
+const gpucl_device *opencl_devices(int *count)
+{
+    *count = why_unusable() ? 0 : device_count;
+    return devices;
+}
+
+static void diagnose(void)
+{
+    signal_handlers handlers;
+
+    driver_start_begin(&handlers);
+    note_failed_drivers();
+    driver_start_end(&handlers);
+    if (device_count == 0 && !*noted_omissions())
+        note_omission("no OpenCL driver (ICD) is installed, such as POCL");
+}
+
+static gpucl_status diagnose_once(void *unused)
+{
+    static os_once diagnosis = OS_ONCE_INIT;
+
+    (void)unused;
+    run_once(&diagnosis, diagnose);
+    return GPUCL_OK;
+}
+
+const char *opencl_omissions(void)
 {
     const char *reason = why_unusable();
 
-    *count = reason ? 0 : device_count;
-    *why_none = reason ? reason : why_no_device;
-    return devices;
+    if (reason)
+        return reason;
+    return call_with_large_stack(diagnose_once, NULL) == GPUCL_OK ? noted_omissions()
+                                                                  : "no thread can start to ask the drivers";
 }

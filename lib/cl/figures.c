@@ -92,6 +92,8 @@ device_figures find_figures(inquiry *inquiry, const gpucl_device *device)
     figures.compute_units = ask_uint(inquiry, CL_DEVICE_MAX_COMPUTE_UNITS);
     figures.vector_bytes = ask_uint(inquiry, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * (int)sizeof(float);
     figures.max_group_size = largest_group(inquiry);
+    if (figures.kind == DEVICE_CPU && strstr(device->platform, "Intel"))
+        figures.quirks |= QUIRK_VECTORISER_CRASHES;
     find_memories(inquiry, &figures);
     find_arithmetic(inquiry, &figures);
     figures.matrix_units = find_matrix_units(inquiry, device->platform);

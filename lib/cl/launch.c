@@ -29,7 +29,7 @@ typedef struct loaded_launch {
     cl_kernel kernel;
     argument *arguments; /* as the kernel has them; a size of 0 if unset */
     cl_long *packed;
-    bool is_packed_set;
+    bool is_packed_set, has_launched;
     uint64_t release_count;
     launch_pace pace;
 } loaded_launch;
@@ -101,13 +101,16 @@ gpucl_status opencl_load_plan(backend *backend, const translate_request *request
     loaded_plan *loaded = calloc(1, sizeof *loaded + plan->launch_count * sizeof *loaded->launches);
     program_text text = {plan->source, plan->build_options, request->natives, request->native_count};
     gpucl_status status = loaded ? GPUCL_OK : FAIL_NO_MEMORY();
+    signal_handlers handlers;
 
     if (!loaded)
         return status;
+    driver_start_begin(&handlers);
     if (plan->launch_count)
         status = program_acquire(queue, &text, statistics, &loaded->program);
     while (status == GPUCL_OK && loaded->launch_count < plan->launch_count)
         status = load_launch(queue, plan, loaded);
+    driver_start_end(&handlers);
     if (status == GPUCL_OK)
         *out = (executable *)loaded;
     else
@@ -133,11 +136,14 @@ gpucl_status opencl_warm_up(backend *backend, executable *executable, bool repor
     opencl_queue *queue = (opencl_queue *)backend;
     loaded_plan *loaded = (loaded_plan *)executable;
     gpucl_status status = GPUCL_OK;
+    signal_handlers handlers;
 
+    driver_start_begin(&handlers);
     for (size_t i = 0; status == GPUCL_OK && i < loaded->launch_count; i++)
         status = warm_up_pieces(queue, loaded->program, &loaded->launches[i], reports_progress);
     if (status == GPUCL_OK && loaded->program)
         program_save(queue, loaded->program);
+    driver_start_end(&handlers);
     return status;
 }
 
@@ -319,7 +325,17 @@ static gpucl_status launch_groups(opencl_queue *queue, loaded_launch *launch, co
 
     if (status != GPUCL_OK)
         return status;
-    return opencl_enqueue(queue, launch->kernel, group_count, launch->planned->group_size, run->statistics);
+
+    /* Some drivers generate code in a kernel's first launch. */
+    bool is_first = !launch->has_launched;
+    signal_handlers handlers;
+    if (is_first)
+        driver_start_begin(&handlers);
+    status = opencl_enqueue(queue, launch->kernel, group_count, launch->planned->group_size, run->statistics);
+    if (is_first)
+        driver_start_end(&handlers);
+    launch->has_launched = true;
+    return status;
 }
 
 /* A run's way through its launches. */

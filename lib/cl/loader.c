@@ -12,13 +12,17 @@ struct opencl_functions cl;
 
 const char *opencl_load(void)
 {
+    static char reason[1024];
     /* An OpenCL that the program has linked or preloaded comes first: it may share its objects with us. */
     dynamic_library *library = NULL;
 
     if (!dynamic_library_find(library, "clGetPlatformIDs")) {
         library = dynamic_library_open("libOpenCL.so.1");
-        if (!library)
-            return "the OpenCL library, libOpenCL.so.1, is not installed";
+        if (!library) {
+            snprintf(reason, sizeof reason, "the OpenCL library, libOpenCL.so.1, does not load: %s",
+                     dynamic_library_error());
+            return reason;
+        }
     }
 
     static const struct {
@@ -80,16 +84,6 @@ gpucl_status opencl_wait_status(cl_int error, const char *call)
                 error_name(error));
 }
 
-static bool is_drivers_library(const char *file)
-{
-    static const char *const drivers[] = {"pocl", "LLVM", "clang", "oclgrind", "intelocl"};
-
-    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
-        if (strncmp(file, "lib", 3) == 0 && strstr(file, drivers[i]))
-            return true;
-    return false;
-}
-
 /* POCL and LLVM install handlers for most signals when they start, and the host's are never called again.
  * POCL's threads take the default stack, and both compile kernels and keep local arrays on it. */
 void driver_start_begin(signal_handlers *saved)
@@ -103,7 +97,7 @@ void driver_start_end(const signal_handlers *saved)
 {
     float_environment_leave();
     default_stack_restore();
-    restore_signal_handlers(saved, is_drivers_library);
+    restore_signal_handlers(saved);
 }
 
 void describe_pocl_cache(char *out, size_t size)

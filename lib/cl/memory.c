@@ -13,20 +13,21 @@ static gpucl_status create_buffer(opencl_queue *queue, cl_mem_flags flags, size_
     return opencl_status(error, "clCreateBuffer");
 }
 
-/* Otherwise POCL allocates at the first use, and aborts if it cannot. */
-static cl_mem_flags eager_allocation(const backend *backend)
+/* Otherwise POCL allocates at the first use, and aborts if it cannot; and an integrated GPU may copy what is
+ * mapped. */
+static cl_mem_flags host_allocation(const gpucl_device *device)
 {
-    return backend->device.kind == GPUCL_DEVICE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
+    return device->kind == GPUCL_DEVICE_CPU || device->figures.shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0;
 }
 
 gpucl_status opencl_allocate(backend *backend, size_t size, device_memory **out)
 {
     cl_mem buffer = NULL;
-    gpucl_status status = create_buffer((opencl_queue *)backend,
-                                        CL_MEM_READ_WRITE | eager_allocation(backend), size, NULL, &buffer);
+    gpucl_status status = create_buffer(
+        (opencl_queue *)backend, CL_MEM_READ_WRITE | host_allocation(&backend->device), size, NULL, &buffer);
     void *host = NULL;
 
-    if (status == GPUCL_OK && eager_allocation(backend) &&
+    if (status == GPUCL_OK && host_allocation(&backend->device) &&
         cl.GetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL) == CL_SUCCESS)
         prefer_huge_pages(host, size);
 

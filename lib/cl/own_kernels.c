@@ -16,10 +16,13 @@ typedef struct build_job {
 static gpucl_status build_and_save(void *argument)
 {
     const build_job *job = argument;
-    gpucl_status status = program_acquire(job->queue, job->text, job->statistics, job->out);
+    signal_handlers handlers;
 
+    driver_start_begin(&handlers);
+    gpucl_status status = program_acquire(job->queue, job->text, job->statistics, job->out);
     if (status == GPUCL_OK)
         program_save(job->queue, *job->out);
+    driver_start_end(&handlers);
     return status;
 }
 
@@ -37,17 +40,20 @@ static gpucl_status acquire(opencl_queue *queue, const own_kernel *kernel, doubl
     return status;
 }
 
-static gpucl_status find_kernel(opencl_queue *queue, built_program *program, const own_kernel *kernel,
-                                cl_kernel *out)
+static cl_kernel find_kernel(built_program *program, const char *name)
+{
+    CHAIN_EACH (node, &program->kernels)
+        if (strcmp(CHAIN_ITEM(node, kept_kernel)->name, name) == 0)
+            return CHAIN_ITEM(node, kept_kernel)->handle;
+    return NULL;
+}
+
+static gpucl_status create_kernel(opencl_queue *queue, built_program *program, const own_kernel *kernel,
+                                  cl_kernel *out)
 {
     size_t name_size = strlen(kernel->name) + 1;
     cl_int error;
 
-    CHAIN_EACH (node, &program->kernels) {
-        *out = CHAIN_ITEM(node, kept_kernel)->handle;
-        if (strcmp(CHAIN_ITEM(node, kept_kernel)->name, kernel->name) == 0)
-            return GPUCL_OK;
-    }
     *out = cl.CreateKernel(program->handle, kernel->name, &error);
     if (error != CL_SUCCESS)
         return opencl_status(error, "clCreateKernel");
@@ -80,16 +86,24 @@ gpucl_status opencl_launch_own(backend *backend, const own_kernel *kernel, int64
 {
     opencl_queue *queue = (opencl_queue *)backend;
     built_program *program;
-    cl_kernel handle;
+    signal_handlers handlers;
     gpucl_status status = acquire(queue, kernel, statistics, &program);
 
     if (status != GPUCL_OK)
         return status;
-    status = find_kernel(queue, program, kernel, &handle);
+
+    cl_kernel handle = find_kernel(program, kernel->name);
+    bool is_first = !handle;
+    if (is_first) {
+        driver_start_begin(&handlers);
+        status = create_kernel(queue, program, kernel, &handle);
+    }
     for (cl_uint i = 0; status == GPUCL_OK && i < argument_count; i++)
         status = opencl_status(set_argument(handle, i, &arguments[i]), "clSetKernelArg");
     if (status == GPUCL_OK)
         status = opencl_enqueue(queue, handle, group_count, kernel->group_size, statistics);
+    if (is_first)
+        driver_start_end(&handlers);
     program_release(queue, program);
     return status;
 }

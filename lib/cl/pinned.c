@@ -1,4 +1,4 @@
-/* Large copies to and from a GPU. A driver moves ordinary memory at a tenth of the bus's speed, so several
+/* Large copies to and from a card. A driver moves ordinary memory at a tenth of the bus's speed, so several
  * threads copy it in chunks through pinned memory. Each has two slots: it fills or empties one while the
  * device works on the other. */
 #include <stdatomic.h>
@@ -122,7 +122,7 @@ bool should_copy_pinned(opencl_queue *queue, size_t size)
 {
     const gpucl_device *device = &queue->base.device;
 
-    return size >= MIN_CHUNKS * CHUNK_BYTES && device->figures.kind == DEVICE_GPU && !device->is_also_cpu &&
+    return size >= MIN_CHUNKS * CHUNK_BYTES && !reads_host_memory(&device->figures) && !device->is_also_cpu &&
            pin_memory(queue, CHUNK_BYTES * MAX_COPIERS * SLOTS, &queue->copy_slots) == CL_SUCCESS;
 }
 

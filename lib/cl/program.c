@@ -16,12 +16,7 @@ static cache_key key_of(const gpucl_device *device, const built_program *program
 
 static cl_int build(opencl_queue *queue, cl_program handle, const char *options)
 {
-    signal_handlers handlers;
-
-    driver_start_begin(&handlers);
-    cl_int error = cl.BuildProgram(handle, 1, &queue->device, options, NULL, NULL);
-    driver_start_end(&handlers);
-    return error;
+    return cl.BuildProgram(handle, 1, &queue->device, options, NULL, NULL);
 }
 
 static cl_program load_saved(opencl_queue *queue, const built_program *program)

@@ -38,8 +38,24 @@ static gpucl_status find_or_create(cl_device_id parent, int core_count, cl_devic
     return GPUCL_OK;
 }
 
+/* A driver that has no parts may have no clCreateSubDevices either, and the loader then calls NULL. */
+static bool has_parts(cl_device_id device)
+{
+    cl_device_partition_property ways[16] = {0};
+
+    if (cl.GetDeviceInfo(device, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL) != CL_SUCCESS)
+        return false;
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+        if (ways[i] == CL_DEVICE_PARTITION_BY_COUNTS)
+            return true;
+    return false;
+}
+
 gpucl_status sub_device_get(cl_device_id parent, int core_count, cl_device_id *out)
 {
+    *out = parent;
+    if (!has_parts(parent))
+        return GPUCL_OK;
     mutex_lock(&lock);
     gpucl_status status = find_or_create(parent, core_count, out);
     mutex_unlock(&lock);

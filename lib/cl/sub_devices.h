@@ -5,7 +5,7 @@
 
 #include "cl/loader.h"
 
-/* Lends the part that has `core_count` cores. */
+/* Lends the part that has `core_count` cores, or the whole of a device that cannot be divided. */
 gpucl_status sub_device_get(cl_device_id parent, int core_count, cl_device_id *out);
 
 #endif

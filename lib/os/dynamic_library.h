@@ -10,7 +10,7 @@ dynamic_library *dynamic_library_open(const char *file);
 /* A function's address, or NULL. A NULL `library` means the program and all that it has linked. */
 void *dynamic_library_find(dynamic_library *library, const char *name);
 
-/* The name, without its folder, of the file whose code holds `address`; or "". */
-const char *dynamic_library_name_at(const void *address);
+/* Why this thread's dynamic_library_open() has just failed. */
+const char *dynamic_library_error(void);
 
 #endif

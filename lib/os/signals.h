@@ -3,18 +3,15 @@
 #define GPUCL_OS_SIGNALS_H
 
 #include <signal.h>
-#include <stdbool.h>
 
 typedef struct signal_handlers {
-    struct sigaction actions[32];
-    stack_t stack; /* the calling thread's own, for its handlers */
+    stack_t stack; /* the calling thread's own, which LLVM replaces if it is small */
 } signal_handlers;
 
+/* Every handler that is installed between these two calls is put back, unless another of the host's threads
+ * seems to have installed it: it lies in the program itself, or in a library that had a handler already.
+ * Pairs may nest, and overlap in several threads. */
 void save_signal_handlers(signal_handlers *saved);
-
-/* Puts back each handler whose replacement lies in a library that `is_intruder`, which is given the file's
- * name. Other changes stay, because one of the host's threads may have made them meanwhile. The thread also
- * gets back its signal stack, which LLVM replaces if it is small. */
-void restore_signal_handlers(const signal_handlers *saved, bool (*is_intruder)(const char *library));
+void restore_signal_handlers(const signal_handlers *saved);
 
 #endif

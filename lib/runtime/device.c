@@ -18,18 +18,16 @@ typedef struct options {
 
 int gpucl_device_count(void)
 {
-    const char *why_none;
     int count;
 
-    opencl_devices(&count, &why_none);
+    opencl_devices(&count);
     return count;
 }
 
 const gpucl_device *gpucl_device_at(int index)
 {
-    const char *why_none;
     int count;
-    const gpucl_device *devices = opencl_devices(&count, &why_none);
+    const gpucl_device *devices = opencl_devices(&count);
 
     return index >= 0 && index < count ? &devices[index] : NULL;
 }
@@ -124,11 +122,21 @@ static const char *wanted_device(gpucl_mode mode)
     return mode == GPUCL_MODE_GPU ? "GPU" : mode == GPUCL_MODE_CPU ? "OpenCL CPU device" : "OpenCL device";
 }
 
+/* Names break a tie, because the order of platforms may differ from one node to the next. */
 static bool is_better(const gpucl_device *a, const gpucl_device *b, gpucl_mode mode)
 {
-    if (a->kind == b->kind)
-        return a->merit > b->merit;
-    return mode == GPUCL_MODE_CPU ? a->kind > b->kind : a->kind < b->kind;
+    if (a->kind != b->kind)
+        return mode == GPUCL_MODE_CPU ? a->kind > b->kind : a->kind < b->kind;
+    if (reads_host_memory(&a->figures) != reads_host_memory(&b->figures))
+        return reads_host_memory(&b->figures);
+    return a->merit != b->merit ? a->merit > b->merit : strcmp(a->platform, b->platform) < 0;
+}
+
+/* Turns go only to devices that compute alike, and that are not the same one under another driver. */
+static bool is_peer(const gpucl_device *a, const gpucl_device *b)
+{
+    return a->kind == b->kind && reads_host_memory(&a->figures) == reads_host_memory(&b->figures) &&
+           strcmp(a->platform, b->platform) == 0 && strcmp(a->driver, b->driver) == 0;
 }
 
 /* The devices that suit the mode, best first. */
@@ -158,14 +166,15 @@ static gpucl_status open_device(const gpucl_device *device, const options *optio
 
 static gpucl_status fail_without_device(gpucl_mode mode)
 {
-    const char *why_none;
     int count;
-    const gpucl_device *devices = opencl_devices(&count, &why_none);
+    const gpucl_device *devices = opencl_devices(&count);
+    const char *omissions = opencl_omissions();
 
     if (count == 0)
-        return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: %s", wanted_device(mode), why_none);
-    return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: OpenCL has only %s%s", wanted_device(mode),
-                devices[0].name, count > 1 ? " and other devices of the wrong kind" : "");
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: %s", wanted_device(mode), omissions);
+    return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: OpenCL has only %s%s%s%s", wanted_device(mode),
+                devices[0].name, count > 1 ? " and other devices of the wrong kind" : "",
+                *omissions ? "; " : "", omissions);
 }
 
 static gpucl_status open_by_index(const options *options, backend **out)
@@ -183,16 +192,32 @@ static gpucl_status open_by_index(const options *options, backend **out)
     return open_device(device, options, out);
 }
 
+/* Moves the best device's peers up behind it, and counts them all. */
+static int gather_peers(const gpucl_device **ranked, int count)
+{
+    int peers = 1;
+
+    for (int i = 1; i < count; i++) {
+        const gpucl_device *device = ranked[i];
+
+        if (!is_peer(device, ranked[0]))
+            continue;
+        for (int at = i; at > peers; at--)
+            ranked[at] = ranked[at - 1];
+        ranked[peers++] = device;
+    }
+    return peers;
+}
+
 static gpucl_status open_best(const options *options, backend **out)
 {
     const gpucl_device *ranked[MAX_CHOICES];
-    int count = rank_devices(options->mode, ranked), peers = 1;
+    int count = rank_devices(options->mode, ranked);
 
     if (count == 0)
         return fail_without_device(options->mode);
-    while (peers < count && ranked[peers]->kind == ranked[0]->kind)
-        peers++;
 
+    int peers = gather_peers(ranked, count);
     gpucl_status status = GPUCL_ERROR_NO_DEVICE;
     for (int i = 0; i < count && status != GPUCL_OK; i++)
         status = open_device(ranked[i < peers ? (i + options->turn % peers) % peers : i], options, out);

@@ -16,7 +16,8 @@ void testing_verify_ir(gpucl_kernel *kernel);
 const plan *plan_behind(const gpucl_plan *plan);
 
 /* What the translator is told of the device; change it before the first kernel runs. With the kind
- * DEVICE_GPU, POCL runs a GPU's schedules, and gets its uploads, pinned copies and split launches too. */
+ * DEVICE_GPU, POCL runs a GPU's schedules and split launches; without shares_host_memory, it gets a card's
+ * uploads and pinned copies too. */
 device_figures *testing_device_figures(gpucl_context *context);
 
 /* Fuses as much as is legal in one form, whatever it costs, and with small tiles. Call it before the first

@@ -30,15 +30,16 @@ static void take_signal(int number)
 
 static void check_handlers(void)
 {
-    signal_handlers before, after;
+    struct sigaction before[32], after;
 
     signal(SIGUSR1, take_signal);
     signal(SIGTERM, take_signal);
-    save_signal_handlers(&before);
-    run_on(ON_POCL, check_fractions);
-    save_signal_handlers(&after);
     for (int i = 1; i < 32; i++)
-        cr_assert_eq(after.actions[i].sa_handler, before.actions[i].sa_handler, "signal %d", i);
+        sigaction(i, NULL, &before[i]);
+    run_on(ON_POCL, check_fractions);
+    for (int i = 1; i < 32; i++)
+        cr_assert(sigaction(i, NULL, &after) == 0 && after.sa_handler == before[i].sa_handler, "signal %d",
+                  i);
     raise(SIGUSR1);
     raise(SIGTERM);
     cr_assert_eq(signals_taken, 2);

@@ -9,7 +9,7 @@ static bool is_host_array(const call *call, size_t index)
 
 static bool is_borrowed(const call *call, size_t index)
 {
-    return call->request.device.kind != DEVICE_GPU && is_host_array(call, index) &&
+    return reads_host_memory(&call->request.device) && is_host_array(call, index) &&
            call->sources[index].host_low != call->sources[index].host_end;
 }
 
@@ -64,7 +64,7 @@ static void place_host_array(call *call, size_t index)
 
     if (is_borrowed(call, index)) {
         offset = (uintptr_t)source->host - base;
-    } else if (call->request.device.kind == DEVICE_GPU && is_worth_packing(&source->host_layout)) {
+    } else if (!reads_host_memory(&call->request.device) && is_worth_packing(&source->host_layout)) {
         array_layout packed = source->host_layout;
 
         layout_make_row_major(&packed);

@@ -172,6 +172,8 @@ static void print_loop(printer *printer, const ir_op *loop)
     const char *test =
         loop->code == IR_FOR ? FORMAT(" %s < %s", counter, operand(printer, ir_control(loop))) : "";
     printer->spelling[body->counter->id] = counter;
+    if (printer->program->translation->request->device.quirks & QUIRK_VECTORISER_CRASHES)
+        line(printer, "#pragma clang loop vectorize(disable)");
     if (loop->integer)
         line(printer, "#pragma unroll %" PRId64, loop->integer);
     line(printer, "for (%s %s = 0;%s; %s++) {", type_name(printer, body->counter->type, 1), counter, test,
