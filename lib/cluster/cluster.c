@@ -57,12 +57,7 @@ static void start_afresh(cluster *cluster)
     cluster->is_surveyed = false;
 }
 
-/* A pipeline may still hold split arrays, so the context destroys the rest after all else. */
-static void destroy(collective *self)
-{
-    free(self);
-}
-
+/* Pipelines may still hold split arrays, so the context frees what is left, after all else. */
 void gpucl_cluster_close(cluster *cluster)
 {
     if (!cluster)
@@ -75,7 +70,6 @@ void gpucl_cluster_close(cluster *cluster)
     exchange_destroy(cluster->exchange);
     history_end(&cluster->history);
     free(cluster->wire);
-    cluster->collective.end = destroy;
     context_unlock(context);
 }
 

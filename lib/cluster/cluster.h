@@ -16,7 +16,7 @@
 
 typedef struct cluster cluster;
 
-/* Not collective. The context and the transport must outlive the cluster, and its arrays must not. */
+/* Not collective. A context has one cluster at most, and is destroyed just after that is closed. */
 GPUCL_API gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cluster **out);
 GPUCL_API void gpucl_cluster_close(cluster *cluster);
 

@@ -50,8 +50,6 @@ gpucl_status holding_create(gpucl_context *context, const array_layout *whole, c
         return status;
     }
     *out = (holding){array, *window};
-    for (int axis = layout_user_rank(whole); axis < WINDOW_AXES && region_cells(window) > 0; axis++)
-        out->window.axes[axis] = region_of(whole).axes[axis];
     return GPUCL_OK;
 }
 

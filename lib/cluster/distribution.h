@@ -18,6 +18,7 @@ typedef struct fetch fetch;
 
 /* It belongs to the storage of a split array, which has the whole's size and no memory. */
 typedef struct distribution {
+    chain link;
     cluster *cluster;
     array_layout layout; /* of the whole, in row-major order */
     region whole, block;

@@ -31,9 +31,14 @@ typedef struct shipment {
 } shipment;
 
 /* The first queues the packing. Work that is queued next runs while the second sends, receives and unpacks.
- * A failure on the device is noted for the next agreement, and garbage is sent. */
+ * A failure on the device is noted for the next agreement, and garbage is sent. The shipments must
+ * last until the second, which adds to `*bytes_sent` unless that is NULL. */
 gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t count);
-gpucl_status exchange_finish(cluster *cluster, const shipment *shipments, size_t count);
+gpucl_status exchange_finish(cluster *cluster, int64_t *bytes_sent);
+
+/* The cluster's lists for those. */
+struct exchange;
+void exchange_destroy(struct exchange *exchange);
 
 /* All of that, for one array. */
 gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,

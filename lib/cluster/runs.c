@@ -7,6 +7,7 @@
 #include "cluster/totals.h"
 #include "runtime/fusion/graph.h"
 #include "runtime/fusion/groups.h"
+#include "runtime/fusion/hold.h"
 #include "runtime/run/bind.h"
 #include "runtime/run/select.h"
 #include "translate/fusion/grid.h"
@@ -78,7 +79,6 @@ static task_outcome run_call(cluster *cluster, const submission *submission, con
     for (size_t i = 0; i < call->request.input_count; i++)
         inputs[i] = call->sources[i].array;
 
-    /* The warnings' and lines' callbacks may not change the kernel, so its variant lasts. */
     cluster_note(cluster, call_bind_inputs(call, &cluster->history));
     task_outcome outcome = task_run(&(task){.cluster = cluster,
                                             .identity = kernel->generation,
@@ -99,15 +99,9 @@ static task_outcome run_call(cluster *cluster, const submission *submission, con
     return outcome;
 }
 
-/* A pipeline ends at its first failure, so there is no call to go on sending. */
-static void halt_on_failure(cluster *cluster, gpucl_status status)
-{
-    cluster->is_halted |= !cluster_note(cluster, status);
-}
-
 static void fail(collective *self, gpucl_status status)
 {
-    halt_on_failure((cluster *)self, status);
+    cluster_halt((cluster *)self, status);
 }
 
 static void run_alone(collective *self, const submission *submission)
@@ -116,7 +110,7 @@ static void run_alone(collective *self, const submission *submission)
     array_split split = choose_for_cells(cluster, submission->call);
 
     if (!cluster->is_halted)
-        halt_on_failure(cluster, run_call(cluster, submission, &split).status);
+        cluster_halt(cluster, run_call(cluster, submission, &split).status);
 }
 
 static void end_flush(collective *self)
@@ -124,7 +118,7 @@ static void end_flush(collective *self)
     cluster *cluster = (struct cluster *)self;
 
     if (!cluster->is_halted)
-        halt_on_failure(cluster, totals_combine(cluster, false));
+        cluster_halt(cluster, totals_combine(cluster, false));
 }
 
 /* The largest grid of the members that store or total. */
@@ -215,7 +209,7 @@ static bool run_group(collective *self, held_run *const *runs, const backlog_gra
         return false;
 
     task_outcome outcome = task_run(&task);
-    halt_on_failure(task.cluster, outcome.status);
+    cluster_halt(task.cluster, outcome.status);
     for (int i = 0; i < group->length * group->repeats && !outcome.is_refused; i++)
         runs[i]->call.kernel->statistics[GPUCL_RUNS]++;
     return !outcome.is_refused;
@@ -229,6 +223,11 @@ static bool is_movable(distribution *array)
     return splits_equal(&array->split, &usual);
 }
 
+static void end(collective *self)
+{
+    free(self);
+}
+
 void runs_connect(cluster *cluster)
 {
     cluster->collective = (collective){.promise_outputs = promise_outputs,
@@ -239,6 +238,7 @@ void runs_connect(cluster *cluster)
                                        .is_movable = is_movable,
                                        .vacate = distribution_vacate,
                                        .destroy = distribution_destroy,
+                                       .end = end,
                                        .rank_count = cluster->transport->rank_count};
 }
 
@@ -263,10 +263,16 @@ gpucl_status runs_begin_pipeline(cluster *cluster)
     swap_backlogs(cluster);
     cluster->other_fusing = context->fusing;
     context->fusing = cluster->can_fuse ? FUSING_PIPELINES : FUSING_NOTHING;
-    status = backlog_follow(context, cluster->other_backlog);
-    if (status != GPUCL_OK)
+    if (!require_backlog(context)) {
         runs_end_pipeline(cluster);
-    return status;
+        return FAIL_NO_MEMORY();
+    }
+    if (cluster->other_backlog) {
+        context->backlog->forced = cluster->other_backlog->forced;
+        context->backlog->explain = cluster->other_backlog->explain;
+        context->backlog->explain_data = cluster->other_backlog->explain_data;
+    }
+    return GPUCL_OK;
 }
 
 void runs_end_pipeline(cluster *cluster)
@@ -324,6 +330,7 @@ static task_outcome enqueue(cluster *cluster, gpucl_kernel *kernel, const call_r
     if (status != GPUCL_OK)
         return (task_outcome){.status = status};
 
+    call.is_collective = true;
     submission submission = {.call = &call,
                              .seed = kernel->seed,
                              .run = kernel->next_run,

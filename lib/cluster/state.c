@@ -19,6 +19,11 @@ bool cluster_note(cluster *cluster, gpucl_status status)
     return noted->status == GPUCL_OK && !cluster->is_interrupted;
 }
 
+void cluster_halt(cluster *cluster, gpucl_status status)
+{
+    cluster->is_halted |= !cluster_note(cluster, status);
+}
+
 gpucl_status cluster_interrupt(cluster *cluster)
 {
     cluster->is_interrupted = cluster->is_halted = true;

@@ -24,7 +24,7 @@ struct cluster {
     bool is_interrupted;        /* it knows that some rank has failed */
     bool is_halted;             /* it has left out a step, and so runs no more until the ranks settle */
 
-    chain steps, fetches;
+    chain steps, fetches, distributions;
     struct due_totals *due;
     struct window_hint {
         region whole, window;
@@ -44,6 +44,10 @@ struct cluster {
 
 /* Keeps this rank's first failure for the next agreement, and goes on. Returns whether all is well so far. */
 bool cluster_note(cluster *cluster, gpucl_status status);
+
+/* The same, but after a failure it runs no more steps. A pipeline ends at its first, so need not go on sending.
+ */
+void cluster_halt(cluster *cluster, gpucl_status status);
 
 /* At least so many bytes for the transport, which hold anything. They last until the next such call. */
 gpucl_status cluster_wire(cluster *cluster, size_t size, void **out);

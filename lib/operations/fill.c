@@ -86,6 +86,7 @@ typedef struct fill_kernels {
     os_mutex
         lock; /* is held from setting a kernel's extent to running it, and is taken before the context's */
     gpucl_kernel *by_element[ELEMENT_U64 + 1];
+    uint64_t epoch; /* the cluster's, or 0, in which they have run */
 } fill_kernels;
 
 /* The context destroys the kernels. */
@@ -138,11 +139,17 @@ static gpucl_status leave_and_run_kernel(gpucl_context *context, const array_lay
                                          gpucl_array **array)
 {
     fill_kernels *kernels = require_kernels(context);
+    uint64_t epoch = step && step->is_collective ? context->collective->epoch : 0;
 
     context_unlock(context);
     if (!kernels)
         return FAIL_NO_MEMORY();
     mutex_lock(&kernels->lock);
+    for (size_t i = 0; i <= ELEMENT_U64 && kernels->epoch != epoch; i++) {
+        gpucl_kernel_release(kernels->by_element[i]);
+        kernels->by_element[i] = NULL;
+    }
+    kernels->epoch = epoch;
 
     gpucl_kernel **kernel = &kernels->by_element[layout->element];
     gpucl_status status = ready_kernel(context, layout, kernel);

@@ -13,20 +13,24 @@ typedef struct mapping {
     void *data;
 } mapping;
 
+void operation_open(operation *op, const char *name, gpucl_context *context)
+{
+    *op = (operation){.context = context,
+                      .device = &context->backend->device.figures,
+                      .name = name,
+                      .statistics = open_account(context, name)};
+    history_begin(&context->failures, &op->history);
+    chain_init(&op->arrays);
+    chain_init(&op->mappings);
+}
+
 gpucl_status operation_begin_in_place(operation *op, const char *name, const gpucl_array *array)
 {
     gpucl_status status = array ? context_enter(array->context) : FAIL_NULL("the array");
 
-    if (status != GPUCL_OK)
-        return status;
-    *op = (operation){.context = array->context,
-                      .device = &array->context->backend->device.figures,
-                      .name = name,
-                      .statistics = open_account(array->context, name)};
-    history_begin(&op->context->failures, &op->history);
-    chain_init(&op->arrays);
-    chain_init(&op->mappings);
-    return GPUCL_OK;
+    if (status == GPUCL_OK)
+        operation_open(op, name, array->context);
+    return status;
 }
 
 gpucl_status operation_begin(operation *op, const char *name, const gpucl_array *array, gpucl_array **result)
@@ -58,6 +62,20 @@ static gpucl_status unmap_all(operation *op, gpucl_status status)
     return status;
 }
 
+static void free_all(operation *op)
+{
+    CHAIN_EACH (node, &op->arrays)
+        array_destroy(CHAIN_ITEM(node, gpucl_array));
+    history_end(&op->history);
+}
+
+gpucl_status operation_close(operation *op, gpucl_status status)
+{
+    status = unmap_all(op, status);
+    free_all(op);
+    return status;
+}
+
 gpucl_status operation_end(operation *op, gpucl_status status, gpucl_array *made)
 {
     status = unmap_all(op, status);
@@ -69,9 +87,7 @@ gpucl_status operation_end(operation *op, gpucl_status status, gpucl_array *made
         array_publish(made);
         *op->result = made;
     }
-    CHAIN_EACH (node, &op->arrays)
-        array_destroy(CHAIN_ITEM(node, gpucl_array));
-    history_end(&op->history);
+    free_all(op);
     return context_leave(op->context, status);
 }
 

@@ -42,6 +42,10 @@ gpucl_status operation_begin_in_place(operation *op, const char *name, const gpu
  * arrays, which takes on the history of those that were read. */
 gpucl_status operation_end(operation *op, gpucl_status status, gpucl_array *made);
 
+/* The same two, for a caller that holds the lock and makes no array. */
+void operation_open(operation *op, const char *name, gpucl_context *context);
+gpucl_status operation_close(operation *op, gpucl_status status);
+
 /* Call this before using a caller's array. It queues any held run that writes it, and takes on its history.
  */
 gpucl_status operation_read(operation *op, const gpucl_array *array);

@@ -45,6 +45,7 @@ typedef struct element_block {
 
 typedef struct host {
     gpucl_pipeline *pipeline;
+    cluster *cluster; /* if all its ranks run the pipeline together; else NULL */
     arena *arena, *scratch; /* the second is a part, for one text at a time */
     gpucl_status status;    /* of a failure that has unwound */
     heap heap;
@@ -229,6 +230,8 @@ void pending_fetch(host *host, host_object *pending);
 /* If a list holds only real numbers or only complex ones, in rows of equal length, gives its shape and its
  * latest version. */
 bool list_measure(const host_object *list, array_layout *layout, uint64_t *version);
+/* Its array, as a kernel can take it. A view of one that is split among ranks becomes a copy. */
+gpucl_array *host_whole_array(host *host, host_object *object);
 /* A list of numbers on the device: of its own type if it has one, else of `type` or its complex kin. The list
  * keeps it. */
 gpucl_array *list_upload(host *host, host_object *list, gpucl_type type);

@@ -268,7 +268,16 @@ gpucl_status gpucl_pipeline_set_progress(gpucl_pipeline *pipeline, gpucl_steps_c
 gpucl_status gpucl_pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments, size_t argument_count)
 {
     gpucl_status status = argument_count && !arguments ? FAIL_NULL("the list of arguments") : enter(pipeline);
-    return status == GPUCL_OK ? leave(pipeline, pipeline_run(pipeline, arguments, argument_count)) : status;
+    return status == GPUCL_OK ? leave(pipeline, pipeline_run(pipeline, NULL, arguments, argument_count)) : status;
+}
+
+gpucl_status gpucl_cluster_run_pipeline(cluster *cluster, gpucl_pipeline *pipeline, const gpucl_value *arguments,
+                                        size_t argument_count)
+{
+    gpucl_status status = argument_count && !arguments ? FAIL_NULL("the list of arguments") : enter(pipeline);
+
+    return status == GPUCL_OK ? leave(pipeline, pipeline_run(pipeline, cluster, arguments, argument_count))
+                              : gpucl_cluster_settle(cluster, status);
 }
 
 /* Gives how many outputs there are, and the key of one of them. */

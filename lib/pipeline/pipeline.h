@@ -2,6 +2,7 @@
 #ifndef GPUCL_PIPELINE_PIPELINE_H
 #define GPUCL_PIPELINE_PIPELINE_H
 
+#include "cluster/cluster.h"
 #include "runtime/kernel/kernel.h"
 #include "translate/parse/syntax.h"
 
@@ -51,6 +52,7 @@ struct gpucl_pipeline {
 
     uint64_t runs;
     chain kernels; /* of cached_kernels, the latest used first */
+    uint64_t epoch; /* the cluster's, or 0, in which they have run */
 };
 
 /* named.c. A value is added with its array, which is released if that fails. It replaces one of its name. */
@@ -68,7 +70,7 @@ void pipeline_drop_lines(gpucl_pipeline *pipeline);
 
 /* run.c */
 gpucl_status check_pipeline_input(const gpucl_context *context, const gpucl_value *value);
-/* Needs the pipeline's lock. */
-gpucl_status pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments, size_t argument_count);
+/* Needs the pipeline's lock. With a cluster, which may be NULL, it settles. */
+gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpucl_value *arguments, size_t argument_count);
 
 #endif

@@ -1,6 +1,7 @@
 /* One run of a pipeline: its top level, then its entry, then its outputs. */
 #include <stdlib.h>
 
+#include "cluster/runs.h"
 #include "os/float_environment.h"
 #include "os/stack.h"
 #include "pipeline/kernels/kernels.h"
@@ -157,8 +158,28 @@ static gpucl_status begin_run(run_job *job)
         if (check_pipeline_input(context, &job->arguments[i]) != GPUCL_OK)
             return context_leave(context,
                                  FAIL(GPUCL_ERROR_ARGUMENT, "argument %zu: %s", i + 1, gpucl_last_error()));
-    history_begin(&context->failures, &job->host.history);
-    return context_leave(context, GPUCL_OK);
+    if (job->host.cluster)
+        status = job->host.cluster->context == context
+                     ? runs_begin_pipeline(job->host.cluster)
+                     : FAIL(GPUCL_ERROR_ARGUMENT, "the pipeline was not made in gpucl_mpi_context_local()");
+    if (status == GPUCL_OK)
+        history_begin(&context->failures, &job->host.history);
+    return context_leave(context, status);
+}
+
+/* All ranks meet a mistake in the program at the same call, and queue what came before it. Any other failure
+ * may be this rank's alone. */
+static gpucl_status end_run_together(host *host, gpucl_status status)
+{
+    gpucl_context *context = host->pipeline->context;
+
+    context_lock(context);
+    if (status >= GPUCL_ERROR_MEMORY)
+        cluster_halt(host->cluster, status);
+    runs_end_pipeline(host->cluster);
+    history_end(&host->history);
+    context_unlock(context);
+    return status;
 }
 
 /* A kernel's failure came before whatever the host went on to do, so it is the one to report. */
@@ -166,6 +187,8 @@ static gpucl_status end_run(host *host, gpucl_status status)
 {
     gpucl_context *context = host->pipeline->context;
 
+    if (host->cluster)
+        return end_run_together(host, status);
     context_lock(context);
     context_flush(context);
     gpucl_status ended = context->is_lost ? GPUCL_OK : context_await(context, &host->history);
@@ -176,15 +199,26 @@ static gpucl_status end_run(host *host, gpucl_status status)
     return context_leave(context, ended == GPUCL_OK ? status : ended);
 }
 
-gpucl_status pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments, size_t argument_count)
+static void enter_epoch(gpucl_pipeline *pipeline, const cluster *cluster)
+{
+    uint64_t epoch = cluster ? cluster->collective.epoch : 0;
+
+    if (pipeline->epoch != epoch)
+        kernel_cache_clear(pipeline);
+    pipeline->epoch = epoch;
+}
+
+gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpucl_value *arguments, size_t argument_count)
 {
     run_job *job = calloc(1, sizeof *job);
     arena *arena = arena_create();
     gpucl_status status = job && arena ? GPUCL_OK : FAIL_NO_MEMORY();
 
     named_clear(&pipeline->outputs);
+    enter_epoch(pipeline, cluster);
     pipeline->runs++;
     if (status == GPUCL_OK) {
+        job->host.cluster = cluster;
         job->host.pipeline = pipeline;
         job->host.arena = arena;
         job->arguments = arguments;
@@ -198,6 +232,9 @@ gpucl_status pipeline_run(gpucl_pipeline *pipeline, const gpucl_value *arguments
         heap_destroy(&job->host.heap);
         float_environment_leave();
     }
+    /* The texts that place a failure are in the arena. */
+    if (cluster)
+        status = gpucl_cluster_settle(cluster, status);
     if (status != GPUCL_OK)
         named_clear(&pipeline->outputs);
     pipeline_drop_lines(pipeline);

@@ -66,12 +66,11 @@ void context_lock_and_flush(gpucl_context *context)
     context_unlock(context);
 }
 
-/* The pool may keep 32 MiB more, which makes 128 in all. */
 size_t context_fusion_budget(const gpucl_context *context)
 {
     size_t most =
         context->most_array_bytes > context->array_bytes ? context->most_array_bytes : context->array_bytes;
-    size_t budget = most + 96 * MEBIBYTE, capacity = (size_t)context->backend->device.memory_bytes;
+    size_t budget = most + FUSION_SPARE_BYTES, capacity = (size_t)context->backend->device.memory_bytes;
 
     return budget < capacity ? budget : capacity;
 }

@@ -6,11 +6,15 @@
 #include "base/error.h"
 #include "os/thread.h"
 #include "os/thread_pool.h"
+#include "runtime/collective.h"
 #include "runtime/failures.h"
 #include "runtime/kernel/library.h"
 #include "runtime/pool.h"
 
-enum { TUNING_MEMORY = 64 };
+enum {
+    TUNING_MEMORY = 64,
+    FUSION_SPARE_BYTES = 96 << 20 /* the pool may keep 32 MiB more, which makes 128 in all */
+};
 
 /* The thread that calls futures' callbacks, started for the first of them. */
 typedef struct notifier {
@@ -64,6 +68,9 @@ struct gpucl_context {
     void (*flush)(gpucl_context *context); /* set while runs are held back */
     /* Of the arrays that have handles: what the program would hold if nothing were fused. */
     size_t array_bytes, most_array_bytes;
+
+    collective *collective; /* if it is one rank's of a cluster */
+    bool is_collective;     /* while all ranks run a pipeline together */
 
     struct tuning_result {
         uint64_t key;

@@ -31,7 +31,7 @@ static bool tickets_include(const ticket_set *set, int64_t ticket)
 
 /* Stands in for a fault that there was no memory for. Its references are not counted. */
 static fault undescribed = {0, GPUCL_ERROR_MEMORY, 0,
-                            "a run failed, and there was no host memory to say why"};
+                            "a run failed, and there was no host memory to say why", 0};
 
 static fault *fault_create(gpucl_status status, int64_t ticket, const char *message, const char *note)
 {
@@ -41,7 +41,7 @@ static fault *fault_create(gpucl_status status, int64_t ticket, const char *mess
     if (!made)
         return &undescribed;
     snprintf((char *)(made + 1), size, "%s%s", message, note);
-    *made = (fault){1, status, ticket, (char *)(made + 1)};
+    *made = (fault){1, status, ticket, (char *)(made + 1), 0};
     return made;
 }
 
@@ -194,6 +194,8 @@ static fault *describe_failure(const watched_run *run, int64_t ticket, const fai
                  run->origin.excerpt);
 
     fault *made = fault_create(GPUCL_ERROR_RUN, ticket, message, note);
+    if (made != &undescribed)
+        made->turn = run->turn;
     free(message);
     return made;
 }

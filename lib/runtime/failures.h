@@ -32,6 +32,7 @@ typedef struct fault {
     gpucl_status status;
     int64_t ticket; /* of the run that failed; for another kind of failure, the next to be given out */
     const char *message;
+    int64_t turn; /* of that run, among a cluster's steps */
 } fault;
 
 typedef struct history {
@@ -52,6 +53,7 @@ typedef struct watched_run {
     bool is_enqueued; /* so no call or future is waiting to report it */
     uint64_t number;  /* among its kernel's runs */
     call_origin origin;
+    int64_t turn;
     ticket_set causes; /* the runs that went into its inputs */
     bool has_spoilt_input;
 } watched_run;
@@ -103,7 +105,7 @@ gpucl_status failures_report_enqueued(failures *failures);
 /* Has the next wait report what has spoilt `history`, as it would an enqueued run's failure. */
 void failures_keep_for_wait(failures *failures, const history *history);
 
-/* Gives a run its record. Of `run`, the caller sets the first four members. Blocks only if hundreds of runs
+/* Gives a run its record. Of `run`, the caller sets the first five members. Blocks only if hundreds of runs
  * are unfinished. */
 gpucl_status failures_watch(failures *failures, watched_run run, int *record);
 

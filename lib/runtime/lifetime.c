@@ -72,7 +72,8 @@ void gpucl_context_destroy(gpucl_context *context)
     futures_destroy(context);
     backend->ops->finish(backend);
     print_profile(context);
-    backlog_destroy(context);
+    backlog_destroy(context->backlog);
+    context->backlog = NULL;
     CHAIN_EACH (node, &context->dependents)
         CHAIN_ITEM(node, dependent)->destroy(CHAIN_ITEM(node, dependent));
     plans_destroy(context);
@@ -80,6 +81,8 @@ void gpucl_context_destroy(gpucl_context *context)
         kernel_destroy(CHAIN_ITEM(node, gpucl_kernel));
     CHAIN_EACH (node, &context->arrays)
         array_destroy(CHAIN_ITEM(node, gpucl_array));
+    if (context->collective)
+        context->collective->end(context->collective);
     failures_destroy(&context->failures);
     accounts_destroy(context);
     thread_pool_destroy(context->host_threads);

@@ -114,17 +114,20 @@ gpucl_status log_lines(backend *backend, const variant *variant, log_sink sink)
     return status;
 }
 
+gpucl_status log_warning(library *given, const char *warning, log_sink sink)
+{
+    const struct kept_bytes *before = given->kept;
+
+    if (!library_keep(given, warning))
+        return FAIL_NO_MEMORY();
+    return given->kept != before ? say(sink, warning) : GPUCL_OK;
+}
+
 gpucl_status log_warnings(library *given, const plan *plan, log_sink sink)
 {
     gpucl_status status = GPUCL_OK;
 
-    for (size_t i = 0; i < plan->warning_count && status == GPUCL_OK; i++) {
-        const struct kept_bytes *before = given->kept;
-
-        if (!library_keep(given, plan->warnings[i]))
-            status = FAIL_NO_MEMORY();
-        else if (given->kept != before)
-            status = say(sink, plan->warnings[i]);
-    }
+    for (size_t i = 0; i < plan->warning_count && status == GPUCL_OK; i++)
+        status = log_warning(given, plan->warnings[i], sink);
     return status;
 }

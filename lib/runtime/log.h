@@ -28,7 +28,8 @@ void log_book_clear(log_book *book);
 gpucl_status log_begin(backend *backend, const variant *variant);
 gpucl_status log_lines(backend *backend, const variant *variant, log_sink sink);
 
-/* Gives those of the plan's warnings that `given` has not kept yet. */
+/* These give the warnings that `given` has not kept yet. */
+gpucl_status log_warning(library *given, const char *warning, log_sink sink);
 gpucl_status log_warnings(library *given, const plan *plan, log_sink sink);
 
 #endif

@@ -199,7 +199,7 @@ host_value call_full(host *host, host_call call)
     gpucl_value value = fill_value(host, host_argument(host, call, 1), type, &parts);
     host_object *object = host_create(host, HOST_ARRAY, 0);
     gpucl_status status = full_as_step(host->pipeline->context, type, shape, rank, value,
-                                       &(pipeline_step){.history = &host->history}, &made);
+                                       &(pipeline_step){.history = &host->history, .is_collective = host->cluster != NULL}, &made);
     host->is_unsettled = true;
     return operation_value(host, object, status, made);
 }

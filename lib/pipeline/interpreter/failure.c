@@ -1,6 +1,7 @@
 /* How a run fails, and the words for it. */
 #include <string.h>
 
+#include "cluster/state.h"
 #include "os/float_environment.h"
 #include "pipeline/host.h"
 #include "translate/parse/diagnostic.h"
@@ -79,6 +80,9 @@ void host_check(host *host, gpucl_status status)
 void host_check_callback(host *host, gpucl_status status)
 {
     float_environment_reset();
+    /* The other ranks' callbacks may have succeeded, so this one must not queue runs that they still hold. */
+    if (host->cluster && status != GPUCL_OK)
+        host->cluster->is_halted = true;
     host_check(host, status);
 }
 
@@ -103,8 +107,24 @@ void host_finish_calls(host *host)
     host_check_calls(host, true);
 }
 
+static void check_all_ranks(host *host, bool waits)
+{
+    cluster *cluster = host->cluster;
+
+    if (!waits && !cluster->is_halted)
+        return;
+    context_lock(cluster->context);
+    gpucl_status status = context_leave(cluster->context, cluster_check(cluster));
+    if (status != GPUCL_OK)
+        unwind(host, status, gpucl_last_error());
+}
+
 void host_check_calls(host *host, bool waits)
 {
+    if (host->cluster) {
+        check_all_ranks(host, waits);
+        return;
+    }
     gpucl_context *context = host->pipeline->context;
     gpucl_status status = host->is_unsettled ? context_enter(context) : GPUCL_OK;
 

@@ -20,9 +20,9 @@ static gpucl_value to_input(host *host, host_value value, gpucl_precision precis
         return gpucl_device_array(list_upload(
             host, value.object, precision == GPUCL_PRECISION_DOUBLE ? GPUCL_FLOAT64 : GPUCL_FLOAT32));
     if (value.kind == HOST_ARRAY && value.object->is_image)
-        return gpucl_image(gpucl_device_array(value.object->array));
+        return gpucl_image(gpucl_device_array(host_whole_array(host, value.object)));
     if (is_object(value) && value.object->array)
-        return gpucl_device_array(value.object->array);
+        return gpucl_device_array(host_whole_array(host, value.object));
     value = host_resolve(host, value);
     if (value.kind == HOST_BOOLEAN)
         return gpucl_boolean(value.number != 0);
@@ -75,7 +75,7 @@ static void queue_run(host *host, kernel_options *options, gpucl_kernel *kernel,
 {
     capture *capture = host->capture;
     uint32_t *runs = options->has_seed ? &options->runs : &host->shared_runs;
-    pipeline_step step = {options->own.seed, (*runs)++, next_origin(host), &host->history};
+    pipeline_step step = {options->own.seed, (*runs)++, next_origin(host), &host->history, host->cluster != NULL};
     host_object *stack = &host->heap.stack;
     size_t first = stack->count;
 

@@ -2,6 +2,8 @@
 #include <gpucl/operations.h>
 #include <string.h>
 
+#include "cluster/distribution.h"
+#include "cluster/operations/operations.h"
 #include "pipeline/host.h"
 #include "runtime/array/value.h"
 
@@ -48,7 +50,8 @@ static host_value element_value(element_type element, double number)
 static void read_array(host *host, const gpucl_array *array, void *out)
 {
     host_finish_calls(host);
-    host_check(host, gpucl_array_read(array, out, gpucl_array_size(array)));
+    host_check(host, host->cluster && distribution_of(array) ? gpucl_cluster_read(host->cluster, array, -1, out)
+                                                             : gpucl_array_read(array, out, gpucl_array_size(array)));
 }
 
 void pending_fetch(host *host, host_object *pending)
@@ -352,11 +355,31 @@ gpucl_array *list_upload(host *host, host_object *list, gpucl_type type)
     return list->array;
 }
 
+gpucl_array *host_whole_array(host *host, host_object *object)
+{
+    gpucl_array *copy;
+
+    if (!host->cluster || !is_split_view(object->array))
+        return object->array;
+    host_check(host, gpucl_cluster_copy(host->cluster, object->array, &copy));
+    heap_set_array(&host->heap, object, copy, false);
+    if (object->kind == HOST_ARRAY) {
+        heap_truncate(&host->heap, object, 0);
+        object->is_callers = false;
+    }
+    return copy;
+}
+
 static gpucl_array *row_major_copy(host *host, const gpucl_array *array)
 {
     host_object *made = host_create(host, HOST_ARRAY, 0);
     gpucl_array *copy;
 
+    if (host->cluster && distribution_of(array)) {
+        host_check(host, gpucl_cluster_copy(host->cluster, array, &copy));
+        host_own_array(host, made, copy, false);
+        return copy;
+    }
     host_check(host, gpucl_array_create(array->context, gpucl_array_type(array), gpucl_array_shape(array),
                                         gpucl_array_rank(array), &copy));
     host_own_array(host, made, copy, false);
@@ -372,7 +395,8 @@ gpucl_array *host_export(host *host, host_value value, const char *what)
 
     value = host_scale_image_part(host, host_resolve(host, value));
     if (value.kind == HOST_ARRAY)
-        return whole_of(value.object)->is_callers || !layout_is_row_major(&value.object->array->layout)
+        return whole_of(value.object)->is_callers || !layout_is_row_major(&value.object->array->layout) ||
+ is_split_view(value.object->array)
                    ? row_major_copy(host, value.object->array)
                    : value.object->array;
     if (value.kind == HOST_LIST && list_measure(value.object, &layout, &version))

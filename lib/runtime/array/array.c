@@ -44,23 +44,40 @@ static gpucl_status array_over_new(gpucl_context *context, memory_block block, s
 
 static void note_array_bytes(gpucl_context *context)
 {
+    collective *collective = context->collective;
+
     if (context->most_array_bytes < context->array_bytes)
         context->most_array_bytes = context->array_bytes;
+    if (collective && collective->most_array_bytes < collective->array_bytes)
+        collective->most_array_bytes = collective->array_bytes;
 }
 
-gpucl_status array_promise(gpucl_context *context, const array_layout *layout, gpucl_array **out)
+static size_t *count_of_bytes(gpucl_context *context, const storage *storage)
+{
+    return storage->distribution ? &context->collective->array_bytes : &context->array_bytes;
+}
+
+gpucl_status array_promise_split(gpucl_context *context, const array_layout *layout,
+                                 struct distribution *distribution, gpucl_array **out)
 {
     array_layout dense;
     gpucl_status status = layout_from_caller(layout_type(layout), layout->shape,
                                              (size_t)layout_user_rank(layout), NULL, &dense);
 
-    if (status == GPUCL_OK)
+    if (status == GPUCL_OK && !distribution)
         status = check_buffer_size(&context->backend->device, layout_bytes(&dense));
     if (status == GPUCL_OK)
         status = array_over_new(context, (memory_block){0}, layout_bytes(&dense), 0, &dense, out);
-    if (status == GPUCL_OK)
-        context->array_bytes += layout_bytes(&dense);
+    if (status == GPUCL_OK) {
+        (*out)->storage->distribution = distribution;
+        *count_of_bytes(context, (*out)->storage) += layout_bytes(&dense);
+    }
     return status;
+}
+
+gpucl_status array_promise(gpucl_context *context, const array_layout *layout, gpucl_array **out)
+{
+    return array_promise_split(context, layout, NULL, out);
 }
 
 gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, gpucl_array **out)
@@ -70,8 +87,9 @@ gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, 
 
     if (status != GPUCL_OK)
         return status;
-    /* Runs that are held back may be keeping released arrays alive. */
-    if (context->pool.used_bytes + array->storage->size > context_fusion_budget(context))
+    /* Runs that are held back may be keeping released arrays alive. One rank cannot queue them alone. */
+    if (!context->is_collective &&
+        context->pool.used_bytes + array->storage->size > context_fusion_budget(context))
         context_flush(context);
     status = array_prepare(array, true);
     if (status != GPUCL_OK) {
@@ -165,6 +183,8 @@ void array_publish(gpucl_array *array)
 
 void storage_vacate(gpucl_context *context, storage *storage)
 {
+    if (storage->distribution)
+        context->collective->vacate(storage->distribution);
     if (storage->block.memory)
         pool_put(&context->pool, storage->block);
     storage->block = (memory_block){0};
@@ -179,6 +199,8 @@ static void storage_release(gpucl_context *context, storage *storage)
     case STORAGE_EXPORTED: pool_discard(&context->pool, storage->block); break;
     case STORAGE_FOREIGN: context->backend->ops->release(context->backend, storage->block.memory); break;
     }
+    if (storage->distribution)
+        context->collective->destroy(storage->distribution);
     history_end(&storage->history);
     free(storage);
 }
@@ -202,7 +224,7 @@ void array_destroy(gpucl_array *array)
         storage->mapped_by = NULL;
     }
     if (storage->references - storage->held_uses == 1 && storage->owner != STORAGE_FOREIGN)
-        array->context->array_bytes -= storage->size;
+        *count_of_bytes(array->context, storage) -= storage->size;
     storage_release(array->context, storage);
     chain_remove(&array->link);
     free(array);
@@ -254,7 +276,9 @@ gpucl_status array_prepare(const gpucl_array *array, bool is_replaced)
 {
     storage *storage = array->storage;
     backend *backend = array->context->backend;
-    gpucl_status status = check_unmapped(storage);
+    gpucl_status status = storage->distribution
+                              ? FAIL(GPUCL_ERROR_ARGUMENT, "the array is split among ranks: use <gpucl/mpi.h>")
+                              : check_unmapped(storage);
 
     if (status == GPUCL_OK && !storage->block.memory)
         status = pool_take(&array->context->pool, storage->size, &storage->block);

@@ -24,6 +24,7 @@ typedef struct storage {
     const gpucl_array *mapped_by;
     void *mapping;
     history history;
+    struct distribution *distribution; /* of an array that is split among ranks, which has no block here */
 } storage;
 
 struct gpucl_array {
@@ -40,6 +41,9 @@ struct gpucl_array {
 gpucl_status array_allocate(gpucl_context *context, const array_layout *layout, gpucl_array **out);
 /* This one gets its memory when it is first used. */
 gpucl_status array_promise(gpucl_context *context, const array_layout *layout, gpucl_array **out);
+/* On success its storage has taken over the distribution. */
+gpucl_status array_promise_split(gpucl_context *context, const array_layout *layout,
+                                 struct distribution *distribution, gpucl_array **out);
 gpucl_status array_from_host(gpucl_context *context, const gpucl_value *host_array, gpucl_array **out);
 gpucl_status array_share(const gpucl_array *array, int64_t offset, const array_layout *layout,
                          gpucl_array **out);

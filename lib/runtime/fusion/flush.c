@@ -125,12 +125,17 @@ void flush_backlog(backlog *backlog, bool is_open_ended)
     int count = arena ? queue_fused(backlog, is_open_ended, arena) : 0;
     arena_destroy(arena);
     bool has_graph = count > 0;
+    if (context->is_collective && !has_graph && backlog->count > 1)
+        context->collective->fail(context->collective,
+                                  context->is_lost ? FAIL(GPUCL_ERROR_LOST, "%s", context->lost_reason)
+                                                   : FAIL_NO_MEMORY());
     count = has_graph ? count : backlog->count;
-    for (int i = 0; i < count; i++) {
-        if (!has_graph)
-            queue_alone(backlog, NULL, i);
+    for (int i = 0; i < count && !has_graph; i++)
+        queue_alone(backlog, NULL, i);
+    if (context->is_collective)
+        context->collective->end_flush(context->collective);
+    for (int i = 0; i < count; i++)
         retire(backlog, backlog->runs[i]);
-    }
     backlog->count -= count;
     backlog->credited = backlog->credited > count ? backlog->credited - count : 0;
     memmove(backlog->runs, backlog->runs + count, (size_t)backlog->count * sizeof(held_run *));

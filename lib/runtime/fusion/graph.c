@@ -58,12 +58,22 @@ static shared_storage *storage_of(const linker *linker, int view)
     return &linker->storages[linker->views[view].array->storage->graph_index];
 }
 
+/* Among ranks, only a split array's memory is worth moving. */
+static bool can_move(const gpucl_array *array)
+{
+    const gpucl_context *context = array->context;
+    struct distribution *distribution = array->storage->distribution;
+
+    return array->fills_storage &&
+           (!context->is_collective || (distribution && context->collective->is_movable(distribution)));
+}
+
 /* What is written through a tangled view may be read through another, so it is always stored. */
 static int add_value(linker *linker, int index, int writer, int output)
 {
     view *view = &linker->views[index];
     const shared_storage *shared = storage_of(linker, index);
-    bool is_movable = shared->view_count == 1 && view->array->fills_storage;
+    bool is_movable = shared->view_count == 1 && can_move(view->array);
 
     linker->values[linker->value_count] =
         (graph_value){.writer = writer,
@@ -126,21 +136,51 @@ static void keep_last_values(linker *linker)
     }
 }
 
+static bool is_movable_storage(const linker *linker, const shared_storage *shared)
+{
+    return linker->values[linker->views[shared->first_view].value].is_movable;
+}
+
+/* What is free if no value that can move takes any. */
+static int64_t room_on_device(const gpucl_context *context, const linker *linker)
+{
+    int64_t room = (int64_t)context_fusion_budget(context) - (int64_t)context->pool.used_bytes;
+
+    for (int i = 0; i < linker->storage_count; i++) {
+        const storage *storage = linker->storages[i].storage;
+
+        room += is_movable_storage(linker, &linker->storages[i]) ? (int64_t)storage->block.size
+                : storage->block.memory                          ? 0
+                                                                 : -(int64_t)storage->size;
+    }
+    return room;
+}
+
+/* The same for all ranks together, from what they all know. */
+static int64_t room_on_cluster(const collective *collective, const linker *linker)
+{
+    size_t rank_count = (size_t)collective->rank_count;
+    size_t budget = collective->most_array_bytes + rank_count * FUSION_SPARE_BYTES;
+    size_t capacity = rank_count * collective->device_bytes;
+    int64_t room = (int64_t)(budget < capacity ? budget : capacity) - (int64_t)collective->array_bytes;
+
+    for (int i = 0; i < linker->storage_count; i++) {
+        const storage *storage = linker->storages[i].storage;
+
+        if (is_movable_storage(linker, &linker->storages[i]) && storage->references > storage->held_uses)
+            room += (int64_t)storage->size;
+    }
+    return room;
+}
+
 /* A value that can move takes memory only from its writer to its last reader. */
 static void find_room(const backlog *backlog, const linker *linker, graph_run *runs, arena *arena)
 {
+    const gpucl_context *context = backlog->context;
     int64_t *changes = ARENA_ARRAY(arena, int64_t, (size_t)backlog->count + 1);
     int64_t room =
-        (int64_t)context_fusion_budget(backlog->context) - (int64_t)backlog->context->pool.used_bytes;
+        context->is_collective ? room_on_cluster(context->collective, linker) : room_on_device(context, linker);
 
-    for (int i = 0; i < linker->storage_count; i++) {
-        const shared_storage *shared = &linker->storages[i];
-        bool is_movable = linker->values[linker->views[shared->first_view].value].is_movable;
-
-        room += is_movable                      ? (int64_t)shared->storage->block.size
-                : shared->storage->block.memory ? 0
-                                                : -(int64_t)shared->storage->size;
-    }
     for (int i = 0; i < linker->value_count; i++) {
         const graph_value *value = &linker->values[i];
 

@@ -101,6 +101,7 @@ fused_group *add_group(backlog *backlog, const group *group, held_run *const *ru
     if (!fused)
         return NULL;
     name_runs(runs, group->length, group->repeats, name, sizeof name);
+    fused->identity = ++backlog->context->last_revision;
     fused->group = *group;
     fused->statistics = open_account(backlog->context, name);
     chain_prepend(&backlog->groups, &fused->link);
@@ -137,6 +138,11 @@ double build_group(backlog *backlog, fused_group *fused, double build_seconds)
             return build_seconds;
         backlog->allowance -= build_seconds;
         is_new_program(backlog, variant->plan);
+    }
+    /* A rank builds its own part, when it first runs it. */
+    if (backlog->context->is_collective) {
+        variant->is_ready = true;
+        return 0;
     }
     gpucl_status status =
         variant_load(&backlog->context->pool, variant, variant->plan->request, false, fused->statistics);

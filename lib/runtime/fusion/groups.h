@@ -6,6 +6,7 @@
 
 typedef struct fused_group {
     chain link;
+    uint64_t identity;
     group group;
     variant *variant; /* NULL if the group is refused */
     double *statistics;

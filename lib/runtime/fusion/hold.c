@@ -16,16 +16,15 @@ backlog *require_backlog(gpucl_context *context)
     return context->backlog;
 }
 
-void backlog_destroy(gpucl_context *context)
+void backlog_destroy(backlog *backlog)
 {
-    if (!context->backlog)
+    if (!backlog)
         return;
-    forget_groups(context->backlog, 0);
-    while (context->backlog->spare_count)
-        free(context->backlog->spares[--context->backlog->spare_count]);
-    planner_destroy(context->backlog->planner);
-    free(context->backlog);
-    context->backlog = NULL;
+    forget_groups(backlog, 0);
+    while (backlog->spare_count)
+        free(backlog->spares[--backlog->spare_count]);
+    planner_destroy(backlog->planner);
+    free(backlog);
 }
 
 gpucl_status gpucl_context_explain_fusion(gpucl_context *context, gpucl_fusion_callback *callback,
@@ -48,7 +47,7 @@ static bool can_hold_array(const gpucl_array *array, bool is_written)
 {
     const storage *storage = array->storage;
 
-    if (storage->owner != STORAGE_POOLED || storage->mapped_by)
+    if (storage->owner != STORAGE_POOLED || storage->mapped_by || storage->distribution)
         return false;
     return (is_written && array->fills_storage) ||
            (!storage->is_discarded && !history_is_known_spoilt(&array->context->failures, &storage->history));
@@ -60,6 +59,9 @@ bool can_hold(const call *call)
     bool can = !call->has_host_arrays && !kernel->progress && !kernel->is_tuning &&
                kernel->forced_candidate <= 0 && !call->variant->plan->log.messages;
 
+    /* All ranks must hold the same runs, whatever one of them knows of its arrays. */
+    if (call->is_collective || kernel->context->is_collective)
+        return can && call->is_collective;
     for (size_t i = 0; i < call->request.input_count && can; i++)
         can = !call->sources[i].array ||
               (!call->inputs[i].is_window && can_hold_array(call->sources[i].array, false));
@@ -127,7 +129,7 @@ gpucl_status hold_run(const submission *submission, gpucl_future *future)
     backlog *backlog = require_backlog(context);
     /* A mistake in a native function is the caller's, so it is reported at once. */
     gpucl_status status = !backlog                     ? FAIL_NO_MEMORY()
-                          : call->request.native_count ? load_or_give_way(call)
+                          : call->request.native_count && !call->is_collective ? load_or_give_way(call)
                                                        : GPUCL_OK;
 
     if (status != GPUCL_OK)

@@ -19,6 +19,6 @@ gpucl_status hold_run(const submission *submission, gpucl_future *future);
 
 /* NULL if there is no memory. */
 backlog *require_backlog(gpucl_context *context);
-void backlog_destroy(gpucl_context *context);
+void backlog_destroy(backlog *backlog);
 
 #endif

@@ -38,6 +38,11 @@ void launch_alone(held_run *run)
     const double *statistics = run->call.kernel->statistics, launches = statistics[GPUCL_LAUNCHES];
     history own;
 
+    if (run->call.is_collective) {
+        run->call.variant = run->alone;
+        context->collective->run_alone(context->collective, &run->submission);
+        return;
+    }
     for (bool is_first = true;; is_first = false) {
         gpucl_status status =
             context->is_lost ? FAIL(GPUCL_ERROR_LOST, "%s", context->lost_reason) : find_variant(&run->call);
@@ -187,6 +192,17 @@ static gpucl_status queue_group(group_launch *launch, held_run *const *runs, fus
     return status == GPUCL_OK ? variant_run(&launch->context->pool, fused->variant, &arguments) : status;
 }
 
+static bool launch_together(backlog *backlog, const backlog_graph *graph, int first, fused_group *fused,
+                            const group_binding *operands)
+{
+    collective *collective = backlog->context->collective;
+    bool is_launched = collective->run_group(collective, &backlog->runs[first], graph, fused, operands);
+
+    if (!is_launched)
+        refuse_group(backlog, fused, "not every rank can run its part");
+    return is_launched;
+}
+
 bool launch_group(backlog *backlog, const backlog_graph *graph, int first, fused_group *fused,
                   const group_binding *operands)
 {
@@ -194,6 +210,8 @@ bool launch_group(backlog *backlog, const backlog_graph *graph, int first, fused
     group_launch launch = {.context = backlog->context, .graph = graph, .group = group, .operands = operands};
     double *statistics = fused->statistics, launches = statistics[GPUCL_LAUNCHES];
 
+    if (fused->variant && backlog->context->is_collective)
+        return launch_together(backlog, graph, first, fused, operands);
     if (!fused->variant || backlog->context->is_lost)
         return false;
     gpucl_status status = queue_group(&launch, &backlog->runs[first], fused);

@@ -48,6 +48,7 @@ gpucl_status kernel_create(gpucl_context *context, source_text source, int line,
     made->context = context;
     made->forced_candidate = context->forced_candidate;
     kernel_revise(made);
+    made->generation = made->revision;
     chain_init(&made->variants);
     chain_init(&made->digests);
     chain_append(&context->kernels, &made->link);
@@ -85,6 +86,7 @@ void kernel_forget_variants(gpucl_kernel *kernel)
 {
     queue_held_runs(kernel);
     kernel_revise(kernel);
+    kernel->generation = kernel->revision;
     CHAIN_EACH (node, &kernel->variants)
         variant_drop(kernel->context->backend, CHAIN_ITEM(node, variant));
     CHAIN_EACH (node, &kernel->digests)

@@ -50,7 +50,7 @@ struct gpucl_kernel {
     size_t output_count, result_count;
     size_t bins_map; /* in `named`; 0 for none */
 
-    uint64_t revision;
+    uint64_t revision, generation; /* the second changes only when its variants are forgotten */
     uint64_t seed;
     uint32_t next_run; /* since the seed was set */
     uint64_t runs_before_seed;

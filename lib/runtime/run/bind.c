@@ -119,6 +119,8 @@ static gpucl_status bind_input(call *call, size_t index, history *history)
     const gpucl_array *array = source->array;
     gpucl_status status = GPUCL_OK;
 
+    if (array && array->storage->distribution && call->is_collective)
+        return status;
     if (array) {
         status = array_prepare(array, false);
         call->input_bindings[index].memory = array->storage->block.memory;

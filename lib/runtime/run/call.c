@@ -318,7 +318,7 @@ gpucl_status call_describe(gpucl_kernel *kernel, const call_request *request, ca
 
     call->kernel = kernel;
     call->variant = NULL;
-    call->has_host_arrays = false;
+    call->has_host_arrays = call->is_collective = false;
     call->request = request_from_settings(kernel);
     call->request.input_count = request->argument_count + kernel->constant_count;
     status = make_lists(call) ? describe_box(&call->request, request->box) : FAIL_NO_MEMORY();

@@ -28,6 +28,7 @@ typedef struct call {
     binding *input_bindings;
     double *numbers;
     bool has_host_arrays;
+    bool is_collective; /* all ranks make it together */
 
     kernel_output *outputs;
     gpucl_array **output_arrays;

@@ -113,6 +113,7 @@ typedef struct waiter {
     bool allows_holding;
     bool is_enqueued; /* so it has no history, and gpucl_context_wait() reports a failure */
     bool needs_holding;
+    bool is_collective;
 } waiter;
 
 static gpucl_status submit_for(submission submission, const waiter *waiter)
@@ -129,6 +130,33 @@ static gpucl_status submit_for(submission submission, const waiter *waiter)
     return status;
 }
 
+/* The pipeline learns of a failure from the cluster. */
+static gpucl_status submit_together(const submission *submission)
+{
+    call *call = submission->call;
+    gpucl_context *context = call->kernel->context;
+    variant *variant = call->variant;
+
+    variant->references++;
+    context_flush(context);
+    context->collective->run_alone(context->collective, submission);
+    context->collective->end_flush(context->collective);
+    variant_release(context->backend, variant);
+    return GPUCL_OK;
+}
+
+static gpucl_status promise_outputs(call *call)
+{
+    gpucl_context *context = call->kernel->context;
+    gpucl_status status = GPUCL_OK;
+
+    if (call->is_collective)
+        return context->collective->promise_outputs(context->collective, call);
+    for (size_t i = 0; i < call->request.output_count && status == GPUCL_OK; i++)
+        status = array_promise(context, &call->variant->plan->outputs[i].layout, &call->output_arrays[i]);
+    return status;
+}
+
 /* Makes the outputs, queues the run or holds it back, and puts the outputs in their places. */
 static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request, gpucl_array **const *places,
                               size_t count, waiter waiter)
@@ -142,15 +170,17 @@ static gpucl_status start_run(gpucl_kernel *kernel, const call_request *request,
     submission.call = &call;
     submission.origin = waiter.origin;
     submission.is_enqueued = waiter.is_enqueued;
+    call.is_collective = waiter.is_collective;
 
     gpucl_array **arrays = call.output_arrays;
     bool is_held = waiter.allows_holding && can_hold(&call);
     if (waiter.needs_holding && !is_held)
         return GPUCL_ERROR_UNSUPPORTED;
-    for (size_t i = 0; i < count && status == GPUCL_OK; i++)
-        status = array_promise(kernel->context, &call.variant->plan->outputs[i].layout, &arrays[i]);
+    status = promise_outputs(&call);
     if (status == GPUCL_OK)
-        status = is_held ? hold_run(&submission, waiter.future) : submit_for(submission, &waiter);
+        status = is_held              ? hold_run(&submission, waiter.future)
+                 : call.is_collective ? submit_together(&submission)
+                                      : submit_for(submission, &waiter);
     kernel->next_run += status == GPUCL_OK;
     for (size_t i = 0; i < count; i++) {
         if (status == GPUCL_OK && places[i]) {
@@ -245,6 +275,7 @@ gpucl_status kernel_run_step(gpucl_kernel *kernel, const call_request *request, 
         return status;
     waiter waiter = {.history = step->history,
                      .origin = step->origin,
+                     .is_collective = step->is_collective,
                      .allows_holding = kernel->context->fusing != FUSING_NOTHING};
     kernel->seed = step->seed;
     kernel->next_run = step->run;

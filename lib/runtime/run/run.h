@@ -9,6 +9,7 @@ typedef struct pipeline_step {
     uint32_t run;
     call_origin origin;
     history *history; /* gains all that the outputs depend on, once the run is queued */
+    bool is_collective;
 } pipeline_step;
 
 /* As gpucl_kernel_find_outputs(). A step with the same request then finds its translation made. */

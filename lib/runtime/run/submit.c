@@ -21,6 +21,7 @@ gpucl_status watch_submission(const submission *submission, variant *variant, in
     watched_run watched = {.variant = variant,
                            .is_enqueued = submission->is_enqueued,
                            .origin = submission->origin,
+                           .turn = submission->turn,
                            .number = submission->number};
 
     return failures_watch(&submission->call->kernel->context->failures, watched, record);

@@ -12,6 +12,7 @@ typedef struct submission {
     bool is_enqueued;
     bool was_held; /* so the call that asked for it has returned */
     call_origin origin;
+    int64_t turn;     /* among a cluster's steps */
     history *history; /* gets all that the outputs depend on */
 } submission;
 
