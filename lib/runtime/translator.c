@@ -48,6 +48,7 @@ gpucl_status translator_make_plan(const translate_request *request, plan **out)
 
 typedef struct group_job {
     const group *group;
+    const group_part *part;
     const device_figures *device;
     plan **out;
 } group_job;
@@ -56,14 +57,15 @@ static gpucl_status make_group_plan(void *argument)
 {
     const group_job *job = argument;
     char *message;
-    arena_failure failure = translate_group(job->group, job->device, job->out, &message);
+    arena_failure failure = translate_group(job->group, job->part, job->device, job->out, &message);
 
     return status_of(failure, message);
 }
 
-gpucl_status translator_make_group_plan(const group *group, const device_figures *device, plan **out)
+gpucl_status translator_make_group_plan(const group *group, const group_part *part,
+                                        const device_figures *device, plan **out)
 {
-    return call_with_large_stack(make_group_plan, &(group_job){group, device, out});
+    return call_with_large_stack(make_group_plan, &(group_job){group, part, device, out});
 }
 
 static gpucl_status check_syntax(void *source)

@@ -164,8 +164,24 @@ const char *describe_group(const planner *planner, const run_graph *graph, run_s
                            group_binding *binding);
 bool groups_equal(const group *a, const group *b);
 
-/* As translate(). The plan does not point into the digests. Fails with ARENA_UNSUPPORTED if the group turns
- * out not to suit its form. */
-arena_failure translate_group(const group *group, const device_figures *device, plan **out, char **message);
+/* That of the members whose outputs it stores or reduces. */
+grid_split group_split(const group *group);
+
+/* A box of a group's cells, and the memory that it runs on. */
+typedef struct group_part {
+    /* Along the grid's axes, outermost first. Each output is clipped to its own extents. */
+    int64_t first[AXIS_COUNT], end[AXIS_COUNT];
+    const kernel_input
+        *arrays; /* their strides, alignment and windows; or NULL if they are whole and dense */
+    /* The strides and alignment of memory that starts at the part's first cell; or NULL if it is dense. An
+     * output that overwrites an array lies in that array's window, so its part must be a single launch. */
+    const array_layout *outputs;
+} group_part;
+
+/* As translate(), for a part or with NULL for the whole. The plan does not point into the digests. Its
+ * request has the part's box and windows, and the outputs' strides with their whole shapes. Fails with
+ * ARENA_UNSUPPORTED if the group turns out not to suit its form. */
+arena_failure translate_group(const group *group, const group_part *part, const device_figures *device,
+                              plan **out, char **message);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "translate/fusion/cells.h"
 #include "translate/fusion/fuse.h"
+#include "translate/ir/builder.h"
 
 typedef struct ir_hasher {
     uint64_t hash;
@@ -169,9 +170,12 @@ static plan *make_plan(arena *arena, const translate_request *request)
     return result;
 }
 
+/* An empty part of any form is made here, and only gives its totals their identities. */
 static plan *make_cells_plan(translation *translation, const group *group)
 {
-    ir_function *cells = compose_cells(translation, group);
+    bool is_empty = box_cell_count(&translation->request->box) == 0;
+    ir_function *cells =
+        is_empty ? ir_builder_create(translation->arena)->function : compose_cells(translation, group);
 
     translation_trace(translation, "composing", cells);
     translation->build_budget = build_budget(cells);
@@ -183,13 +187,14 @@ static plan *make_cells_plan(translation *translation, const group *group)
     return complete_plan(translation, stages, &scheduled);
 }
 
-static plan *make_group_plan(arena *arena, const group *group, const device_figures *device)
+static plan *make_group_plan(arena *arena, const group *group, const group_part *part,
+                             const device_figures *device)
 {
     translation translation;
     plan *result;
 
-    begin_group(&translation, arena, group, device);
-    if (group->form == FUSION_CELLS) {
+    begin_group(&translation, arena, group, part, device);
+    if (group->form == FUSION_CELLS || box_cell_count(&translation.request->box) == 0) {
         result = make_cells_plan(&translation, group);
     } else {
         scheduled_program scheduled = schedule_stream(&translation, group);
@@ -222,7 +227,8 @@ arena_failure translate(const translate_request *request, plan **out, char **mes
     return ARENA_OK;
 }
 
-arena_failure translate_group(const group *group, const device_figures *device, plan **out, char **message)
+arena_failure translate_group(const group *group, const group_part *part, const device_figures *device,
+                              plan **out, char **message)
 {
     arena *volatile memory = arena_create();
 
@@ -231,7 +237,7 @@ arena_failure translate_group(const group *group, const device_figures *device, 
         return ARENA_NO_MEMORY;
     if (setjmp(memory->escape))
         return give_up(memory, message);
-    *out = make_group_plan(memory, group, device);
+    *out = make_group_plan(memory, group, part, device);
     return ARENA_OK;
 }
 

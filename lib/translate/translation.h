@@ -11,6 +11,7 @@ typedef struct translation {
     const translate_request *request;
     bool is_generic;          /* one program is to serve all small sizes, so none is written into its text */
     bool is_fused;            /* a group, whose footprints its planner has checked */
+    bool is_part;             /* of a group: where it and its windows lie is kept out of the text */
     bool keeps_reads_guarded; /* for a digest, which notes how far each read lies from its cell */
     double build_budget;      /* seconds that a driver may take over the program, by estimate */
     ir_type real;             /* IR_F32 or IR_F64; set by lowering */

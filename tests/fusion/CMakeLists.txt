@@ -1,6 +1,8 @@
-add_executable(test_fusion generate.c kernels.c main.c perform.c)
+add_executable(test_fusion generate.c kernels.c main.c parts.c perform.c)
 target_link_libraries(test_fusion PRIVATE gpucl_internal)
 target_include_directories(test_fusion PRIVATE ..)
+target_link_options(test_fusion PRIVATE
+    LINKER:--wrap=translator_make_plan,--wrap=translator_make_group_plan,--wrap=variant_run)
 set_target_properties(test_fusion PROPERTIES
     OUTPUT_NAME fusion RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 

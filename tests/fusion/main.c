@@ -1,10 +1,11 @@
 /* Runs random programs fused, and compares all that they can see with the same unfused in the C loop, bit for
  * bit. It needs no Criterion, so that it also runs on a bare GPU node.
  *
- *   fusion fallback|cpu|gpu|native FIRST COUNT [WORDS...]
+ *   fusion [--parts] fallback|cpu|gpu|native FIRST COUNT [WORDS...]
  *
  * `cpu` and `gpu` give an OpenCL device the figures of a small one of that kind. The seed chooses which form
- * is forced. It fails too if no group is described by one of the WORDS. */
+ * is forced. It fails too if no group is described by one of the WORDS. With --parts, launches are also
+ * repeated in parts, as on a cluster. */
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,8 @@ enum { TRANSFORM_COUNT = sizeof transforms / sizeof *transforms };
 typedef struct tally {
     const char *role;
     int hits[TRANSFORM_COUNT], failed, failing_programs;
+    bool checks_parts;
+    parts_tally parts;
     text groups; /* of the latest program */
 } tally;
 
@@ -83,11 +86,15 @@ static void check_program(tally *tally, uint64_t seed, arena *arena)
     gpucl_context *plain = open_context(GPUCL_MODE_FALLBACK, 0), *fused = open_fused(tally, seed);
 
     tally->groups = (text){.arena = arena};
-    const char *expected = perform(&program, plain), *got = perform(&program, fused);
-    if (strcmp(expected, got) != 0 || gpucl_context_statistic(fused, GPUCL_BUILD_FAILURES) > 0) {
+    const char *expected = perform(&program, plain);
+    tally->parts.differences = 0;
+    check_parts_of(tally->checks_parts ? &program : NULL, &tally->parts);
+    const char *got = perform(&program, fused);
+    check_parts_of(NULL, NULL);
+    if (strcmp(expected, got) != 0 || tally->parts.differences ||
+        gpucl_context_statistic(fused, GPUCL_BUILD_FAILURES) > 0) {
         printf("FAIL seed %llu\n%s%sunfused:\n%sfused:\n%s\n", (unsigned long long)seed,
                describe_program(&program), text_string(&tally->groups), expected, got);
-        (void)fflush(stdout);
         tally->failed++;
     }
     tally->failing_programs += strstr(expected, "status") != NULL;
@@ -108,13 +115,18 @@ static bool was_hit(const tally *tally, const char *words)
 
 int main(int argc, char **argv)
 {
+    bool checks_parts = argc > 1 && strcmp(argv[1], "--parts") == 0;
+
+    argc -= checks_parts;
+    argv += checks_parts;
     if (argc < 4) {
-        printf("usage: fusion fallback|cpu|gpu|native FIRST COUNT [WORDS...]\n");
+        printf("usage: fusion [--parts] fallback|cpu|gpu|native FIRST COUNT [WORDS...]\n");
         return EXIT_FAILURE;
     }
-    tally tally = {.role = argv[1]};
+    tally tally = {.role = argv[1], .checks_parts = checks_parts};
     uint64_t first = strtoull(argv[2], NULL, 10), count = strtoull(argv[3], NULL, 10);
 
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
     /* New scratch memory then holds rubbish, as reused memory does. */
     (void)mallopt(M_PERTURB, RUBBISH);
     for (uint64_t seed = first; seed < first + count; seed++) {
@@ -128,7 +140,12 @@ int main(int argc, char **argv)
     printf("%d of %s programs differ; %d meet an error", tally.failed, argv[3], tally.failing_programs);
     for (int i = 0; i < TRANSFORM_COUNT; i++)
         printf("; %s %d", transforms[i], tally.hits[i]);
+    const int *parts = tally.parts.parts;
+    if (checks_parts)
+        printf("; parts alone %d, in cells %d, in rings %d, in registers %d", parts[FUSION_NONE],
+               parts[FUSION_CELLS], parts[FUSION_RINGS], parts[FUSION_REGISTERS]);
     printf("\n");
+    tally.failed += checks_parts && parts[FUSION_CELLS] + parts[FUSION_RINGS] + parts[FUSION_REGISTERS] == 0;
     for (int i = 4; i < argc; i++)
         tally.failed += !was_hit(&tally, argv[i]);
     return tally.failed > 0;

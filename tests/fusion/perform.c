@@ -118,8 +118,7 @@ static void create_kernel(performance *performance, int index)
         note(performance, gpucl_kernel_add_map(kernel, "side", "side"));
 }
 
-/* A NaN may have any bits. */
-static void clear_nans(element_type type, char *bytes, size_t size)
+void clear_nans(element_type type, char *bytes, size_t size)
 {
     for (size_t at = 0; at < size; at += element_size(type)) {
         union {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/type.h"
+#include "translate/fusion.h"
 
 enum { MOST_ARRAYS = 40, MOST_STEPS = 16, MOST_INPUTS = 3, COMPONENTS = 3, NO_ARRAY = -1 };
 
@@ -84,5 +85,14 @@ const char *write_kernel(program *program, const random_step *step);
 
 /* perform.c: gives all that the program can see of its runs, a line for each read or failure. */
 const char *perform(const program *program, gpucl_context *context);
+/* A NaN may have any bits. */
+void clear_nans(element_type type, char *bytes, size_t size);
+
+typedef struct parts_tally {
+    int parts[FUSION_FORM_COUNT], differences;
+} parts_tally;
+
+/* parts.c: until it is called with NULL, each plan's first launch is repeated in parts. */
+void check_parts_of(program *program, parts_tally *counts);
 
 #endif

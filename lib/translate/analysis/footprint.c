@@ -12,7 +12,7 @@ typedef struct footprint_finder {
     const sweep *sweep;
     const translate_request *request;
     facts *facts;
-    range_list *reads;     /* by input, and then by axis */
+    array_reads *reads;    /* by input; or NULL, to check those that are overwritten */
     double *written_slots; /* by output: how many of a cell's elements may have been written */
 } footprint_finder;
 
@@ -31,7 +31,7 @@ static int64_t modulo(int64_t number, int64_t period)
     return rest < 0 ? rest + period : rest;
 }
 
-bool holds_places(const kernel_input *input, int axis, axis_range range)
+static bool holds_places(const kernel_input *input, int axis, axis_range range)
 {
     int64_t length = input->layout.shape[axis];
     axis_range held = held_range(input, axis);
@@ -40,35 +40,56 @@ bool holds_places(const kernel_input *input, int axis, axis_range range)
            modulo(range.first - held.first, length) + range.count <= held.count;
 }
 
+static int64_t end_of(axis_range range)
+{
+    return range.first + range.count;
+}
+
 static int compare_firsts(const void *a, const void *b)
 {
     int64_t first = ((const axis_range *)a)->first, other = ((const axis_range *)b)->first;
     return (first > other) - (first < other);
 }
 
-/* It is all but the widest gap. */
-axis_range least_cover(range_list ranges, int64_t length)
+range_list united_ranges(arena *arena, range_list ranges, int64_t length)
 {
-    axis_range cover = {0, length};
-    int64_t end = INT64_MIN;
+    range_list pieces = {0}, united = {0};
 
-    if (ranges.count == 0)
-        return (axis_range){0, 0};
     for (size_t i = 0; i < ranges.count; i++) {
-        axis_range *range = &ranges.items[i];
+        axis_range range = ranges.items[i].count >= length
+                               ? (axis_range){0, length}
+                               : (axis_range){modulo(ranges.items[i].first, length), ranges.items[i].count};
+        int64_t excess = range.first + range.count - length;
 
-        range->first = modulo(range->first, length);
-        if (range->first + range->count - length > end)
-            end = range->first + range->count - length;
+        if (excess > 0)
+            LIST_PUSH(arena, pieces, (axis_range){0, excess});
+        if (range.count > 0)
+            LIST_PUSH(arena, pieces, (axis_range){range.first, range.count - (excess > 0 ? excess : 0)});
     }
-    qsort(ranges.items, ranges.count, sizeof *ranges.items, compare_firsts);
-    for (size_t i = 0; i < ranges.count; i++) {
-        axis_range range = ranges.items[i];
+    if (pieces.count > 0)
+        qsort(pieces.items, pieces.count, sizeof *pieces.items, compare_firsts);
+    for (size_t i = 0; i < pieces.count; i++) {
+        axis_range piece = pieces.items[i], *last = united.count ? &united.items[united.count - 1] : NULL;
 
-        if (length - (range.first - end) < cover.count)
-            cover = (axis_range){range.first, length - (range.first - end)};
-        if (range.first + range.count > end)
-            end = range.first + range.count;
+        if (!last || piece.first > end_of(*last))
+            LIST_PUSH(arena, united, piece);
+        else if (end_of(piece) > end_of(*last))
+            last->count = end_of(piece) - last->first;
+    }
+    return united;
+}
+
+/* It is all but the widest gap. */
+axis_range least_cover(arena *arena, range_list ranges, int64_t length)
+{
+    range_list united = united_ranges(arena, ranges, length);
+    axis_range cover = {0, 0};
+
+    for (size_t i = 0; i < united.count; i++) {
+        int64_t end = i ? end_of(united.items[i - 1]) + length : end_of(united.items[united.count - 1]);
+
+        if (i == 0 || end - united.items[i].first < cover.count)
+            cover = (axis_range){united.items[i].first, end - united.items[i].first};
     }
     return cover;
 }
@@ -100,30 +121,16 @@ bool holds_read(const kernel_input *input, const ir_op *read)
     return true;
 }
 
-static const char *describe_input(const footprint_finder *finder, const ir_op *read)
+static const char *describe_input(const translation *translation, size_t index)
 {
-    const translation *translation = finder->sweep->translation;
-
     return arena_format(translation->arena, "%s '%s'",
-                        finder->request->inputs[read->integer].constant_name ? "constant" : "argument",
-                        translation->input_names[read->integer]);
+                        translation->request->inputs[index].constant_name ? "constant" : "argument",
+                        translation->input_names[index]);
 }
 
 static void add_places(footprint_finder *finder, const ir_op *read, int axis, axis_range places)
 {
-    const kernel_input *input = &finder->request->inputs[read->integer];
-    arena *arena = finder->sweep->translation->arena;
-
-    if (!holds_places(input, axis, places)) {
-        const char *unit = (const char *[]){"row", "column", "layer"}[axis];
-
-        arena_fail(arena, ARENA_BAD_ARGUMENT,
-                   "the kernel may read %ss %" PRId64 " to %" PRId64
-                   " of %s, whose window holds only %" PRId64 " %ss from %s %" PRId64,
-                   unit, places.first, places.first + places.count - 1, describe_input(finder, read),
-                   input->window[axis].count, unit, unit, input->window[axis].first);
-    }
-    LIST_PUSH(arena, finder->reads[read->integer * WINDOW_AXES + axis], places);
+    LIST_PUSH(finder->sweep->translation->arena, finder->reads[read->integer].axes[axis], places);
 }
 
 static void note_subscript(footprint_finder *finder, const ir_op *read, int axis, ir_op *subscript, int depth)
@@ -135,6 +142,8 @@ static void note_subscript(footprint_finder *finder, const ir_op *read, int axis
 
     if (subscript->code == IR_SELECT && depth < CHOICE_DEPTH) {
         for (size_t side = 1; side <= 2; side++) {
+            if (facts_prove(finder->facts, subscript->args[0], side != 1))
+                continue;
             size_t mark = facts_mark(finder->facts);
             facts_assume(finder->facts, subscript->args[0], side == 1);
             note_subscript(finder, read, axis, subscript->args[side], depth + 1);
@@ -160,7 +169,7 @@ static void note_read(footprint_finder *finder, const ir_op *read)
 {
     const kernel_input *input = &finder->request->inputs[read->integer];
 
-    for (int axis = 0; axis < window_rank(&input->layout); axis++) {
+    for (int axis = 0; axis < input->layout.rank; axis++) {
         axis_range whole = {0, input->layout.shape[axis]};
 
         if ((size_t)axis < read->arg_count)
@@ -228,14 +237,14 @@ static void check_overwritten(const footprint_finder *finder, const ir_op *read)
     if (fault)
         arena_fail(finder->sweep->translation->arena, ARENA_BAD_ARGUMENT,
                    "%s is also the output '%s', but the kernel %s; give the output an array of its own",
-                   describe_input(finder, read), output->key, fault);
+                   describe_input(finder->sweep->translation, (size_t)read->integer), output->key, fault);
 }
 
 static void note_write(ir_op *op, void *context)
 {
     footprint_finder *finder = context;
 
-    if (op->code == IR_WRITE)
+    if (op->code == IR_WRITE && finder->written_slots)
         finder->written_slots[op->integer] =
             fmax(finder->written_slots[op->integer], op->args[0]->range.high + 1);
 }
@@ -249,16 +258,52 @@ static void scan_block(footprint_finder *finder, const ir_block *block)
     for (size_t i = 0; i < block->ops.count; i++) {
         ir_op *op = block->ops.items[i];
 
-        if (op->code == IR_READ && op->arg_count > 0)
+        if (op->code == IR_READ && finder->reads)
             note_read(finder, op);
-        if (op->code == IR_READ && finder->request->inputs[op->integer].is_overwritten)
+        else if (op->code == IR_READ && finder->request->inputs[op->integer].is_overwritten)
             check_overwritten(finder, op);
         note_write(op, finder);
         for (size_t side = 0; side < 2 && op->bodies[side]; side++)
-            scan_block(finder, op->bodies[side]);
+            if (op->code != IR_IF || !facts_prove(finder->facts, ir_control(op), side != 0))
+                scan_block(finder, op->bodies[side]);
         facts_pass(finder->facts, op);
     }
     facts_restore(finder->facts, mark);
+}
+
+void add_reads(const sweep *sweep, array_reads *reads)
+{
+    footprint_finder finder = {sweep, sweep->translation->request, find_ranges(sweep), reads, NULL};
+
+    scan_block(&finder, sweep->function->body);
+}
+
+static void check_window(const translation *translation, size_t index, int axis, axis_range places)
+{
+    const kernel_input *input = &translation->request->inputs[index];
+    const char *unit = axis == 0 ? "row" : axis == 1 ? "column" : "layer";
+
+    if (!holds_places(input, axis, places))
+        arena_fail(translation->arena, ARENA_BAD_ARGUMENT,
+                   "the kernel may read %ss %" PRId64 " to %" PRId64
+                   " of %s, whose window holds only %" PRId64 " %ss from %s %" PRId64,
+                   unit, places.first, end_of(places) - 1, describe_input(translation, index),
+                   input->window[axis].count, unit, unit, input->window[axis].first);
+}
+
+void set_footprint(translation *translation, size_t index, const array_reads *reads)
+{
+    const array_layout *layout = &translation->request->inputs[index].layout;
+
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (reads->axes[axis].count == 0)
+            return;
+    for (int axis = 0; axis < window_rank(layout); axis++) {
+        for (size_t i = 0; i < reads->axes[axis].count; i++)
+            check_window(translation, index, axis, reads->axes[axis].items[i]);
+        translation->inputs[index].read[axis] =
+            least_cover(translation->arena, reads->axes[axis], layout->shape[axis]);
+    }
 }
 
 void find_footprints(const sweep *sweep)
@@ -268,19 +313,12 @@ void find_footprints(const sweep *sweep)
 
     if (box_cell_count(&sweep->box) == 0)
         return;
-    footprint_finder finder = {
-        sweep, request, find_ranges(sweep),
-        ARENA_ARRAY(translation->arena, range_list, request->input_count * WINDOW_AXES),
-        ARENA_ARRAY(translation->arena, double, request->output_count)};
+    footprint_finder finder = {sweep, request, find_ranges(sweep),
+                               ARENA_ARRAY(translation->arena, array_reads, request->input_count), NULL};
     scan_block(&finder, sweep->function->body);
-    for (size_t i = 0; i < request->input_count; i++) {
-        const array_layout *layout = &request->inputs[i].layout;
-        const range_list *reads = &finder.reads[i * WINDOW_AXES];
-        bool is_read = true;
-
-        for (int axis = 0; axis < window_rank(layout); axis++)
-            is_read &= reads[axis].count > 0;
-        for (int axis = 0; is_read && axis < window_rank(layout); axis++)
-            translation->inputs[i].read[axis] = least_cover(reads[axis], layout->shape[axis]);
-    }
+    for (size_t i = 0; i < request->input_count; i++)
+        set_footprint(translation, i, &finder.reads[i]);
+    finder.reads = NULL;
+    finder.written_slots = ARENA_ARRAY(translation->arena, double, request->output_count);
+    scan_block(&finder, sweep->function->body);
 }

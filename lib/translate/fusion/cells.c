@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "translate/fusion/compose.h"
+#include "translate/fusion/part.h"
 
 enum {
     LARGEST_TEXT = 5000, /* operations */
@@ -153,7 +154,7 @@ static const char *estimate_cells(const group *group, const device_figures *devi
     operations *= device->kind == DEVICE_CPU && group->repeats > 1 ? chained_slowdown : 1;
     operations *= group->repeats * grid_cells(grid_of_cells_form(group));
     *estimate = (group_estimate){
-        overlapped_seconds(operation_seconds(device, operations), memory_seconds(group, device)) +
+        overlapped_seconds(operation_seconds(device, operations), memory_seconds(group, device, 1)) +
             edge_seconds(device, fmin(edge_share, 1) * edge_size * group->repeats *
                                      grid_cells(grid_of_cells_form(group))) +
             launch_seconds(group, device),
@@ -308,6 +309,21 @@ static int compose_loop(cell_composer *cells)
     return left;
 }
 
+static void find_cells_footprints(translation *translation, const group *group)
+{
+    part_reads *reads = ARENA_NEW(translation->arena, part_reads);
+    demand demand = find_demand(group);
+
+    *reads = (part_reads){.translation = translation, .group = group, .inlines = true};
+    for (int member = 0; member < group->length; member++)
+        if (demand.is_at_cell[member])
+            note_computed(reads, member, &translation->request->box);
+    for (int array = 0; array < group->array_count; array++)
+        if (state_components(group, array) || is_overwritten(group, array))
+            note_loaded(reads, array, &translation->request->box);
+    set_part_footprints(reads);
+}
+
 /* The writes come last, so that an output can overwrite an input. */
 ir_function *compose_cells(translation *translation, const group *group)
 {
@@ -315,6 +331,8 @@ ir_function *compose_cells(translation *translation, const group *group)
     cell_composer cells = {
         .composer = {.read = read_member, .translation = translation, .group = group, .builder = builder}};
 
+    if (translation->is_part)
+        find_cells_footprints(translation, group);
     for (int axis = 0; axis < grid_of_cells_form(group)->rank; axis++)
         cells.cell[axis] = ir_leaf(builder, IR_THREAD, IR_WHOLE, axis);
     int left = group->repeats > 1 ? compose_loop(&cells) : 1;

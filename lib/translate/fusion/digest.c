@@ -326,6 +326,7 @@ const digest *digest_kernel(translation *translation, ir_function *kernel)
 
     *made = (digest){.obstacle = cells.is_valid ? NULL : "an output is empty, or has too long an axis",
                      .grid = cells.grid,
+                     .split = request->split,
                      .math = request->math,
                      .real = translation->real,
                      .has_max_iterations = request->has_max_iterations,

@@ -39,6 +39,7 @@ struct digest {
     const ir_function *function;
     const reach **reach_of; /* by the id of a read */
     grid grid;
+    grid_split split;
     digest_input *inputs;
     size_t input_count;
     digest_output *outputs;

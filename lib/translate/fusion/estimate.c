@@ -52,15 +52,15 @@ static double bytes_read(const group *group, int array)
     return fmin(bytes_of(layout), SCATTERED_WASTE * wanted);
 }
 
-double memory_seconds(const group *group, const device_figures *device)
+double memory_seconds(const group *group, const device_figures *device, double share)
 {
     const target_costs *costs = target_costs_of(device);
     double bytes = 0, footprint = 0;
 
     for (int i = 0; i < group->array_count; i++)
-        footprint = bytes += bytes_read(group, i);
+        footprint = bytes += share * bytes_read(group, i);
     for (int i = 0; i < group->output_count; i++) {
-        double written = bytes_of(&stored_output(group, i)->layout);
+        double written = share * bytes_of(&stored_output(group, i)->layout);
         bool is_new = group->outputs[i].overwrites < 0;
 
         bytes += written * (is_new ? costs->write_allocation : costs->write_back);

@@ -6,7 +6,8 @@
 
 /* Sets up a translation as lowering would have, with a request that describes the group's inputs and outputs.
  */
-void begin_group(translation *translation, arena *arena, const group *group, const device_figures *device);
+void begin_group(translation *translation, arena *arena, const group *group, const group_part *part,
+                 const device_figures *device);
 
 /* For the forms that schedule themselves. */
 scheduled_program schedule_stream(translation *translation, const group *group);

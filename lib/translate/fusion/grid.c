@@ -95,17 +95,6 @@ array_layout layout_on_grid(const array_layout *layout, int rank)
     return ordered;
 }
 
-int64_t component_offset(const array_layout *layout, int component)
-{
-    gridding axes = grid_of_layout(layout);
-    int64_t offset = 0;
-
-    for (int i = 0; i < layout->rank; i++)
-        if (axes.axis[i] == NOT_IN_GRID)
-            offset += component / axes.weight[i] % layout->shape[i] * layout->strides[i];
-    return offset;
-}
-
 int64_t grid_stride(const array_layout *layout, int axis)
 {
     gridding axes = grid_of_layout(layout);

@@ -40,8 +40,6 @@ cell_box grid_box(const grid *grid);
 /* The same elements, as a kernel on a grid of `rank` axes writes them: the grid's axes, then the short ones.
  * An array with a cell for each row gets an x axis of one element. */
 array_layout layout_on_grid(const array_layout *layout, int rank);
-/* In elements, from a cell's first component. */
-int64_t component_offset(const array_layout *layout, int component);
 int64_t grid_stride(const array_layout *layout, int axis);
 
 #endif

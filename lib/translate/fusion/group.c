@@ -38,6 +38,47 @@ bool group_has_link(const group *group, link_kind kind)
     return false;
 }
 
+bool is_overwritten(const group *group, int array)
+{
+    for (int i = 0; i < group->output_count; i++)
+        if (group->outputs[i].overwrites == array)
+            return true;
+    return false;
+}
+
+static bool gives_results(const group *group, int member)
+{
+    for (int i = 0; i < group->output_count; i++)
+        if (group->outputs[i].member == member)
+            return true;
+    return member == group->fallible;
+}
+
+grid grid_of_outputs(const group *group, int rank)
+{
+    grid hull = {.rank = rank};
+
+    for (int member = 0; member < group->length; member++) {
+        const grid *own = &member_digest(group, member)->grid;
+
+        for (int axis = 0; axis < rank && gives_results(group, member); axis++) {
+            int place = axis + own->rank - rank;
+            int64_t extent = place < 0 ? 0 : own->extent[place];
+
+            hull.extent[axis] = extent > hull.extent[axis] ? extent : hull.extent[axis];
+        }
+    }
+    return hull;
+}
+
+grid_split group_split(const group *group)
+{
+    for (int member = 0; member < group->length; member++)
+        if (gives_results(group, member))
+            return member_digest(group, member)->split;
+    return (grid_split){{0}, {0}};
+}
+
 bool groups_equal(const group *a, const group *b)
 {
     return memcmp(a, b, offsetof(group, members)) == 0 &&

@@ -29,6 +29,27 @@ const array_layout *array_layout_in(const group *group, int array);
 /* The array that holds that output from `age` repeats before the first; -1 if the group has no use for it. */
 int initial_array(const group *group, int member, int output, int age);
 bool group_has_link(const group *group, link_kind kind);
+bool is_overwritten(const group *group, int array);
+/* The least grid of `rank` axes that holds the cells of every output, and of a member that can fail. Its
+ * extent along x is 0 if they all have one cell for each row. */
+grid grid_of_outputs(const group *group, int rank);
+
+/* split.c. The largest of the ranks' blocks of a grid, moved to the middle of it. */
+cell_box block_of(const grid_split *split, const grid *cells);
+
+static inline cell_box group_block(const group *group, const grid *cells)
+{
+    grid_split split = group_split(group);
+
+    return block_of(&split, cells);
+}
+
+static inline double block_cells(const group *group, const grid *cells)
+{
+    cell_box block = group_block(group, cells);
+
+    return box_cell_count(&block);
+}
 
 /* Fills in the links, arrays and outputs, none of which overwrites anything yet. */
 const char *link_group(const run_graph *graph, run_span span, group *group, group_binding *binding);
@@ -44,7 +65,8 @@ typedef struct group_estimate {
 /* estimate.c. Seconds for all the device's units together. */
 double operation_seconds(const device_figures *device, double operations);
 double edge_seconds(const device_figures *device, double operations);
-double memory_seconds(const group *group, const device_figures *device);
+/* For that share of the cells. */
+double memory_seconds(const group *group, const device_figures *device, double share);
 double launch_seconds(const group *group, const device_figures *device);
 /* A launch that copies so many bytes, if there are any. */
 double copying_seconds(const device_figures *device, int64_t bytes);

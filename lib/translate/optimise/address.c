@@ -15,7 +15,7 @@ typedef struct addresser {
     const array_layout *layout;
     const char *name;
     ir_type type;
-    bool is_generic;
+    bool is_generic, is_part;
 } addresser;
 
 static ir_buffer describe(ir_space space, size_t index, const char *name, const array_layout *layout)
@@ -71,8 +71,12 @@ static addresser addresser_of(const rewriter *rewriter, const ir_buffer *buffer,
     double elements = layout->rank ? (double)layout->shape[0] * (double)elements_per_row(layout, 1) : 1;
     bool is_small = buffer->length <= INT32_MAX && elements <= INT32_MAX;
 
-    return (addresser){rewriter->builder, layout, buffer->name, is_small ? IR_I32 : IR_I64,
-                       rewriter->sweep->translation->is_generic};
+    return (addresser){rewriter->builder,
+                       layout,
+                       buffer->name,
+                       is_small ? IR_I32 : IR_I64,
+                       rewriter->sweep->translation->is_generic,
+                       rewriter->sweep->translation->is_part};
 }
 
 static ir_op *size_of(const addresser *array, const char *what, int axis, int64_t value)
@@ -86,7 +90,9 @@ static ir_op *size_of(const addresser *array, const char *what, int axis, int64_
 static ir_op *add_axis(const addresser *array, ir_op *offset, int axis, ir_op *subscript)
 {
     /* The stride of an axis with one element may be anything, and need not fit. */
-    int64_t stride = array->layout->shape[axis] > 1 ? array->layout->strides[axis] : 0;
+    int64_t stride = array->layout->strides[axis];
+    if (array->layout->shape[axis] <= 1 && !(array->is_part && stride >= 0 && stride <= INT32_MAX))
+        stride = 0;
     ir_op *term = ir_binary(array->builder, IR_MUL, ir_convert(array->builder, array->type, subscript),
                             size_of(array, "stride", axis, stride));
 
@@ -129,7 +135,7 @@ static ir_op *place_in_window(const addresser *array, const kernel_input *input,
     double start = (double)(first * per_place);
     addresser places = *array;
 
-    if (first == 0)
+    if (first == 0 && !(array->is_part && held.count < length))
         return subscript;
     if (length * per_place > INT32_MAX)
         places.type = IR_I64;
@@ -196,18 +202,18 @@ static ir_op *address_read(addressing *addressing, const ir_op *read)
     return ir_load(array.builder, buffer, offset);
 }
 
-static ir_op *counted_from(ir_builder *builder, ir_op *position, const char *name, int axis, int64_t first)
+static ir_op *counted_from(ir_builder *builder, ir_op *position, int axis, int64_t first)
 {
-    if (first == 0)
-        return position;
     return ir_binary(builder, IR_SUB, position,
                      ir_size(builder, position->type,
-                             arena_format(builder->arena->whole, "%s_%c", name, "xyz"[axis]), first));
+                             arena_format(builder->arena->whole, "first_%c", "xyz"[axis]), first));
 }
 
 ir_op *position_in_box(ir_builder *builder, ir_op *position, const cell_box *box)
 {
-    return counted_from(builder, position, "first", (int)position->integer, box->first[position->integer]);
+    int64_t first = box->first[position->integer];
+
+    return first ? counted_from(builder, position, (int)position->integer, first) : position;
 }
 
 /* The cell's position on one of the request's axes, counted from the first cell of the request's box. */
@@ -227,7 +233,9 @@ static ir_op *output_subscript(const addresser *array, const translation *transl
         if (factor > 0)
             sum = ir_binary(builder, IR_ADD, sum, term);
     }
-    return counted_from(builder, sum, "first", axis, translation->request->box.first[axis]);
+    const cell_box *box = &translation->request->box;
+    bool is_cut = array->is_part && box->end[axis] < translation->request->extent[axis];
+    return box->first[axis] || is_cut ? counted_from(builder, sum, axis, box->first[axis]) : sum;
 }
 
 static void address_write(addressing *addressing, const ir_op *write)

@@ -16,22 +16,29 @@ static ir_function *kept(const sweep *sweep)
     return function;
 }
 
-static ir_function *finished(sweep sweep, kernel_buffers buffers)
+ir_function *finished_function(sweep sweep, kernel_buffers buffers)
 {
     finish_sweep(&sweep, buffers);
     return kept(&sweep);
 }
 
 /* The border is a small part of the work, so its loops stay rolled, which shortens the build. */
+sweep interior_of(const sweep *general)
+{
+    sweep interior = {general->translation, general->box, kept(general)};
+
+    if (!general->translation->is_generic)
+        specialise_interior(&interior);
+    return interior;
+}
+
 stage make_stage(sweep general, kernel_buffers buffers)
 {
-    sweep interior = {general.translation, general.box, kept(&general)};
-
-    if (!general.translation->is_generic)
-        specialise_interior(&interior);
-    stage stage = {.box = general.box, .inner = interior.box, .interior = finished(interior, buffers)};
+    sweep interior = interior_of(&general);
+    stage stage = {
+        .box = general.box, .inner = interior.box, .interior = finished_function(interior, buffers)};
     bool has_border = memcmp(&stage.inner, &stage.box, sizeof stage.box) != 0;
-    stage.general = has_border ? finished(general, buffers) : stage.interior;
+    stage.general = has_border ? finished_function(general, buffers) : stage.interior;
     return stage;
 }
 

@@ -5,5 +5,8 @@
 
 /* Finishes an optimised sweep, and a copy of it for its interior. */
 stage make_stage(sweep general, kernel_buffers buffers);
+/* Its two steps, for a caller that changes the boxes in between. */
+sweep interior_of(const sweep *general);
+ir_function *finished_function(sweep sweep, kernel_buffers buffers);
 
 #endif

@@ -54,11 +54,22 @@ static void put_field(stage_composer *stages, const field_place *place, ir_op *v
              ir_int(builder, IR_WHOLE, place->field), value);
 }
 
+/* An array, a stage or an output. Places outside its own stand for the nearest of those. */
+typedef struct visited {
+    grid grid;
+    cell_box places;
+    const char *name;
+    int run;
+} visited;
+
 typedef struct register_walk {
+    const translate_request *request;
     const register_layout *layout;
     const stream *stream;
     tap_composer composer;
     stage_code stages[MOST_MEMBERS];
+    int run;
+    visited loaded[MOST_GROUP_ARRAYS], computed[MOST_MEMBERS], stored[MOST_GROUP_OUTPUTS];
     ir_buffer *halos[MOST_GROUP_ARRAYS];
     mailbox_list mailboxes;
     ir_builder *builder;
@@ -79,27 +90,40 @@ typedef struct located {
     ir_op *place[AXIS_COUNT], *cell[AXIS_COUNT];
 } located;
 
-/* Runs of so many copies along x lie side by side in the grid, wherever the tile is. */
+/* Runs of so many copies along x lie side by side in the grid and in each window, wherever the tile is. */
 static int run_length(const register_walk *walk)
 {
-    return common_alignment((int)least(walk->layout->shape.copies[AXIS_X], gpu_vector_lanes(ELEMENT_F32)),
-                            walk->stream->common_width);
+    const stream *stream = walk->stream;
+    int run = common_alignment((int)least(walk->layout->shape.copies[AXIS_X], gpu_vector_lanes(ELEMENT_F32)),
+                               stream->common_width);
+
+    run = common_alignment(common_alignment(run, stream->part.first[AXIS_X]), stream->part.end[AXIS_X]);
+    for (int array = 0; array < stream->group->array_count; array++) {
+        const kernel_input *input = &walk->request->inputs[array];
+        gridding axes = grid_of_layout(&input->layout);
+
+        for (int i = 0; i < input->layout.rank && is_copied_in(stream, array); i++)
+            if (axes.axis[i] == AXIS_X)
+                run = common_alignment(common_alignment(run, held_range(input, i).first),
+                                       held_range(input, i).count);
+    }
+    return run;
 }
 
-static located locate(const register_walk *walk, const grid *grid, int64_t lag, int copy)
+static located locate(const register_walk *walk, const visited *what, int64_t lag, int copy)
 {
     ir_builder *builder = walk->builder;
-    int columns = walk->layout->shape.copies[AXIS_X], run = run_length(walk), column = copy % columns;
-    located at = {.tile = tile_on_grid(&walk->tile, grid),
+    int columns = walk->layout->shape.copies[AXIS_X], run = what->run, column = copy % columns;
+    located at = {.tile = tile_on_grid(&walk->tile, &what->grid),
                   .place = {build_with(builder, IR_ADD, walk->origin[AXIS_X], column - column % run),
                             build_with(builder, IR_ADD, walk->origin[AXIS_Y], copy / columns),
                             ir_int(builder, IR_I32, 0)}};
 
     at.place[walk->stream->along] = build_with(builder, IR_SUB, walk->row, lag);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        at.cell[axis] = walk->is_interior
-                            ? at.place[axis]
-                            : cell_at_place(&at.tile, axis, at.place[axis], axis == AXIS_X ? run : 1);
+        at.cell[axis] = walk->is_interior ? at.place[axis]
+                                          : cell_within(&at.tile, &what->places, what->name, axis,
+                                                        at.place[axis], axis == AXIS_X ? run : 1);
     at.place[AXIS_X] = build_with(builder, IR_ADD, at.place[AXIS_X], column % run);
     at.cell[AXIS_X] = build_with(builder, IR_ADD, at.cell[AXIS_X], column % run);
     return at;
@@ -117,7 +141,7 @@ static ir_op *is_own_cell(const register_walk *walk, const located *at)
 /* Of the vectors that an array's runs can be moved in. */
 static int lanes_of(const register_walk *walk, const array_layout *layout)
 {
-    int lanes = (int)least(least(run_length(walk), gpu_vector_lanes(layout->element)),
+    int lanes = (int)least(least(walk->run, gpu_vector_lanes(layout->element)),
                            greatest(layout->alignment / (int64_t)element_size(layout->element), 1));
     gridding axes = grid_of_layout(layout);
 
@@ -132,8 +156,7 @@ static ir_op *load_vector(register_walk *walk, int array, const located *at, int
     ir_builder *builder = walk->builder;
     ir_buffer *input = &walk->composer.stages.buffers.inputs[array];
     ir_op *choice = walk->halos[array] ? ir_begin_if(builder, is_own_cell(walk, at)) : NULL;
-    ir_op *offset =
-        element_offset(&walk->tile, input, array_layout_in(walk->stream->group, array), at->cell, component);
+    ir_op *offset = element_offset(&walk->tile, input, &walk->request->inputs[array], at->cell, component);
     ir_op *vector = build_load(builder, input, offset, lanes, IR_ACCESS_ALIGNED);
 
     if (!choice)
@@ -148,12 +171,10 @@ static ir_op *load_vector(register_walk *walk, int array, const located *at, int
 static void build_load_of(register_walk *walk, int array, int field)
 {
     row_window *window = window_of(&walk->windows, field, -walk->stream->group->arrays[array].age);
-    const array_layout *layout = array_layout_in(walk->stream->group, array);
-    grid grid = grid_of_layout(layout).grid;
-    int lanes = lanes_of(walk, layout);
+    int lanes = lanes_of(walk, &walk->request->inputs[array].layout);
 
     for (int copy = 0; window->values && copy < walk->windows.copies; copy += lanes) {
-        located at = locate(walk, &grid, window->lag, copy);
+        located at = locate(walk, &walk->loaded[array], window->lag, copy);
         ir_op *vector = load_vector(walk, array, &at, walk->stream->fields[field].component, lanes);
 
         for (int lane = 0; lane < lanes; lane++)
@@ -163,18 +184,24 @@ static void build_load_of(register_walk *walk, int array, int field)
 
 static located locate_output(const register_walk *walk, int output, int copy)
 {
-    return locate(walk, grid_of_output(walk->stream->group, output), store_lag(walk->stream, output), copy);
+    return locate(walk, &walk->stored[output], store_lag(walk->stream, output), copy);
 }
 
 static void store_if_own(const register_walk *walk, int output, int component, const located *at,
                          ir_op *value)
 {
     ir_buffer *buffer = &walk->composer.stages.buffers.outputs[output];
-    const array_layout *layout = &stored_output(walk->stream->group, output)->layout;
-    ir_op *when = ir_begin_if(walk->builder, is_own_cell(walk, at));
+    kernel_input whole = {.layout = walk->request->outputs[output].layout};
+    ir_op *when = ir_begin_if(walk->builder, is_own_cell(walk, at)), *cell[AXIS_COUNT];
 
-    build_store(walk->builder, buffer, element_offset(&walk->tile, buffer, layout, at->place, component),
-                value, value->lanes > 1 ? IR_ACCESS_ALIGNED : IR_ACCESS_PLAIN);
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        cell[axis] =
+            is_cut(walk->stream, axis)
+                ? ir_binary(walk->builder, IR_SUB, at->place[axis],
+                            place_size(&walk->tile, "part_first", axis, walk->stream->part.first[axis]))
+                : at->place[axis];
+    build_store(walk->builder, buffer, element_offset(&walk->tile, buffer, &whole, cell, component), value,
+                value->lanes > 1 ? IR_ACCESS_ALIGNED : IR_ACCESS_PLAIN);
     build_end_when(walk->builder, when);
 }
 
@@ -227,7 +254,7 @@ static void add_to_total(const register_walk *walk, int output, int term, ir_op 
 static void build_store_of(register_walk *walk, int output, int field)
 {
     const group *group = walk->stream->group;
-    const digest_output *stored = stored_output(group, output);
+    const kernel_output *stored = &walk->request->outputs[output];
     ir_op **values =
         window_of(&walk->windows, field, group->repeats - 1 - group->outputs[output].age)->values;
     int component = walk->stream->fields[field].component, lanes = lanes_of(walk, &stored->layout);
@@ -256,8 +283,7 @@ static void build_cell(register_walk *walk, int stage, int repeat, int copy)
     const summary *summary = walk->is_interior ? walk->stages[stage].interior : walk->stages[stage].general;
     schedule single = schedule_start(summary);
     widener *cell = widener_create(walk->builder, &single, NULL);
-    located at =
-        locate(walk, &walk->stream->stages[stage].grid, stage_lag(walk->stream, stage, repeat), copy);
+    located at = locate(walk, &walk->computed[stage], stage_lag(walk->stream, stage, repeat), copy);
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cell->lattice.dimensions[axis] = single_dimension(at.cell[axis]);
@@ -337,20 +363,28 @@ static void build_rows(register_walk *walk, bool is_interior, ir_op *first, ir_o
     ir_end_loop(builder, loop, carried);
 }
 
-/* Whether the places from `first` up to `end` are in every stage's interior. */
+/* Whether the places from `first` up to `end` are in every stage's interior, and in memory. */
 static ir_op *lies_in_interior(const register_walk *walk, int axis, ir_op *first, ir_op *end)
 {
     ir_builder *builder = walk->builder;
     int64_t inner_first = 0, inner_end = walk->stream->least_grid.extent[axis];
 
     for (int i = 0; i < walk->stream->stage_count; i++) {
-        inner_first = greatest(inner_first, walk->stages[i].interior->box.first[axis]);
-        inner_end = least(inner_end, walk->stages[i].interior->box.end[axis]);
+        inner_first = greatest(
+            inner_first, greatest(walk->stages[i].inner.first[axis], walk->computed[i].places.first[axis]));
+        inner_end =
+            least(inner_end, least(walk->stages[i].inner.end[axis], walk->computed[i].places.end[axis]));
+    }
+    for (int i = 0; i < walk->stream->group->array_count; i++) {
+        if (!is_copied_in(walk->stream, i))
+            continue;
+        inner_first = greatest(inner_first, walk->loaded[i].places.first[axis]);
+        inner_end = least(inner_end, walk->loaded[i].places.end[axis]);
     }
     return ir_binary(
         builder, IR_AND,
-        ir_binary(builder, IR_LE, tile_size(&walk->tile, "inner_first", axis, inner_first), first),
-        ir_binary(builder, IR_LE, end, tile_size(&walk->tile, "inner_end", axis, inner_end)));
+        ir_binary(builder, IR_LE, place_size(&walk->tile, "inner_first", axis, inner_first), first),
+        ir_binary(builder, IR_LE, end, place_size(&walk->tile, "inner_end", axis, inner_end)));
 }
 
 static void build_tile(register_walk *walk)
@@ -408,10 +442,31 @@ static const char *describe(const register_walk *walk, arena *arena)
     return text_string(&out);
 }
 
+/* A stage reads round its cells, so their places cannot be rounded out to runs. */
+static void list_visited(register_walk *walk, arena *arena)
+{
+    const stream *stream = walk->stream;
+    const group *group = stream->group;
+
+    walk->run = run_length(walk);
+    for (int i = 0; i < group->array_count; i++)
+        if (is_copied_in(stream, i))
+            walk->loaded[i] =
+                (visited){grid_of_layout(array_layout_in(group, i)).grid, array_places(stream, i),
+                          arena_format(arena, "array%d", i), walk->run};
+    for (int i = 0; i < stream->stage_count; i++)
+        walk->computed[i] =
+            (visited){stream->stages[i].grid, stage_places(stream, i), arena_format(arena, "stage%d", i),
+                      is_cut(stream, AXIS_X) ? 1 : walk->run};
+    for (int i = 0; i < group->output_count; i++)
+        walk->stored[i] = (visited){*grid_of_output(group, i), output_places(stream, i), "output", walk->run};
+}
+
 scheduled_program schedule_registers(translation *translation, const register_layout *layout)
 {
     const stream *stream = &layout->stream;
     register_walk walk = {
+        .request = translation->request,
         .layout = layout,
         .stream = stream,
         .composer.stages = {.composer = {.translation = translation, .group = stream->group},
@@ -424,11 +479,12 @@ scheduled_program schedule_registers(translation *translation, const register_la
     plan_launch launch = {.group_count = tile_count(&layout->tiles),
                           .group_size = layout->shape.items[AXIS_X] * layout->shape.items[AXIS_Y]};
 
+    list_visited(&walk, translation->arena);
     save_halos(translation, stream, &layout->tiles, walk.composer.stages.buffers, walk.halos, &program);
     for (int i = 0; i < stream->stage_count; i++) {
         walk.stages[i] = compose_stage(&walk.composer.stages, i);
-        launch.group_cost += walk.stages[i].interior->cost * grid_cells(&stream->grid) *
-                             stream->group->repeats / (double)launch.group_count;
+        launch.group_cost += walk.stages[i].interior->cost * stream_cells(stream) * stream->group->repeats /
+                             (double)launch.group_count;
     }
     walk.tile =
         place_tile(walk.builder, stream, &layout->tiles, ir_leaf(walk.builder, IR_GROUP_ID, IR_I32, 0));

@@ -115,7 +115,7 @@ static double cut_rows(register_layout *layout, double places)
 {
     const stream *stream = &layout->stream;
     stream_tiles *tiles = &layout->tiles;
-    double extent = (double)stream->grid.extent[stream->along], across = (double)tile_count(tiles);
+    double extent = (double)stream->size[stream->along], across = (double)tile_count(tiles);
     double wasted = (double)(tiles->before[stream->along] + tiles->after[stream->along] + layout->prefetch);
     double rows = fmax(sqrt(2 * extent * across * (wasted + 2) / places), 1);
     int64_t count = stream->group->has_small_tiles ? divide_up((int64_t)extent, SMALL_TILE)
@@ -184,7 +184,7 @@ static const char *find_register_stream(const group *group, const device_figures
                                         stream *stream)
 {
     const char *obstacle =
-        device->kind == DEVICE_GPU ? find_stream(group, rules, stream) : "the device is no GPU";
+        device->kind == DEVICE_GPU ? find_stream(group, NULL, rules, stream) : "the device is no GPU";
 
     if (obstacle)
         return obstacle;
@@ -193,7 +193,8 @@ static const char *find_register_stream(const group *group, const device_figures
     return stream->has_long_loops ? "a loop's length may depend on the data" : NULL;
 }
 
-const char *lay_out_registers(const group *group, const device_figures *device, register_layout *layout)
+const char *lay_out_registers(const group *group, const cell_box *part, const device_figures *device,
+                              register_layout *layout)
 {
     register_layout trial;
     const char *obstacle =
@@ -203,8 +204,11 @@ const char *lay_out_registers(const group *group, const device_figures *device, 
         return obstacle;
     size_t count;
     const register_shape *shapes = list_shapes(group, trial.stream.grid.rank, &count);
-    double memory = memory_seconds(group, device);
+    cell_box block = group_block(group, &trial.stream.grid);
 
+    /* The shape suits a rank's whole block, so that the parts of that have one text. */
+    place_stream(&trial.stream, part ? &block : NULL);
+    double memory = memory_seconds(group, device, stream_share(&trial.stream));
     bool has_found = false;
 
     for (size_t i = 0; i < count && !(has_found && group->has_small_tiles); i++) {
@@ -219,6 +223,11 @@ const char *lay_out_registers(const group *group, const device_figures *device, 
             *layout = trial;
             has_found = true;
         }
+    }
+    if (has_found && part) {
+        place_stream(&layout->stream, part);
+        layout->seconds =
+            estimate_shape(layout, device, memory_seconds(group, device, stream_share(&layout->stream)));
     }
     return has_found ? NULL : "the rows that the stages pass on would not fit in registers";
 }
@@ -237,7 +246,7 @@ static const char *estimate_registers(const group *group, const device_figures *
                                       group_estimate *estimate)
 {
     register_layout layout;
-    const char *obstacle = lay_out_registers(group, device, &layout);
+    const char *obstacle = lay_out_registers(group, NULL, device, &layout);
 
     if (obstacle)
         return obstacle;

@@ -23,7 +23,8 @@ typedef struct register_layout {
 } register_layout;
 
 /* Returns NULL, or why the group cannot have this form. */
-const char *lay_out_registers(const group *group, const device_figures *device, register_layout *layout);
+const char *lay_out_registers(const group *group, const cell_box *part, const device_figures *device,
+                              register_layout *layout);
 
 scheduled_program schedule_registers(translation *translation, const register_layout *layout);
 

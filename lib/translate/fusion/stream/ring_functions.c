@@ -167,7 +167,10 @@ static stage_code compose_load(ring_composer *rings, int array, ir_buffer *halo)
     }
     if (halo)
         box.end[AXIS_X] = padded_extent(&rings->layout->tiles, AXIS_X);
-    return fills_any ? end_stage_function(stages, box) : (stage_code){0};
+    if (!fills_any)
+        return (stage_code){0};
+    cell_box places = array_places(stream, array);
+    return end_stage_function(stages, box, halo ? NULL : &places);
 }
 
 static void compose_term(composer *composer, int output, int term, ir_op *value)
@@ -195,7 +198,8 @@ static stage_code compose_store(ring_composer *rings, int output)
         (stored_output(group, output)->reduce == REDUCE_NONE ? compose_write : compose_term)(
             &stages->composer, output, stream->fields[i].component, get_from_ring(stages, &place));
     }
-    return end_stage_function(stages, box_in_stream(stream, grid_of_output(group, output)));
+    cell_box places = output_places(stream, output);
+    return end_stage_function(stages, box_in_stream(stream, grid_of_output(group, output)), &places);
 }
 
 static void leave_twin(ir_op *op, void *context)

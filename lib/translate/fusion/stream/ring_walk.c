@@ -145,17 +145,22 @@ static void build_cells_by_item(const ring_walk *walk, const summary *summary, i
     build_end_repeat(builder, round);
 }
 
+static bool has_border(stage_code code, int axis)
+{
+    return box_extent(&code.inner, axis) < box_extent(&code.box, axis);
+}
+
 static ir_op *is_interior_row(const ring_walk *walk, stage_code code)
 {
     ir_op *is_inside = ir_bool(walk->builder, true);
 
     for (int axis = AXIS_Y; axis < AXIS_COUNT; axis++)
-        if (code.interior->extent[axis] < code.general->extent[axis])
-            is_inside = ir_binary(
-                walk->builder, IR_AND, is_inside,
-                is_between(walk, walk->cell[axis],
-                           tile_size(&walk->tile, "inner_first", axis, code.interior->box.first[axis]),
-                           tile_size(&walk->tile, "inner_end", axis, code.interior->box.end[axis])));
+        if (has_border(code, axis))
+            is_inside =
+                ir_binary(walk->builder, IR_AND, is_inside,
+                          is_between(walk, walk->cell[axis],
+                                     tile_size(&walk->tile, "inner_first", axis, code.inner.first[axis]),
+                                     tile_size(&walk->tile, "inner_end", axis, code.inner.end[axis])));
     return is_inside;
 }
 
@@ -191,8 +196,11 @@ static row_part build_inner_vectors(const ring_walk *walk, stage_code code, bool
     ir_op *last = build_with(builder, IR_SUB, part.inner_end, length);
     ir_op *has_vectors = ir_binary(builder, IR_AND, is_interior_row(walk, code),
                                    ir_binary(builder, IR_LE, part.inner_first, last));
-    ir_op *aligned =
-        build_with(builder, IR_AND, part.inner_first, -(bypasses_cache ? length : lanes_of(walk)));
+    ir_op *start = is_cut(walk->stream, AXIS_X) ? walk->tile.first[AXIS_X] : number(walk, 0);
+    ir_op *aligned = build_add(builder,
+                               build_with(builder, IR_AND, minus(walk, part.inner_first, start),
+                                          -(bypasses_cache ? length : lanes_of(walk))),
+                               start);
     ir_op *tile =
         build_repeat(builder, "tile",
                      ir_select(builder, has_vectors,
@@ -228,7 +236,8 @@ static void build_edges(const ring_walk *walk, const summary *general, int lanes
     build_end_repeat(builder, edge);
 }
 
-/* Edges are done a cell at a time, unless there are enough of them to be worth more text. */
+/* Edges are done a cell at a time, unless there are enough of them to be worth more text. A part may have
+ * far more than its share. */
 static void build_cells_by_vector(const ring_walk *walk, stage_code code, bool bypasses_cache, ir_op *first,
                                   ir_op *end)
 {
@@ -236,17 +245,16 @@ static void build_cells_by_vector(const ring_walk *walk, stage_code code, bool b
     row_part part = {first, first, end, end};
     ir_op *is_short = ir_bool(builder, true);
 
-    if (code.interior->extent[AXIS_X] < code.general->extent[AXIS_X]) {
-        part.inner_first =
-            within(walk, tile_size(&walk->tile, "inner_first", AXIS_X, code.interior->box.first[AXIS_X]),
-                   first, end);
-        part.inner_end =
-            within(walk, tile_size(&walk->tile, "inner_end", AXIS_X, code.interior->box.end[AXIS_X]),
-                   part.inner_first, end);
+    if (has_border(code, AXIS_X)) {
+        part.inner_first = within(
+            walk, place_size(&walk->tile, "inner_first", AXIS_X, code.inner.first[AXIS_X]), first, end);
+        part.inner_end = within(walk, place_size(&walk->tile, "inner_end", AXIS_X, code.inner.end[AXIS_X]),
+                                part.inner_first, end);
     }
     part = build_inner_vectors(walk, code, bypasses_cache, part);
     if (walk->stream->grid.rank == AXIS_COUNT &&
-        code.interior->cells < (1 - FEW_EDGE_CELLS) * code.general->cells) {
+        box_cell_count(&code.inner) <
+            (walk->stream->is_part ? 1 : 1 - FEW_EDGE_CELLS) * box_cell_count(&code.box)) {
         is_short = build_with(builder, IR_LT, minus(walk, end, first), lanes_of(walk));
         build_edges(walk, code.general, lanes_of(walk), part, ir_not(builder, is_short));
     }
@@ -384,7 +392,7 @@ static void build_step(ring_walk *walk, const step *step)
 
 static bool is_row_code(stage_code code)
 {
-    return code.general->extent[AXIS_X] == 1;
+    return box_extent(&code.box, AXIS_X) == 1;
 }
 
 static void build_loads(ring_walk *walk)
@@ -401,9 +409,15 @@ static void build_loads(ring_walk *walk)
             continue;
         load.is_row = is_row_code(load.code);
         load.lag = number(walk, load_lag(stream, i));
+        int64_t before[AXIS_COUNT], after[AXIS_COUNT];
+        find_array_halo(stream, i, before, after);
         for (int axis = 0; axis < AXIS_COUNT; axis++) {
-            load.before[axis] = tile_size(&walk->tile, "before", axis, stream->halo_before[axis]);
-            load.after[axis] = tile_size(&walk->tile, "after", axis, stream->halo_after[axis]);
+            bool is_own = is_cut(stream, axis);
+
+            load.before[axis] =
+                tile_size(&walk->tile, "before", axis, (is_own ? before : stream->halo_before)[axis]);
+            load.after[axis] =
+                tile_size(&walk->tile, "after", axis, (is_own ? after : stream->halo_after)[axis]);
         }
         build_step(walk, &load);
     }
@@ -425,10 +439,10 @@ static bool should_bypass_cache(const ring_walk *walk)
         const digest_output *stored = stored_output(group, i);
         int64_t size = (int64_t)element_size(stored->layout.element);
 
-        bytes += grid_cells(&walk->stream->grid) * stored->components * (double)size;
-        are_aligned &=
-            grid_stride(&stored->layout, AXIS_Y) * size % walk->translation->request->device.vector_bytes ==
-            0;
+        bytes += block_cells(group, &walk->stream->grid) * stored->components * (double)size;
+        are_aligned &= grid_stride(&walk->translation->request->outputs[i].layout, AXIS_Y) * size %
+                           walk->translation->request->device.vector_bytes ==
+                       0;
     }
     return are_aligned && 2 * bytes > (double)target_cache_bytes(&walk->translation->request->device);
 }

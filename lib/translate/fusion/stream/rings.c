@@ -117,10 +117,11 @@ static void place_rings(ring_layout *layout)
 static double redundancy(const ring_layout *layout, int axis)
 {
     const stream_tiles *tiles = &layout->tiles;
-    double seams = (double)tiles->count[axis] - !layout->stream.is_periodic[axis];
+    double seams =
+        (double)tiles->count[axis] - !(layout->stream.is_periodic[axis] || is_cut(&layout->stream, axis));
 
-    return 1 + seams * (double)(tiles->before[axis] + tiles->after[axis]) / 2 /
-                   (double)layout->stream.grid.extent[axis];
+    return 1 +
+           seams * (double)(tiles->before[axis] + tiles->after[axis]) / 2 / (double)layout->stream.size[axis];
 }
 
 static int count_steps(const stream *stream)
@@ -150,8 +151,7 @@ static cell_work find_cell_work(const ring_layout *layout)
     for (int i = 0; i < stream->stage_count; i++) {
         const stream_stage *stage = &stream->stages[i];
 
-        work.operations +=
-            repeats * stage->operations / (stage->is_row ? (double)stream->grid.extent[AXIS_X] : 1);
+        work.operations += repeats * stage->operations / (stage->is_row ? (double)stream->size[AXIS_X] : 1);
         work.edge_operations +=
             repeats * stage->size * stage->edge_share /
             (stream->grid.rank == AXIS_COUNT && stage->edge_share > FEW_EDGE_CELLS ? EDGE_VECTOR_GAIN : 1);
@@ -171,11 +171,10 @@ static double seconds_on_cpu(const ring_layout *layout, const device_figures *de
 {
     const target_costs *costs = target_costs_of(device);
     const stream_tiles *tiles = &layout->tiles;
-    double bytes = ring_bytes(layout), cells = grid_cells(&layout->stream.grid),
-           units = device->compute_units;
+    double bytes = ring_bytes(layout), cells = stream_cells(&layout->stream), units = device->compute_units;
     double held = fmin(costs->second_cache_bytes * costs->ring_share / bytes, 1);
     double moving = work.bytes * (held / costs->ring_rate + (1 - held) / costs->third_cache_rate);
-    double rows = (double)tiles->count[AXIS_X] / (double)layout->stream.grid.extent[AXIS_X];
+    double rows = (double)tiles->count[AXIS_X] / (double)layout->stream.size[AXIS_X];
     double cycles =
         (work.rows + work.serial) * rows * costs->row_cycles + work.edge_operations * costs->border_cycles;
 
@@ -184,7 +183,7 @@ static double seconds_on_cpu(const ring_layout *layout, const device_figures *de
         cycles =
             TURNS * cycles + work.edge_size * costs->border_cycles *
                                  (double)least(tiles->before[AXIS_X] + tiles->after[AXIS_X], LINE_ELEMENTS) /
-                                 (double)layout->stream.grid.extent[AXIS_X];
+                                 (double)layout->stream.size[AXIS_X];
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         cells *= redundancy(layout, axis);
         memory *= redundancy(layout, axis);
@@ -202,13 +201,13 @@ static double seconds_on_gpu(const ring_layout *layout, const device_figures *de
 {
     const target_costs *costs = target_costs_of(device);
     const stream *stream = &layout->stream;
-    double cells = grid_cells(&stream->grid), units = device->compute_units;
+    double cells = stream_cells(stream), units = device->compute_units;
     double held = fmin(floor(costs->local_bytes / ring_bytes(layout)),
                        costs->most_warps * WARP_SIZE / layout->group_size);
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cells *= redundancy(layout, axis);
-    double rows = cells / (double)stream->grid.extent[AXIS_X];
+    double rows = cells / (double)stream->size[AXIS_X];
     double waiting = rows * ((work.rows + 2 * work.serial) * costs->row_cycles + costs->far_latency) /
                      fmin(held * units, (double)tile_count(&layout->tiles));
     double busy = operation_seconds(device, cells * (2 * work.operations + work.edge_size / 2)) +
@@ -241,7 +240,7 @@ static void try_cross_section(tile_chooser *chooser)
 {
     stream_tiles *tiles = &chooser->layout->tiles;
     const stream *stream = &chooser->layout->stream;
-    int64_t extent = stream->grid.extent[stream->along], units = chooser->device->compute_units;
+    int64_t extent = stream->size[stream->along], units = chooser->device->compute_units;
 
     cut_axis(tiles, stream, stream->along, extent);
     if (ring_bytes(chooser->layout) > chooser->most_bytes)
@@ -263,8 +262,7 @@ static void choose_tiles(tile_chooser *chooser, bool keeps_rows)
 {
     stream_tiles *tiles = &chooser->layout->tiles;
     const stream *stream = &chooser->layout->stream;
-    int64_t width = stream->grid.extent[AXIS_X],
-            height = stream->along == AXIS_Z ? stream->grid.extent[AXIS_Y] : 1;
+    int64_t width = stream->size[AXIS_X], height = stream->along == AXIS_Z ? stream->size[AXIS_Y] : 1;
 
     for (int64_t columns = 1; columns == 1 || (!keeps_rows && width / columns >= SHORTEST_ROW);
          columns = more_parts(columns)) {
@@ -289,7 +287,7 @@ static void choose_small_tiles(tile_chooser *chooser)
 
 static int choose_group_size(const stream *stream, const device_figures *device)
 {
-    int64_t wanted = greatest(stream->grid.extent[AXIS_X] * 3 / 2 / CELLS_PER_ITEM, WARP_SIZE);
+    int64_t wanted = greatest(stream->size[AXIS_X] * 3 / 2 / CELLS_PER_ITEM, WARP_SIZE);
 
     return device->kind == DEVICE_GPU
                ? power_of_two_within(least(least(wanted, LARGEST_GROUP), device->max_group_size))
@@ -305,10 +303,11 @@ static int64_t count_groups(int64_t tiles, const device_figures *device)
     return device->kind == DEVICE_GPU || tiles <= most ? tiles : tiles % most ? device->compute_units : most;
 }
 
-const char *lay_out_rings(const group *group, const device_figures *device, ring_layout *layout)
+const char *lay_out_rings(const group *group, const cell_box *part, const device_figures *device,
+                          ring_layout *layout)
 {
     const char *obstacle =
-        find_stream(group, (stream_rules){.interleaves = device->kind == DEVICE_CPU}, &layout->stream);
+        find_stream(group, part, (stream_rules){.interleaves = device->kind == DEVICE_CPU}, &layout->stream);
     bool is_gpu = device->kind == DEVICE_GPU;
 
     if (obstacle)
@@ -321,7 +320,7 @@ const char *lay_out_rings(const group *group, const device_figures *device, ring
     tile_chooser chooser = {layout,
                             device,
                             find_cell_work(layout),
-                            memory_seconds(group, device),
+                            memory_seconds(group, device, stream_share(&layout->stream)),
                             is_gpu ? (double)device->local_bytes - find_cell_work(layout).serial /
                                                                        group->repeats * layout->group_size *
                                                                        sizeof(double)
@@ -332,7 +331,7 @@ const char *lay_out_rings(const group *group, const device_figures *device, ring
     else
         choose_tiles(&chooser, layout->stream.needs_whole_rows || is_gpu);
     layout->tiles = chooser.best;
-    bool has_plain_rows = layout->tiles.count[AXIS_X] == 1 &&
+    bool has_plain_rows = layout->tiles.count[AXIS_X] == 1 && !is_cut(&layout->stream, AXIS_X) &&
                           padded_extent(&layout->tiles, AXIS_X) == layout->tiles.own[AXIS_X];
     layout->run = is_gpu && has_plain_rows
                       ? common_alignment(gpu_vector_lanes(ELEMENT_F32), layout->stream.common_width)
@@ -347,7 +346,8 @@ static const char *judge_rings(const group *group, const device_figures *device,
     const char *obstacle =
         device->kind == DEVICE_C_LOOP
             ? "the C loop has no tiles"
-            : find_stream(group, (stream_rules){.loads_all = true, .interleaves = device->kind == DEVICE_CPU},
+            : find_stream(group, NULL,
+                          (stream_rules){.loads_all = true, .interleaves = device->kind == DEVICE_CPU},
                           &stream);
 
     for (int i = 0; i < group->array_count && !obstacle; i++)
@@ -359,7 +359,7 @@ static const char *judge_rings(const group *group, const device_figures *device,
 static const char *estimate_rings(const group *group, const device_figures *device, group_estimate *estimate)
 {
     ring_layout layout;
-    const char *obstacle = lay_out_rings(group, device, &layout);
+    const char *obstacle = lay_out_rings(group, NULL, device, &layout);
 
     if (obstacle)
         return obstacle;

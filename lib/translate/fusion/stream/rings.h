@@ -44,7 +44,8 @@ typedef enum ring_given {
 } ring_given;
 
 /* Returns NULL, or why the group cannot have this form. */
-const char *lay_out_rings(const group *group, const device_figures *device, ring_layout *layout);
+const char *lay_out_rings(const group *group, const cell_box *part, const device_figures *device,
+                          ring_layout *layout);
 
 /* In elements. */
 int64_t ring_pitch(const ring_layout *layout, int buffer);

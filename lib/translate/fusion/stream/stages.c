@@ -1,5 +1,7 @@
 #include "translate/fusion/stream/stages.h"
 
+#include <string.h>
+
 #include "translate/optimise/optimise.h"
 #include "translate/program/stages.h"
 #include "translate/schedule/build.h"
@@ -13,7 +15,45 @@ void begin_stage_function(stage_composer *composer)
         composer->cell[axis] = ir_leaf(builder, IR_THREAD, IR_WHOLE, axis);
 }
 
-stage_code end_stage_function(stage_composer *composer, cell_box box)
+/* The least box that holds the cells of `box` that are at `places`, if there are any. */
+static cell_box visited_box(const stream *stream, cell_box box, const cell_box *places)
+{
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        int64_t first = greatest(box.first[axis], places->first[axis]),
+                end = least(box.end[axis], places->end[axis]);
+
+        if (first < end && places->first[axis] >= 0 && places->end[axis] <= stream->grid.extent[axis]) {
+            box.first[axis] = first;
+            box.end[axis] = end;
+        }
+    }
+    return box;
+}
+
+/* It is optimised for the whole grid, so that all parts have one text, and then addressed for the cells that
+ * this one visits. A window may wrap in mid-row, so vectors keep to the cells on this side of that edge. */
+static stage_code finish_for_part(const stage_composer *composer, sweep general, const cell_box *places)
+{
+    const stream *stream = composer->stream;
+    sweep interior = interior_of(&general);
+    stage_code code = {.box = general.box, .inner = interior.box};
+
+    if (stream->is_periodic[AXIS_X] && is_cut(stream, AXIS_X)) {
+        code.inner.first[AXIS_X] = greatest(code.inner.first[AXIS_X], places->first[AXIS_X]);
+        code.inner.end[AXIS_X] = least(code.inner.end[AXIS_X], places->end[AXIS_X]);
+    }
+    general.box = visited_box(stream, general.box, places);
+    interior.box = visited_box(stream, box_cell_count(&code.inner) > 0 ? code.inner : interior.box, places);
+    code.interior = summarise_cells(general.translation, finished_function(interior, composer->buffers),
+                                    interior.box, SUBJECTS_OUTERMOST);
+    code.general = memcmp(&code.inner, &code.box, sizeof code.box) == 0
+                       ? code.interior
+                       : summarise_cells(general.translation, finished_function(general, composer->buffers),
+                                         general.box, SUBJECTS_OUTERMOST);
+    return code;
+}
+
+stage_code end_stage_function(stage_composer *composer, cell_box box, const cell_box *places)
 {
     translation *translation = composer->composer.translation;
     sweep sweep = {translation, box, composer->composer.builder->function};
@@ -21,18 +61,15 @@ stage_code end_stage_function(stage_composer *composer, cell_box box)
     ir_remove_dead(sweep.function);
     translation_trace(translation, "composing a stage", sweep.function);
     optimise_sweep(&sweep);
+    if (composer->stream->is_part && places)
+        return finish_for_part(composer, sweep, places);
     stage made = make_stage(sweep, composer->buffers);
     const summary *general = summarise_cells(translation, made.general, made.box, SUBJECTS_OUTERMOST);
     return (stage_code){general,
                         made.interior == made.general
                             ? general
-                            : summarise_cells(translation, made.interior, made.inner, SUBJECTS_OUTERMOST)};
-}
-
-cell_box box_in_stream(const stream *stream, const grid *grid)
-{
-    return grid->rank < stream->grid.rank ? (cell_box){{0}, {1, grid->extent[AXIS_X], grid->extent[AXIS_Y]}}
-                                          : grid_box(grid);
+                            : summarise_cells(translation, made.interior, made.inner, SUBJECTS_OUTERMOST),
+                        made.box, made.inner};
 }
 
 field_place own_place(const stage_composer *composer, int field, int age)
@@ -134,7 +171,8 @@ stage_code compose_stage(stage_composer *composer, int stage)
             composer->put(composer, &place,
                           component_of(composer, field->member, field->index, field->component));
     }
-    return end_stage_function(composer, box_in_stream(stream, &stream->stages[stage].grid));
+    cell_box places = stage_places(stream, stage);
+    return end_stage_function(composer, box_in_stream(stream, &stream->stages[stage].grid), &places);
 }
 
 void give_value(widener *widener, const ir_op *op, ir_op *value)

@@ -31,13 +31,13 @@ struct stage_composer {
 /* A stage's function, summarised for widening. */
 typedef struct stage_code {
     const summary *general, *interior;
+    cell_box box, inner; /* of their cells in the grid; for a part, a summary has only those that it visits */
 } stage_code;
 
-/* A function is begun, is given its contents, and is then optimised for the cells of a box. */
+/* A function is begun, is given its contents, and is then optimised for the cells of a box. Of those it
+ * need serve only the cells at `places`, unless that is NULL. */
 void begin_stage_function(stage_composer *composer);
-stage_code end_stage_function(stage_composer *composer, cell_box box);
-/* Of a stage, an array or an output, on the stream's axes. */
-cell_box box_in_stream(const stream *stream, const grid *grid);
+stage_code end_stage_function(stage_composer *composer, cell_box box, const cell_box *places);
 field_place own_place(const stage_composer *composer, int field, int age);
 
 stage_code compose_stage(stage_composer *composer, int stage);

@@ -34,14 +34,6 @@ bool is_stored_field(const stream *stream, int output, const field *field)
     return field->member == stored.member && field->index == stored.output;
 }
 
-bool is_overwritten(const group *group, int array)
-{
-    for (int i = 0; i < group->output_count; i++)
-        if (group->outputs[i].overwrites == array)
-            return true;
-    return false;
-}
-
 bool is_selected_tap(const reach *reach, int rank, bool is_in_loop)
 {
     double count = 1;
@@ -303,7 +295,7 @@ const char *check_overwriting(const stream *stream)
     return NULL;
 }
 
-const char *find_stream(const group *group, stream_rules rules, stream *stream)
+const char *find_stream(const group *group, const cell_box *part, stream_rules rules, stream *stream)
 {
     memset(stream, 0, offsetof(struct stream, stages));
     stream->group = group;
@@ -324,6 +316,9 @@ const char *find_stream(const group *group, stream_rules rules, stream *stream)
         return "no cell reads what another computes, so tiles would gain nothing";
     if (obstacle)
         return obstacle;
+    place_stream(stream, part);
+    if (stream->needs_whole_rows && is_cut(stream, AXIS_X))
+        return "a kernel needs whole rows of another, and the rows are split among ranks";
     find_skews(stream, rules);
     return check_overwriting(stream);
 }

@@ -48,6 +48,9 @@ typedef struct stream {
     bool is_periodic[AXIS_COUNT];
     bool needs_whole_rows, has_long_loops;
     bool has_computed_taps; /* too many offsets to select among */
+    bool is_part;
+    cell_box part;            /* that the tiles cover: all of the grid, unless `is_part` */
+    int64_t size[AXIS_COUNT]; /* of that box */
 
     int stage_count, field_count, tap_count;
     int stage_of[MOST_MEMBERS];
@@ -67,15 +70,14 @@ typedef struct stream_rules {
     bool delays[AXIS_COUNT]; /* a tap that crosses this axis waits a row, so that one barrier serves many */
 } stream_rules;
 
-/* Returns NULL, or why the group is no stream. */
-const char *find_stream(const group *group, stream_rules rules, stream *stream);
+/* Returns NULL, or why the group is no stream. `part` is NULL for the whole grid, and is never empty. */
+const char *find_stream(const group *group, const cell_box *part, stream_rules rules, stream *stream);
 
 /* -1 if there is none. */
 int find_field(const stream *stream, int member, int index, int component);
 /* Whether a load of that array fills the field, at the repeat -age. */
 bool array_fills_field(const stream *stream, int array, const field *field);
 bool is_stored_field(const stream *stream, int output, const field *field);
-bool is_overwritten(const group *group, int array);
 /* Whether a read takes one of a few offsets that can be written out. */
 bool is_selected_tap(const reach *reach, int rank, bool is_in_loop);
 
@@ -90,5 +92,34 @@ const char *check_overwriting(const stream *stream);
 
 /* skew.c: sets the lags, margins and halos. */
 void find_skews(stream *stream, stream_rules rules);
+
+/* places.c */
+void place_stream(stream *stream, const cell_box *part);
+/* Of a stage, an array or an output, on the stream's axes. */
+cell_box box_in_stream(const stream *stream, const grid *grid);
+/* Where the tiles compute, load or store. These are never empty, and pass an edge only if it is periodic. */
+cell_box stage_places(const stream *stream, int stage);
+cell_box array_places(const stream *stream, int array);
+cell_box output_places(const stream *stream, int output);
+/* How far round a tile an array is wanted, by axis. */
+void find_array_halo(const stream *stream, int array, int64_t *before, int64_t *after);
+/* Whether it fills a field or has its halo saved. */
+bool is_copied_in(const stream *stream, int array);
+void find_stream_footprints(translation *translation, const stream *stream);
+
+static inline bool is_cut(const stream *stream, int axis)
+{
+    return stream->size[axis] < stream->grid.extent[axis];
+}
+
+static inline double stream_cells(const stream *stream)
+{
+    return box_cell_count(&stream->part);
+}
+
+static inline double stream_share(const stream *stream)
+{
+    return stream_cells(stream) / grid_cells(&stream->grid);
+}
 
 #endif

@@ -14,7 +14,7 @@ stream_tiles whole_tile(const stream *stream)
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         tiles.before[axis] = stream->halo_before[axis];
         tiles.after[axis] = stream->halo_after[axis];
-        cut_axis(&tiles, stream, axis, stream->grid.extent[axis]);
+        cut_axis(&tiles, stream, axis, stream->size[axis]);
     }
     return tiles;
 }
@@ -22,7 +22,7 @@ stream_tiles whole_tile(const stream *stream)
 void cut_axis(stream_tiles *tiles, const stream *stream, int axis, int64_t own)
 {
     tiles->own[axis] = own;
-    tiles->count[axis] = divide_up(stream->grid.extent[axis], own);
+    tiles->count[axis] = divide_up(stream->size[axis], own);
 }
 
 /* A halo is saved as a slab for each axis: the places that are outside on that axis and inside on the higher
@@ -89,6 +89,12 @@ ir_op *tile_size(const placed_tile *tile, const char *name, int axis, int64_t va
                  : ir_int(tile->builder, tile->number->type, 0);
 }
 
+ir_op *place_size(const placed_tile *tile, const char *name, int axis, int64_t value)
+{
+    return tile->stream->is_part ? axis_size(tile->builder, tile->number->type, name, axis, value)
+                                 : tile_size(tile, name, axis, value);
+}
+
 /* The tiles at the grid's edges are the slowest, so the last ones along each axis go first. */
 placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_tiles *tiles, ir_op *number)
 {
@@ -102,8 +108,13 @@ placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_t
         digit = ir_select(builder, build_with(builder, IR_EQ, digit, 0), count, digit);
         tile.extent[axis] = tile_size(&tile, "extent", axis, stream->grid.extent[axis]);
         tile.first[axis] = ir_binary(builder, IR_MUL, build_with(builder, IR_SUB, digit, 1), own);
-        tile.end[axis] =
-            ir_binary(builder, IR_MIN, build_add(builder, tile.first[axis], own), tile.extent[axis]);
+        ir_op *end = tile.extent[axis];
+        if (is_cut(stream, axis)) {
+            tile.first[axis] = build_add(builder, tile.first[axis],
+                                         place_size(&tile, "part_first", axis, stream->part.first[axis]));
+            end = place_size(&tile, "part_end", axis, stream->part.end[axis]);
+        }
+        tile.end[axis] = ir_binary(builder, IR_MIN, build_add(builder, tile.first[axis], own), end);
     }
     for (int axis = stream->grid.rank; axis < AXIS_COUNT; axis++) {
         tile.first[axis] = ir_int(builder, number->type, 0);
@@ -154,25 +165,69 @@ ir_op *cell_at_place(const placed_tile *tile, int axis, ir_op *place, int run)
                                build_with(builder, IR_SUB, extent, run)));
 }
 
+ir_op *cell_within(const placed_tile *tile, const cell_box *places, const char *owner, int axis, ir_op *place,
+                   int run)
+{
+    ir_builder *builder = tile->builder;
+
+    if (!is_cut(tile->stream, axis))
+        return cell_at_place(tile, axis, place, run);
+    int64_t low = places->first[axis], high = places->end[axis] - 1;
+    ir_op *first =
+        place_size(tile, arena_format(builder->arena, "%s_first", owner), axis, low - modulo(low, run));
+    ir_op *last =
+        place_size(tile, arena_format(builder->arena, "%s_last", owner), axis, high - modulo(high, run));
+
+    place = ir_select(builder, ir_binary(builder, IR_LT, place, first), first,
+                      ir_select(builder, ir_binary(builder, IR_LT, last, place), last, place));
+    return tile->stream->is_periodic[axis] ? cell_at_place(tile, axis, place, run) : place;
+}
+
+/* A cell's position on the array's axis `i`, counted from its window's first. */
+static ir_op *cell_in_window(const placed_tile *tile, const kernel_input *array, int i, int axis, ir_op *cell)
+{
+    ir_builder *builder = tile->builder;
+    axis_range held = held_range(array, i);
+    int64_t length = array->layout.shape[i], first = modulo(held.first, length);
+
+    if (first == 0 && held.count >= length)
+        return cell;
+    cell = ir_binary(builder, IR_SUB, cell, place_size(tile, "window", axis, first));
+    return first + held.count <= length
+               ? cell
+               : ir_select(builder, build_with(builder, IR_LT, cell, 0),
+                           build_add(builder, cell, tile_size(tile, "extent", axis, length)), cell);
+}
+
 /* Equal strides have one name, so that arrays of one shape share their offsets. */
-ir_op *element_offset(const placed_tile *tile, const ir_buffer *buffer, const array_layout *layout,
+ir_op *element_offset(const placed_tile *tile, const ir_buffer *buffer, const kernel_input *array,
                       ir_op *const *cell, int component)
 {
     ir_builder *builder = tile->builder;
+    const array_layout *layout = &array->layout;
+    gridding axes = grid_of_layout(layout);
     ir_type type = buffer->length <= INT32_MAX ? tile->number->type : IR_I64;
     ir_op *offset = ir_int(builder, type, 0);
+    int64_t of_component = 0;
 
-    for (int axis = 0; axis < tile->stream->grid.rank && axis < AXIS_COUNT; axis++) {
-        int64_t stride = grid_stride(layout, axis);
+    for (int i = layout->rank - 1; i >= 0; i--) {
+        int64_t stride = layout->strides[i];
+        int axis = axes.axis[i];
+
+        if (axis == NOT_IN_GRID) {
+            of_component +=
+                modulo(component / axes.weight[i] - held_range(array, i).first, layout->shape[i]) * stride;
+            continue;
+        }
         ir_op *factor =
             stride == 1 ? ir_int(builder, type, 1) : axis_size(builder, type, "stride", axis, stride);
+        ir_op *place = ir_convert(builder, type, cell_in_window(tile, array, i, axis, cell[axis]));
 
-        offset = build_add(builder, offset,
-                           ir_binary(builder, IR_MUL, ir_convert(builder, type, cell[axis]), factor));
+        offset = build_add(builder, offset, ir_binary(builder, IR_MUL, place, factor));
     }
-    return component ? build_add(builder, offset,
-                                 ir_size(builder, type, "component", component_offset(layout, component)))
-                     : offset;
+    return component || of_component
+               ? build_add(builder, offset, ir_size(builder, type, "component", of_component))
+               : offset;
 }
 
 static ir_op *saved_tile_start(const placed_tile *tile, int component)
@@ -241,6 +296,7 @@ static ir_op *place_in_slab(const placed_tile *tile, int slab, int axis, ir_op *
 
 typedef struct halo_saver {
     placed_tile tile;
+    const kernel_input *arrays;
     kernel_buffers buffers;
     ir_buffer *const *halos;
     ir_op *part, *item;
@@ -249,18 +305,19 @@ typedef struct halo_saver {
 
 static void save_cell(const halo_saver *saver, int array, ir_op *const *place, ir_op *offset)
 {
-    const array_layout *layout = array_layout_in(saver->tile.stream->group, array);
-    gridding axes = grid_of_layout(layout);
+    gridding axes = grid_of_layout(&saver->arrays[array].layout);
+    cell_box places = array_places(saver->tile.stream, array);
     placed_tile tile = tile_on_grid(&saver->tile, &axes.grid);
     ir_buffer *input = &saver->buffers.inputs[array];
+    const char *owner = arena_format(tile.builder->arena, "array%d", array);
     ir_op *cell[AXIS_COUNT];
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        cell[axis] = cell_at_place(&tile, axis, place[axis], 1);
+        cell[axis] = cell_within(&tile, &places, owner, axis, place[axis], 1);
     for (int i = 0; i < axes.components; i++)
         ir_store(tile.builder, saver->halos[array],
                  build_add(tile.builder, saved_tile_start(&tile, i), offset),
-                 ir_load(tile.builder, input, element_offset(&tile, input, layout, cell, i)));
+                 ir_load(tile.builder, input, element_offset(&tile, input, &saver->arrays[array], cell, i)));
 }
 
 /* Its rows are dealt to the tile's groups, and their cells to the work-items. */
@@ -296,7 +353,8 @@ void save_halos(translation *translation, const stream *stream, const stream_til
         return;
     ir_builder *builder = ir_builder_create(translation->arena);
     bool is_gpu = translation->request->device.kind == DEVICE_GPU;
-    halo_saver saver = {.buffers = buffers,
+    halo_saver saver = {.arrays = translation->request->inputs,
+                        .buffers = buffers,
                         .halos = halos,
                         .item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0),
                         .parts = is_gpu ? SAVING_GROUPS_PER_TILE : 1,

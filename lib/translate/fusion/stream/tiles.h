@@ -46,11 +46,16 @@ placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_t
 placed_tile tile_on_grid(const placed_tile *tile, const grid *grid);
 /* A size of that type, which is a constant if it is 0. */
 ir_op *tile_size(const placed_tile *tile, const char *name, int axis, int64_t value);
+/* The same, but for a part it is never a constant, so that all parts have one text. */
+ir_op *place_size(const placed_tile *tile, const char *name, int axis, int64_t value);
 ir_op *is_own_place(const placed_tile *tile, int axis, ir_op *place);
 /* The cell across the edge if the axis is periodic, and else the nearest. `run` cells from there are in the
  * grid. */
 ir_op *cell_at_place(const placed_tile *tile, int axis, ir_op *place, int run);
-ir_op *element_offset(const placed_tile *tile, const ir_buffer *buffer, const array_layout *layout,
+/* The same for the nearest of `places`, which are those of `owner`, rounded out to whole runs. */
+ir_op *cell_within(const placed_tile *tile, const cell_box *places, const char *owner, int axis, ir_op *place,
+                   int run);
+ir_op *element_offset(const placed_tile *tile, const ir_buffer *buffer, const kernel_input *array,
                       ir_op *const *cell, int component);
 
 /* Makes a scratch buffer in `halos` for each array that is overwritten, and the launch that fills them. */
