@@ -113,7 +113,8 @@ static bool is_worth_overlapping(const agreement *work, double halo_bytes, const
     const cluster *cluster = work->task->cluster;
     const network_figures *network = &cluster->collective.network;
     double inside = (double)region_cells(&boxes[0]) / (double)region_cells(&work->step->boxes[0]);
-    double hidden = fmin(network->latency + halo_bytes / network->bytes_per_second, inside * work->own.seconds);
+    double hidden =
+        fmin(network->latency + halo_bytes / network->bytes_per_second, inside * work->own.seconds);
     double added = (count - 1) * edge_launch_cost *
                        target_costs_of(&cluster->context->backend->device.figures)->launch_seconds +
                    (1 - inside) * edge_cell_cost * work->own.seconds;
@@ -198,7 +199,8 @@ static gpucl_status make_claims(agreement *work)
 
 static gpucl_status adopt_claims(agreement *work)
 {
-    const size_t count = work->step->input_count, rank_count = (size_t)work->task->cluster->transport->rank_count;
+    const size_t count = work->step->input_count,
+                 rank_count = (size_t)work->task->cluster->transport->rank_count;
     gpucl_status status = GPUCL_OK;
 
     for (size_t i = 0; i < count && status == GPUCL_OK; i++) {
@@ -239,8 +241,13 @@ gpucl_status step_agree(const task *task, step *step, gpucl_status *own_status, 
     *own_status = GPUCL_OK;
     *any_failed = false;
     if (status == GPUCL_OK)
-        status = agree(&(agreement){task, step, {regions, numbers, 0}, {regions + count, numbers + count, 0},
-                                    claims, claims + count, regions + 2 * count},
+        status = agree(&(agreement){task,
+                                    step,
+                                    {regions, numbers, 0},
+                                    {regions + count, numbers + count, 0},
+                                    claims,
+                                    claims + count,
+                                    regions + 2 * count},
                        own_status, any_failed);
     free(claims);
     free(numbers);

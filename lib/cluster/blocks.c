@@ -7,8 +7,8 @@ static gpucl_status create_array(cluster *cluster, const array_layout *layout, c
                                  gpucl_array **out)
 {
     int rank = layout_user_rank(layout);
-    array_split split =
-        parts ? split_evenly(layout->shape, rank, parts) : split_choose(&cluster->splitter, layout->shape, rank);
+    array_split split = parts ? split_evenly(layout->shape, rank, parts)
+                              : split_choose(&cluster->splitter, layout->shape, rank);
     gpucl_status status = distribution_promise(cluster, layout, &split, out);
 
     if (status != GPUCL_OK)
@@ -44,7 +44,8 @@ gpucl_status gpucl_cluster_create_array(cluster *cluster, gpucl_type type, const
     return context_leave(cluster->context, status);
 }
 
-void gpucl_cluster_block(const gpucl_array *array, int64_t first[GPUCL_MAX_RANK], int64_t count[GPUCL_MAX_RANK])
+void gpucl_cluster_block(const gpucl_array *array, int64_t first[GPUCL_MAX_RANK],
+                         int64_t count[GPUCL_MAX_RANK])
 {
     const distribution *split = distribution_of(array);
 

@@ -27,7 +27,8 @@ gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cl
     made->splitter.axis_count = axis_count > 0 ? axis_count : 0;
     made->splitter.dimension_count = transport->dimension_count;
     memcpy(made->splitter.dimensions, transport->dimensions, sizeof transport->dimensions);
-    made->forced_overlap = environment_text("GPUCL_OVERLAP") ? environment_switch("GPUCL_OVERLAP", false) : -1;
+    made->forced_overlap =
+        environment_text("GPUCL_OVERLAP") ? environment_switch("GPUCL_OVERLAP", false) : -1;
     chain_init(&made->steps);
     chain_init(&made->fetches);
     chain_init(&made->distributions);

@@ -1,16 +1,16 @@
-/* What lib/mpi calls to split a context's work among ranks. These are exported for it alone, and may change in
- * any release.
+/* What lib/mpi calls to split a context's work among ranks. These are exported for it alone, and may change
+ * in any release.
  *
- * A split array is a gpucl_array with the whole's shape, of which each rank holds a block. The public API gives
- * its type and shape, makes views of it and releases it, and refuses to touch its elements. An ordinary array
- * serves wherever a split one does, if every rank has the same.
+ * A split array is a gpucl_array with the whole's shape, of which each rank holds a block. The public API
+ * gives its type and shape, makes views of it and releases it, and refuses to touch its elements. An ordinary
+ * array serves wherever a split one does, if every rank has the same.
  *
  * Calls are collective unless they say otherwise. A rank that gets a failure from one must go straight to
  * gpucl_cluster_settle(), which gives all ranks the one that caused it. */
 #ifndef GPUCL_CLUSTER_CLUSTER_H
 #define GPUCL_CLUSTER_CLUSTER_H
 
-#include <gpucl/pipeline.h>
+#include <gpucl/gpucl.h>
 
 #include "cluster/transport.h"
 
@@ -28,7 +28,8 @@ GPUCL_API gpucl_status gpucl_cluster_settle(cluster *cluster, gpucl_status statu
 GPUCL_API int64_t gpucl_cluster_bytes_sent(const cluster *cluster);
 
 /* An array of zeros, cut into `parts` along its first three axes. Their product is the number of ranks, and
- * ranks take the blocks in row-major order. NULL splits it as a pipeline would. One of rank 0 is not split. */
+ * ranks take the blocks in row-major order. NULL splits it as a pipeline would. One of rank 0 is not split.
+ */
 GPUCL_API gpucl_status gpucl_cluster_create_array(cluster *cluster, gpucl_type type, const int64_t *shape,
                                                   size_t rank, const int64_t parts[3], gpucl_array **out);
 
@@ -43,9 +44,9 @@ GPUCL_API gpucl_status gpucl_cluster_view_block(gpucl_array *array, bool is_writ
 /* Reads all of an array, or of a view of one, to rank `root`, or to every rank if that is negative. */
 GPUCL_API gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *array, int root, void *out);
 
-/* As gpucl_kernel_enqueue(), with each rank computing its block. If the ranks have run such a call before, and
- * it has no reduced output, it waits only for the elements that it reads, and leaves any failure on the device
- * to the next settling. `*has_written` says whether the outputs may have changed, on this rank. */
+/* As gpucl_kernel_enqueue(), with each rank computing its block. If the ranks have run such a call before,
+ * and it has no reduced output, it waits only for the elements that it reads, and leaves any failure on the
+ * device to the next settling. `*has_written` says whether the outputs may have changed, on this rank. */
 GPUCL_API gpucl_status gpucl_cluster_enqueue(cluster *cluster, gpucl_kernel *kernel,
                                              const gpucl_value *arguments, size_t argument_count,
                                              gpucl_array *const *outputs, size_t output_count,

@@ -66,9 +66,9 @@ gpucl_array holding_view(const holding *holding, const region *box, const region
     for (int axis = 0; axis < window_rank(&view.layout); axis++) {
         view.layout.shape[axis] = box->axes[axis].count;
         if (region_cells(box) > 0)
-            view.offset += view.layout.strides[axis] * range_distance(holding->window.axes[axis].first,
-                                                                      box->axes[axis].first,
-                                                                      whole->axes[axis].count);
+            view.offset +=
+                view.layout.strides[axis] * range_distance(holding->window.axes[axis].first,
+                                                           box->axes[axis].first, whole->axes[axis].count);
     }
     view.layout.alignment = alignment_of_bytes((uintptr_t)view.offset * element_size(view.layout.element) |
                                                (uintptr_t)view.storage->alignment);
@@ -103,7 +103,8 @@ static gpucl_status copy_window(const holding *to, const holding *from, const re
     gpucl_status status = GPUCL_OK;
 
     for (int i = region_unwrap(&from->window, whole, pieces); i-- > 0 && status == GPUCL_OK;) {
-        gpucl_array target = holding_view(to, &pieces[i], whole), source = holding_view(from, &pieces[i], whole);
+        gpucl_array target = holding_view(to, &pieces[i], whole),
+                    source = holding_view(from, &pieces[i], whole);
 
         status = copy_elements(&target, &source);
     }

@@ -52,7 +52,8 @@ gpucl_status copy_elements(const gpucl_array *to, const gpucl_array *from)
 static bool has_been_received(const shipment *shipment, const transfer *transfer, int receiver)
 {
     for (int i = 0; shipment->received && i < MOST_RECEIVED && shipment->received[i]; i++)
-        if (region_contains(&shipment->received[i]->needs[receiver], &transfer->box, &shipment->routes->whole))
+        if (region_contains(&shipment->received[i]->needs[receiver], &transfer->box,
+                            &shipment->routes->whole))
             return true;
     return false;
 }
@@ -77,7 +78,8 @@ static int compare_pieces(const void *left, const void *right)
     return (a->transfer > b->transfer) - (a->transfer < b->transfer);
 }
 
-static gpucl_status list_pieces(const shipment *shipments, size_t count, int own, bool sends, traffic *traffic)
+static gpucl_status list_pieces(const shipment *shipments, size_t count, int own, bool sends,
+                                traffic *traffic)
 {
     size_t most = 0;
 
@@ -99,7 +101,8 @@ static gpucl_status list_pieces(const shipment *shipments, size_t count, int own
             const transfer *transfer = sends ? &routes->sends[i] : &routes->receives[i];
             size_t size = bytes_of_box(each->layout, &transfer->box);
 
-            if (size && transfer->peer != own && !has_been_received(each, transfer, sends ? transfer->peer : own))
+            if (size && transfer->peer != own &&
+                !has_been_received(each, transfer, sends ? transfer->peer : own))
                 traffic->pieces[traffic->piece_count++] = (piece){each, transfer, 0, size, false};
         }
     }
@@ -115,8 +118,8 @@ static bool are_same_boxes(const piece *a, const piece *b, size_t count)
     return true;
 }
 
-/* In a gather every rank is sent the same, which is then packed once. Each piece starts where its elements, and
- * the widest unit of a copy, are aligned. */
+/* In a gather every rank is sent the same, which is then packed once. Each piece starts where its elements,
+ * and the widest unit of a copy, are aligned. */
 static void place_pieces(traffic *traffic)
 {
     const piece *previous = NULL, *end = traffic->pieces + traffic->piece_count;
@@ -152,7 +155,8 @@ static gpucl_array view_of(const piece *piece, bool sends)
 {
     const shipment *shipment = piece->shipment;
 
-    return holding_view(sends ? &shipment->from : &shipment->to, &piece->transfer->box, &shipment->routes->whole);
+    return holding_view(sends ? &shipment->from : &shipment->to, &piece->transfer->box,
+                        &shipment->routes->whole);
 }
 
 static bool can_go_directly(const traffic *traffic, bool sends)

@@ -1,5 +1,5 @@
-/* Moves boxes of elements between ranks, in one message for each pair. Both ends work out what it holds from the
- * same facts. The context's lock is held throughout. */
+/* Moves boxes of elements between ranks, in one message for each pair. Both ends work out what it holds from
+ * the same facts. The context's lock is held throughout. */
 #ifndef GPUCL_CLUSTER_EXCHANGE_H
 #define GPUCL_CLUSTER_EXCHANGE_H
 

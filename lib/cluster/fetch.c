@@ -110,7 +110,8 @@ gpucl_status fetch_prepare(fetch *fetch, distribution *array)
     if (!fetch->is_far)
         return distribution_widen(array, need);
     if (has_far_copy(fetch, array))
-        return array->far.array ? GPUCL_OK : FAIL(GPUCL_ERROR_MEMORY, "there was no memory to gather an array");
+        return array->far.array ? GPUCL_OK
+                                : FAIL(GPUCL_ERROR_MEMORY, "there was no memory to gather an array");
     fetch_release(array->far_fetch);
     array->far_fetch = NULL;
     holding_destroy(&array->far);

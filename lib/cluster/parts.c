@@ -61,7 +61,8 @@ void part_end(const task *task, part *part)
 static gpucl_status translate_group_part(const task *task, const part *part, bool has_memory, plan **out)
 {
     array_layout outputs[MOST_GROUP_OUTPUTS];
-    group_part described = {.arrays = has_memory ? part->inputs : NULL, .outputs = has_memory ? outputs : NULL};
+    group_part described = {.arrays = has_memory ? part->inputs : NULL,
+                            .outputs = has_memory ? outputs : NULL};
 
     memcpy(described.first, part->request.box.first, sizeof described.first);
     memcpy(described.end, part->request.box.end, sizeof described.end);
@@ -116,13 +117,13 @@ gpucl_status part_find_footprint(const task *task, const region *box, bool is_lo
         const plan_input *input = &plan->inputs[i];
 
         out->reads[i] = split_input(task, i) ? reads_of(input, split_input(task, i)) : (region){0};
-        out->numbers[i] = input->takes_any_value       ? (number_interval){-INFINITY, INFINITY}
+        out->numbers[i] = input->takes_any_value     ? (number_interval){-INFINITY, INFINITY}
                           : input->low < input->high ? (number_interval){input->low, input->high}
-                                                       : (number_interval){0, 0};
+                                                     : (number_interval){0, 0};
     }
-    out->seconds = plan->estimated_seconds > 0
-                       ? plan->estimated_seconds
-                       : task->expected_seconds * (double)region_cells(box) / (double)region_cells(&task->cells);
+    out->seconds = plan->estimated_seconds > 0 ? plan->estimated_seconds
+                                               : task->expected_seconds * (double)region_cells(box) /
+                                                     (double)region_cells(&task->cells);
     plan_destroy(plan);
     return GPUCL_OK;
 }
@@ -132,7 +133,8 @@ static holding *holding_of_input(const task *task, const step *step, size_t inde
     return fetch_destination(step->inputs[step->inputs[index].first_use].fetch, split_input(task, index));
 }
 
-/* A window that wraps is slower to address, so a box that reads on one side of the wrap gets just that side. */
+/* A window that wraps is slower to address, so a box that reads on one side of the wrap gets just that side.
+ */
 static region unwrapped_window(const region *window, const region *reads, const region *whole)
 {
     region kept = *window;
@@ -169,7 +171,9 @@ static void describe_number(const step_input *agreed, kernel_input *input)
         return;
     input->low = agreed->interval.low;
     input->high = agreed->interval.high;
-    input->use = !(input->low < input->high) ? SCALAR_EXACT : isinf(input->low) ? SCALAR_LOOSE : SCALAR_BETWEEN;
+    input->use = !(input->low < input->high) ? SCALAR_EXACT
+                 : isinf(input->low)         ? SCALAR_LOOSE
+                                             : SCALAR_BETWEEN;
 }
 
 static void describe_split_input(const task *task, const step *step, int box, size_t index, part *part)

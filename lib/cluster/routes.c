@@ -26,8 +26,9 @@ static void list_transfers(const transport *transport, const region *have, const
 
     routes->send_count = routes->receive_count = 0;
     for (int peer = 0; peer < transport->rank_count; peer++) {
-        routes->receive_count += add_transfers(peer, &have[peer], &want[own], &routes->whole,
-                                               routes->receives ? routes->receives + routes->receive_count : NULL);
+        routes->receive_count +=
+            add_transfers(peer, &have[peer], &want[own], &routes->whole,
+                          routes->receives ? routes->receives + routes->receive_count : NULL);
         if (peer != own)
             routes->send_count += add_transfers(peer, &have[own], &want[peer], &routes->whole,
                                                 routes->sends ? routes->sends + routes->send_count : NULL);

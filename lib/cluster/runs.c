@@ -60,7 +60,8 @@ static gpucl_status promise_outputs(collective *self, call *call)
     call->request.split = split_on_grid(&split, cells.shape, cells.rank);
     for (size_t i = 0; i < call->request.output_count && status == GPUCL_OK; i++) {
         const array_layout *layout = &call->variant->plan->outputs[i].layout;
-        array_split own = is_stored_by(call, i) || !is_split(&split) ? split : choose_for_totals(cluster, layout);
+        array_split own =
+            is_stored_by(call, i) || !is_split(&split) ? split : choose_for_totals(cluster, layout);
 
         status = distribution_promise(cluster, layout, &own, &call->output_arrays[i]);
     }
@@ -282,7 +283,8 @@ void runs_end_pipeline(cluster *cluster)
     swap_backlogs(cluster);
 }
 
-/* The cells are split as their stored outputs are, or else as an input of their shape is, or else in slabs. */
+/* The cells are split as their stored outputs are, or else as an input of their shape is, or else in slabs.
+ */
 static gpucl_status follow_outputs(const cluster *cluster, const call *call, array_split *split)
 {
     array_layout cells = shape_of_cells(&call->request);
@@ -304,7 +306,8 @@ static gpucl_status follow_outputs(const cluster *cluster, const call *call, arr
             continue;
         for (int axis = cells.rank; axis < WINDOW_AXES; axis++)
             if (own.parts[axis] > 1)
-                return FAIL(GPUCL_ERROR_ARGUMENT, "the output '%s' is split along axis %d, which lies within a cell",
+                return FAIL(GPUCL_ERROR_ARGUMENT,
+                            "the output '%s' is split along axis %d, which lies within a cell",
                             call->outputs[i].key, axis);
         if (is_settled && !splits_equal(split, &own))
             return FAIL(GPUCL_ERROR_ARGUMENT, "the output '%s' is not split as the one before it is",

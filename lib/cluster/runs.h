@@ -7,8 +7,8 @@
 /* Fills in the runtime's table. */
 void runs_connect(cluster *cluster);
 
-/* Between these, the context's runs are a pipeline's, and are held and planned alike on all ranks. The first is
- * collective. The second queues what is held. They need the context's lock. */
+/* Between these, the context's runs are a pipeline's, and are held and planned alike on all ranks. The first
+ * is collective. The second queues what is held. They need the context's lock. */
 gpucl_status runs_begin_pipeline(cluster *cluster);
 void runs_end_pipeline(cluster *cluster);
 

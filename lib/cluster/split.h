@@ -4,9 +4,9 @@
 
 #include "cluster/region.h"
 
-/* An axis with several parts is cut into even shares of `length`, and the last runs on to the array's end. So a
- * grid, its faces and its interior can have the same cuts. Any other axis has 1 part, and a length of 0. With
- * one part in all, every rank has the whole. */
+/* An axis with several parts is cut into even shares of `length`, and the last runs on to the array's end. So
+ * a grid, its faces and its interior can have the same cuts. Any other axis has 1 part, and a length of 0.
+ * With one part in all, every rank has the whole. */
 typedef struct array_split {
     int64_t parts[WINDOW_AXES], length[WINDOW_AXES];
 } array_split;
@@ -18,7 +18,7 @@ enum { MOST_REMEMBERED_SPLITS = 64 };
 
 typedef struct splitter {
     int rank_count;
-    int axis_count;                         /* to cut wherever there are so many, or 0 to choose */
+    int axis_count;                               /* to cut wherever there are so many, or 0 to choose */
     int dimension_count, dimensions[WINDOW_AXES]; /* the parts of a grid with so many axes, if any */
     struct remembered_split {
         int rank;

@@ -83,8 +83,8 @@ gpucl_status cluster_share(cluster *cluster, const void *own, size_t size, void 
     return after_transport(cluster, status);
 }
 
-gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send_count, const parcel *receives,
-                              size_t receive_count)
+gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send_count,
+                              const parcel *receives, size_t receive_count)
 {
     transport *transport = cluster->transport;
 
@@ -92,5 +92,6 @@ gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send
         return cluster_interrupt(cluster);
     if (send_count + receive_count == 0)
         return GPUCL_OK;
-    return after_transport(cluster, transport->exchange(transport, sends, send_count, receives, receive_count));
+    return after_transport(cluster,
+                           transport->exchange(transport, sends, send_count, receives, receive_count));
 }

@@ -45,7 +45,8 @@ struct cluster {
 /* Keeps this rank's first failure for the next agreement, and goes on. Returns whether all is well so far. */
 bool cluster_note(cluster *cluster, gpucl_status status);
 
-/* The same, but after a failure it runs no more steps. A pipeline ends at its first, so need not go on sending.
+/* The same, but after a failure it runs no more steps. A pipeline ends at its first, so need not go on
+ * sending.
  */
 void cluster_halt(cluster *cluster, gpucl_status status);
 
@@ -55,8 +56,8 @@ gpucl_status cluster_wire(cluster *cluster, size_t size, void **out);
 /* The transport's calls. These two take any memory. */
 gpucl_status cluster_combine(cluster *cluster, total *totals, size_t count);
 gpucl_status cluster_share(cluster *cluster, const void *own, size_t size, void *all);
-gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send_count, const parcel *receives,
-                              size_t receive_count);
+gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send_count,
+                              const parcel *receives, size_t receive_count);
 
 /* For a rank that learns of a failure on some rank, whose message gpucl_cluster_settle() will give. */
 gpucl_status cluster_interrupt(cluster *cluster);

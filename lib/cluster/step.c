@@ -12,7 +12,8 @@ static size_t first_use(const task *task, size_t index)
 {
     size_t first = 0;
 
-    while (first < index && (!split_input(task, index) || split_input(task, first) != split_input(task, index)))
+    while (first < index &&
+           (!split_input(task, index) || split_input(task, first) != split_input(task, index)))
         first++;
     return first;
 }

@@ -1,6 +1,6 @@
-/* A step is what the ranks have agreed about a task on arrays of given shapes and splits. It is kept, so that a
- * time loop sends its halos and nothing else. Every rank must find or miss the same ones, so nothing that can
- * differ between ranks is compared. */
+/* A step is what the ranks have agreed about a task on arrays of given shapes and splits. It is kept, so that
+ * a time loop sends its halos and nothing else. Every rank must find or miss the same ones, so nothing that
+ * can differ between ranks is compared. */
 #ifndef GPUCL_CLUSTER_STEP_H
 #define GPUCL_CLUSTER_STEP_H
 

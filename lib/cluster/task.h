@@ -7,7 +7,7 @@
 
 typedef struct task {
     cluster *cluster;
-    uint64_t identity; /* of the kernel with its settings, or of the group */
+    uint64_t identity;  /* of the kernel with its settings, or of the group */
     const group *group; /* or NULL */
     const translate_request *request;
     const plan *whole; /* as one process would run it */

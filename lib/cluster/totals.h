@@ -1,5 +1,5 @@
-/* The reduced outputs of steps. Those that are due together are combined in one collective call, and the device
- * goes on meanwhile with whatever is queued behind them. The context's lock is held throughout. */
+/* The reduced outputs of steps. Those that are due together are combined in one collective call, and the
+ * device goes on meanwhile with whatever is queued behind them. The context's lock is held throughout. */
 #ifndef GPUCL_CLUSTER_TOTALS_H
 #define GPUCL_CLUSTER_TOTALS_H
 
@@ -18,8 +18,8 @@ gpucl_status totals_add(cluster *cluster, const gpucl_array *output, const plan_
 
 bool totals_are_due(const cluster *cluster, const gpucl_array *array);
 
-/* Collective: fills in the outputs that are due. It fails on all ranks if any has had a failure by the last of
- * them, or with `checks_all` by now. Without that it does nothing if none is due. */
+/* Collective: fills in the outputs that are due. It fails on all ranks if any has had a failure by the last
+ * of them, or with `checks_all` by now. Without that it does nothing if none is due. */
 gpucl_status totals_combine(cluster *cluster, bool checks_all);
 
 /* Forgets those that are due, once the device has finished. */

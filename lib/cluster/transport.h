@@ -1,8 +1,8 @@
 /* How ranks reach each other. lib/mpi fills this in, so that the core needs no MPI.
  *
- * A rank that fails stops where it is and calls settle(). The others may be waiting for it in any of the first
- * three calls. Those then fail, as does every later one until they too have settled, and the memory that they
- * were given must be left alone till then. So no failure can leave a rank hanging. */
+ * A rank that fails stops where it is and calls settle(). The others may be waiting for it in any of the
+ * first three calls. Those then fail, as does every later one until they too have settled, and the memory
+ * that they were given must be left alone till then. So no failure can leave a rank hanging. */
 #ifndef GPUCL_CLUSTER_TRANSPORT_H
 #define GPUCL_CLUSTER_TRANSPORT_H
 

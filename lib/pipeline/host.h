@@ -45,7 +45,7 @@ typedef struct element_block {
 
 typedef struct host {
     gpucl_pipeline *pipeline;
-    cluster *cluster; /* if all its ranks run the pipeline together; else NULL */
+    cluster *cluster;       /* if all its ranks run the pipeline together; else NULL */
     arena *arena, *scratch; /* the second is a part, for one text at a time */
     gpucl_status status;    /* of a failure that has unwound */
     heap heap;

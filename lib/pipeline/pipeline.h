@@ -51,7 +51,7 @@ struct gpucl_pipeline {
     chain waiting_lines; /* from its kernels */
 
     uint64_t runs;
-    chain kernels; /* of cached_kernels, the latest used first */
+    chain kernels;  /* of cached_kernels, the latest used first */
     uint64_t epoch; /* the cluster's, or 0, in which they have run */
 };
 
@@ -71,6 +71,7 @@ void pipeline_drop_lines(gpucl_pipeline *pipeline);
 /* run.c */
 gpucl_status check_pipeline_input(const gpucl_context *context, const gpucl_value *value);
 /* Needs the pipeline's lock. With a cluster, which may be NULL, it settles. */
-gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpucl_value *arguments, size_t argument_count);
+gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpucl_value *arguments,
+                          size_t argument_count);
 
 #endif

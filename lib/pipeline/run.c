@@ -208,7 +208,8 @@ static void enter_epoch(gpucl_pipeline *pipeline, const cluster *cluster)
     pipeline->epoch = epoch;
 }
 
-gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpucl_value *arguments, size_t argument_count)
+gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpucl_value *arguments,
+                          size_t argument_count)
 {
     run_job *job = calloc(1, sizeof *job);
     arena *arena = arena_create();

@@ -13,6 +13,10 @@ struct fused_group;
 struct held_run;
 struct submission;
 
+typedef struct network_figures {
+    double latency, bytes_per_second;
+} network_figures;
+
 typedef struct collective collective;
 
 struct collective {

@@ -30,8 +30,8 @@ static bool tickets_include(const ticket_set *set, int64_t ticket)
 }
 
 /* Stands in for a fault that there was no memory for. Its references are not counted. */
-static fault undescribed = {0, GPUCL_ERROR_MEMORY, 0,
-                            "a run failed, and there was no host memory to say why", 0};
+static fault undescribed = {0, GPUCL_ERROR_MEMORY, 0, "a run failed, and there was no host memory to say why",
+                            0};
 
 static fault *fault_create(gpucl_status status, int64_t ticket, const char *message, const char *note)
 {

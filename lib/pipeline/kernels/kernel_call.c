@@ -75,7 +75,8 @@ static void queue_run(host *host, kernel_options *options, gpucl_kernel *kernel,
 {
     capture *capture = host->capture;
     uint32_t *runs = options->has_seed ? &options->runs : &host->shared_runs;
-    pipeline_step step = {options->own.seed, (*runs)++, next_origin(host), &host->history, host->cluster != NULL};
+    pipeline_step step = {options->own.seed, (*runs)++, next_origin(host), &host->history,
+                          host->cluster != NULL};
     host_object *stack = &host->heap.stack;
     size_t first = stack->count;
 

@@ -50,8 +50,9 @@ static host_value element_value(element_type element, double number)
 static void read_array(host *host, const gpucl_array *array, void *out)
 {
     host_finish_calls(host);
-    host_check(host, host->cluster && distribution_of(array) ? gpucl_cluster_read(host->cluster, array, -1, out)
-                                                             : gpucl_array_read(array, out, gpucl_array_size(array)));
+    host_check(host, host->cluster && distribution_of(array)
+                         ? gpucl_cluster_read(host->cluster, array, -1, out)
+                         : gpucl_array_read(array, out, gpucl_array_size(array)));
 }
 
 void pending_fetch(host *host, host_object *pending)
@@ -396,7 +397,7 @@ gpucl_array *host_export(host *host, host_value value, const char *what)
     value = host_scale_image_part(host, host_resolve(host, value));
     if (value.kind == HOST_ARRAY)
         return whole_of(value.object)->is_callers || !layout_is_row_major(&value.object->array->layout) ||
- is_split_view(value.object->array)
+                       is_split_view(value.object->array)
                    ? row_major_copy(host, value.object->array)
                    : value.object->array;
     if (value.kind == HOST_LIST && list_measure(value.object, &layout, &version))

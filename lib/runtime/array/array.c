@@ -276,9 +276,9 @@ gpucl_status array_prepare(const gpucl_array *array, bool is_replaced)
 {
     storage *storage = array->storage;
     backend *backend = array->context->backend;
-    gpucl_status status = storage->distribution
-                              ? FAIL(GPUCL_ERROR_ARGUMENT, "the array is split among ranks: use <gpucl/mpi.h>")
-                              : check_unmapped(storage);
+    gpucl_status status = storage->distribution ? FAIL(GPUCL_ERROR_ARGUMENT,
+                                                       "the array is split among ranks: use <gpucl/mpi.h>")
+                                                : check_unmapped(storage);
 
     if (status == GPUCL_OK && !storage->block.memory)
         status = pool_take(&array->context->pool, storage->size, &storage->block);

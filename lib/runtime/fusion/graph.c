@@ -178,8 +178,8 @@ static void find_room(const backlog *backlog, const linker *linker, graph_run *r
 {
     const gpucl_context *context = backlog->context;
     int64_t *changes = ARENA_ARRAY(arena, int64_t, (size_t)backlog->count + 1);
-    int64_t room =
-        context->is_collective ? room_on_cluster(context->collective, linker) : room_on_device(context, linker);
+    int64_t room = context->is_collective ? room_on_cluster(context->collective, linker)
+                                          : room_on_device(context, linker);
 
     for (int i = 0; i < linker->value_count; i++) {
         const graph_value *value = &linker->values[i];

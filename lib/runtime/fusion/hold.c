@@ -128,9 +128,9 @@ gpucl_status hold_run(const submission *submission, gpucl_future *future)
     gpucl_context *context = call->kernel->context;
     backlog *backlog = require_backlog(context);
     /* A mistake in a native function is the caller's, so it is reported at once. */
-    gpucl_status status = !backlog                     ? FAIL_NO_MEMORY()
+    gpucl_status status = !backlog                                             ? FAIL_NO_MEMORY()
                           : call->request.native_count && !call->is_collective ? load_or_give_way(call)
-                                                       : GPUCL_OK;
+                                                                               : GPUCL_OK;
 
     if (status != GPUCL_OK)
         return status;
