@@ -25,7 +25,7 @@ install(TARGETS gpucl)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpucl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 if(TARGET gpucl_mpi_static)
-    add_executable(gpucl-mpi mpi/main.c)
+    add_executable(gpucl-mpi mpi/main.c mpi/job.c)
     target_link_libraries(gpucl-mpi PRIVATE gpucl_command gpucl::mpi_static)
     set_target_properties(gpucl-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     install(TARGETS gpucl-mpi COMPONENT mpi)

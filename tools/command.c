@@ -14,11 +14,6 @@ enum { EXIT_USAGE = 2 };
 
 extern const char usage_txt[];
 
-static bool all_agree(const runner *runner, bool ok)
-{
-    return runner->agree ? runner->agree(ok) && ok : ok;
-}
-
 static bool open_context(job *job, const command_options *options, const runner *runner)
 {
     if (options->profile && runner->reports)
@@ -34,16 +29,16 @@ static bool open_context(job *job, const command_options *options, const runner 
 
 static bool collect_outputs(job *job, const runner *runner)
 {
-    if (job->pipeline)
-        return fetch_pipeline_outputs(job);
     if (job->cell)
         return drop_cell_axes(job);
-    return !runner->collect || succeeded(runner->collect(job));
+    if (runner->collect)
+        return succeeded(runner->collect(job));
+    return !job->pipeline || fetch_pipeline_outputs(job);
 }
 
 static bool deliver_outputs(const job *job, const command_options *options)
 {
-    if (options->save_path && !save_outputs(job, options->save_path))
+    if (options->save_path && !job->is_saved && !save_outputs(job, options->save_path))
         return false;
     return (options->save_path && !options->json) || print_outputs(job, options->json);
 }
@@ -51,16 +46,16 @@ static bool deliver_outputs(const job *job, const command_options *options)
 static bool do_job(job *job, const char *text, const command_options *options, const runner *runner)
 {
     bool saves = runner->reports && options->action == ACTION_RUN && options->save_path;
-    bool is_ready = open_context(job, options, runner) && text &&
-                    (options->axis_count ? load_kernel : load_pipeline)(job, text, options) &&
-                    load_inputs(job, options) && start_log(job, runner) &&
+    bool is_loaded = open_context(job, options, runner) && text &&
+                     (options->axis_count ? load_kernel : load_pipeline)(job, text, options);
+    bool is_ready = all_agree(runner, is_loaded) && load_inputs(job, runner) && start_log(job, runner) &&
                     (job->pipeline || find_outputs(job)) &&
                     (!saves || check_can_save(job, options->save_path));
 
     if (!all_agree(runner, is_ready))
         return false;
     if (options->action == ACTION_TRANSLATE && job->pipeline)
-        return print_fusion(job);
+        return !runner->reports || print_fusion(job);
     if (options->action == ACTION_TRANSLATE)
         return !runner->reports || print_translation(job, options->print_ir);
     return run_job(job, options, runner) && collect_outputs(job, runner) &&
@@ -70,7 +65,7 @@ static bool do_job(job *job, const char *text, const command_options *options, c
 static bool do_action(const char *text, const command_options *options, const runner *runner)
 {
     if (options->action == ACTION_RUN || options->action == ACTION_TRANSLATE) {
-        job job = {.cell = options->cell_axis_count ? &options->cell : NULL};
+        job job = {options, .cell = options->cell_axis_count ? &options->cell : NULL};
         bool ok = do_job(&job, text, options, runner);
         (runner->close ? runner->close : gpucl_context_destroy)(job.context);
         free(job.arguments);
@@ -96,13 +91,11 @@ static bool flush_output(void)
 }
 
 /* Without --output, the file is a pipeline or the command line is incomplete. */
-static bool check_has_output(const char *text, const command_options *options, const runner *runner)
+static bool check_has_output(const char *text, const command_options *options)
 {
-    if (!options->kernel_path || options->axis_count || (!runner->is_cluster && !text))
+    if (!options->kernel_path || options->axis_count || !text)
         return true;
     const char *name = options->action == ACTION_RUN ? "run" : "translate";
-    if (runner->is_cluster)
-        return FAIL("%s needs --output X[,Y[,Z]], as this command runs kernels and not pipelines", name);
     return gpucl_source_names_gpu(text) ||
            FAIL("%s needs --output X[,Y[,Z]], unless the file is a pipeline and so names 'gpu'", name);
 }
@@ -114,10 +107,10 @@ int command_main(int argc, char **argv, const runner *runner)
 
     /* A file that outgrows its limit is then a failed write, which is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
-    interrupts_catch();
+    interrupts_catch(runner->abandon_saves);
     bool is_parsed = options_parse(argc, argv, &options);
     char *text = is_parsed && options.kernel_path ? read_source(options.kernel_path) : NULL;
-    if (is_parsed && check_has_output(text, &options, runner))
+    if (all_agree(runner, is_parsed && check_has_output(text, &options)))
         status = all_agree(runner, do_action(text, &options, runner) && flush_output()) ? EXIT_SUCCESS
                                                                                         : EXIT_FAILURE;
     else

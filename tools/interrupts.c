@@ -11,6 +11,7 @@ static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE
                                      SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 
 static atomic_int pending_signal;
+static void (*_Atomic abandon_other_saves)(void (*end)(void));
 
 static void end_process(void)
 {
@@ -26,14 +27,25 @@ static void end_process(void)
     _exit(128 + number);
 }
 
+static void end_other_saves(void)
+{
+    void (*abandon)(void (*)(void)) = atomic_load(&abandon_other_saves);
+
+    if (abandon)
+        abandon(end_process);
+    else
+        end_process();
+}
+
 static void on_signal(int number)
 {
     atomic_store(&pending_signal, number);
-    gpucl_file_abandon_saves(end_process);
+    gpucl_file_abandon_saves(end_other_saves);
 }
 
-void interrupts_catch(void)
+void interrupts_catch(void (*abandon_saves)(void (*end)(void)))
 {
+    atomic_store(&abandon_other_saves, abandon_saves);
     for (size_t i = 0; i < sizeof ending_signals / sizeof *ending_signals; i++) {
         struct sigaction old, action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
 

@@ -24,6 +24,8 @@ static gpucl_status run_first(job *job)
 
 static gpucl_status run_here(job *job)
 {
+    if (job->pipeline)
+        return gpucl_pipeline_run(job->pipeline, job->arguments, job->argument_count);
     if (!job->outputs[0])
         return run_first(job);
 

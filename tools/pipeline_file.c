@@ -1,5 +1,4 @@
 /* A pipeline's settings, what it hands over in mid-run, and its outputs. */
-#include <limits.h>
 #include <string.h>
 
 #include <gpucl/files.h>
@@ -7,22 +6,29 @@
 #include "problem.h"
 #include "steps.h"
 
-/* A failure goes back to the pipeline, which gives it the place of the call. */
-static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *options)
+gpucl_status find_snapshot_path(const command_options *options, const char *name,
+                                char path[SNAPSHOT_PATH_SIZE])
 {
-    const char *result_path = ((const command_options *)options)->save_path;
-    const char *folder = result_path ? result_path : "";
-    char text[2 * PATH_MAX];
+    const char *folder = options->save_path ? options->save_path : "";
 
     if (strpbrk(name, "/\\") || gpucl_file_format_of(name) == GPUCL_FILE_UNKNOWN ||
         strrchr(name, '.') == name) {
-        snprintf(text, sizeof text,
+        snprintf(path, SNAPSHOT_PATH_SIZE,
                  "gpu.save() takes the plain name of a file such as a.npy or a.png, with no folder, not '%s'",
                  name);
-        return gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, text);
+        return gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, path);
     }
-    snprintf(text, sizeof text, "%.*s%s", (int)(basename(folder) - folder), folder, name);
-    return gpucl_file_save(array, text);
+    snprintf(path, SNAPSHOT_PATH_SIZE, "%.*s%s", (int)(basename(folder) - folder), folder, name);
+    return GPUCL_OK;
+}
+
+/* A failure goes back to the pipeline, which gives it the place of the call. */
+static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *options)
+{
+    char path[SNAPSHOT_PATH_SIZE];
+    gpucl_status status = find_snapshot_path(options, name, path);
+
+    return status == GPUCL_OK ? gpucl_file_save(array, path) : status;
 }
 
 static bool apply_bounds(gpucl_pipeline *pipeline, const keyed_list *bounds)

@@ -13,6 +13,7 @@ enum { WARM_UP_RUNS = 2 };
 
 typedef struct progress_line {
     double start, last_shown;
+    bool is_hidden;
 } progress_line;
 
 static double seconds_now(void)
@@ -39,7 +40,7 @@ static gpucl_status show_steps(uint64_t calls, double done, void *user_data)
     double now = seconds_now();
     bool has_share = done > 0 && done < 1;
 
-    if ((!has_share && !calls) || now - line->last_shown < 0.25)
+    if (line->is_hidden || (!has_share && !calls) || now - line->last_shown < 0.25)
         return GPUCL_OK;
     line->last_shown = now;
     is_showing = true;
@@ -68,7 +69,7 @@ static gpucl_status watch_progress(const job *job, progress_line *line)
 static gpucl_status run_once(job *job, const command_options *options, const runner *runner)
 {
     if (job->pipeline)
-        return gpucl_pipeline_run(job->pipeline, job->arguments, job->argument_count);
+        return runner->run(job);
     gpucl_status status = gpucl_kernel_set_seed(job->kernel, options->seed);
     if (status != GPUCL_OK)
         return status;
@@ -78,7 +79,7 @@ static gpucl_status run_once(job *job, const command_options *options, const run
 static bool run_with_progress(job *job, const command_options *options, const runner *runner)
 {
     double start = seconds_now();
-    progress_line line = {start, start};
+    progress_line line = {start, start, !runner->reports};
 
     if (!succeeded(watch_progress(job, &line)))
         return false;
@@ -110,7 +111,7 @@ static bool run_timed(job *job, const command_options *options, const runner *ru
 {
     size_t count = WARM_UP_RUNS + (size_t)options->timed_runs;
     double *seconds = allocate(count, sizeof *seconds);
-    bool ok = seconds != NULL;
+    bool ok = all_agree(runner, seconds != NULL);
 
     for (size_t i = 0; ok && i < count; i++) {
         double start = seconds_now();
@@ -128,6 +129,8 @@ bool run_job(job *job, const command_options *options, const runner *runner)
 {
     if (options->timed_runs > 0)
         return run_timed(job, options, runner);
-    return runner->reports && isatty(STDERR_FILENO) ? run_with_progress(job, options, runner)
-                                                    : succeeded(run_once(job, options, runner));
+    /* All processes must set the same callbacks. */
+    return all_agree(runner, !runner->reports || isatty(STDERR_FILENO))
+               ? run_with_progress(job, options, runner)
+               : succeeded(run_once(job, options, runner));
 }

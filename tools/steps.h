@@ -2,8 +2,9 @@
 #ifndef GPUCL_TOOLS_STEPS_H
 #define GPUCL_TOOLS_STEPS_H
 
+#include <limits.h>
+
 #include "command.h"
-#include "options.h"
 
 void print_devices(bool as_json);
 
@@ -26,6 +27,11 @@ void mute_log(void);
 bool load_pipeline(job *job, const char *text, const command_options *options);
 bool fetch_pipeline_outputs(job *job);
 
+/* Where gpu.save() puts `name`. */
+enum { SNAPSHOT_PATH_SIZE = 2 * PATH_MAX };
+gpucl_status find_snapshot_path(const command_options *options, const char *name,
+                                char path[SNAPSHOT_PATH_SIZE]);
+
 static inline const char *output_key(const job *job, size_t index)
 {
     return job->pipeline ? gpucl_pipeline_output_key(job->pipeline, index)
@@ -36,7 +42,7 @@ static inline const char *output_key(const job *job, size_t index)
 void clear_progress(void);
 
 /* Puts the arguments and constants on the device. */
-bool load_inputs(job *job, const command_options *options);
+bool load_inputs(job *job, const runner *runner);
 
 /* Runs the job, with progress on a terminal, or times it if the options ask for that. */
 bool run_job(job *job, const command_options *options, const runner *runner);

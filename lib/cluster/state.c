@@ -44,10 +44,10 @@ gpucl_status cluster_wire(cluster *cluster, size_t size, void **out)
     return cluster->wire ? GPUCL_OK : FAIL_NO_MEMORY();
 }
 
-/* The transport fails because another rank has stopped, or else because it is broken. */
+/* The transport fails with GPUCL_ERROR_RUN because another rank has stopped. Any other failure is its own. */
 static gpucl_status after_transport(cluster *cluster, gpucl_status status)
 {
-    if (status == GPUCL_ERROR_LOST && cluster->noted.status == GPUCL_OK) {
+    if (status != GPUCL_OK && status != GPUCL_ERROR_RUN && cluster->noted.status == GPUCL_OK) {
         cluster->noted = (verdict){.status = status, .turn = cluster->turn};
         snprintf(cluster->noted.message, sizeof cluster->noted.message, "%s", gpucl_last_error());
     }

@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gpucl/files.h>
-
 #include "files/failure.h"
 
 typedef void ending(void);
@@ -19,7 +17,7 @@ static atomic_file *open_files;
 static atomic_flag is_held = ATOMIC_FLAG_INIT;
 static ending *_Atomic pending_end;
 
-void gpucl_file_abandon_saves(void (*end)(void))
+void atomic_files_abandon(void (*end)(void))
 {
     atomic_store(&pending_end, end);
     if (!end || atomic_flag_test_and_set(&is_held))
@@ -41,7 +39,7 @@ static void release_list(void)
     atomic_flag_clear(&is_held);
     ending *end = atomic_load(&pending_end);
     if (end)
-        gpucl_file_abandon_saves(end);
+        atomic_files_abandon(end);
 }
 
 static bool cannot_write(const atomic_file *file)

@@ -1,5 +1,5 @@
 /* A file that takes its name only when it is whole. Until then it has no name, or a hidden one where the file
- * system needs that. gpucl_file_abandon_saves() removes the hidden ones. */
+ * system needs that. atomic_files_abandon() removes the hidden ones. */
 #ifndef GPUCL_FILES_ATOMIC_FILE_H
 #define GPUCL_FILES_ATOMIC_FILE_H
 
@@ -21,10 +21,13 @@ bool atomic_file_open(atomic_file *file, const char *path, bool needs_name);
 /* Reports any write that has failed. */
 bool atomic_file_flush(atomic_file *file);
 
-/* Gives the files their names. gpucl_file_abandon_saves() waits until all have them. */
+/* Gives the files their names. atomic_files_abandon() waits until all have them. */
 bool atomic_files_commit(atomic_file *files, size_t count);
 
 /* Removes what has not been committed. */
 void atomic_file_discard(atomic_file *file);
+
+/* As gpucl_file_abandon_saves(). */
+void atomic_files_abandon(void (*end)(void));
 
 #endif

@@ -108,6 +108,11 @@ gpucl_status gpucl_file_save(gpucl_array *array, const char *path)
     return gpucl_file_save_all(&array, (const char *[]){main_key}, 1, path);
 }
 
+void gpucl_file_abandon_saves(void (*end)(void))
+{
+    atomic_files_abandon(end);
+}
+
 gpucl_status gpucl_file_check_path(const char *path, const char *key)
 {
     const format *format;

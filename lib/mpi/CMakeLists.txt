@@ -5,7 +5,9 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 # The core library exports only its public API, so this one has its own copy of what it needs from base/ and os/.
-add_library(gpucl_mpi_objects OBJECT ${sources} ../base/element.c ../os/float_environment.c ../os/hardware.c)
+# It has the files library's .npy code likewise, so that it needs none of that one's formats.
+add_library(gpucl_mpi_objects OBJECT ${sources} ../base/element.c ../os/float_environment.c ../os/hardware.c
+    ../files/arrays.c ../files/atomic_file.c ../files/failure.c ../files/numpy/npy.c)
 target_include_directories(gpucl_mpi_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpucl_mpi_objects PRIVATE MPI::MPI_C)
 

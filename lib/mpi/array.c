@@ -1,60 +1,28 @@
-/* The public face of distributed arrays. */
+/* The public face of split arrays. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "block.h"
 #include "cluster.h"
 
 enum { EVERY_RANK = -1 };
 
-static gpucl_status describe(gpucl_mpi_array *array, gpucl_type type, const int64_t *shape, size_t rank)
+gpucl_status array_adopt(gpucl_mpi_context *cluster, gpucl_array *whole, gpucl_mpi_array **out)
 {
-    int64_t size = (int64_t)gpucl_type_size(type);
-
-    if (size == 0)
-        return refuse(GPUCL_ERROR_ARGUMENT, "%d is not an element type", (int)type);
-    if (rank > GPUCL_MAX_RANK || (rank > 0 && !shape))
-        return refuse(GPUCL_ERROR_ARGUMENT, "an array needs a shape of at most %d axes", GPUCL_MAX_RANK);
-    array->type = type;
-    array->rank = rank;
-    array->row_size = (size_t)size;
-    for (size_t axis = rank; axis-- > 0;) {
-        array->row_size = (size_t)size;
-        array->shape[axis] = shape[axis];
-        if (shape[axis] < 0)
-            return refuse(GPUCL_ERROR_ARGUMENT, "axis %zu of the shape is negative", axis);
-        if (__builtin_mul_overflow(size, shape[axis], &size))
-            return refuse(GPUCL_ERROR_MEMORY, "the array would have more than 2^63 bytes");
+    gpucl_mpi_array *array = *out = calloc(1, sizeof *array);
+    if (!array) {
+        gpucl_array_release(whole);
+        return out_of_memory();
     }
-    array->length = rank ? shape[0] : 1;
-    array->slab =
-        rank ? rows_share(shape[0], array->cluster->rank, array->cluster->rank_count) : (row_range){0, 1};
-    array->window = array->slab;
+    array->cluster = cluster;
+    array->whole = whole;
+    array->next = cluster->arrays;
+    cluster->arrays = array;
     return GPUCL_OK;
 }
 
-static gpucl_status create_here(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape,
-                                size_t rank, gpucl_mpi_array **out)
+gpucl_status array_keep_if(gpucl_status status, gpucl_mpi_array **array)
 {
-    gpucl_mpi_array *array = *out = calloc(1, sizeof *array);
-    if (!array)
-        return out_of_memory();
-
-    array->cluster = cluster;
-    array->next = cluster->arrays;
-    cluster->arrays = array;
-    array->held = calloc((size_t)cluster->rank_count, sizeof *array->held);
-    gpucl_status status = array->held ? describe(array, type, shape, rank) : out_of_memory();
-    return status == GPUCL_OK ? array_allocate(array) : status;
-}
-
-gpucl_status gpucl_mpi_array_create(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape,
-                                    size_t rank, gpucl_mpi_array **array)
-{
-    if (array)
-        *array = NULL;
-    if (!cluster || !array)
-        return refuse(GPUCL_ERROR_ARGUMENT, "the MPI context, or the place for the array, is NULL");
-
-    gpucl_status status = gpucl_mpi_context_agree(cluster, create_here(cluster, type, shape, rank, array));
     if (status != GPUCL_OK) {
         gpucl_mpi_array_release(*array);
         *array = NULL;
@@ -62,31 +30,26 @@ gpucl_status gpucl_mpi_array_create(gpucl_mpi_context *cluster, gpucl_type type,
     return status;
 }
 
-void gpucl_mpi_array_release(gpucl_mpi_array *array)
+gpucl_status array_check(const gpucl_mpi_context *cluster, const gpucl_mpi_array *array)
 {
     if (!array)
-        return;
-    gpucl_mpi_array **link = &array->cluster->arrays;
-    while (*link != array)
-        link = &(*link)->next;
-    *link = array->next;
-
-    steps_forget(array->cluster, array);
-    gpucl_array_release(array->storage);
-    free(array->host_copy);
-    free(array->held);
-    free(array);
+        return refuse(GPUCL_ERROR_ARGUMENT, "an array is NULL");
+    if (array->cluster != cluster)
+        return refuse(GPUCL_ERROR_ARGUMENT, "the arrays belong to different MPI contexts");
+    return GPUCL_OK;
 }
 
-size_t gpucl_mpi_array_slab(const gpucl_mpi_array *array, int64_t *first_row, int64_t *row_count)
+gpucl_status array_check_readable(const gpucl_mpi_context *cluster, const gpucl_mpi_array *array)
 {
-    row_range slab = array ? array->slab : (row_range){0, 0};
+    gpucl_status status = array_check(cluster, array);
 
-    if (first_row)
-        *first_row = slab.first;
-    if (row_count)
-        *row_count = slab.count;
-    return array ? (size_t)slab.count * array->row_size : 0;
+    return status == GPUCL_OK ? failure_repeat(&array->spoilt) : status;
+}
+
+void array_mark_written(gpucl_mpi_array *array)
+{
+    array->is_unsettled = true;
+    array->spoilt.status = GPUCL_OK;
 }
 
 gpucl_value gpucl_mpi_array_value(gpucl_mpi_array *array)
@@ -94,121 +57,226 @@ gpucl_value gpucl_mpi_array_value(gpucl_mpi_array *array)
     return (gpucl_value){.kind = VALUE_MPI_ARRAY, .data = array};
 }
 
-static gpucl_status check_size(const gpucl_mpi_array *array, bool is_whole, const void *data, size_t size)
+gpucl_status value_for_core(const gpucl_mpi_context *cluster, gpucl_value value, gpucl_value *out)
 {
-    size_t wanted = (size_t)(is_whole ? array->length : array->slab.count) * array->row_size;
+    const gpucl_mpi_array *array = value.data;
+
+    *out = value;
+    if (value.kind != VALUE_MPI_ARRAY)
+        return GPUCL_OK;
+    gpucl_status status = array_check_readable(cluster, array);
+    if (status == GPUCL_OK) {
+        *out = gpucl_device_array(array->whole);
+        out->flags = value.flags;
+    }
+    return status;
+}
+
+/* ---- Making and describing ---- */
+
+gpucl_status array_create(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape, size_t rank,
+                          const int64_t *parts, gpucl_mpi_array **out)
+{
+    gpucl_array *whole;
+    gpucl_status status = gpucl_cluster_create_array(cluster->core, type, shape, rank, parts, &whole);
+
+    return status == GPUCL_OK ? array_adopt(cluster, whole, out) : status;
+}
+
+gpucl_status gpucl_mpi_array_create_blocks(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape,
+                                           size_t rank, const int64_t *parts, gpucl_mpi_array **array)
+{
+    if (array)
+        *array = NULL;
+    if (!cluster || !array)
+        return refuse(GPUCL_ERROR_ARGUMENT, "the MPI context, or the place for the array, is NULL");
+    gpucl_status status = call_begin(cluster, CALL_CHANGES);
+    if (status != GPUCL_OK)
+        return status;
+    return array_keep_if(call_agree(cluster, array_create(cluster, type, shape, rank, parts, array)), array);
+}
+
+gpucl_status gpucl_mpi_array_create(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape,
+                                    size_t rank, gpucl_mpi_array **array)
+{
+    int64_t slabs[] = {cluster ? cluster->transport.base.rank_count : 1, 1, 1};
+
+    return gpucl_mpi_array_create_blocks(cluster, type, shape, rank, slabs, array);
+}
+
+void gpucl_mpi_array_release(gpucl_mpi_array *array)
+{
+    if (!array)
+        return;
+    gpucl_mpi_array **link = &array->cluster->arrays;
+    while (*link && *link != array)
+        link = &(*link)->next;
+    if (!*link)
+        return; /* it is lent to a save callback */
+    *link = array->next;
+    gpucl_array_release(array->whole);
+    free(array);
+}
+
+gpucl_type gpucl_mpi_array_type(const gpucl_mpi_array *array)
+{
+    return gpucl_array_type(array ? array->whole : NULL);
+}
+
+size_t gpucl_mpi_array_rank(const gpucl_mpi_array *array)
+{
+    return gpucl_array_rank(array ? array->whole : NULL);
+}
+
+const int64_t *gpucl_mpi_array_shape(const gpucl_mpi_array *array)
+{
+    return gpucl_array_shape(array ? array->whole : NULL);
+}
+
+size_t gpucl_mpi_array_block(const gpucl_mpi_array *array, int64_t *first, int64_t *count)
+{
+    int64_t firsts[GPUCL_MAX_RANK], counts[GPUCL_MAX_RANK];
+
+    if (!array)
+        return 0;
+    gpucl_cluster_block(array->whole, firsts, counts);
+    size_t size = gpucl_type_size(gpucl_array_type(array->whole));
+    for (size_t axis = 0; axis < gpucl_array_rank(array->whole); axis++) {
+        size *= (size_t)counts[axis];
+        if (first)
+            first[axis] = firsts[axis];
+        if (count)
+            count[axis] = counts[axis];
+    }
+    return size;
+}
+
+size_t gpucl_mpi_array_slab(const gpucl_mpi_array *array, int64_t *first_row, int64_t *row_count)
+{
+    int64_t first[GPUCL_MAX_RANK] = {0}, count[GPUCL_MAX_RANK] = {array != NULL};
+    size_t size = gpucl_mpi_array_block(array, first, count);
+
+    if (first_row)
+        *first_row = first[0];
+    if (row_count)
+        *row_count = count[0];
+    return size;
+}
+
+/* ---- Reading and writing ---- */
+
+/* What a rank's buffer holds. */
+typedef enum portion { PORTION_WHOLE, PORTION_SLAB, PORTION_BLOCK } portion;
+
+static gpucl_status check_size(const gpucl_mpi_array *array, portion portion, const void *data, size_t size)
+{
+    static const char *const nouns[] = {"array", "slab", "block"};
+    size_t wanted =
+        portion == PORTION_WHOLE ? gpucl_array_size(array->whole) : gpucl_mpi_array_block(array, NULL, NULL);
 
     if (size == wanted && (data || size == 0))
         return GPUCL_OK;
-    return refuse(GPUCL_ERROR_ARGUMENT, "the %s has %zu bytes, but rank %d gave %s of %zu",
-                  is_whole ? "array" : "slab", wanted, array->cluster->rank,
-                  data ? "a buffer" : "NULL, and a size", size);
+    return refuse(GPUCL_ERROR_ARGUMENT, "the %s has %zu bytes, but rank %d gave %s of %zu", nouns[portion],
+                  wanted, array->cluster->transport.base.rank, data ? "a buffer" : "NULL, and a size", size);
 }
 
-static gpucl_status write_array(gpucl_mpi_array *array, bool is_whole, const void *data, size_t size)
+static gpucl_status copy_from_whole(void *whole, int64_t offset, void *elements, size_t size)
+{
+    memcpy(elements, (const char *)whole + offset, size);
+    return GPUCL_OK;
+}
+
+static gpucl_status write_block(const gpucl_mpi_array *array, const void *data, size_t size)
+{
+    gpucl_array *view = NULL;
+    gpucl_status status = gpucl_cluster_view_block(array->whole, true, &view);
+
+    if (status == GPUCL_OK && size > 0)
+        status = gpucl_array_write(view, data, size);
+    gpucl_array_release(view);
+    return status;
+}
+
+static gpucl_status write_array(gpucl_mpi_array *array, portion portion, const void *data, size_t size)
 {
     if (!array)
         return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
-    gpucl_mpi_context *cluster = array->cluster;
-    gpucl_status status = cluster_settle(cluster);
+    gpucl_status status = call_begin_settled(array->cluster, CALL_CHANGES);
     if (status == GPUCL_OK)
-        status = gpucl_mpi_context_agree(cluster, check_size(array, is_whole, data, size));
+        status = call_agree(array->cluster, check_size(array, portion, data, size));
     if (status != GPUCL_OK)
         return status;
 
-    status = array->storage ? GPUCL_OK : array_allocate(array);
-    if (status == GPUCL_OK)
-        status = is_whole ? array_fill(array, data) : array_write_rows(array, array->slab, data);
-    if (!is_whole)
-        array_forget_copies(array);
-    array->spoilt.status = GPUCL_OK;
-    array->is_unsettled = true;
-    cluster_note(cluster, status);
-    return cluster_settle(cluster);
-}
-
-gpucl_status gpucl_mpi_array_write_slab(gpucl_mpi_array *array, const void *data, size_t size)
-{
-    return write_array(array, false, data, size);
+    array_mark_written(array);
+    status = portion == PORTION_WHOLE
+                 ? block_fill(array->whole, &(element_store){copy_from_whole, (void *)data, false})
+                 : write_block(array, data, size);
+    return call_end(array->cluster, status);
 }
 
 gpucl_status gpucl_mpi_array_write(gpucl_mpi_array *array, const void *data, size_t size)
 {
-    return write_array(array, true, data, size);
+    return write_array(array, PORTION_WHOLE, data, size);
 }
 
-static gpucl_status wait_to_read(gpucl_mpi_array *array)
+gpucl_status gpucl_mpi_array_write_slab(gpucl_mpi_array *array, const void *data, size_t size)
 {
-    gpucl_status status = cluster_settle(array->cluster);
-    return status == GPUCL_OK ? array_check_unspoilt(array) : status;
+    return write_array(array, PORTION_SLAB, data, size);
 }
 
-gpucl_status gpucl_mpi_array_read_slab(gpucl_mpi_array *array, void *out, size_t size)
+gpucl_status gpucl_mpi_array_write_block(gpucl_mpi_array *array, const void *data, size_t size)
 {
-    if (!array)
-        return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
-    gpucl_status status = wait_to_read(array);
-    if (status != GPUCL_OK)
-        return status;
-
-    status = check_size(array, false, out, size);
-    if (status == GPUCL_OK)
-        status = array_read_rows(array, array->slab, out);
-    return gpucl_mpi_context_agree(array->cluster, status);
+    return write_array(array, PORTION_BLOCK, data, size);
 }
 
-/* A rank that receives has its own slab in `out` already; any other has it in `slab`. */
-static gpucl_status gather_slabs(const gpucl_mpi_array *array, int root, const void *slab, void *out)
+static gpucl_status read_block(const gpucl_mpi_array *array, void *out, size_t size)
 {
-    gpucl_mpi_context *cluster = array->cluster;
-    MPI_Datatype row = array_row_type(array);
+    gpucl_array *view = NULL;
+    gpucl_status status = gpucl_cluster_view_block(array->whole, false, &view);
 
-    for (int rank = 0; rank < cluster->rank_count; rank++) {
-        row_range share = rows_share(array->length, rank, cluster->rank_count);
-        cluster->starts[rank] = (int)share.first;
-        cluster->counts[rank] = (int)share.count;
-    }
-    int code = root == EVERY_RANK
-                   ? MPI_Allgatherv(MPI_IN_PLACE, 0, row, out, cluster->counts, cluster->starts, row,
-                                    cluster->communicator)
-                   : MPI_Gatherv(root == cluster->rank ? MPI_IN_PLACE : slab, (int)array->slab.count, row,
-                                 out, cluster->counts, cluster->starts, row, root, cluster->communicator);
-    MPI_Type_free(&row);
-    return status_of_mpi(code);
-}
-
-static gpucl_status read_whole(gpucl_mpi_array *array, int root, void *out, size_t size)
-{
-    if (!array)
-        return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
-    gpucl_status status = wait_to_read(array);
-    if (status != GPUCL_OK)
-        return status;
-
-    bool receives = root == EVERY_RANK || root == array->cluster->rank;
-    char *spare = receives ? NULL : malloc(gpucl_mpi_array_slab(array, NULL, NULL) + 1);
-    status = array_check_can_send(array, array->length);
-    if (status == GPUCL_OK)
-        status = receives ? check_size(array, true, out, size) : spare ? GPUCL_OK : out_of_memory();
-    if (status == GPUCL_OK && array->slab.count > 0 && array->row_size > 0)
-        status = array_read_rows(
-            array, array->slab, receives ? (char *)out + (size_t)array->slab.first * array->row_size : spare);
-
-    status = gpucl_mpi_context_agree(array->cluster, status);
-    if (status == GPUCL_OK && array->rank > 0 && array->length > 0 && array->row_size > 0)
-        status = gather_slabs(array, root, spare, out);
-    free(spare);
+    if (status == GPUCL_OK && size > 0)
+        status = gpucl_array_read(view, out, size);
+    gpucl_array_release(view);
     return status;
+}
+
+static gpucl_status read_array(gpucl_mpi_array *array, portion portion, int root, void *out, size_t size)
+{
+    if (!array)
+        return refuse(GPUCL_ERROR_ARGUMENT, "the array is NULL");
+    gpucl_mpi_context *cluster = array->cluster;
+    bool receives = root == EVERY_RANK || root == cluster->transport.base.rank;
+    gpucl_status status = call_begin_settled(cluster, CALL_READS);
+    if (status == GPUCL_OK)
+        status = failure_repeat(&array->spoilt);
+    if (status == GPUCL_OK)
+        status = call_agree(cluster, receives ? check_size(array, portion, out, size) : GPUCL_OK);
+    if (status != GPUCL_OK)
+        return status;
+
+    return call_end(cluster, portion == PORTION_WHOLE
+                                 ? gpucl_cluster_read(cluster->core, array->whole, root, out)
+                                 : read_block(array, out, size));
 }
 
 gpucl_status gpucl_mpi_array_read(gpucl_mpi_array *array, void *out, size_t size)
 {
-    return read_whole(array, EVERY_RANK, out, size);
+    return read_array(array, PORTION_WHOLE, EVERY_RANK, out, size);
+}
+
+gpucl_status gpucl_mpi_array_read_slab(gpucl_mpi_array *array, void *out, size_t size)
+{
+    return read_array(array, PORTION_SLAB, EVERY_RANK, out, size);
+}
+
+gpucl_status gpucl_mpi_array_read_block(gpucl_mpi_array *array, void *out, size_t size)
+{
+    return read_array(array, PORTION_BLOCK, EVERY_RANK, out, size);
 }
 
 gpucl_status gpucl_mpi_array_gather(gpucl_mpi_array *array, int root, void *out, size_t size)
 {
-    if (array && (root < 0 || root >= array->cluster->rank_count))
+    if (array && (root < 0 || root >= array->cluster->transport.base.rank_count))
         return refuse(GPUCL_ERROR_ARGUMENT, "there is no rank %d", root);
-    return read_whole(array, root, out, size);
+    return read_array(array, PORTION_WHOLE, root, out, size);
 }

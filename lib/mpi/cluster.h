@@ -1,96 +1,100 @@
-/* gpucl's MPI library, built on the public API alone.
+/* gpucl's MPI library: a transport for the core's cluster, the public API on that, and files.
  *
- * Nothing hangs because of one rule: which messages a call sends depends only on what all ranks know. So all
- * that can be refused or allocated is done in steps that end in an agreement, and a rank that fails between
- * agreements notes it and goes on sending, garbage if need be, until the next. */
+ * A collective call starts with call_begin() and ends with call_end(). In between, a rank that fails just
+ * goes to the end, and the transport releases any that are waiting for it. */
 #ifndef GPUCL_MPI_CLUSTER_H
 #define GPUCL_MPI_CLUSTER_H
 
 #include <gpucl/mpi.h>
 
-#include "rows.h"
+#include "cluster/cluster.h"
+#include "failure.h"
+#include "transport.h"
 
-enum {
-    VALUE_MPI_ARRAY = 64, /* a gpucl_value_kind that the core refuses */
-    MESSAGE_SIZE = 4096,
-    KEPT_STEPS = 64
-};
+enum { VALUE_MPI_ARRAY = 64 }; /* a gpucl_value_kind that the core refuses */
 
 typedef struct failure {
     gpucl_status status;
     char message[MESSAGE_SIZE];
 } failure;
 
-typedef struct step step;
+/* A pipeline's run, which cannot settle before its end. So the first call that fails in it ends it. */
+typedef struct pipeline_run {
+    gpucl_mpi_context *cluster;
+    gpucl_mpi_save_callback *save;
+    void *user_data;
+    bool is_saving;
+    failure failed;
+} pipeline_run;
 
 struct gpucl_mpi_context {
-    MPI_Comm communicator;
-    int rank, rank_count;
+    mpi_transport transport;
     gpucl_context *local;
-    failure pending; /* this rank's first since the ranks last settled */
+    cluster *core;
     gpucl_mpi_array *arrays;
-    step *steps[KEPT_STEPS]; /* the latest used first */
-    int *counts, *starts;    /* for each rank, in a gather */
-    MPI_Datatype total_type;
-    MPI_Op total_op;
-    int64_t bytes_sent;
+    pipeline_run *run; /* or NULL */
+
+    /* The lists of the call in progress, as the core takes them. */
+    gpucl_value *arguments;
+    gpucl_array **outputs;
+    size_t list_capacity;
 };
 
 struct gpucl_mpi_array {
     gpucl_mpi_context *cluster;
     gpucl_mpi_array *next;
-    gpucl_type type;
-    size_t rank, row_size;
-    int64_t shape[GPUCL_MAX_RANK], length;
-    row_range slab;
-    /* The device has room for `window`: the slab, and every row that a kernel here has wanted. */
-    row_range window;
-    gpucl_array *storage;
-    char *host_copy;   /* the window on the host, once rows travel. Only those are ever touched */
-    row_range *held;   /* for each rank, rows that it has received since they last changed */
-    bool is_unsettled; /* a kernel has written it since the ranks last settled */
+    gpucl_array *whole; /* split, or the same on every rank */
+    bool is_unsettled;  /* it has been written since the ranks last settled */
     failure spoilt;
 };
 
-/* Sets the last error. */
-gpucl_status refuse(gpucl_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
-gpucl_status status_of_mpi(int code);
+/* ---- Calls ---- */
 
-static inline gpucl_status out_of_memory(void)
-{
-    gpucl_set_last_error(GPUCL_ERROR_MEMORY, "out of host memory");
-    return GPUCL_ERROR_MEMORY;
-}
+/* Only a call that reads may be made from a save callback. */
+typedef enum call_kind { CALL_READS, CALL_CHANGES } call_kind;
 
-/* Keeps this rank's first failure for cluster_settle. */
-void cluster_note(gpucl_mpi_context *cluster, gpucl_status status);
-/* Waits for the device. If any rank has failed, spoils the unsettled arrays and returns that failure. */
-gpucl_status cluster_settle(gpucl_mpi_context *cluster);
-/* What follows once every rank knows that none has failed. */
-void cluster_mark_settled(gpucl_mpi_context *cluster);
+/* If this fails, return at once. */
+gpucl_status call_begin(gpucl_mpi_context *cluster, call_kind kind);
+/* The same, and then it waits for all ranks' work so far. */
+gpucl_status call_begin_settled(gpucl_mpi_context *cluster, call_kind kind);
 
-gpucl_status array_check_unspoilt(const gpucl_mpi_array *array);
-/* With the last error. A spoilt array has no storage until it is overwritten. */
-void array_spoil(gpucl_mpi_array *array, gpucl_status status);
-/* Makes zeroed storage for the window. */
-gpucl_status array_allocate(gpucl_mpi_array *array);
-/* The other ranks' copies of this rank's rows, and its of theirs, are out of date. */
-void array_forget_copies(gpucl_mpi_array *array);
-/* Makes room for `rows` on the device, and for the window on the host. */
-gpucl_status array_widen(gpucl_mpi_array *array, row_range rows);
-/* `rows` must be consecutive in the window. */
-gpucl_status array_view(const gpucl_mpi_array *array, row_range rows, gpucl_array **view);
-gpucl_status array_read_rows(const gpucl_mpi_array *array, row_range rows, void *out);
-gpucl_status array_write_rows(const gpucl_mpi_array *array, row_range rows, const void *data);
-/* Writes the window from the whole array's elements, so the copies that this rank holds stay good. */
-gpucl_status array_fill(const gpucl_mpi_array *array, const void *whole);
-/* MPI counts in ints, so rows travel as a type of their own. Refuses what is too large even so. */
-gpucl_status array_check_can_send(const gpucl_mpi_array *array, int64_t row_count);
-MPI_Datatype array_row_type(const gpucl_mpi_array *array);
+/* Fills in the context's `arguments`, and makes room for its `outputs`. It fails on all ranks or on none. */
+gpucl_status call_take_arguments(gpucl_mpi_context *cluster, const gpucl_value *arguments, size_t count,
+                                 size_t output_count);
 
-/* Frees the steps that use `array`, or all if it is NULL. */
-void steps_forget(gpucl_mpi_context *cluster, const gpucl_mpi_array *array);
+/* Gives every rank the first failure on any, of this call or of earlier work. That spoils the arrays that
+ * have been written since the ranks last settled. */
+gpucl_status call_end(gpucl_mpi_context *cluster, gpucl_status status);
+/* The same for this call's failures alone. It spoils nothing, and does not wait for the device. */
+gpucl_status call_agree(gpucl_mpi_context *cluster, gpucl_status status);
 
-gpucl_status totals_open(gpucl_mpi_context *cluster);
+/* Succeeds only once every rank has come here without a failure. */
+gpucl_status ranks_meet(gpucl_mpi_context *cluster, gpucl_status status);
+/* Gives every rank the bytes that rank 0 has. */
+gpucl_status ranks_spread(gpucl_mpi_context *cluster, void *data, size_t size);
+
+/* For when all ranks know how their work so far has gone. A failure's message is the last error. */
+void arrays_settle(gpucl_mpi_context *cluster, gpucl_status status);
+
+void failure_keep(failure *failure, gpucl_status status);
+gpucl_status failure_repeat(const failure *failure);
+
+/* ---- Arrays and values ---- */
+
+/* Takes over `whole`, even if it fails. */
+gpucl_status array_adopt(gpucl_mpi_context *cluster, gpucl_array *whole, gpucl_mpi_array **out);
+gpucl_status array_create(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape, size_t rank,
+                          const int64_t *parts, gpucl_mpi_array **out);
+/* Returns `status`. If that is a failure, it releases `*array` and makes it NULL. */
+gpucl_status array_keep_if(gpucl_status status, gpucl_mpi_array **array);
+
+/* Refuses NULL, and an array of another context. */
+gpucl_status array_check(const gpucl_mpi_context *cluster, const gpucl_mpi_array *array);
+/* Refuses a spoilt array too. */
+gpucl_status array_check_readable(const gpucl_mpi_context *cluster, const gpucl_mpi_array *array);
+void array_mark_written(gpucl_mpi_array *array);
+
+/* The value as the core takes it. */
+gpucl_status value_for_core(const gpucl_mpi_context *cluster, gpucl_value value, gpucl_value *out);
 
 #endif

@@ -1,97 +1,9 @@
-/* Contexts, and how the ranks come to agree that one of them has failed. */
-#include <stdarg.h>
-#include <stdio.h>
+/* Contexts, and the device that each rank takes. */
 #include <stdlib.h>
 
 #include "cluster.h"
 #include "os/float_environment.h"
 #include "os/hardware.h"
-
-gpucl_status refuse(gpucl_status status, const char *format, ...)
-{
-    char message[MESSAGE_SIZE];
-    va_list values;
-
-    va_start(values, format);
-    vsnprintf(message, sizeof message, format, values);
-    va_end(values);
-    return gpucl_set_last_error(status, message);
-}
-
-gpucl_status status_of_mpi(int code)
-{
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length;
-
-    if (code == MPI_SUCCESS)
-        return GPUCL_OK;
-    MPI_Error_string(code, text, &length);
-    return refuse(GPUCL_ERROR_LOST, "MPI failed: %s", text);
-}
-
-/* `message` is this rank's, if it has failed. */
-static gpucl_status agree(MPI_Comm communicator, gpucl_status status, const char *message)
-{
-    int rank, rank_count;
-
-    MPI_Comm_rank(communicator, &rank);
-    MPI_Comm_size(communicator, &rank_count);
-    int first_failed = status != GPUCL_OK ? rank : rank_count;
-    int code = MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, communicator);
-    if (code != MPI_SUCCESS || first_failed == rank_count)
-        return status_of_mpi(code);
-
-    failure agreed = {.status = status};
-    snprintf(agreed.message, sizeof agreed.message, "%s", message);
-    code = MPI_Bcast(&agreed, sizeof agreed, MPI_BYTE, first_failed, communicator);
-    if (code != MPI_SUCCESS)
-        return status_of_mpi(code);
-    /* A fault of the kernel or its arguments is nobody's; any other belongs to a machine. */
-    if (agreed.status <= GPUCL_ERROR_RUN)
-        return gpucl_set_last_error(agreed.status, agreed.message);
-    return refuse(agreed.status, "on rank %d: %s", first_failed, agreed.message);
-}
-
-gpucl_status gpucl_mpi_context_agree(gpucl_mpi_context *cluster, gpucl_status status)
-{
-    if (!cluster)
-        return refuse(GPUCL_ERROR_ARGUMENT, "the MPI context is NULL");
-    return agree(cluster->communicator, status, gpucl_last_error());
-}
-
-void cluster_note(gpucl_mpi_context *cluster, gpucl_status status)
-{
-    if (status == GPUCL_OK || cluster->pending.status != GPUCL_OK)
-        return;
-    cluster->pending.status = status;
-    snprintf(cluster->pending.message, sizeof cluster->pending.message, "%s", gpucl_last_error());
-}
-
-void cluster_mark_settled(gpucl_mpi_context *cluster)
-{
-    for (gpucl_mpi_array *array = cluster->arrays; array; array = array->next)
-        array->is_unsettled = false;
-}
-
-gpucl_status cluster_settle(gpucl_mpi_context *cluster)
-{
-    cluster_note(cluster, gpucl_context_wait(cluster->local));
-    gpucl_status status = agree(cluster->communicator, cluster->pending.status, cluster->pending.message);
-
-    cluster->pending.status = GPUCL_OK;
-    for (gpucl_mpi_array *array = cluster->arrays; array && status != GPUCL_OK; array = array->next) {
-        array_forget_copies(array);
-        if (array->is_unsettled)
-            array_spoil(array, status);
-    }
-    cluster_mark_settled(cluster);
-    return status;
-}
-
-gpucl_status gpucl_mpi_context_wait(gpucl_mpi_context *cluster)
-{
-    return cluster ? cluster_settle(cluster) : refuse(GPUCL_ERROR_ARGUMENT, "the MPI context is NULL");
-}
 
 /* A rank's part of the cores that it may run on, which the node's other ranks may too. */
 typedef struct core_share {
@@ -158,27 +70,13 @@ static gpucl_status open_device(MPI_Comm communicator, gpucl_mode mode, int devi
 
 static void close_cluster(gpucl_mpi_context *cluster)
 {
-    steps_forget(cluster, NULL);
     while (cluster->arrays)
         gpucl_mpi_array_release(cluster->arrays);
+    gpucl_cluster_close(cluster->core);
     gpucl_context_destroy(cluster->local);
-    if (cluster->total_op != MPI_OP_NULL)
-        MPI_Op_free(&cluster->total_op);
-    if (cluster->total_type != MPI_DATATYPE_NULL)
-        MPI_Type_free(&cluster->total_type);
-    MPI_Comm_free(&cluster->communicator);
-    free(cluster->counts);
-    free(cluster->starts);
-}
-
-/* gpucl's own threads never call MPI, so any level will do for a caller on MPI's main thread. */
-static bool may_call_mpi(void)
-{
-    int level, is_main;
-
-    MPI_Query_thread(&level);
-    MPI_Is_thread_main(&is_main);
-    return is_main || level >= MPI_THREAD_SERIALIZED;
+    transport_close(&cluster->transport);
+    free(cluster->arguments);
+    free(cluster->outputs);
 }
 
 static gpucl_status check_communicator(MPI_Comm communicator)
@@ -198,40 +96,55 @@ static gpucl_status check_communicator(MPI_Comm communicator)
     return is_inter ? refuse(GPUCL_ERROR_ARGUMENT, "the communicator joins two groups") : GPUCL_OK;
 }
 
+static gpucl_status open_cluster(gpucl_mpi_context *cluster, MPI_Comm communicator, gpucl_mode mode,
+                                 int device, int core_limit, int flags)
+{
+    gpucl_status opened = transport_open(&cluster->transport, communicator);
+    if (cluster->transport.court == MPI_COMM_NULL)
+        return opened;
+
+    gpucl_status status = call_agree(cluster, opened);
+    if (status != GPUCL_OK)
+        return status;
+    float_environment_enter();
+    status = open_device(cluster->transport.court, mode, device, core_limit, flags, &cluster->local);
+    float_environment_leave();
+    if (status == GPUCL_OK)
+        status = gpucl_cluster_open(cluster->local, &cluster->transport.base, &cluster->core);
+    return call_agree(cluster, status);
+}
+
+/* The other ranks are waiting for this one, so it meets them with a context on the stack. */
+static gpucl_status report_no_memory(MPI_Comm communicator)
+{
+    gpucl_mpi_context spare = {0};
+    gpucl_status status = transport_open(&spare.transport, communicator);
+
+    if (spare.transport.court != MPI_COMM_NULL)
+        status = call_agree(&spare, out_of_memory());
+    close_cluster(&spare);
+    return status;
+}
+
 gpucl_status gpucl_mpi_context_create_with(MPI_Comm communicator, gpucl_mode mode, int device, int core_limit,
                                            int flags, gpucl_mpi_context **cluster)
 {
-    gpucl_mpi_context made = {.total_type = MPI_DATATYPE_NULL, .total_op = MPI_OP_NULL};
-
     if (!cluster)
         return refuse(GPUCL_ERROR_ARGUMENT, "there is nowhere to put the MPI context");
     *cluster = NULL;
     gpucl_status status = check_communicator(communicator);
-    if (status == GPUCL_OK)
-        status = status_of_mpi(MPI_Comm_dup(communicator, &made.communicator));
     if (status != GPUCL_OK)
         return status;
 
-    MPI_Comm_rank(made.communicator, &made.rank);
-    MPI_Comm_size(made.communicator, &made.rank_count);
-    made.counts = calloc((size_t)made.rank_count, sizeof *made.counts);
-    made.starts = calloc((size_t)made.rank_count, sizeof *made.starts);
-    gpucl_mpi_context *place = malloc(sizeof *place);
-    float_environment_enter();
-    status = open_device(made.communicator, mode, device, core_limit, flags, &made.local);
-    float_environment_leave();
+    gpucl_mpi_context *made = calloc(1, sizeof *made);
+    if (!made)
+        return report_no_memory(communicator);
+    status = open_cluster(made, communicator, mode, device, core_limit, flags);
     if (status == GPUCL_OK)
-        status = place && made.counts && made.starts ? totals_open(&made) : out_of_memory();
-
-    status = gpucl_mpi_context_agree(&made, status);
-    if (status != GPUCL_OK || !place) {
-        close_cluster(&made);
-        free(place);
-        return status;
-    }
-    *place = made;
-    *cluster = place;
-    return GPUCL_OK;
+        *cluster = made;
+    else
+        gpucl_mpi_context_destroy(made);
+    return status;
 }
 
 gpucl_status gpucl_mpi_context_create(MPI_Comm communicator, gpucl_mode mode, gpucl_mpi_context **cluster)
@@ -253,5 +166,5 @@ gpucl_context *gpucl_mpi_context_local(const gpucl_mpi_context *cluster)
 
 int64_t gpucl_mpi_context_bytes_sent(const gpucl_mpi_context *cluster)
 {
-    return cluster ? cluster->bytes_sent : 0;
+    return cluster ? gpucl_cluster_bytes_sent(cluster->core) : 0;
 }

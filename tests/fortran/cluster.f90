@@ -11,8 +11,9 @@ program cluster_test
     real(c_double) :: shifted(3, 5)
     type(gpucl_mpi_context) :: cluster
     type(gpucl_kernel) :: kernel
+    type(gpucl_pipeline) :: pipeline
     type(gpucl_mpi_array) :: from, to
-    integer(c_int64_t) :: first, count
+    integer(c_int64_t) :: first, count, counts(2)
     integer(c_size_t) :: slab_bytes
     integer :: me
 
@@ -49,6 +50,21 @@ program cluster_test
     call expect(all(a == merge(-shifted, shifted, me == 0)), "the whole on the root alone")
 
     call expect_failure(gpucl_mpi_array_read(to, gpucl_host(a(1:2, :))), GPUCL_ERROR_ARGUMENT, "contiguous")
+
+    call gpucl_check(gpucl_mpi_array_save_all([from, to], ["result", "moved "], "cluster.npy"))
+    call gpucl_check(gpucl_mpi_array_load(cluster, "cluster.moved.npy", [1_c_int64_t, 2_c_int64_t, 1_c_int64_t], &
+            from))
+    call expect(gpucl_mpi_array_block(from, count=counts) == 40 * counts(2) .and. counts(2) < 3, &
+            "a share of the rows")
+    call gpucl_check(gpucl_pipeline_create(gpucl_mpi_context_local(cluster), &
+            "function (a) { const k = this.constants.k; return gpu.createKernel(function (a) {" // &
+            "return k * a[this.thread.y][this.thread.x]; }, {output: [3, 5]})(a); }", "scale", 1, pipeline))
+    call gpucl_check(gpucl_mpi_pipeline_set_constant(cluster, pipeline, "k", gpucl_number(-2.0_c_double)))
+    call gpucl_check(gpucl_mpi_pipeline_run(cluster, pipeline, [gpucl_mpi_array_value(from)]))
+    call gpucl_check(gpucl_mpi_pipeline_output(cluster, pipeline, "result", to))
+    call gpucl_check(gpucl_mpi_array_read(to, gpucl_host(a)))
+    call expect(all(a == 2 * shifted), "a pipeline on what was saved")
+
     deallocate (slab)
     call gpucl_mpi_context_destroy(cluster)
     call MPI_Finalize()

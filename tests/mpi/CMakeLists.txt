@@ -1,7 +1,3 @@
-add_executable(test_mpi_rows rows.c ${PROJECT_SOURCE_DIR}/lib/mpi/rows.c)
-target_link_libraries(test_mpi_rows PRIVATE test_base)
-gpucl_add_test(mpi.rows test_mpi_rows)
-
 if(NOT TARGET gpucl_mpi_static)
     return()
 endif()

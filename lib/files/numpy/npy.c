@@ -21,9 +21,7 @@ typedef struct npy_reader {
     FILE *file;
     const char *path;
     int64_t unread; /* the bytes that the file still holds; negative if that is not known */
-    array_form form;
-    bool is_fortran_order; /* the first axis varies fastest */
-    bool is_swapped;       /* its byte order is not the host's */
+    npy_layout layout;
 } npy_reader;
 
 /* The header is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
@@ -93,14 +91,14 @@ static bool parse_descr(header_parser *parser)
 
     const char *code = descr + strspn(descr, "<>|=");
     size_t size = *code ? strtoul(code + 1, NULL, 10) : 0;
-    reader->is_swapped = (descr[0] == '<' || descr[0] == '>') && descr[0] != host_order;
-    return find_type(*code, size, &reader->form.type) || refuse_type(reader, *code, size);
+    reader->layout.is_swapped = (descr[0] == '<' || descr[0] == '>') && descr[0] != host_order;
+    return find_type(*code, size, &reader->layout.form.type) || refuse_type(reader, *code, size);
 }
 
 static bool parse_order(header_parser *parser)
 {
-    parser->reader->is_fortran_order = take(parser, "True");
-    return parser->reader->is_fortran_order || take(parser, "False") || malformed(parser->reader);
+    parser->reader->layout.is_fortran_order = take(parser, "True");
+    return parser->reader->layout.is_fortran_order || take(parser, "False") || malformed(parser->reader);
 }
 
 static bool parse_shape(header_parser *parser)
@@ -109,15 +107,15 @@ static bool parse_shape(header_parser *parser)
 
     if (!take(parser, "("))
         return malformed(reader);
-    for (reader->form.rank = 0; !take(parser, ")"); reader->form.rank++) {
+    for (reader->layout.form.rank = 0; !take(parser, ")"); reader->layout.form.rank++) {
         if (!isdigit((unsigned char)*parser->at))
             return malformed(reader);
-        if (reader->form.rank == GPUCL_MAX_RANK)
+        if (reader->layout.form.rank == GPUCL_MAX_RANK)
             return FAIL("%s has more than %d axes", reader->path, GPUCL_MAX_RANK);
 
         char *end;
         errno = 0;
-        reader->form.shape[reader->form.rank] = strtoll(parser->at, &end, 10);
+        reader->layout.form.shape[reader->layout.form.rank] = strtoll(parser->at, &end, 10);
         if (errno)
             return malformed(reader);
         parser->at = end;
@@ -191,7 +189,7 @@ static bool read_header_size(npy_reader *reader, size_t *out)
 /* Refuses a short file before memory is spent on what its header promises. A pipe is found out later. */
 static bool check_length(const npy_reader *reader)
 {
-    int64_t needed = form_size(&reader->form);
+    int64_t needed = form_size(&reader->layout.form);
 
     if (needed < 0)
         return FAIL("%s has a shape that is too large", reader->path);
@@ -211,6 +209,16 @@ static bool read_header(npy_reader *reader)
     return parse_dictionary(&(header_parser){reader, header}) && check_length(reader);
 }
 
+bool npy_read_layout(const input *in, npy_layout *out)
+{
+    npy_reader reader = {.file = in->stream, .path = in->path, .unread = in->size};
+    bool ok = read_header(&reader);
+
+    *out = reader.layout;
+    out->start = in->size - reader.unread;
+    return ok;
+}
+
 static void reverse_bytes(unsigned char *bytes, size_t size)
 {
     for (size_t low = 0, high = size - 1; low < high; low++, high--) {
@@ -220,19 +228,26 @@ static void reverse_bytes(unsigned char *bytes, size_t size)
     }
 }
 
+void npy_decode(const npy_layout *layout, void *elements, size_t size)
+{
+    unsigned char *bytes = elements;
+    size_t part_size = gpucl_type_size(type_of_parts(layout->form.type));
+
+    if (layout->is_swapped)
+        for (size_t at = 0; at < size; at += part_size)
+            reverse_bytes(bytes + at, part_size);
+    if (layout->form.type == GPUCL_BOOL)
+        for (size_t at = 0; at < size; at++)
+            bytes[at] = bytes[at] != 0;
+}
+
 static bool read_next(npy_reader *reader, unsigned char *out, size_t count)
 {
-    size_t size = count * gpucl_type_size(reader->form.type);
-    size_t part_size = gpucl_type_size(type_of_parts(reader->form.type));
+    size_t size = count * gpucl_type_size(reader->layout.form.type);
 
     if (!read_exactly(reader, out, size))
         return false;
-    if (reader->is_swapped)
-        for (size_t at = 0; at < size; at += part_size)
-            reverse_bytes(out + at, part_size);
-    if (reader->form.type == GPUCL_BOOL)
-        for (size_t i = 0; i < count; i++)
-            out[i] = out[i] != 0;
+    npy_decode(&reader->layout, out, size);
     return true;
 }
 
@@ -253,7 +268,7 @@ static size_t step_in_fortran_order(const array_form *form, int64_t *index)
 static bool read_transposed(npy_reader *reader, unsigned char *out, size_t count)
 {
     unsigned char piece[1 << 16];
-    size_t size = gpucl_type_size(reader->form.type), position = 0;
+    size_t size = gpucl_type_size(reader->layout.form.type), position = 0;
     int64_t index[GPUCL_MAX_RANK] = {0};
 
     while (count > 0) {
@@ -262,7 +277,7 @@ static bool read_transposed(npy_reader *reader, unsigned char *out, size_t count
             return false;
         for (size_t i = 0; i < piece_count; i++) {
             memcpy(out + position * size, piece + i * size, size);
-            position = step_in_fortran_order(&reader->form, index);
+            position = step_in_fortran_order(&reader->layout.form, index);
         }
         count -= piece_count;
     }
@@ -273,18 +288,16 @@ bool npy_read(const input *in, host_array *out)
 {
     npy_reader reader = {.file = in->stream, .path = in->path, .unread = in->size};
 
-    if (!read_header(&reader) || !host_array_create(out, &reader.form))
+    if (!read_header(&reader) || !host_array_create(out, &reader.layout.form))
         return false;
-    size_t count = (size_t)form_count(&reader.form);
+    size_t count = (size_t)form_count(&reader.layout.form);
     return count == 0 ||
-           (reader.is_fortran_order ? read_transposed : read_next)(&reader, out->elements, count);
+           (reader.layout.is_fortran_order ? read_transposed : read_next)(&reader, out->elements, count);
 }
 
-bool npy_write(const output *out, const host_array *array)
+void npy_write_header(FILE *file, const array_form *form)
 {
-    FILE *file = out->stream;
-    const array_form *form = &array->form;
-    size_t size = gpucl_type_size(form->type), count = (size_t)form_count(form);
+    size_t size = gpucl_type_size(form->type);
     int text_size = WRITTEN_HEADER_SIZE - MAGIC_SIZE - 4;
 
     fprintf(file, "%s%c%c%c%c", magic, 1, 0, text_size, 0);
@@ -293,6 +306,14 @@ bool npy_write(const output *out, const host_array *array)
     for (size_t axis = 0; axis < form->rank; axis++)
         used += fprintf(file, "%" PRId64 ",", form->shape[axis]);
     fprintf(file, "%-*s\n", text_size - used - 1, ")}");
+}
+
+bool npy_write(const output *out, const host_array *array)
+{
+    FILE *file = out->stream;
+    size_t size = gpucl_type_size(array->form.type), count = (size_t)form_count(&array->form);
+
+    npy_write_header(file, &array->form);
     /* A signal's handler waits for a write to a file to end, so keep each one short. */
     for (size_t done = 0; done < size * count && !ferror(file); done += WRITE_SIZE)
         fwrite((const char *)array->elements + done, 1, MIN(WRITE_SIZE, size * count - done), file);
