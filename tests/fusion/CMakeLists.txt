@@ -1,4 +1,4 @@
-add_executable(test_fusion generate.c kernels.c main.c parts.c perform.c)
+add_executable(test_fusion generate.c kernels.c main.c parts.c perform.c roles.c)
 target_link_libraries(test_fusion PRIVATE gpucl_internal)
 target_include_directories(test_fusion PRIVATE ..)
 target_link_options(test_fusion PRIVATE
@@ -10,6 +10,18 @@ gpucl_add_test(fusion_c_loop test_fusion fallback 0 300 Fused "times over")
 gpucl_add_test(fusion_cpu test_fusion cpu 1000 3 cache)
 gpucl_add_test(fusion_cpu.long test_fusion cpu 1003 14 cache "times over" "in place" staggered "to a total")
 gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2029 10 registers "local memory" staggered "to a total")
+
+if(TARGET gpucl_mpi_objects)
+    add_executable(test_fusion_ranks generate.c kernels.c perform.c pipeline.c ranks.c roles.c)
+    target_link_libraries(test_fusion_ranks PRIVATE gpucl_mpi_objects gpucl_internal MPI::MPI_C)
+    target_include_directories(test_fusion_ranks PRIVATE ..)
+    set_target_properties(test_fusion_ranks PROPERTIES
+        OUTPUT_NAME fusion_ranks RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    set(on_ranks $<TARGET_FILE:test_fusion_ranks>)
+    gpucl_add_mpi_test(mpi.fusion.1 1 ${on_ranks} fallback 0 30 Fused)
+    gpucl_add_mpi_test(mpi.fusion.3 3 ${on_ranks} fallback 100 100 Fused)
+    gpucl_add_mpi_test(mpi.fusion.4 4 ${on_ranks} fallback 200 100 Fused)
+endif()
 
 find_program(GPUCL_OCLGRIND oclgrind)
 if(NOT GPUCL_OCLGRIND)

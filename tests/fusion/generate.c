@@ -27,6 +27,16 @@ size_t array_shape(const program *program, array_kind kind, int64_t *shape)
     return rank;
 }
 
+size_t kind_extents(const program *program, array_kind kind, int64_t extent[3])
+{
+    int64_t shape[GPUCL_MAX_RANK];
+    size_t rank = array_shape(program, kind == KIND_RECORDS || kind == KIND_TOTAL ? KIND_CELLS : kind, shape);
+
+    for (size_t i = 0; i < rank; i++)
+        extent[i] = shape[rank - 1 - i];
+    return rank;
+}
+
 static array_kind choose_kind(program *program, bool is_state)
 {
     array_kind kind = one_in(program, 3)

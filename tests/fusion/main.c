@@ -55,25 +55,8 @@ static gpucl_context *open_fused(tally *tally, uint64_t seed)
     bool is_c_loop = strcmp(tally->role, "fallback") == 0;
     gpucl_context *context = is_c_loop ? open_context(GPUCL_MODE_FALLBACK, GPUCL_FUSE)
                                        : open_context(GPUCL_MODE_AUTO, GPUCL_FUSE | GPUCL_REQUIRE_OPENCL);
-    device_figures *device = testing_device_figures(context);
-    static const fusion_form forms[] = {FUSION_REGISTERS, FUSION_RINGS,     FUSION_CELLS, FUSION_REGISTERS,
-                                        FUSION_RINGS,     FUSION_REGISTERS, FUSION_NONE};
-    fusion_form form = forms[seed % (sizeof forms / sizeof *forms)];
 
-    if (strcmp(tally->role, "cpu") == 0) {
-        device->kind = DEVICE_CPU;
-        device->compute_units = 2;
-        device->vector_bytes = 32;
-        device->cache_bytes = 4096;
-    } else if (strcmp(tally->role, "gpu") == 0) {
-        device->kind = DEVICE_GPU;
-        device->compute_units = 1;
-        device->local_bytes = 48 << 10;
-    }
-    form = is_c_loop && form                                        ? FUSION_CELLS
-           : form == FUSION_REGISTERS && device->kind != DEVICE_GPU ? FUSION_RINGS
-                                                                    : form;
-    testing_force_fusion(context, (forced_fusion){form, seed % 2});
+    take_role(context, tally->role, seed);
     (void)gpucl_context_explain_fusion(context, note_group, tally);
     return context;
 }

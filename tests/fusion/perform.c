@@ -81,16 +81,6 @@ static void create_array(performance *performance, int index)
                                        &performance->arrays[index]));
 }
 
-static size_t kind_extents(const program *program, array_kind kind, int64_t extent[3])
-{
-    int64_t shape[GPUCL_MAX_RANK];
-    size_t rank = array_shape(program, kind == KIND_RECORDS || kind == KIND_TOTAL ? KIND_CELLS : kind, shape);
-
-    for (size_t i = 0; i < rank; i++)
-        extent[i] = shape[rank - 1 - i];
-    return rank;
-}
-
 static void create_kernel(performance *performance, int index)
 {
     const program *program = performance->program;

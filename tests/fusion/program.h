@@ -78,10 +78,17 @@ static inline bool one_in(program *program, int count)
 program generate_program(arena *arena, uint64_t seed);
 int64_t kind_extent(const program *program, array_kind kind, int axis);
 size_t array_shape(const program *program, array_kind kind, int64_t *shape);
+size_t kind_extents(const program *program, array_kind kind, int64_t extent[3]);
 const char *describe_program(const program *program);
 
 /* kernels.c: the step's arrays and bounds are set. */
 const char *write_kernel(program *program, const random_step *step);
+
+/* roles.c: `cpu` and `gpu` give an OpenCL device the figures of a small one of that kind. */
+void take_role(gpucl_context *context, const char *role, uint64_t seed);
+
+/* pipeline.c: the same program as a pipeline of no arguments, which returns the arrays that are kept. */
+const char *write_pipeline(const program *program);
 
 /* perform.c: gives all that the program can see of its runs, a line for each read or failure. */
 const char *perform(const program *program, gpucl_context *context);
