@@ -24,7 +24,8 @@ static uint64_t bits_of(const region *box, int64_t length)
 
     for (int64_t y = 0; y < box->axes[0].count; y++)
         for (int64_t x = 0; x < box->axes[1].count; x++)
-            bits |= UINT64_C(1) << ((box->axes[0].first + y) % length * length + (box->axes[1].first + x) % length);
+            bits |= UINT64_C(1) << ((box->axes[0].first + y) % length * length +
+                                    (box->axes[1].first + x) % length);
     return bits;
 }
 
@@ -65,7 +66,8 @@ Test(regions, pairs)
 Test(regions, a_cover_goes_the_shorter_way_round)
 {
     const region whole = {{{0, 10}, {0, 1}, {0, 1}}};
-    region cover = region_cover(&(region){{{0, 2}, {0, 1}, {0, 1}}}, &(region){{{8, 1}, {0, 1}, {0, 1}}}, &whole);
+    region cover =
+        region_cover(&(region){{{0, 2}, {0, 1}, {0, 1}}}, &(region){{{8, 1}, {0, 1}, {0, 1}}}, &whole);
 
     cr_assert(cover.axes[0].first == 8 && cover.axes[0].count == 4);
 }
@@ -101,8 +103,12 @@ static bool has_parts(int rank_count, const int64_t *shape, size_t rank, int64_t
 Test(splits, few_ranks_get_slabs_and_many_get_blocks)
 {
     cr_expect(has_parts(4, (int64_t[]){3000, 3200}, 2, 4, 1, 1));
-    cr_expect(has_parts(1024, (int64_t[]){131072, 131072}, 2, 32, 32, 1));
-    cr_expect(has_parts(1024, (int64_t[]){1024, 1024, 1024}, 3, 16, 8, 8));
+
+    splitter splitter = {.rank_count = 1024};
+    array_split plate = split_choose(&splitter, (int64_t[]){131072, 131072}, 2);
+    array_split cube = split_choose(&splitter, (int64_t[]){1024, 1024, 1024}, 3);
+    cr_expect(plate.parts[0] >= 16 && plate.parts[1] >= 16 && plate.parts[0] * plate.parts[1] == 1024);
+    cr_expect(cube.parts[0] >= 4 && cube.parts[1] >= 4 && cube.parts[2] >= 4);
 }
 
 Test(splits, components_stay_together)

@@ -11,9 +11,10 @@ gpucl_add_test(fusion_cpu test_fusion cpu 1000 3 cache)
 gpucl_add_test(fusion_cpu.long test_fusion cpu 1003 14 cache "times over" "in place" staggered "to a total")
 gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2029 10 registers "local memory" staggered "to a total")
 
-if(TARGET gpucl_mpi_objects)
+if(TARGET gpucl_mpi_static)
     add_executable(test_fusion_ranks generate.c kernels.c perform.c pipeline.c ranks.c roles.c)
-    target_link_libraries(test_fusion_ranks PRIVATE gpucl_mpi_objects gpucl_internal MPI::MPI_C)
+    target_link_libraries(test_fusion_ranks PRIVATE $<TARGET_FILE:gpucl_mpi_static> gpucl_internal MPI::MPI_C)
+    add_dependencies(test_fusion_ranks gpucl_mpi_static)
     target_include_directories(test_fusion_ranks PRIVATE ..)
     set_target_properties(test_fusion_ranks PROPERTIES
         OUTPUT_NAME fusion_ranks RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
