@@ -83,9 +83,16 @@ static void find_memories(inquiry *inquiry, device_figures *figures)
                                  : target_of_family(figures->family)->figures.private_bytes;
 }
 
+/* Mesa's llvmpipe is a CPU that acts a GPU. It silently ends a work-item's loops after 65,535 iterations in
+ * all, which a CPU's schedules soon reach. */
+static device_class class_of(const gpucl_device *device)
+{
+    return device->kind == GPUCL_DEVICE_CPU && !strstr(device->name, "llvmpipe") ? DEVICE_CPU : DEVICE_GPU;
+}
+
 device_figures find_figures(inquiry *inquiry, const gpucl_device *device)
 {
-    device_figures figures = {.kind = device->kind == GPUCL_DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU};
+    device_figures figures = {.kind = class_of(device)};
 
     if (figures.kind == DEVICE_GPU)
         figures.family = find_family(inquiry, device->name);

@@ -48,8 +48,8 @@ gpucl_status opencl_check_limits(opencl_queue *queue, cl_kernel kernel, int want
     size_t group_size = 0;
     cl_ulong needed = 0, offered = 0;
 
-    /* NVIDIA's driver understates both limits, and refuses cleanly at the build or the launch. */
-    if (strstr(device->platform, "NVIDIA"))
+    /* These drivers understate a kernel's limits. NVIDIA's refuses cleanly at the build or the launch. */
+    if (strstr(device->platform, "NVIDIA") || strstr(device->name, "llvmpipe"))
         return GPUCL_OK;
 
     cl_int error = cl.GetKernelWorkGroupInfo(kernel, queue->device, CL_KERNEL_WORK_GROUP_SIZE,
