@@ -8,9 +8,9 @@
 
 const array_split unsplit = {{1, 1, 1}, {0, 0, 0}};
 
-/* Costs, in cells. A halo's cell is packed, sent and unpacked, and a tile computes it again. One beside a cut
- * through the rows is also strided, and shortens every row. */
-static const double halo_cell_cost = 8, cut_row_penalty = 2, neighbour_cost = 4096;
+/* Costs, in cells. A halo's cell is packed, sent and unpacked, and a tile computes it again. A cut through
+ * the rows makes its halo strided, and all the rows shorter and less aligned. */
+static const double halo_cell_cost = 8, neighbour_cost = 4096, strided_penalty = 2, cut_row_share = 0.02;
 
 typedef struct long_axes {
     int count, axis[WINDOW_AXES];
@@ -37,19 +37,21 @@ static long_axes find_long_axes(const int64_t *shape, int rank)
 /* Of the largest block. Any split over the number of axes that is asked for beats any other. */
 static double cost_of(const splitter *splitter, const long_axes *grid, const int64_t *parts)
 {
-    double cells = 1, halo_share = 0, neighbours = 1;
+    double cells = 1, extra_share = 0, neighbours = 1;
     int cuts = 0;
 
     for (int i = 0; i < grid->count; i++) {
         double thickness = ceil((double)grid->extent[i] / (double)parts[i]);
         double sides = fmin((double)parts[i] - 1, 2);
+        double halo_share = halo_cell_cost * sides / thickness;
+        bool cuts_rows = i > 0 && i == grid->count - 1 && parts[i] > 1;
 
         cells *= thickness;
-        halo_share += sides / thickness * (i > 0 && i == grid->count - 1 ? cut_row_penalty : 1);
+        extra_share += cuts_rows ? strided_penalty * halo_share + cut_row_share : halo_share;
         neighbours *= 1 + sides;
         cuts += parts[i] > 1;
     }
-    double cost = cells * (1 + halo_cell_cost * halo_share) + neighbour_cost * (neighbours - 1);
+    double cost = cells * (1 + extra_share) + neighbour_cost * (neighbours - 1);
     return splitter->axis_count ? ldexp(cost, 64 * abs(cuts - splitter->axis_count)) : cost;
 }
 
