@@ -125,7 +125,8 @@ GPUCL_API gpucl_status gpucl_mpi_kernel_enqueue(gpucl_kernel *kernel, const gpuc
                                                 size_t argument_count, gpucl_mpi_array *const *outputs,
                                                 size_t output_count);
 
-/* As gpucl_pipeline_set_constant(). The value may be a gpucl_mpi_array, which is shared. */
+/* As gpucl_pipeline_set_constant(). The value may be a gpucl_mpi_array, which is shared. While that is
+ * spoilt, no pipeline runs. */
 GPUCL_API gpucl_status gpucl_mpi_pipeline_set_constant(gpucl_mpi_context *cluster, gpucl_pipeline *pipeline,
                                                        const char *name, gpucl_value value);
 

@@ -44,13 +44,18 @@ GPUCL_API gpucl_status gpucl_cluster_view_block(gpucl_array *array, bool is_writ
 /* Reads all of an array, or of a view of one, to rank `root`, or to every rank if that is negative. */
 GPUCL_API gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *array, int root, void *out);
 
+typedef struct enqueue_outcome {
+    bool has_written; /* the outputs may have changed, on this rank */
+    int64_t turn;     /* a verdict with an earlier one is the failure of earlier work */
+} enqueue_outcome;
+
 /* As gpucl_kernel_enqueue(), with each rank computing its block. If the ranks have run such a call before,
  * and it has no reduced output, it waits only for the elements that it reads, and leaves any failure on the
- * device to the next settling. `*has_written` says whether the outputs may have changed, on this rank. */
+ * device to the next settling. */
 GPUCL_API gpucl_status gpucl_cluster_enqueue(cluster *cluster, gpucl_kernel *kernel,
                                              const gpucl_value *arguments, size_t argument_count,
                                              gpucl_array *const *outputs, size_t output_count,
-                                             bool *has_written);
+                                             enqueue_outcome *out);
 
 /* As gpucl_pipeline_run(), and it settles. Arguments and constants may be split arrays. The outputs, and what
  * the save callback is given, may be either kind, and are not views. */

@@ -349,12 +349,13 @@ static task_outcome enqueue(cluster *cluster, gpucl_kernel *kernel, const call_r
 /* A rank whose device is lost still sends, so it does not enter the context in the usual way. */
 gpucl_status gpucl_cluster_enqueue(cluster *cluster, gpucl_kernel *kernel, const gpucl_value *arguments,
                                    size_t argument_count, gpucl_array *const *outputs, size_t output_count,
-                                   bool *has_written)
+                                   enqueue_outcome *out)
 {
     call_request request = {NULL, arguments, argument_count, true, outputs, NULL};
 
     context_lock(cluster->context);
+    out->turn = cluster->turn + 1;
     task_outcome outcome = enqueue(cluster, kernel, &request, output_count);
-    *has_written = outcome.has_written;
+    out->has_written = outcome.has_written;
     return context_leave(cluster->context, outcome.status);
 }

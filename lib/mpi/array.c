@@ -1,4 +1,5 @@
 /* The public face of split arrays. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,12 +75,32 @@ gpucl_status value_for_core(const gpucl_mpi_context *cluster, gpucl_value value,
 
 /* ---- Making and describing ---- */
 
+static gpucl_status check_parts(const int64_t *parts, size_t rank, int rank_count)
+{
+    int64_t product = 1;
+
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (rank > 0 && axis >= rank && parts[axis] != 1)
+            return refuse(GPUCL_ERROR_ARGUMENT, "an array of rank %zu has no axis %zu to cut into parts",
+                          rank, axis);
+        product =
+            parts[axis] < 1 || parts[axis] > rank_count || product > rank_count ? 0 : product * parts[axis];
+    }
+    if (product == rank_count)
+        return GPUCL_OK;
+    return refuse(GPUCL_ERROR_ARGUMENT,
+                  "%" PRId64 " x %" PRId64 " x %" PRId64 " parts do not give a block to each of %d ranks",
+                  parts[0], parts[1], parts[2], rank_count);
+}
+
 gpucl_status array_create(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape, size_t rank,
                           const int64_t *parts, gpucl_mpi_array **out)
 {
-    gpucl_array *whole;
-    gpucl_status status = gpucl_cluster_create_array(cluster->core, type, shape, rank, parts, &whole);
+    gpucl_array *whole = NULL;
+    gpucl_status status = parts ? check_parts(parts, rank, cluster->transport.base.rank_count) : GPUCL_OK;
 
+    if (status == GPUCL_OK)
+        status = gpucl_cluster_create_array(cluster->core, type, shape, rank, parts, &whole);
     return status == GPUCL_OK ? array_adopt(cluster, whole, out) : status;
 }
 

@@ -17,13 +17,35 @@ gpucl_status failure_repeat(const failure *failure)
     return failure->status == GPUCL_OK ? GPUCL_OK : gpucl_set_last_error(failure->status, failure->message);
 }
 
+/* Some may have met in call_agree(), which the core knows nothing of. So they settle once more. */
+bool call_defer(gpucl_mpi_context *cluster, gpucl_status status)
+{
+    const mpi_transport *transport = &cluster->transport;
+
+    if (status == GPUCL_OK || transport->earliest_call == transport->latest_call)
+        return false;
+    failure_keep(&cluster->deferred, status);
+    cluster->deferred_call = transport->latest_call;
+    gpucl_cluster_settle(cluster->core, status);
+    return true;
+}
+
+gpucl_status call_take_deferred(gpucl_mpi_context *cluster)
+{
+    if (cluster->transport.call != cluster->deferred_call)
+        return GPUCL_OK;
+    gpucl_status status = failure_repeat(&cluster->deferred);
+    arrays_settle(cluster, status);
+    return status;
+}
+
 gpucl_status call_begin(gpucl_mpi_context *cluster, call_kind kind)
 {
     if (!cluster)
         return refuse(GPUCL_ERROR_ARGUMENT, "the MPI context is NULL");
     if (!cluster->run) {
         cluster->transport.call++;
-        return GPUCL_OK;
+        return call_take_deferred(cluster);
     }
     if (kind != CALL_READS || !cluster->run->is_saving)
         return refuse(GPUCL_ERROR_ARGUMENT,
@@ -86,6 +108,8 @@ gpucl_status call_end(gpucl_mpi_context *cluster, gpucl_status status)
     if (cluster->run)
         return end_in_pipeline(cluster, status);
     status = gpucl_cluster_settle(cluster->core, status);
+    if (call_defer(cluster, status))
+        return call_take_deferred(cluster);
     arrays_settle(cluster, status);
     return status;
 }
@@ -102,9 +126,10 @@ gpucl_status call_agree(gpucl_mpi_context *cluster, gpucl_status status)
     if (verdict.status == GPUCL_OK)
         return GPUCL_OK;
     /* A fault of the kernel or its arguments is nobody's; any other belongs to a machine. */
-    if (verdict.status <= GPUCL_ERROR_RUN)
-        return gpucl_set_last_error(verdict.status, verdict.message);
-    return refuse(verdict.status, "on rank %d: %s", verdict.rank, verdict.message);
+    status = verdict.status <= GPUCL_ERROR_RUN
+                 ? gpucl_set_last_error(verdict.status, verdict.message)
+                 : refuse(verdict.status, "on rank %d: %s", verdict.rank, verdict.message);
+    return call_defer(cluster, status) ? call_take_deferred(cluster) : status;
 }
 
 /* All ranks need more room at the same call, so they can agree on whether they have it. */

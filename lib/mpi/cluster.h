@@ -34,6 +34,11 @@ struct gpucl_mpi_context {
     gpucl_mpi_array *arrays;
     pipeline_run *run; /* or NULL */
 
+    /* A rank that stops alone in an enqueue meets the others in a later call. All report its failure there.
+     */
+    failure deferred;
+    int64_t deferred_call;
+
     /* The lists of the call in progress, as the core takes them. */
     gpucl_value *arguments;
     gpucl_array **outputs;
@@ -45,6 +50,7 @@ struct gpucl_mpi_array {
     gpucl_mpi_array *next;
     gpucl_array *whole; /* split, or the same on every rank */
     bool is_unsettled;  /* it has been written since the ranks last settled */
+    bool is_constant;   /* of some pipeline, now or once */
     failure spoilt;
 };
 
@@ -67,6 +73,12 @@ gpucl_status call_take_arguments(gpucl_mpi_context *cluster, const gpucl_value *
 gpucl_status call_end(gpucl_mpi_context *cluster, gpucl_status status);
 /* The same for this call's failures alone. It spoils nothing, and does not wait for the device. */
 gpucl_status call_agree(gpucl_mpi_context *cluster, gpucl_status status);
+
+/* For just after the ranks have settled. If they were in different calls, it defers the failure to the
+ * latest, and returns true. */
+bool call_defer(gpucl_mpi_context *cluster, gpucl_status status);
+/* GPUCL_OK, unless a failure has been deferred to this call. That spoils as call_end() does. */
+gpucl_status call_take_deferred(gpucl_mpi_context *cluster);
 
 /* Succeeds only once every rank has come here without a failure. */
 gpucl_status ranks_meet(gpucl_mpi_context *cluster, gpucl_status status);

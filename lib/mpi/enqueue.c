@@ -23,22 +23,34 @@ static bool has_reduced_output(const gpucl_kernel *kernel)
     return false;
 }
 
-/* A run that no rank has started spoils nothing of its own. */
-static gpucl_status end_failed_run(gpucl_mpi_context *cluster, gpucl_status status, bool has_written,
-                                   gpucl_mpi_array *const *outputs, size_t output_count)
+static void mark_written(gpucl_mpi_array *const *outputs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        array_mark_written(outputs[i]);
+}
+
+/* For a run that other ranks have made, or begun, after this one stopped. */
+static gpucl_status catch_up(gpucl_mpi_context *cluster, gpucl_mpi_array *const *outputs, size_t count)
+{
+    mark_written(outputs, count);
+    return call_take_deferred(cluster);
+}
+
+/* A run that is refused before any rank has written spoils nothing, unless earlier work has failed too. */
+static gpucl_status end_failed_run(gpucl_mpi_context *cluster, gpucl_status status, enqueue_outcome outcome,
+                                   gpucl_mpi_array *const *outputs, size_t count)
 {
     transport *transport = &cluster->transport.base;
-    total writers = whole_total(REDUCE_SUM, has_written);
+    total writers = whole_total(REDUCE_SUM, outcome.has_written);
 
     status = gpucl_cluster_settle(cluster->core, status);
-    bool is_refusal =
-        status == GPUCL_ERROR_ARGUMENT || status == GPUCL_ERROR_KERNEL || status == GPUCL_ERROR_UNSUPPORTED;
-    if (transport->combine(transport, &writers, 1) != GPUCL_OK || writers.whole > 0) {
-        is_refusal = false;
-        for (size_t i = 0; i < output_count; i++)
-            array_mark_written(outputs[i]);
-    }
-    arrays_settle(cluster, is_refusal ? GPUCL_OK : status);
+    if (call_defer(cluster, status))
+        return catch_up(cluster, outputs, count);
+
+    bool has_written = transport->combine(transport, &writers, 1) != GPUCL_OK || writers.whole > 0;
+    if (has_written)
+        mark_written(outputs, count);
+    arrays_settle(cluster, has_written || cluster->transport.failed_turn < outcome.turn ? status : GPUCL_OK);
     return status;
 }
 
@@ -52,25 +64,30 @@ gpucl_status gpucl_mpi_kernel_enqueue(gpucl_kernel *kernel, const gpucl_value *a
     if (gpucl_kernel_context(kernel) != cluster->local)
         return refuse(GPUCL_ERROR_ARGUMENT, "the kernel was not made in gpucl_mpi_context_local()");
 
-    gpucl_status status = call_begin(cluster, CALL_CHANGES);
-    if (status == GPUCL_OK)
-        status = check_outputs(cluster, outputs, output_count);
+    gpucl_status status = check_outputs(cluster, outputs, output_count);
+    if (status != GPUCL_OK)
+        return status;
+
+    status = call_begin(cluster, CALL_CHANGES);
+    if (!cluster->run && cluster->transport.call <= cluster->deferred_call) {
+        gpucl_kernel_next_run(kernel);
+        return catch_up(cluster, outputs, output_count);
+    }
     if (status == GPUCL_OK)
         status = call_take_arguments(cluster, arguments, argument_count, output_count);
     if (status != GPUCL_OK)
         return status;
 
-    bool has_written = false;
+    enqueue_outcome outcome;
     for (size_t i = 0; i < output_count; i++)
         cluster->outputs[i] = outputs[i]->whole;
     status = gpucl_cluster_enqueue(cluster->core, kernel, cluster->arguments, argument_count,
-                                   cluster->outputs, output_count, &has_written);
+                                   cluster->outputs, output_count, &outcome);
     if (status != GPUCL_OK)
-        return end_failed_run(cluster, status, has_written, outputs, output_count);
+        return end_failed_run(cluster, status, outcome, outputs, output_count);
 
     if (has_reduced_output(kernel))
         arrays_settle(cluster, GPUCL_OK);
-    for (size_t i = 0; i < output_count; i++)
-        array_mark_written(outputs[i]);
+    mark_written(outputs, output_count);
     return GPUCL_OK;
 }

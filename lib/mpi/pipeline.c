@@ -20,9 +20,21 @@ gpucl_status gpucl_mpi_pipeline_set_constant(gpucl_mpi_context *cluster, gpucl_p
     if (status != GPUCL_OK)
         return status;
 
-    status = value_for_core(cluster, value, &value);
+    gpucl_value for_core;
+    status = value_for_core(cluster, value, &for_core);
+    if (status == GPUCL_OK && value.kind == VALUE_MPI_ARRAY)
+        ((gpucl_mpi_array *)value.data)->is_constant = true;
     return call_agree(cluster,
-                      status == GPUCL_OK ? gpucl_pipeline_set_constant(pipeline, name, value) : status);
+                      status == GPUCL_OK ? gpucl_pipeline_set_constant(pipeline, name, for_core) : status);
+}
+
+/* The core does not know which arrays are spoilt. */
+static gpucl_status check_constants(const gpucl_mpi_context *cluster)
+{
+    for (const gpucl_mpi_array *array = cluster->arrays; array; array = array->next)
+        if (array->is_constant && array->spoilt.status != GPUCL_OK)
+            return failure_repeat(&array->spoilt);
+    return GPUCL_OK;
 }
 
 gpucl_status gpucl_mpi_pipeline_run(gpucl_mpi_context *cluster, gpucl_pipeline *pipeline,
@@ -34,6 +46,8 @@ gpucl_status gpucl_mpi_pipeline_run(gpucl_mpi_context *cluster, gpucl_pipeline *
     if (!arguments && argument_count > 0)
         return refuse(GPUCL_ERROR_ARGUMENT, "the list of arguments is NULL");
     gpucl_status status = call_begin_settled(cluster, CALL_CHANGES);
+    if (status == GPUCL_OK)
+        status = check_constants(cluster);
     if (status == GPUCL_OK)
         status = call_take_arguments(cluster, arguments, argument_count, 0);
     if (status == GPUCL_OK)

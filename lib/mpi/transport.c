@@ -319,15 +319,18 @@ static void settle(transport *base, bool has_stopped, verdict *verdict)
     mpi_transport *self = (mpi_transport *)base;
     int64_t own_turn = turn_of(self, verdict);
     struct {
-        int64_t turn, is_clear;
-    } least = {own_turn, !has_stopped && !is_alarmed(self)};
+        int64_t turn, is_clear, call, minus_call;
+    } least = {own_turn, !has_stopped && !is_alarmed(self), self->call, -self->call};
     MPI_Request meeting = MPI_REQUEST_NULL;
 
-    works(self, MPI_Iallreduce(MPI_IN_PLACE, &least, 2, MPI_INT64_T, MPI_MIN, self->court, &meeting));
+    works(self, MPI_Iallreduce(MPI_IN_PLACE, &least, 4, MPI_INT64_T, MPI_MIN, self->court, &meeting));
     if (has_stopped)
         alarm_unless_all_come(self, &meeting);
     works(self, MPI_Wait(&meeting, MPI_STATUS_IGNORE));
 
+    self->failed_turn = least.turn;
+    self->earliest_call = least.call;
+    self->latest_call = -least.minus_call;
     if (!least.is_clear && self->code == MPI_SUCCESS)
         clear_up(self);
     verdict->rank = base->rank;

@@ -21,6 +21,9 @@ typedef struct mpi_transport {
     int64_t alarm_text;
     MPI_Request alarm;
 
+    /* What the last settling found: the failure's turn, and which calls the ranks were in. */
+    int64_t failed_turn, earliest_call, latest_call;
+
     /* What a failed call leaves pending. The receives come first. */
     MPI_Request *requests;
     size_t request_capacity, receive_count, request_count;
