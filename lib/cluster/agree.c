@@ -8,6 +8,7 @@
 
 /* An interior is sought with up to this many cells for each element of halo, as when a kernel enlarges. */
 enum { MOST_CELLS_PER_ELEMENT = 4 };
+enum { LARGEST_REPEATED_PARTIAL = 1 << 16 }; /* bytes */
 
 /* An edge is a launch of its own, and so thin that each of its cells costs this many of the interior's. */
 static const double edge_launch_cost = 3, edge_cell_cost = 2;
@@ -122,11 +123,12 @@ static bool is_worth_overlapping(const agreement *work, double halo_bytes, const
     return cluster->forced_overlap >= 0 ? cluster->forced_overlap : hidden > added;
 }
 
-/* A group that overwrites its input must be one launch. */
+/* A group that overwrites its input must be one launch. Each launch would need a whole partial of its own. */
 static bool can_overlap(const task *task)
 {
     for (size_t i = 0; i < task->request->output_count; i++)
-        if (overwritten_input(task, i) >= 0)
+        if (overwritten_input(task, i) >= 0 ||
+            (is_partial(task, i) && layout_bytes(&task->outputs[i]->layout) > LARGEST_REPEATED_PARTIAL))
             return false;
     return !task->fallible->call->kernel->progress;
 }

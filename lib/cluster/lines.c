@@ -90,7 +90,7 @@ static gpucl_status gather_lines(cluster *cluster, const census *census, const l
     return all->logged ? trade_lines(cluster, census, own, all) : status;
 }
 
-gpucl_status lines_share(cluster *cluster, log_book *own, log_sink sink)
+gpucl_status lines_share(cluster *cluster, const log_book *own, log_sink sink)
 {
     size_t count = (size_t)cluster->transport->rank_count;
     uint64_t *numbers = calloc(2 * count, sizeof *numbers);
@@ -103,10 +103,9 @@ gpucl_status lines_share(cluster *cluster, log_book *own, log_sink sink)
                                              own, &all)
                               : FAIL_NO_MEMORY();
 
-    if (status == GPUCL_OK)
+    if (status == GPUCL_OK && sink.callback)
         status = log_book_say(&all, sink);
     log_book_clear(&all);
-    log_book_clear(own);
     free(parcels);
     free(numbers);
     return status;

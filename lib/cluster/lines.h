@@ -5,8 +5,7 @@
 #include "cluster/state.h"
 #include "runtime/log.h"
 
-/* Collective: gives the sink all ranks' lines, as one process would have them. `own` has this rank's, and is
- * cleared. */
-gpucl_status lines_share(cluster *cluster, log_book *own, log_sink sink);
+/* Collective: gives the sink all ranks' lines, as one process would have them. `own` has this rank's. */
+gpucl_status lines_share(cluster *cluster, const log_book *own, log_sink sink);
 
 #endif

@@ -35,7 +35,7 @@ static gpucl_status copy_request(const task *task, const region *box, part *part
     for (size_t i = 0; i < outputs; i++) {
         part->outputs[i] = whole->outputs[i];
         part->outputs[i].is_partial = is_partial(task, i);
-        part->outputs[i].has_layout &= !is_stored(task, i) && !is_partial(task, i);
+        part->outputs[i].has_layout &= !is_stored(task, i);
     }
     part->request.inputs = part->inputs;
     part->request.outputs = part->outputs;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cluster/lines.h"
 #include "cluster/parts.h"
-#include "runtime/log.h"
 
 /* Gathering fewer elements than this is not worth a word. */
 enum { LEAST_WARNED_GATHER = 4096 };
@@ -16,6 +16,7 @@ typedef struct progress {
     part parts[MOST_PARTS];
     partial *partials; /* MOST_PARTS for each output */
     shipment *shipments;
+    log_book lines;
     bool has_written;
 } progress;
 
@@ -93,14 +94,20 @@ static task_outcome begin_new_step(progress *work)
     return (task_outcome){.status = cluster_interrupt(cluster)};
 }
 
+static bool shares_lines(const task *task)
+{
+    return task->whole->log.messages && is_split(&task->split);
+}
+
 static void launch_parts(progress *work, int first, int end)
 {
     const task *task = work->task;
+    log_sink log = task->fallible->call->kernel->log;
 
+    log.book = shares_lines(task) ? &work->lines : NULL;
     for (int i = first; i < end && cluster_note(task->cluster, GPUCL_OK); i++) {
         work->has_written = true;
-        cluster_note(task->cluster, part_launch(task, &work->parts[i], task->fallible->call->kernel->log,
-                                                &work->partials[i]));
+        cluster_note(task->cluster, part_launch(task, &work->parts[i], log, &work->partials[i]));
     }
 }
 
@@ -197,6 +204,8 @@ static task_outcome run(progress *work)
         outcome.status = exchange_and_launch(work);
     if (work->step && outcome.status == GPUCL_OK)
         outcome.status = finish_outputs(work);
+    if (work->step && outcome.status == GPUCL_OK && shares_lines(task))
+        outcome.status = lines_share(task->cluster, &work->lines, task->fallible->call->kernel->log);
     outcome.has_written = work->has_written;
     return outcome;
 }
@@ -214,6 +223,7 @@ task_outcome task_run(const task *task)
         array_destroy(work.partials[i].array);
     for (int i = 0; i < MOST_PARTS; i++)
         part_end(task, &work.parts[i]);
+    log_book_clear(&work.lines);
     free(work.shipments);
     free(work.partials);
     return outcome;

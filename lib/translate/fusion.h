@@ -169,7 +169,8 @@ grid_split group_split(const group *group);
 
 /* A box of a group's cells, and the memory that it runs on. */
 typedef struct group_part {
-    /* Along the grid's axes, outermost first. Each output is clipped to its own extents. */
+    /* Along the grid's axes, outermost first. Each output is clipped to its own extents, and a reduced one is
+     * left in the form of translate/partial.h. */
     int64_t first[AXIS_COUNT], end[AXIS_COUNT];
     const kernel_input
         *arrays; /* their strides, alignment and windows; or NULL if they are whole and dense */

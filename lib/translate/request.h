@@ -141,7 +141,8 @@ typedef struct kernel_output {
      * one the output is dense and fully aligned. */
     bool has_layout;
     array_layout layout;
-    /* A reduced output is left in the form of translate/partial.h, in an array of the plan's layout. */
+    /* A reduced output is left in the form of translate/partial.h, in an array of the plan's layout. `layout`
+     * then gives only the whole's type and shape. */
     bool is_partial;
 } kernel_output;
 

@@ -5,6 +5,7 @@
 #include "translate/fusion/cells.h"
 #include "translate/fusion/stream/registers.h"
 #include "translate/fusion/stream/rings.h"
+#include "translate/partial.h"
 #include "translate/schedule/build.h"
 
 static const char *kept(const translation *translation, const char *text)
@@ -160,6 +161,8 @@ static void describe_outputs(translation *translation, translate_request *reques
                          part->outputs ? &part->outputs[i] : NULL);
         else if (!is_reduced)
             translation->outputs[i].layout = layout_on_grid(&stored->layout, request->axis_count);
+        if (part)
+            translation->outputs[i] = partial_of(&translation->outputs[i]);
         if (is_reduced && !stored->planned->is_scatter &&
             member_digest(group, group->outputs[i].member)->has_bins)
             request->bins_function = "bins";
