@@ -138,6 +138,14 @@ typedef struct forced_fusion {
 planner *planner_create(const device_figures *device, forced_fusion forced);
 void planner_destroy(planner *planner);
 
+typedef struct network_figures {
+    double latency;          /* the fixed cost of a whole exchange, in seconds */
+    double bytes_per_second; /* of halos, with their packing */
+} network_figures;
+
+/* What a split run or group pays to read past its block. Until this is called, it pays nothing. */
+void planner_set_network(planner *planner, network_figures network);
+
 /* Planning and translating take time too, so they draw on an account. One that is empty refuses. */
 void planner_fund(planner *planner, double seconds);
 bool planner_spend(planner *planner, double seconds);

@@ -4,6 +4,7 @@
 
 #include "translate/fusion/compose.h"
 #include "translate/fusion/part.h"
+#include "translate/fusion/split.h"
 
 enum {
     LARGEST_TEXT = 5000, /* operations */
@@ -140,6 +141,8 @@ double digest_build_seconds(const digest *digest, const device_figures *device)
 static const char *estimate_cells(const group *group, const device_figures *device, group_estimate *estimate)
 {
     demand demand = find_demand(group);
+    cell_box block = group_block(group, grid_of_cells_form(group));
+    double cells = box_cell_count(&block), share = cells / grid_cells(grid_of_cells_form(group));
     double operations = 0, size = 0, edge_share = 0, edge_size = 0;
 
     for (int member = 0; member < group->length; member++) {
@@ -152,11 +155,10 @@ static const char *estimate_cells(const group *group, const device_figures *devi
     }
     /* A core looks too few instructions ahead to overlap the next cells' loops with this one. */
     operations *= device->kind == DEVICE_CPU && group->repeats > 1 ? chained_slowdown : 1;
-    operations *= group->repeats * grid_cells(grid_of_cells_form(group));
+    operations *= group->repeats * cells;
     *estimate = (group_estimate){
-        overlapped_seconds(operation_seconds(device, operations), memory_seconds(group, device, 1)) +
-            edge_seconds(device, fmin(edge_share, 1) * edge_size * group->repeats *
-                                     grid_cells(grid_of_cells_form(group))) +
+        overlapped_seconds(operation_seconds(device, operations), memory_seconds(group, device, share)) +
+            edge_seconds(device, fmin(edge_share, 1) * edge_size * group->repeats * cells) +
             launch_seconds(group, device),
         program_build_seconds(device, size * written_repeats(group)), 0};
     return NULL;

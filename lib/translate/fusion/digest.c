@@ -4,6 +4,7 @@
 
 #include "translate/analysis/axes.h"
 #include "translate/analysis/uses.h"
+#include "translate/fusion/split.h"
 #include "translate/ir/evaluate.h"
 #include "translate/optimise/optimise.h"
 #include "translate/optimise/rewrite.h"
@@ -107,6 +108,10 @@ static void survey_read(surveyor *surveyor, const ir_op *read, double weight)
     digest->reach_of[read->id] = ARENA_COPY(surveyor->arena, reach, &found, 1);
     add_reach(surveyor, input, found);
     for (int axis = 0; axis < input->axes.grid.rank; axis++) {
+        offsets *all = &input->all_reaches[axis], own = found.axes[axis];
+
+        *all = (offsets){(int)fmin(all->low, own.low), (int)fmax(all->high, own.high),
+                         own.is_near && (all->is_near || !input->is_used), all->wraps || own.wraps};
         surveyor->farthest[axis].low = (int)fmin(surveyor->farthest[axis].low, found.axes[axis].low);
         surveyor->farthest[axis].high = (int)fmax(surveyor->farthest[axis].high, found.axes[axis].high);
     }
@@ -349,6 +354,7 @@ const digest *digest_kernel(translation *translation, ir_function *kernel)
     optimise_sweep(&sweep);
     if (loops_over_neighbours(*made, &sweep))
         unroll_short_loops(&sweep);
+    survey_block_reads(made, sweep);
     survey(made, &sweep);
     if (made->can_fail && !keeps_axes(&cells, request))
         made->obstacle = "a kernel with a short axis can fail";

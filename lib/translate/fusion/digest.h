@@ -14,8 +14,10 @@ typedef struct digest_input {
     bool is_read_flat;     /* by one subscript that counts through all its elements */
     bool is_read_in_place; /* only at the reader's own cell */
     bool is_read_in_a_loop;
-    double places, written_places; /* cells of it that a cell reads, and how many of those the text has */
-    LIST(reach) reaches;           /* each once */
+    double places, written_places;   /* cells of it that a cell reads, and how many of those the text has */
+    LIST(reach) reaches;             /* each once */
+    offsets all_reaches[AXIS_COUNT]; /* the least that holds them, and the cell itself */
+    grid block_read;                 /* the extents of what one rank reads of it */
 } digest_input;
 
 typedef struct digest_output {

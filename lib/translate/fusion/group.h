@@ -34,23 +34,6 @@ bool is_overwritten(const group *group, int array);
  * extent along x is 0 if they all have one cell for each row. */
 grid grid_of_outputs(const group *group, int rank);
 
-/* split.c. The largest of the ranks' blocks of a grid, moved to the middle of it. */
-cell_box block_of(const grid_split *split, const grid *cells);
-
-static inline cell_box group_block(const group *group, const grid *cells)
-{
-    grid_split split = group_split(group);
-
-    return block_of(&split, cells);
-}
-
-static inline double block_cells(const group *group, const grid *cells)
-{
-    cell_box block = group_block(group, cells);
-
-    return box_cell_count(&block);
-}
-
 /* Fills in the links, arrays and outputs, none of which overwrites anything yet. */
 const char *link_group(const run_graph *graph, run_span span, group *group, group_binding *binding);
 /* Decides which outputs overwrite which arrays, of those that the form allows, and counts the new bytes. */

@@ -61,6 +61,11 @@ stage_list optimise_kernel(translation *translation, ir_function *kernel)
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         translation->cells.factor[axis][axis] = axis == 0 || axis < translation->request->axis_count;
     optimise_sweep(&last);
+    /* One round may leave a subscript's bounds in its way, and a box must be found to read no more than a
+     * larger one does. */
+    if (!translation->is_fused &&
+        box_cell_count(&last.box) < (double)request_cell_count(translation->request))
+        simplify(&last);
     if (!translation->is_fused)
         find_footprints(&last);
     bool has_row = !has_one_off_effects(translation) && make_cells_of_row(&last);

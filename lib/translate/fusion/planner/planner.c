@@ -31,6 +31,20 @@ void planner_destroy(planner *planner)
     free(planner);
 }
 
+static void forget_divisions(planner *planner)
+{
+    for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++)
+        planner->divisions[i].next_bar = 0;
+}
+
+void planner_set_network(planner *planner, network_figures network)
+{
+    planner->network = network;
+    if (planner->division_count > 0)
+        memset(planner->verdicts, 0, sizeof planner->verdicts);
+    forget_divisions(planner);
+}
+
 void planner_fund(planner *planner, double seconds)
 {
     planner->effort += seconds;
@@ -152,8 +166,7 @@ void planner_bar(planner *planner, const division_step *step, double seconds)
 
     known->signature = 0;
     planner->bars[planner->bar_count++ % REMEMBERED_BARS] = (bar){step->signature, seconds};
-    for (size_t i = 0; i < REMEMBERED_DIVISIONS; i++)
-        planner->divisions[i].next_bar = 0;
+    forget_divisions(planner);
 }
 
 static bool device_has_form(const device_figures *device, fusion_form form)

@@ -34,6 +34,7 @@ typedef struct bar {
 
 struct planner {
     device_figures device;
+    network_figures network;
     forced_fusion forced;
     double effort;  /* seconds that may still go on planning, by estimate */
     hash_set built; /* of program keys */

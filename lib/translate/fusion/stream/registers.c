@@ -1,6 +1,7 @@
 /* Chooses the shape of a tile in registers, by an estimate of its time. */
 #include "translate/fusion/stream/registers.h"
 
+#include "translate/fusion/split.h"
 #include "translate/schedule/build.h"
 #include "translate/target/costs.h"
 
@@ -204,7 +205,7 @@ const char *lay_out_registers(const group *group, const cell_box *part, const de
         return obstacle;
     size_t count;
     const register_shape *shapes = list_shapes(group, trial.stream.grid.rank, &count);
-    cell_box block = group_block(group, &trial.stream.grid);
+    cell_box block = tiled_block(group);
 
     /* The shape suits a rank's whole block, so that the parts of that have one text. */
     place_stream(&trial.stream, part ? &block : NULL);
@@ -246,7 +247,8 @@ static const char *estimate_registers(const group *group, const device_figures *
                                       group_estimate *estimate)
 {
     register_layout layout;
-    const char *obstacle = lay_out_registers(group, NULL, device, &layout);
+    cell_box block = tiled_block(group);
+    const char *obstacle = lay_out_registers(group, &block, device, &layout);
 
     if (obstacle)
         return obstacle;

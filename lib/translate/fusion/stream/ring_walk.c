@@ -1,5 +1,6 @@
 /* Builds the launch of a stream in rings. A step is one function on one row of a tile: a load, a stage or a
  * store. */
+#include "translate/fusion/split.h"
 #include "translate/fusion/stream/ring_functions.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/choose/traits.h"
@@ -432,6 +433,7 @@ static ir_op *skewed(const ring_walk *walk, const skew *skew, int stage, ir_op *
 static bool should_bypass_cache(const ring_walk *walk)
 {
     const group *group = walk->stream->group;
+    cell_box block = walk->stream->is_part ? group_block(group, &walk->stream->grid) : walk->stream->part;
     double bytes = 0;
     bool are_aligned = !walk->item;
 
@@ -439,7 +441,7 @@ static bool should_bypass_cache(const ring_walk *walk)
         const digest_output *stored = stored_output(group, i);
         int64_t size = (int64_t)element_size(stored->layout.element);
 
-        bytes += block_cells(group, &walk->stream->grid) * stored->components * (double)size;
+        bytes += box_cell_count(&block) * stored->components * (double)size;
         are_aligned &= grid_stride(&walk->translation->request->outputs[i].layout, AXIS_Y) * size %
                            walk->translation->request->device.vector_bytes ==
                        0;

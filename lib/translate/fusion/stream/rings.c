@@ -1,6 +1,7 @@
 /* Lays the rings out, and chooses the tiles by an estimate of their time. */
 #include "translate/fusion/stream/rings.h"
 
+#include "translate/fusion/split.h"
 #include "translate/schedule/build.h"
 #include "translate/target/costs.h"
 enum {
@@ -359,7 +360,8 @@ static const char *judge_rings(const group *group, const device_figures *device,
 static const char *estimate_rings(const group *group, const device_figures *device, group_estimate *estimate)
 {
     ring_layout layout;
-    const char *obstacle = lay_out_rings(group, NULL, device, &layout);
+    cell_box block = tiled_block(group);
+    const char *obstacle = lay_out_rings(group, &block, device, &layout);
 
     if (obstacle)
         return obstacle;
