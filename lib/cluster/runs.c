@@ -1,6 +1,7 @@
 #include "cluster/runs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "cluster/survey.h"
 #include "cluster/task.h"
@@ -122,16 +123,18 @@ static void end_flush(collective *self)
         cluster_halt(cluster, totals_combine(cluster, false));
 }
 
-/* The largest grid of the members that store or total. */
+/* Enough for each member that is split as the group is. */
 static region cells_of_group(const group *group, held_run *const *runs)
 {
+    const grid_split split = group_split(group);
     region cells = {{{0, 1}, {0, 1}, {0, 1}}};
 
-    for (int i = 0; i < group->output_count; i++) {
-        array_layout shape = shape_of_cells(&runs[group->outputs[i].member]->call.request);
+    for (int i = 0; i < group->length; i++) {
+        const translate_request *request = &runs[i]->call.request;
+        array_layout shape = shape_of_cells(request);
         grid grid = grid_of_layout(&shape).grid;
 
-        for (int axis = 0; axis < grid.rank; axis++)
+        for (int axis = 0; axis < grid.rank && memcmp(&request->split, &split, sizeof split) == 0; axis++)
             if (cells.axes[axis].count < grid.extent[grid.rank - 1 - axis])
                 cells.axes[axis].count = grid.extent[grid.rank - 1 - axis];
     }

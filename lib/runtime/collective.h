@@ -13,10 +13,6 @@ struct fused_group;
 struct held_run;
 struct submission;
 
-typedef struct network_figures {
-    double latency, bytes_per_second;
-} network_figures;
-
 typedef struct collective collective;
 
 struct collective {

@@ -103,6 +103,8 @@ ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena
         backlog->planner = planner_create(&backlog->context->backend->device.figures, backlog->forced);
     if (!backlog->planner)
         arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
+    if (backlog->context->is_collective)
+        planner_set_network(backlog->planner, backlog->context->collective->network);
     forget_groups(backlog, MOST_GROUPS);
     find_digests(backlog);
     for (; backlog->credited < backlog->count; backlog->credited++)
