@@ -97,14 +97,21 @@ static backlog_graph link_in_order(backlog *backlog, bool is_open_ended, arena *
     return link_backlog(backlog, is_open_ended, arena);
 }
 
+static void create_planner(backlog *backlog, arena *arena)
+{
+    const gpucl_context *context = backlog->context;
+
+    backlog->planner = planner_create(&context->backend->device.figures, backlog->forced);
+    if (!backlog->planner)
+        arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
+    if (context->is_collective)
+        planner_set_network(backlog->planner, context->collective->network);
+}
+
 ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena)
 {
     if (!backlog->planner)
-        backlog->planner = planner_create(&backlog->context->backend->device.figures, backlog->forced);
-    if (!backlog->planner)
-        arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
-    if (backlog->context->is_collective)
-        planner_set_network(backlog->planner, backlog->context->collective->network);
+        create_planner(backlog, arena);
     forget_groups(backlog, MOST_GROUPS);
     find_digests(backlog);
     for (; backlog->credited < backlog->count; backlog->credited++)
