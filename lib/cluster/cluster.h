@@ -46,6 +46,7 @@ GPUCL_API gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *a
 
 typedef struct enqueue_outcome {
     bool has_written; /* the outputs may have changed, on this rank */
+    bool is_checked;  /* all ranks know that no work so far has failed */
     int64_t turn;     /* a verdict with an earlier one is the failure of earlier work */
 } enqueue_outcome;
 

@@ -321,6 +321,14 @@ static gpucl_status follow_outputs(const cluster *cluster, const call *call, arr
     return GPUCL_OK;
 }
 
+static bool has_reduced_output(const call *call)
+{
+    for (size_t i = 0; i < call->request.output_count; i++)
+        if (call->outputs[i].reduce != REDUCE_NONE)
+            return true;
+    return false;
+}
+
 static task_outcome enqueue(cluster *cluster, gpucl_kernel *kernel, const call_request *request,
                             size_t output_count)
 {
@@ -344,7 +352,7 @@ static task_outcome enqueue(cluster *cluster, gpucl_kernel *kernel, const call_r
                              .is_enqueued = true};
     task_outcome outcome = run_call(cluster, &submission, &split);
     if (outcome.status == GPUCL_OK)
-        outcome.status = totals_combine(cluster, false);
+        outcome.status = totals_combine(cluster, has_reduced_output(&call));
     kernel->next_run++;
     return outcome;
 }
@@ -360,5 +368,6 @@ gpucl_status gpucl_cluster_enqueue(cluster *cluster, gpucl_kernel *kernel, const
     out->turn = cluster->turn + 1;
     task_outcome outcome = enqueue(cluster, kernel, &request, output_count);
     out->has_written = outcome.has_written;
+    out->is_checked = cluster->checked_turn == cluster->turn;
     return context_leave(cluster->context, outcome.status);
 }

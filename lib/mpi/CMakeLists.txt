@@ -24,9 +24,8 @@ install(FILES ${PROJECT_SOURCE_DIR}/include/gpucl/mpi.h ${PROJECT_SOURCE_DIR}/in
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpucl COMPONENT mpi)
 install(EXPORT gpucl-mpi-targets NAMESPACE gpucl:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpucl COMPONENT mpi)
 
-# Adds a test that runs a command on `count` ranks of this machine, however few its cores.
-function(gpucl_add_mpi_test name count)
-    gpucl_add_test(${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} ${ARGN})
+# Lets a test start `count` ranks on this machine, however few its cores.
+function(gpucl_let_test_start_ranks name count)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
         OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
         OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
@@ -34,4 +33,9 @@ function(gpucl_add_mpi_test name count)
     # Open MPI leaks from plugins that it has unloaded, which no suppression can name.
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
     set_tests_properties(${name} PROPERTIES PROCESSORS ${count})
+endfunction()
+
+function(gpucl_add_mpi_test name count)
+    gpucl_add_test(${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} ${ARGN})
+    gpucl_let_test_start_ranks(${name} ${count})
 endfunction()

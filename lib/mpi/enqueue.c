@@ -15,14 +15,6 @@ static gpucl_status check_outputs(const gpucl_mpi_context *cluster, gpucl_mpi_ar
     return status;
 }
 
-static bool has_reduced_output(const gpucl_kernel *kernel)
-{
-    for (size_t i = 0; i < gpucl_kernel_output_count(kernel); i++)
-        if (gpucl_kernel_output_reduction(kernel, i) != GPUCL_REDUCE_NONE)
-            return true;
-    return false;
-}
-
 static void mark_written(gpucl_mpi_array *const *outputs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -86,7 +78,7 @@ gpucl_status gpucl_mpi_kernel_enqueue(gpucl_kernel *kernel, const gpucl_value *a
     if (status != GPUCL_OK)
         return end_failed_run(cluster, status, outcome, outputs, output_count);
 
-    if (has_reduced_output(kernel))
+    if (outcome.is_checked)
         arrays_settle(cluster, GPUCL_OK);
     mark_written(outputs, output_count);
     return GPUCL_OK;

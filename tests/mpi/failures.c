@@ -1,21 +1,7 @@
 /* What goes wrong on one rank is the same error on all, and the context works afterwards. */
-#include <stdio.h>
-#include <string.h>
-
 #include "ranks.h"
 
 enum { WIDTH = 3, HEIGHT = 17 };
-
-static void expect_everywhere(gpucl_status status, gpucl_status wanted, const char *mention)
-{
-    char mine[1000], first[sizeof mine];
-
-    EXPECT(status == wanted && strstr(gpucl_last_error(), mention));
-    snprintf(mine, sizeof mine, "%s", gpucl_last_error());
-    memcpy(first, mine, sizeof mine);
-    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
-    EXPECT(strcmp(mine, first) == 0);
-}
 
 static gpucl_status run(gpucl_kernel *kernel, gpucl_mpi_array *from, gpucl_mpi_array *to)
 {
@@ -68,24 +54,24 @@ static void test_refusals(gpucl_mpi_array *grid)
     EXPECT(cells[HEIGHT - 1][2] == 2);
 }
 
-static void test_unshared_outputs(gpucl_mpi_array *grid)
+/* A refusal must not pass off earlier work as sound. */
+static void test_refusal_after_failure(gpucl_mpi_array *from)
 {
-    gpucl_kernel *best = make_kernel("function (u) { return u[this.thread.y][0]; }", WIDTH, HEIGHT);
-    gpucl_kernel *deposit = make_kernel("function (u) { this.scatter.rho[0][0] = 1; }", WIDTH, HEIGHT);
-    gpucl_mpi_array *place, *half, *wide;
+    gpucl_kernel *beyond = make_kernel("function (u) { return u[this.thread.y + 1][0]; }", WIDTH, HEIGHT);
+    gpucl_kernel *misspelt = make_kernel("function (u) { return nonsense; }", WIDTH, HEIGHT);
+    gpucl_pipeline *pipeline = make_pipeline("function () { gpu; return this.constants.c[0][0]; }");
+    gpucl_mpi_array *to = make_grid(WIDTH, HEIGHT);
+    float cells[HEIGHT][WIDTH];
 
-    OK(gpucl_mpi_array_create(cluster, GPUCL_INT64, GPUCL_SCALAR, &place));
-    OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_ARGMAX));
-    expect_everywhere(run(best, grid, place), GPUCL_ERROR_UNSUPPORTED, "argmax");
-    OK(gpucl_mpi_array_create(cluster, GPUCL_FLOAT16, GPUCL_SCALAR, &half));
-    OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_SUM));
-    expect_everywhere(run(best, grid, half), GPUCL_ERROR_UNSUPPORTED, "a sum in float16");
-    OK(gpucl_mpi_array_create(cluster, GPUCL_UINT64, GPUCL_SCALAR, &wide));
-    OK(gpucl_kernel_set_reduction(best, NULL, GPUCL_REDUCE_MIN));
-    expect_everywhere(run(best, grid, wide), GPUCL_ERROR_UNSUPPORTED, "a minimum in uint64");
-    OK(gpucl_kernel_add_scatter(deposit, "rho", GPUCL_EXTENT(WIDTH, HEIGHT)));
-    expect_everywhere(run(deposit, grid, make_grid(WIDTH, HEIGHT)), GPUCL_ERROR_UNSUPPORTED,
-                      "'rho' is a scatter");
+    OK(gpucl_mpi_pipeline_set_constant(cluster, pipeline, "c", GPUCL_MPI_ARRAY(to)));
+    OK(run(beyond, from, to));
+    EXPECT(run(misspelt, from, from) != GPUCL_OK);
+    expect_everywhere(gpucl_mpi_array_read(to, cells, sizeof cells), GPUCL_ERROR_RUN, "test.js:1:");
+    expect_everywhere(gpucl_mpi_pipeline_run(cluster, pipeline, NULL, 0, NULL, NULL), GPUCL_ERROR_RUN,
+                      "test.js:1:");
+    OK(gpucl_mpi_array_read(from, cells, sizeof cells));
+    OK(gpucl_mpi_array_write(to, cells, sizeof cells));
+    OK(gpucl_mpi_pipeline_run(cluster, pipeline, NULL, 0, NULL, NULL));
 }
 
 static void test_missing_resources(void)
@@ -106,6 +92,17 @@ static void test_missing_resources(void)
     EXPECT(!huge);
 }
 
+/* The pipeline gets a thread of its own, from which MPI may not be called. */
+void test_small_stack(void)
+{
+    gpucl_pipeline *pipeline = make_pipeline(
+        "function () { return gpu.createKernel(() => 1, {output: [99], reduce: 'sum'})() + 1; }");
+
+    expect_everywhere(gpucl_mpi_pipeline_run(cluster, pipeline, NULL, 0, NULL, NULL), GPUCL_ERROR_UNSUPPORTED,
+                      "MPI_THREAD_SERIALIZED");
+    OK(gpucl_mpi_context_wait(cluster));
+}
+
 void test_failures(void)
 {
     gpucl_mpi_array *grids[] = {make_grid(WIDTH, HEIGHT), make_grid(WIDTH, HEIGHT)};
@@ -113,5 +110,5 @@ void test_failures(void)
     test_missing_resources();
     test_late_subscript(grids);
     test_refusals(grids[0]);
-    test_unshared_outputs(grids[0]);
+    test_refusal_after_failure(grids[0]);
 }

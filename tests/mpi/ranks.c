@@ -1,8 +1,11 @@
-/* Usage: mpirun mpi_ranks MODE [brief]. Brief runs take fewer kernels, for devices that are slow to build. */
+/* Usage: mpirun mpi_ranks MODE [brief | small-stack | faults STRIDE]. Brief runs take fewer kernels, for
+ * devices that are slow to build. */
 #include "ranks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 gpucl_mpi_context *cluster;
 gpucl_mode mode;
@@ -36,6 +39,32 @@ gpucl_mpi_array *make_grid(int64_t width, int64_t height)
     return grid;
 }
 
+gpucl_pipeline *make_pipeline(const char *source)
+{
+    gpucl_pipeline *pipeline;
+
+    subject = source;
+    OK(gpucl_pipeline_create(gpucl_mpi_context_local(cluster), source, "test.js", 1, &pipeline));
+    return pipeline;
+}
+
+void expect_everywhere(gpucl_status status, gpucl_status wanted, const char *mention)
+{
+    char mine[1000], first[sizeof mine];
+
+    EXPECT(status == wanted && strstr(gpucl_last_error(), mention));
+    snprintf(mine, sizeof mine, "%s", gpucl_last_error());
+    memcpy(first, mine, sizeof mine);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
+    EXPECT(strcmp(mine, first) == 0);
+}
+
+void name_scratch_file(char name[SCRATCH_NAME_SIZE])
+{
+    snprintf(name, SCRATCH_NAME_SIZE, "scratch-%d.npy", (int)getpid());
+    MPI_Bcast(name, SCRATCH_NAME_SIZE, MPI_CHAR, 0, MPI_COMM_WORLD);
+}
+
 int main(int argc, char **argv)
 {
     gpucl_status too_early = gpucl_mpi_context_create(MPI_COMM_WORLD, GPUCL_MODE_AUTO, &cluster);
@@ -54,9 +83,16 @@ int main(int argc, char **argv)
     OK(gpucl_mpi_context_create(reversed, mode, &cluster));
     MPI_Comm_free(&reversed);
 
-    test_answers(argc > 2);
-    test_traffic();
-    test_failures();
+    if (argc > 3) {
+        test_faults(strtol(argv[3], NULL, 10));
+    } else if (argc > 2 && strcmp(argv[2], "small-stack") == 0) {
+        test_small_stack();
+    } else {
+        test_answers(argc > 2);
+        test_traffic();
+        test_failures();
+        test_blocks(argc > 2);
+    }
 
     if (rank == 0)
         printf("%d ranks on %s: all passed\n", rank_count,

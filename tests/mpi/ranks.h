@@ -18,9 +18,21 @@ _Noreturn void give_up(const char *what, const char *file, int line);
 /* A strict kernel with `height` rows of `width` cells. */
 gpucl_kernel *make_kernel(const char *source, int64_t width, int64_t height);
 gpucl_mpi_array *make_grid(int64_t width, int64_t height);
+gpucl_pipeline *make_pipeline(const char *source);
+
+/* Every rank has got that status, and the same message. */
+void expect_everywhere(gpucl_status status, gpucl_status wanted, const char *mention);
+
+/* A .npy file in the current folder, which no other job has. */
+enum { SCRATCH_NAME_SIZE = 32 };
+void name_scratch_file(char name[SCRATCH_NAME_SIZE]);
 
 void test_answers(bool is_brief);
 void test_traffic(void);
 void test_failures(void);
+void test_small_stack(void);
+void test_blocks(bool is_brief);
+/* Denies every `stride`th allocation. */
+void test_faults(long stride);
 
 #endif

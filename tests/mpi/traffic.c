@@ -16,10 +16,18 @@ int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, M
     return PMPI_Isend(data, count, type, to, tag, group, request);
 }
 
-int MPI_Allreduce(const void *terms, void *sums, int count, MPI_Datatype type, MPI_Op op, MPI_Comm group)
+int MPI_Iallreduce(const void *terms, void *sums, int count, MPI_Datatype type, MPI_Op op, MPI_Comm group,
+                   MPI_Request *request)
 {
     collective_count++;
-    return PMPI_Allreduce(terms, sums, count, type, op, group);
+    return PMPI_Iallreduce(terms, sums, count, type, op, group, request);
+}
+
+int MPI_Iallgather(const void *own, int own_count, MPI_Datatype own_type, void *all, int count,
+                   MPI_Datatype type, MPI_Comm group, MPI_Request *request)
+{
+    collective_count++;
+    return PMPI_Iallgather(own, own_count, own_type, all, count, type, group, request);
 }
 
 static int64_t rows_sent(gpucl_kernel *kernel, gpucl_mpi_array *from, gpucl_mpi_array *to)

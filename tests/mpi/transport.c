@@ -6,7 +6,14 @@
 #include <string.h>
 
 /* The large sizes go in several pieces. */
-enum { SMALL = 24, MEDIUM = 300000, LARGE = 17 << 20, MANY_TOTALS = (1 << 20) + 3, CALL_COUNT = 6, MOST_RANKS = 8 };
+enum {
+    SMALL = 24,
+    MEDIUM = 300000,
+    LARGE = 17 << 20,
+    MANY_TOTALS = (1 << 20) + 3,
+    CALL_COUNT = 6,
+    MOST_RANKS = 8
+};
 
 static mpi_transport whole;
 static transport *const link = &whole.base;
@@ -29,7 +36,8 @@ double MPI_Wtime(void)
     return PMPI_Wtime() * clock_rate;
 }
 
-int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group, MPI_Request *request)
+int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group,
+              MPI_Request *request)
 {
     alarm_count += type != MPI_BYTE;
     return PMPI_Isend(data, count, type, to, tag, group, request);
@@ -37,7 +45,8 @@ int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, M
 
 static gpucl_status pass_round(size_t size, int mark)
 {
-    int next = (link->rank + 1) % link->rank_count, last = (link->rank + link->rank_count - 1) % link->rank_count;
+    int next = (link->rank + 1) % link->rank_count,
+        last = (link->rank + link->rank_count - 1) % link->rank_count;
 
     memset(out, mark + link->rank, size);
     gpucl_status status = link->exchange(link, &(parcel){next, out, size}, 1, &(parcel){last, in, size}, 1);
@@ -74,7 +83,9 @@ static gpucl_status make_calls(int count, int mark)
     for (int call = 0; call < count && status == GPUCL_OK; call++) {
         size_t size = call < 3 ? SMALL : MEDIUM;
 
-        status = call % 3 == 0 ? pass_round(size, mark) : call % 3 == 1 ? add_up(size / 8, mark) : tell_all(size, mark);
+        status = call % 3 == 0   ? pass_round(size, mark)
+                 : call % 3 == 1 ? add_up(size / 8, mark)
+                                 : tell_all(size, mark);
     }
     return status;
 }
@@ -105,7 +116,8 @@ static void test_stopping(unsigned stoppers, int stop_at, int mark)
     whole.call++;
     gpucl_status status = make_calls(stops ? own_stop : CALL_COUNT, mark);
     EXPECT(status == GPUCL_OK || link->combine(link, totals, 1) != GPUCL_OK);
-    verdict got = stops ? settle(true, GPUCL_ERROR_MEMORY, own_stop) : settle(status != GPUCL_OK, status, INT64_MAX);
+    verdict got =
+        stops ? settle(true, GPUCL_ERROR_MEMORY, own_stop) : settle(status != GPUCL_OK, status, INT64_MAX);
     EXPECT(got.status == GPUCL_ERROR_MEMORY && got.rank == first_rank && got.message[5] == '0' + first_rank);
 }
 
@@ -156,8 +168,10 @@ int main(int argc, char **argv)
     MPI_Dims_create(count, 2, dimensions);
     MPI_Cart_create(MPI_COMM_WORLD, 2, dimensions, periods, false, &grid);
     out = calloc(LARGE, 1), in = malloc(LARGE), totals = malloc(MANY_TOTALS * sizeof *totals);
-    EXPECT(count >= 3 && count <= MOST_RANKS && out && in && totals && transport_open(&whole, grid) == GPUCL_OK);
-    EXPECT(link->dimension_count == 2 && link->dimensions[0] == dimensions[0] && link->dimensions[1] == dimensions[1]);
+    EXPECT(count >= 3 && count <= MOST_RANKS && out && in && totals &&
+           transport_open(&whole, grid) == GPUCL_OK);
+    EXPECT(link->dimension_count == 2 && link->dimensions[0] == dimensions[0] &&
+           link->dimensions[1] == dimensions[1]);
 
     test_no_alarm_if_all_stop();
     test_alarm_waits_for_its_call();
