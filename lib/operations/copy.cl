@@ -7,9 +7,20 @@ typedef struct walk {
     } axes[RANK];
 } walk;
 
+/* It is passed as words, because llvmpipe crashes on an argument that is one vector. */
 typedef struct pattern {
-    UNIT units[16 / sizeof(UNIT)];
+    uint words[4];
 } pattern;
+
+UNIT unit_of(pattern element, long index)
+{
+    union {
+        uint4 words;
+        UNIT units[16 / sizeof(UNIT)];
+    } both = {(uint4)(element.words[0], element.words[1], element.words[2], element.words[3])};
+
+    return both.units[index];
+}
 
 /* Where item `index` of the first `rank` axes is. INDEX is 32 bits where it can be, since division is
  * slow. */
@@ -37,7 +48,7 @@ copy(global UNIT *restrict to, global const UNIT *restrict from, walk w, long co
 
         if (index < count) {
             locate(&w, RANK, index, &to_at, &from_at);
-            to[to_at] = REPEATS ? element.units[from_at] : from[from_at];
+            to[to_at] = REPEATS ? unit_of(element, from_at) : from[from_at];
         }
     }
 }

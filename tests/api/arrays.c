@@ -128,7 +128,8 @@ TestEach(arrays, host_arguments_may_be_strided_and_may_overlap)
     HOLDS(result, 34041, 54142, 44301, 64402);
     OK(gpucl_kernel_run(kernel, GPUCL_ARGS(apart, apart, apart), GPUCL_OUTS(&result)));
     HOLDS(result, 404040, 414141, 434343, 444444);
-    cr_assert_eq(count_of(kernel, GPUCL_BYTES_UPLOADED) > 0, testing_device_figures(gpu)->kind == DEVICE_GPU);
+    cr_assert_eq(count_of(kernel, GPUCL_BYTES_UPLOADED) == 0,
+                 testing_device_figures(gpu)->shares_host_memory);
     OK(gpucl_array_upload(gpu, bridge, &result));
     HOLDS(result, 41, 42, 1, 2);
     free(data);
