@@ -16,11 +16,14 @@ static float first_cell(gpucl_context *gpu, const char *source, int64_t width, i
 }
 
 /* Left to vectorise these, Intel's compiler for CPUs crashes, or never ends. */
-Test(any_driver, loops_that_keep_only_their_last_value)
+Test(any_driver, loops_that_drop_earlier_values)
 {
     const char *sources[] = {
         "function (n) { return Math.random(); }",
-        "function (n) { let v = 0; for (let i = 0; i < n; i++) v = Math.random(); return v; }"};
+        "function (n) { let v = 0; for (let i = 0; i < n; i++) v = Math.random(); return v; }",
+        "function (n) { let a = 1, b = 1; for (let i = 0; i < 2 * this.thread.x + 2; i++) [a, b] = [b, a + "
+        "b];"
+        "return a; }"};
     gpucl_context *gpu = open_target(ON_POCL, 0), *loop = open_target(ON_C_LOOP, 0);
 
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)

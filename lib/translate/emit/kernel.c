@@ -28,6 +28,8 @@ static void print_with_body_apart(const printer *printer, const char *name)
              "{\n    const long item = 0;\n%s%s}\n",
              name, name, text_string(&printer->signature), text_string(&printer->local_parameters),
              text_string(&printer->declarations), text_string(&printer->body));
+    if (printer->program->translation->request->device.quirks & QUIRK_VECTORISER_CRASHES)
+        text_add(out, "\n__attribute__((intel_vec_len_hint(1)))");
     print_head(printer, name, 1);
     text_add(out, "    %s_body(get_group_id(0), integers%s%s);\n}\n", name, text_string(&printer->arguments),
              text_string(&printer->local_arguments));

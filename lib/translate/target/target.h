@@ -28,7 +28,7 @@ typedef enum gpu_family {
 
 /* Faults of a driver that the generated code steers around. lib/cl/figures.c says which drivers have each. */
 typedef enum driver_quirk {
-    QUIRK_VECTORISER_CRASHES = 1 << 8, /* on a loop of which only the last iteration's value is kept */
+    QUIRK_VECTORISER_CRASHES = 1 << 8, /* on some loops, whether across iterations or work-items */
     QUIRK_MISFUSES_MIN_MAX = 1 << 0    /* it may lose a negation when it fuses two integer minima or maxima */
 } driver_quirk;
 
