@@ -52,9 +52,9 @@ typedef struct axis_range {
     int64_t first, count;
 } axis_range;
 
-/* How a cluster divides the long axes of a grid of cells, outermost first. An axis of several parts is cut
- * into even shares of `length`, the last of which runs on to the grid's end. Any other has a `length` of 0.
- */
+/* How a cluster divides the long axes of a grid of cells, outermost first. Along an axis of several parts,
+ * the first `length` cells are shared out evenly, and the last part runs on to the grid's end. Any other axis
+ * has a `length` of 0. */
 typedef struct grid_split {
     int64_t parts[AXIS_COUNT], length[AXIS_COUNT];
 } grid_split;

@@ -15,13 +15,19 @@ static bool is_split(const grid_split *split)
     return split->length[0] || split->length[1] || split->length[2];
 }
 
+/* Of the largest share, or 0 along an axis that is not split. */
+static int64_t share_length(const grid_split *split, int place)
+{
+    return split->length[place] ? (split->length[place] - 1) / split->parts[place] + 1 : 0;
+}
+
 static cell_box block_of(const grid_split *split, const grid *cells)
 {
     cell_box block = grid_box(cells);
 
     for (int place = 0; place < cells->rank; place++) {
         int axis = cells->rank - 1 - place;
-        int64_t length = split->length[place], extent = cells->extent[axis];
+        int64_t length = share_length(split, place), extent = cells->extent[axis];
 
         if (length == 0)
             continue;
@@ -211,7 +217,7 @@ static void find_halos(halo_finder *finder)
 /* Whether some rank's block, with that halo, is the whole of a split axis. */
 static bool spans_axis(const grid_split *split, const halo *halo, int place, int64_t extent)
 {
-    int64_t length = split->length[place], last = split->parts[place] - 1;
+    int64_t length = share_length(split, place), last = split->parts[place] - 1;
 
     if (length == 0)
         return false;
