@@ -40,6 +40,7 @@ enum {
     OPTION_REDUCE,
     OPTION_SCATTER,
     OPTION_SEED,
+    OPTION_TARGET,
     OPTION_TIME,
     OPTION_TRAP_NAN,
     OPTION_TUNE,
@@ -70,6 +71,7 @@ static const struct option long_options[] = {
     {"save", required_argument, NULL, OPTION_SAVE},
     {"scatter", required_argument, NULL, OPTION_SCATTER},
     {"seed", required_argument, NULL, OPTION_SEED},
+    {"target", required_argument, NULL, OPTION_TARGET},
     {"time", required_argument, NULL, OPTION_TIME},
     {"trap-nan", no_argument, NULL, OPTION_TRAP_NAN},
     {"tune", no_argument, NULL, OPTION_TUNE},
@@ -195,6 +197,7 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_PROFILE: options->profile = true; return true;
     case OPTION_TRAP_NAN: options->traps_nan = true; return true;
     case OPTION_TUNE: options->tune = true; return true;
+    case OPTION_TARGET: options->target = text; return true;
     case OPTION_KERNEL: options->entry = text; return true;
     case OPTION_OUTPUT: return parse_axes("--output", "extents", text, options->extent, &options->axis_count);
     case OPTION_CELL:
@@ -277,6 +280,10 @@ static bool parse_action(command_options *options)
     options->action = (command_action)action;
     options->kernel_path = take_first(&options->arguments);
 
+    if (options->target && action != ACTION_TRANSLATE)
+        return FAIL("--target goes with translate, not %s", name);
+    if (options->target && (options->mode != GPUCL_MODE_AUTO || options->device != GPUCL_ANY_DEVICE))
+        return FAIL("--target takes the place of a device, so it goes with neither --mode nor --device");
     if (options->print_ir && action != ACTION_TRANSLATE)
         return FAIL("--print-ir goes with translate, not %s", name);
     if (action != ACTION_RUN && action != ACTION_TRANSLATE)

@@ -29,7 +29,7 @@ typedef struct keyed_list {
 
 typedef struct command_options {
     command_action action;
-    const char *kernel_path, *entry, *save_path;
+    const char *kernel_path, *entry, *save_path, *target;
     keyed_list arguments, constants, aliases, maps, types, reductions, scatters, bounds;
     keyed_option bins;
 

@@ -47,7 +47,8 @@ bool print_translation(const job *job, bool as_ir)
         return false;
     const char *listing = as_ir ? gpucl_plan_ir_listing(plan) : gpucl_plan_source(plan);
     if (!listing)
-        return FAIL("the C loop runs no OpenCL C: translate needs an OpenCL device, such as POCL's");
+        return FAIL(
+            "the C loop runs no OpenCL C: translate needs an OpenCL device, such as POCL's, or --target");
 
     const char *marker = as_ir ? ";" : "//", *schedule = gpucl_plan_schedule(plan);
     printf("%s Device: %s\n", marker, gpucl_device_name(gpucl_context_device(job->context)));

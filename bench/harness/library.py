@@ -62,6 +62,7 @@ class Context:
         api.gpucl_context_device.restype = POINTER(c_int)
         api.gpucl_kernel_output_count.restype = c_size_t
         self.handle = self.make("context_create", MODES.index(mode))
+        self.is_open = True
         device = api.gpucl_context_device(self.handle)
         self.device_name: str = api.gpucl_device_name(device).decode()
         self.driver: str = api.gpucl_device_driver(device).decode()
@@ -81,6 +82,11 @@ class Context:
 
     def trim(self) -> None:
         self.api.gpucl_context_trim(self.handle)
+
+    def close(self) -> None:
+        """Frees all that the context has made."""
+        self.api.gpucl_context_destroy(self.handle)
+        self.is_open = False
 
     def zeros(self, dtype: str, shape: Shape) -> "DeviceArray":
         handle = self.make("array_create", self.handle, TYPES.index(dtype), *counted(c_int64, shape))
@@ -124,7 +130,8 @@ class DeviceArray:
     shape: Shape
 
     def __del__(self) -> None:
-        self.context.api.gpucl_array_release(self.handle)
+        if self.context.is_open:
+            self.context.api.gpucl_array_release(self.handle)
 
     def every(self, step: int) -> "DeviceArray":
         """A flat view of every `step`th element."""
@@ -180,7 +187,8 @@ class Kernel:
             self.set("set_bins", settings.bins[0].encode(), c_int64(settings.bins[1]))
 
     def __del__(self) -> None:
-        self.context.api.gpucl_kernel_release(self.handle)
+        if self.context.is_open:
+            self.context.api.gpucl_kernel_release(self.handle)
 
     def set(self, function: str, *arguments: Any) -> None:
         self.context.call(f"kernel_{function}", self.handle, *arguments)

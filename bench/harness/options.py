@@ -18,7 +18,8 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def new_parser(description: str | None, uses_command: bool = False) -> argparse.ArgumentParser:
+def new_parser(description: str | None, uses_command: bool = False,
+               picks_device: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("names", nargs="*", metavar="NAME", help="run only the rows whose names contain one")
     if uses_command:
@@ -27,6 +28,8 @@ def new_parser(description: str | None, uses_command: bool = False) -> argparse.
     else:
         parser.add_argument("--library", type=built_file, default=str(BUILT_LIBRARY), metavar="FILE",
                             help="the libgpucl.so to time (default: the one in build/lib)")
+    if not picks_device:
+        return parser
     device = parser.add_mutually_exclusive_group()
     device.add_argument("--gpu", dest="mode", action="store_const", const="gpu", help="use the GPU")
     device.add_argument("--fallback", dest="mode", action="store_const", const="fallback",

@@ -418,6 +418,15 @@ module gpucl
         module procedure mode_from_name
     end interface
 
+    interface gpucl_context_create_for_target
+        integer(c_int) function gpucl_context_create_for_target(name, context) bind(c)
+            import
+            character(kind=c_char), intent(in) :: name(*)
+            type(gpucl_context), intent(out) :: context
+        end function
+        module procedure context_create_for_target
+    end interface
+
     interface gpucl_context_set_cache
         integer(c_int) function gpucl_context_set_cache(context, directory) bind(c)
             import
@@ -1950,6 +1959,13 @@ contains
         integer(c_int), intent(out) :: mode
 
         status = gpucl_mode_from_name(gpucl_c_string(name), mode)
+    end function
+
+    integer(c_int) function context_create_for_target(name, context) result(status)
+        character(*), intent(in) :: name
+        type(gpucl_context), intent(out) :: context
+
+        status = gpucl_context_create_for_target(gpucl_c_string(name), context)
     end function
 
     integer(c_int) function context_set_cache(context, directory) result(status)

@@ -132,6 +132,10 @@ enum {
 GPUCL_API gpucl_status gpucl_context_create_with(gpucl_mode mode, int device, int core_limit, int flags,
                                                  gpucl_context **context);
 
+/* A context whose plans and fused groups are those of a GPU that need not be here: "nvidia", "amd-cdna",
+ * "amd-rdna", "intel-pvc", "intel-arc", "apple" or "unknown-gpu". The C loop does its runs, unfused. */
+GPUCL_API gpucl_status gpucl_context_create_for_target(const char *name, gpucl_context **context);
+
 /* Waits for the context's work and callbacks, then frees it and all that it made. Not from a callback. */
 GPUCL_API void gpucl_context_destroy(gpucl_context *context);
 

@@ -90,6 +90,15 @@ static device_class class_of(const gpucl_device *device)
     return device->kind == GPUCL_DEVICE_CPU && !strstr(device->name, "llvmpipe") ? DEVICE_CPU : DEVICE_GPU;
 }
 
+static unsigned find_quirks(const device_figures *figures, const char *platform)
+{
+    bool is_intels = strstr(platform, "Intel");
+
+    return (figures->matrix_units != MATRIX_UNITS_NONE ? QUIRK_MISFUSES_MIN_MAX : 0) |
+           (is_intels && figures->family == FAMILY_PVC ? QUIRK_SPILLS_IN_WIDE_WARPS : 0) |
+           (is_intels && figures->kind == DEVICE_CPU ? QUIRK_VECTORISER_CRASHES : 0);
+}
+
 device_figures find_figures(inquiry *inquiry, const gpucl_device *device)
 {
     device_figures figures = {.kind = class_of(device)};
@@ -99,12 +108,9 @@ device_figures find_figures(inquiry *inquiry, const gpucl_device *device)
     figures.compute_units = ask_uint(inquiry, CL_DEVICE_MAX_COMPUTE_UNITS);
     figures.vector_bytes = ask_uint(inquiry, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * (int)sizeof(float);
     figures.max_group_size = largest_group(inquiry);
-    if (figures.kind == DEVICE_CPU && strstr(device->platform, "Intel"))
-        figures.quirks |= QUIRK_VECTORISER_CRASHES;
     find_memories(inquiry, &figures);
     find_arithmetic(inquiry, &figures);
     figures.matrix_units = find_matrix_units(inquiry, device->platform);
-    if (figures.matrix_units != MATRIX_UNITS_NONE)
-        figures.quirks |= QUIRK_MISFUSES_MIN_MAX;
+    figures.quirks = find_quirks(&figures, device->platform);
     return figures;
 }

@@ -13,13 +13,15 @@ enum { GROWTH = 4, GROUPS_PER_UNIT = 8, MIN_UNEVEN_PIECES = 16 };
 
 launch_pace pace_estimate(const gpucl_device *device, const plan *plan, const plan_launch *launch)
 {
-    double rate = device->figures.shares_host_memory ? small_unit_rate : card_unit_rate;
+    const device_figures *figures = &device->figures;
+    double rate = figures->shares_host_memory ? small_unit_rate * figures->compute_units
+                                              : card_unit_rate * target_unit_count(figures);
 
-    if (plan->is_double && device->figures.matrix_units != MATRIX_UNITS_SM90)
+    if (plan->is_double && figures->matrix_units != MATRIX_UNITS_SM90)
         rate /= double_slowdown;
     if (launch->cost_is_guess)
         rate /= guess_margin;
-    return (launch_pace){launch->group_cost / (rate * device->figures.compute_units), false};
+    return (launch_pace){launch->group_cost / rate, false};
 }
 
 int64_t pace_next_piece(const launch_pace *pace, const backend *backend, const plan_launch *launch,

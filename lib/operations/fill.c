@@ -77,7 +77,7 @@ static bool suits_kernel(const gpucl_context *context, const array_layout *layou
 {
     return context->fusing >= least && value->has_number && !layout->is_complex && layout->rank >= 1 &&
            layout->rank <= AXIS_COUNT && layout_bytes(layout) > 0 &&
-           (layout->element != ELEMENT_F64 || context->backend->device.figures.has_fp64);
+           (layout->element != ELEMENT_F64 || context->target->has_fp64);
 }
 
 /* A kernel for each type, since changing that would queue its held runs. */

@@ -1,4 +1,7 @@
-/* Programs for a GPU that start with group.cl, and are given their types and sizes as macros. */
+/* Programs for a GPU that start with group.cl, and are given their types and sizes as macros.
+ *
+ * Their WARP is as many work-items as a mask has bits. Only under HAS_WARPS is it taken for the hardware's
+ * warp; elsewhere its members meet at barriers. */
 #ifndef GPUCL_OPERATIONS_GROUP_H
 #define GPUCL_OPERATIONS_GROUP_H
 

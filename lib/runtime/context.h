@@ -37,6 +37,8 @@ typedef enum fusing { FUSING_NOTHING, FUSING_PIPELINES, FUSING_ALL } fusing;
 struct gpucl_context {
     os_mutex lock;
     backend *backend;
+    /* What plans are made for: the back end's device, or else a GPU that the C loop stands in for. */
+    const device_figures *target;
     unsigned fork_count; /* of this process when it made the context */
     char fallback_reason[1024];
     bool is_lost;
@@ -97,6 +99,11 @@ size_t context_fusion_budget(const gpucl_context *context);
 /* Waits for the queue, with the lock let go, and finds out whether the runs in `history` failed. NULL means
  * all runs. The failures are recorded, not returned. Runs that are held back stay so. */
 gpucl_status context_await(gpucl_context *context, const history *history);
+
+static inline bool context_stands_in(const gpucl_context *context)
+{
+    return context->target != &context->backend->device.figures;
+}
 
 /* Whether fork() has left it without its threads. */
 bool context_is_orphan(const gpucl_context *context);

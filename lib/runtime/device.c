@@ -293,3 +293,32 @@ gpucl_status gpucl_context_create(gpucl_mode mode, gpucl_context **context)
 {
     return gpucl_context_create_with(mode, GPUCL_ANY_DEVICE, 0, 0, context);
 }
+
+static gpucl_status fail_without_target(const char *name)
+{
+    char names[256] = "";
+
+    for (int family = 0; family < FAMILY_COUNT; family++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", family ? ", " : "",
+                 target_of_family((gpu_family)family)->name);
+    return FAIL(GPUCL_ERROR_ARGUMENT, "unknown target '%s': the targets are %s", name, names);
+}
+
+gpucl_status gpucl_context_create_for_target(const char *name, gpucl_context **context)
+{
+    if (!context)
+        return FAIL_NULL("the place for the context");
+    *context = NULL;
+    if (!name)
+        return FAIL_NULL("the target's name");
+    const gpu_target *target = target_named(name);
+    gpucl_status status =
+        target ? gpucl_context_create(GPUCL_MODE_FALLBACK, context) : fail_without_target(name);
+
+    if (status != GPUCL_OK)
+        return status;
+    gpucl_device *device = &(*context)->backend->device;
+    (*context)->target = &target->figures;
+    snprintf(device->name, sizeof device->name, "%s (target %s)", target->model, target->name);
+    return GPUCL_OK;
+}

@@ -36,6 +36,7 @@ gpucl_status context_adopt(backend *backend, int flags, gpucl_context **out)
     mutex_init(&context->lock);
     condition_init(&context->notifier.wake);
     context->backend = context->pool.backend = backend;
+    context->target = &backend->device.figures;
     context->fork_count = fork_count();
     context->forced_candidate = forced_candidate;
     context->fusing = environment_switch("GPUCL_FUSE", flags & GPUCL_FUSE) ? FUSING_ALL

@@ -30,6 +30,26 @@ device_figures *testing_device_figures(gpucl_context *context)
     return &context->backend->device.figures;
 }
 
+bool testing_imitate(gpucl_context *context, const char *target_name)
+{
+    const gpu_target *target = target_named(target_name);
+    device_figures *own = testing_device_figures(context);
+
+    if (!target)
+        return false;
+    own->kind = DEVICE_GPU;
+    own->family = target->figures.family;
+    own->compute_units = target->unit.reported_units;
+    own->vector_bytes = target->figures.vector_bytes;
+    if (own->max_group_size > target->figures.max_group_size)
+        own->max_group_size = target->figures.max_group_size;
+    if (own->local_bytes > target->figures.local_bytes)
+        own->local_bytes = target->figures.local_bytes;
+    own->matrix_units = target->figures.matrix_units ? MATRIX_UNITS_EMULATED : MATRIX_UNITS_NONE;
+    own->quirks |= target->figures.quirks & QUIRK_MISFUSES_MIN_MAX;
+    return true;
+}
+
 void testing_force_fusion(gpucl_context *context, forced_fusion forced)
 {
     if (require_backlog(context))

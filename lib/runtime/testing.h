@@ -20,6 +20,10 @@ const plan *plan_behind(const gpucl_plan *plan);
  * uploads and pinned copies too. */
 device_figures *testing_device_figures(gpucl_context *context);
 
+/* Makes the device one unit of the named GPU, within its own limits. Matrix units are emulated. Returns false
+ * if there is no such target. */
+bool testing_imitate(gpucl_context *context, const char *target_name);
+
 /* Fuses as much as is legal in one form, whatever it costs, and with small tiles. Call it before the first
  * run. */
 void testing_force_fusion(gpucl_context *context, forced_fusion forced);

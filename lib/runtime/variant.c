@@ -23,7 +23,8 @@ static bool is_same_input(const kernel_input *a, const kernel_input *b)
 
 bool variant_serves_shapes(const variant *variant, const translate_request *request)
 {
-    if (variant->axis_count != request->axis_count || variant->input_count != request->input_count ||
+    if (variant->device_kind != request->device.kind || variant->axis_count != request->axis_count ||
+        variant->input_count != request->input_count ||
         memcmp(&variant->box, &request->box, sizeof request->box) != 0 ||
         memcmp(variant->extent, request->extent, sizeof request->extent) != 0)
         return false;
@@ -93,6 +94,7 @@ variant *variant_create(const translate_request *request, plan *plan, const char
     *made = (variant){.references = 1,
                       .plan = plan,
                       .candidate = request->candidate,
+                      .device_kind = request->device.kind,
                       .axis_count = request->axis_count,
                       .box = request->box,
                       .input_count = request->input_count,

@@ -21,6 +21,7 @@ typedef struct variant {
     uint64_t identity; /* of a digest */
 
     /* What tells it from the kernel's other variants. */
+    device_class device_kind;
     int axis_count;
     int64_t extent[AXIS_COUNT];
     cell_box box;

@@ -7,6 +7,7 @@ void imitate_gpu(gpucl_context *context)
     device_figures *figures = testing_device_figures(context);
 
     figures->kind = DEVICE_GPU;
+    figures->family = FAMILY_NVIDIA;
     figures->shares_host_memory = false;
     figures->vector_bytes = 4;
     figures->max_group_size = 256;

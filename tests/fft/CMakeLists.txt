@@ -13,6 +13,8 @@ gpucl_add_test(fft_c_loop test_fft_sweep fallback)
 gpucl_add_test(fft_cpu test_fft_sweep cpu)
 gpucl_add_test(fft_as_gpu test_fft_sweep gpu brief)
 gpucl_add_test(fft_as_gpu.long test_fft_sweep gpu)
+# It has the fewest registers and banks.
+gpucl_add_test(fft_intel-pvc.long test_fft_sweep intel-pvc brief)
 
 find_program(GPUCL_OCLGRIND oclgrind)
 if(NOT GPUCL_OCLGRIND)

@@ -10,6 +10,10 @@ gpucl_add_test(fusion_c_loop test_fusion fallback 0 300 Fused "times over")
 gpucl_add_test(fusion_cpu test_fusion cpu 1000 3 cache)
 gpucl_add_test(fusion_cpu.long test_fusion cpu 1003 14 cache "times over" "in place" staggered "to a total")
 gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2029 10 registers "local memory" staggered "to a total")
+# These two have the widest warps and the narrowest.
+foreach(target amd-cdna intel-pvc)
+    gpucl_add_test(fusion_${target}.long test_fusion ${target} 2029 6 registers "local memory")
+endforeach()
 
 find_program(GPUCL_OCLGRIND oclgrind)
 if(NOT GPUCL_OCLGRIND)

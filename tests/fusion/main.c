@@ -1,7 +1,7 @@
 /* Runs random programs fused, and compares all that they can see with the same unfused in the C loop, bit for
  * bit. It needs no Criterion, so that it also runs on a bare GPU node.
  *
- *   fusion [--parts] fallback|cpu|gpu|native FIRST COUNT [WORDS...]
+ *   fusion [--parts] fallback|cpu|gpu|native|TARGET FIRST COUNT [WORDS...]
  *
  * `cpu` and `gpu` give an OpenCL device the figures of a small one of that kind. The seed chooses which form
  * is forced. It fails too if no group is described by one of the WORDS. With --parts, launches are also
@@ -66,9 +66,10 @@ static gpucl_context *open_fused(tally *tally, uint64_t seed)
         device->vector_bytes = 32;
         device->cache_bytes = 4096;
     } else if (strcmp(tally->role, "gpu") == 0) {
-        device->kind = DEVICE_GPU;
-        device->compute_units = 1;
-        device->local_bytes = 48 << 10;
+        testing_imitate(context, "nvidia");
+        device->matrix_units = MATRIX_UNITS_NONE;
+    } else {
+        testing_imitate(context, tally->role);
     }
     form = is_c_loop && form                                        ? FUSION_CELLS
            : form == FUSION_REGISTERS && device->kind != DEVICE_GPU ? FUSION_RINGS

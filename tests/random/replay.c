@@ -67,6 +67,7 @@ static void disguise_device(const replay *options)
     }
     if (options->as_gpu) {
         figures->kind = DEVICE_GPU;
+        figures->family = FAMILY_NVIDIA;
         figures->vector_bytes = 4;
         figures->max_group_size = 1024;
         figures->local_bytes = 48 << 10;

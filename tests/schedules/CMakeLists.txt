@@ -9,6 +9,10 @@ target_link_libraries(test_choices PRIVATE gpucl_internal)
 target_include_directories(test_choices PRIVATE ..)
 gpucl_add_test(schedules_chosen test_choices)
 
+foreach(target amd-cdna amd-rdna intel-pvc intel-arc apple unknown-gpu)
+    gpucl_add_test(schedules_${target}.long test_schedules ${target} brief)
+endforeach()
+
 find_program(GPUCL_OCLGRIND oclgrind)
 foreach(role cpu gpu)
     gpucl_add_test(schedules_${role} test_schedules ${role} brief)

@@ -1,11 +1,12 @@
 /* Forces each example's schedules and compares their outputs with the plain schedule's, byte for byte.
  * It needs no Criterion, so that it also runs on a bare GPU node.
  *
- *   schedules cpu|gpu|native [brief|all] [NAME]
+ *   schedules cpu|gpu|native|TARGET [brief|all] [NAME]
  *
- * `cpu` and `gpu` give the device the figures of a small one of that kind. Without `all`, a kind of schedule
- * that an earlier example has passed is tried again only if it is the first choice. `brief` takes only the
- * first example of each kind, and only the schedule that it was written for. */
+ * `cpu` and `gpu` give the device the figures of a small one of that kind, and a target's name those of its
+ * family. Without `all`, a kind of schedule that an earlier example has passed is tried again only if it is
+ * the first choice. `brief` takes only the first example of each kind, and only the schedule that it was
+ * written for. */
 #include <ctype.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -193,9 +194,9 @@ static void compare(tally *tally, const trial *trial, const gpucl_plan *plan, in
 
 static const char *wanted_words(const tally *tally, const example *example)
 {
-    return strcmp(tally->role, "cpu") == 0   ? example->on_cpu
-           : strcmp(tally->role, "gpu") == 0 ? example->on_gpu
-                                             : NULL;
+    if (strcmp(tally->role, "native") == 0)
+        return NULL;
+    return strcmp(tally->role, "cpu") == 0 ? example->on_cpu : example->on_gpu;
 }
 
 /* The kinds are those with bins, a scatter, a search or another reduction, and one for each wanted
@@ -233,7 +234,8 @@ static void check_example(tally *tally, gpucl_context *context, const example *e
         wanted = is_wanted ? NULL : wanted;
         gpucl_plan_release(plan);
     }
-    if (wanted)
+    /* The examples were written for NVIDIA's family, and another may have no use for their schedule. */
+    if (wanted && !target_named(tally->role))
         record(tally, example, false, "no candidate is described as", wanted);
     free(plain.bytes);
     gpucl_kernel_release(trial.kernel);
@@ -241,19 +243,17 @@ static void check_example(tally *tally, gpucl_context *context, const example *e
         gpucl_array_release(trial.arrays[i]);
 }
 
-static void disguise(device_figures *device, const char *role)
+static void disguise(gpucl_context *context, const char *role)
 {
+    device_figures *device = testing_device_figures(context);
+
     if (strcmp(role, "cpu") == 0) {
         device->kind = DEVICE_CPU;
         device->compute_units = 2;
         device->vector_bytes = 32;
         device->cache_bytes = 4096;
-    } else if (strcmp(role, "gpu") == 0) {
-        device->kind = DEVICE_GPU;
-        device->compute_units = 1;
-        device->local_bytes = 48 << 10;
-        device->matrix_units = MATRIX_UNITS_EMULATED;
-        device->quirks |= QUIRK_MISFUSES_MIN_MAX;
+    } else if (strcmp(role, "native") != 0) {
+        need(testing_imitate(context, strcmp(role, "gpu") == 0 ? "nvidia" : role));
     }
 }
 
@@ -270,7 +270,7 @@ int main(int argc, char **argv)
     (void)mallopt(M_PERTURB, RUBBISH);
     need(gpucl_context_create_with(GPUCL_MODE_AUTO, GPUCL_ANY_DEVICE, 0, GPUCL_REQUIRE_OPENCL, &context) ==
          GPUCL_OK);
-    disguise(testing_device_figures(context), tally.role);
+    disguise(context, tally.role);
     const char *device = gpucl_device_name(gpucl_context_device(context));
     printf("on %s\n", device);
     for (size_t i = 0; i < example_count; i++) {

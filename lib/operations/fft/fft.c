@@ -92,7 +92,7 @@ static gpucl_status plan_and_run(transform *self)
 
     while (status == GPUCL_OK) {
         status = run_plan(self, plan);
-        if (status != GPUCL_ERROR_INTERNAL || plan->gpu.largest_group <= WARP_SIZE)
+        if (status != GPUCL_ERROR_INTERNAL || plan->gpu.largest_group <= target_warp_size(self->op.device))
             break;
         status = fft_shrink_plan(&self->op, &self->request, &plan);
     }

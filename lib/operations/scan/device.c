@@ -11,10 +11,9 @@ enum {
     BUSY_ITEMS = 512 /* for each compute unit: enough to hide the memory's latency */
 };
 
-/* NVIDIA's GPUs keep running a group that has started, whatever the others do. */
 static bool lets_groups_wait(const device_figures *device)
 {
-    return device->matrix_units != MATRIX_UNITS_NONE && device->max_group_size >= LARGEST_GROUP;
+    return target_lets_groups_wait(device) && device->max_group_size >= LARGEST_GROUP;
 }
 
 static element_type total_element(const scan *job)
@@ -147,7 +146,7 @@ static gpucl_status scan_rows(operation *op, const scan *job)
 static gpucl_status scan_columns(operation *op, const scan *job)
 {
     group_program program = scan_program(op, job, false);
-    int64_t columns = job->outer * job->inner, busy = (int64_t)op->device->compute_units * BUSY_ITEMS;
+    int64_t columns = job->outer * job->inner, busy = (int64_t)target_unit_count(op->device) * BUSY_ITEMS;
     int64_t even = columns >= busy ? job->length : divide_up(job->length, divide_up(4 * busy, columns));
     int64_t chunk_length = smaller(LONGEST_COLUMN_CHUNK, larger(SHORTEST_COLUMN_CHUNK, even));
     int64_t chunk_count = divide_up(job->length, chunk_length), items = columns * chunk_count;

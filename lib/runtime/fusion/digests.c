@@ -128,7 +128,7 @@ static variant *digest_of_later_step(const backlog *backlog, int index)
 /* It goes backwards, so that the digest for a loop's last step is the first that its earlier steps meet. */
 void find_digests(backlog *backlog)
 {
-    bool has_fp64 = backlog->context->backend->device.figures.has_fp64;
+    bool has_fp64 = backlog->context->target->has_fp64;
     size_t size = 1;
 
     for (int i = 0; i < backlog->count; i++)

@@ -100,7 +100,7 @@ static backlog_graph link_in_order(backlog *backlog, bool is_open_ended, arena *
 ready_division divide_backlog(backlog *backlog, bool is_open_ended, arena *arena)
 {
     if (!backlog->planner)
-        backlog->planner = planner_create(&backlog->context->backend->device.figures, backlog->forced);
+        backlog->planner = planner_create(backlog->context->target, backlog->forced);
     if (!backlog->planner)
         arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
     forget_groups(backlog, MOST_GROUPS);

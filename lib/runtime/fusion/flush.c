@@ -57,10 +57,28 @@ static void queue_alone(backlog *backlog, const run_graph *graph, int run)
                 backlog->runs[run]->alone);
 }
 
+/* The group is accounted for as if it had been launched, but the C loop does its runs one by one. */
+static void rehearse_group(backlog *backlog, const backlog_graph *graph, const ready_step *step)
+{
+    run_span span = step->planned.span;
+
+    credit_saving(backlog, step->planned.saving);
+    if (backlog->explain)
+        explain(backlog, &graph->graph, span, step->fused->variant);
+    for (int i = span.first; i < span_end(span); i++) {
+        launch_alone(backlog->runs[i]);
+        vacate_dead(backlog, graph, i, i + 1);
+    }
+}
+
 static void queue_step(backlog *backlog, const backlog_graph *graph, const ready_step *step)
 {
     run_span span = step->planned.span;
 
+    if (step->fused && step->fused->variant && context_stands_in(backlog->context)) {
+        rehearse_group(backlog, graph, step);
+        return;
+    }
     if (step->fused && launch_group(backlog, graph, span.first, step->fused, &step->operands)) {
         credit_saving(backlog, step->planned.saving);
         if (backlog->explain)

@@ -105,8 +105,7 @@ fused_group *add_group(backlog *backlog, const group *group, held_run *const *ru
     fused->statistics = open_account(backlog->context, name);
     chain_prepend(&backlog->groups, &fused->link);
 
-    gpucl_status status =
-        translator_make_group_plan(group, NULL, &backlog->context->backend->device.figures, &plan);
+    gpucl_status status = translator_make_group_plan(group, NULL, backlog->context->target, &plan);
     fused->statistics[GPUCL_TRANSLATIONS]++;
     fused->statistics[GPUCL_TRANSLATE_SECONDS] += monotonic_seconds() - start;
     fused->statistics[GPUCL_BUILD_FAILURES] += status == GPUCL_ERROR_INTERNAL;

@@ -295,7 +295,7 @@ static translate_request request_from_settings(const gpucl_kernel *kernel)
                                  .keeps_log = kernel->log.callback != NULL,
                                  .has_max_iterations = settings->has_max_iterations,
                                  .max_iterations = settings->max_iterations,
-                                 .device = kernel->context->backend->device.figures,
+                                 .device = *kernel->context->target,
                                  .verify_ir = settings->verify_ir,
                                  .print_ir = settings->print_ir};
 

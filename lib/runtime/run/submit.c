@@ -121,6 +121,20 @@ static gpucl_status launch_and_account(const submission *submission)
     return status;
 }
 
+/* The C loop cannot run a GPU's plan, so it gets one of its own. */
+static gpucl_status launch_as_stand_in(const submission *submission)
+{
+    call *call = submission->call;
+    const gpucl_context *context = call->kernel->context;
+
+    call->request.device = context->backend->device.figures;
+    gpucl_status status = find_variant(call);
+    if (status == GPUCL_OK)
+        status = launch_and_account(submission);
+    call->request.device = *context->target;
+    return status;
+}
+
 gpucl_status submit(const submission *submission)
 {
     call *call = submission->call;
@@ -133,7 +147,8 @@ gpucl_status submit(const submission *submission)
         spread_history(submission, false);
         status = submission->was_held ? GPUCL_OK : history_report(failures, submission->history);
     } else if (status == GPUCL_OK) {
-        status = launch_and_account(submission);
+        status =
+            (context_stands_in(call->kernel->context) ? launch_as_stand_in : launch_and_account)(submission);
     }
     call_unbind_inputs(call);
     return status;

@@ -5,9 +5,10 @@
 static void print_head(const printer *printer, const char *name, int group_size)
 {
     text_add(&printer->program->kernels,
-             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(\n    %s_integers "
+             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1)))%s void %s(\n    %s_integers "
              "integers%s)\n{\n%s",
-             group_size, name, name, text_string(&printer->signature), text_string(&printer->local_arrays));
+             group_size, target_kernel_attribute(&printer->program->translation->request->device), name, name,
+             text_string(&printer->signature), text_string(&printer->local_arrays));
 }
 
 static void print_whole(const printer *printer, const char *name, int group_size)

@@ -10,9 +10,10 @@ enum { SCATTERED_WASTE = 4 };
 double operation_seconds(const device_figures *device, double operations)
 {
     const target_costs *costs = target_costs_of(device);
-    double lanes = device->kind == DEVICE_GPU ? WARP_SIZE : fmax(device->vector_bytes / 4.0, 1);
+    double lanes =
+        device->kind == DEVICE_GPU ? target_warp_size(device) : fmax(device->vector_bytes / 4.0, 1);
 
-    return operations / (costs->fused_operations * lanes * device->compute_units * costs->hertz) *
+    return operations / (costs->fused_operations * lanes * target_unit_count(device) * costs->hertz) *
            (device->kind == DEVICE_C_LOOP ? C_LOOP_SLOWDOWN : 1);
 }
 
@@ -22,7 +23,7 @@ double edge_seconds(const device_figures *device, double operations)
     const target_costs *costs = target_costs_of(device);
 
     return device->kind == DEVICE_CPU
-               ? operations * costs->border_cycles / (device->compute_units * costs->hertz)
+               ? operations * costs->border_cycles / (target_unit_count(device) * costs->hertz)
                : 0;
 }
 
@@ -72,7 +73,7 @@ double memory_seconds(const group *group, const device_figures *device, double s
     double cached = fmin(cache / fmax(footprint, 1), 1);
 
     return bytes * (cached * cached / cached_rate + (1 - cached * cached) / costs->memory_rate) /
-           (device->compute_units * costs->hertz);
+           (target_unit_count(device) * costs->hertz);
 }
 
 double launch_seconds(const group *group, const device_figures *device)
@@ -89,7 +90,7 @@ double copying_seconds(const device_figures *device, int64_t bytes)
     const target_costs *costs = target_costs_of(device);
 
     return bytes ? costs->launch_seconds + SCATTERED_WASTE * (double)bytes /
-                                               (costs->memory_rate * device->compute_units * costs->hertz)
+                                               (costs->memory_rate * target_unit_count(device) * costs->hertz)
                  : 0;
 }
 

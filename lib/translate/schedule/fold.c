@@ -66,8 +66,9 @@ static void store_tuple(ir_builder *builder, const combiner *combiner, ir_buffer
 
 void fold_tuple_items(ir_builder *builder, const combiner *combiner, ir_op **tuple, fold_group group)
 {
-    int settled = target_has_warp_exchange(group.device) && group.group_size % WARP_SIZE == 0
-                      ? (int)least(group.items, WARP_SIZE)
+    int warp = target_warp_size(group.device);
+    int settled = target_has_warp_exchange(group.device) && group.group_size % warp == 0
+                      ? (int)least(group.items, warp)
                       : 1;
 
     fold_in_warp(builder, combiner, tuple, settled);

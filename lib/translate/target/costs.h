@@ -36,8 +36,8 @@ typedef struct target_costs {
     double window;         /* instructions that a CPU looks ahead, or iterations that a GPU's compiler does */
     double decoded_instructions, decoding_cycles; /* a CPU's longer loops take this much more for each */
 
-    double most_warps, registers, local_bytes; /* that a GPU's unit holds; the registers are of 4 bytes */
-    double live_share;                         /* of the values live in the IR, those that need a register */
+    double live_share;      /* of the values live in the IR, those that need a register */
+    double kept_lane_share; /* the same, of the lanes of vectors that a GPU's loop uses */
     double spare_registers, spill_steps;
 
     /* The nearest cache is a unit's own. The second is too on a CPU, and is shared on a GPU. */

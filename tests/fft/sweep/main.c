@@ -1,7 +1,7 @@
 /* Compares transforms with the plain DFT, and their inverses with the input. It needs no Criterion, so it
  * also runs on a machine that only has a GPU.
  *
- * Usage: fft_sweep fallback|cpu|gpu|native|tiles [brief|small]
+ * Usage: fft_sweep fallback|cpu|gpu|native|tiles|TARGET [brief|small]
  *
  * `gpu` runs a GPU's kernels on the OpenCL CPU device, and `native` on the best device. `tiles` runs the
  * host's code for each set of instructions that the processor has, and at every short length too. */
@@ -256,17 +256,11 @@ static gpucl_context *open_context(const char *role)
 
     if (strcmp(role, "tiles") == 0)
         return NULL;
-    if (strcmp(role, "gpu") != 0)
+    const char *target = strcmp(role, "gpu") == 0 ? "nvidia" : role;
+    if (!target_named(target))
         require(gpucl_mode_from_name(strcmp(role, "native") == 0 ? "auto" : role, &mode));
     require(gpucl_context_create(mode, &context));
-    if (strcmp(role, "gpu") == 0) {
-        device_figures *device = testing_device_figures(context);
-        const device_figures *h100 = &target_of_family(FAMILY_NVIDIA)->figures;
-
-        device->kind = DEVICE_GPU;
-        device->max_group_size = h100->max_group_size;
-        device->local_bytes = smaller(device->local_bytes, h100->local_bytes);
-    }
+    testing_imitate(context, target);
     return context;
 }
 

@@ -276,10 +276,10 @@ const char *fft_write_kernel(const fft_pass *pass, const group_schedule *schedul
         if (i == 0 || radices[i] != radices[i - 1])
             fft_write_butterfly(&out, radices[i], tables->is_double);
     text_add(&out,
-             "\nkernel __attribute__((reqd_work_group_size(%d, 1, 1)))\n"
+             "\nkernel __attribute__((reqd_work_group_size(%d, 1, 1)))%s\n"
              "void fft(global const %s *input, long input_offset, global pair *output,\n"
              "         global const pair *restrict tables, long lines, int is_inverse)\n{\n",
-             schedule->lines * schedule->items, input_type(pass));
+             schedule->lines * schedule->items, schedule->attribute, input_type(pass));
     if (body.local_words > 0)
         text_add(&out, "    local real shared[%d];\n", body.local_words);
     text_add(&out, "%s}\n", text_string(&body.out));

@@ -21,8 +21,8 @@ enum {
     BEST_HELD = 16,    /* values in an item's registers */
     MOST_HELD = 16,    /* on average, in the largest group */
 
+    SPARE_REGISTERS = 32,
     SPARE_LOCAL_BYTES = 256, /* drivers take a little for themselves */
-    BANK_BYTES = 128,        /* that local memory serves at once */
     STAGE_STEPS = 12,        /* instructions for each element's twiddle and exchange */
     HALVING_STEPS = 3        /* and for each factor of two in a butterfly */
 };
@@ -33,11 +33,20 @@ static int local_words(const device_figures *device, bool is_double)
                         2 * (int64_t)LARGEST_TILE);
 }
 
+/* The most values that an item can hold without spilling. A butterfly takes half as much room again. */
+static int values_in_registers(const device_figures *device, bool is_double)
+{
+    const gpu_unit *unit = target_unit(device);
+
+    return (int)((unit->item_registers / unit->register_scale - SPARE_REGISTERS) / (is_double ? 6 : 3));
+}
+
 /* The most elements that a group can take. */
 static int tile_capacity(const device_figures *device, bool is_double)
 {
     return (int)smaller(smaller(local_words(device, is_double), LARGEST_TILE),
-                        (int64_t)device->max_group_size * MOST_HELD);
+                        (int64_t)device->max_group_size *
+                            smaller(MOST_HELD, values_in_registers(device, is_double)));
 }
 
 fft_limits fft_gpu_limits(const device_figures *device, bool is_double)
@@ -52,7 +61,7 @@ fft_limits fft_gpu_limits(const device_figures *device, bool is_double)
 typedef struct search {
     group_schedule trial, best;
     double best_cost;
-    int most_items, element_bytes;
+    int most_items, most_held, element_bytes;
 } search;
 
 /* Roughly the instructions for each element, with penalties for what starves the memory. */
@@ -72,6 +81,8 @@ static double estimate(const search *search, group_schedule *trial)
     /* Many values leave room for few groups, and few leave few loads in flight. */
     steps *=
         trial->held > BEST_HELD ? 0.5 + 0.5 * trial->held / BEST_HELD : 1.02 - 0.02 * trial->held / BEST_HELD;
+    if (trial->held > search->most_held)
+        steps *= 4.0 * trial->held / search->most_held;
     if (trial->lines * trial->items > LARGE_GROUP)
         steps *= 1.25;
     if (trial->reads_rows || trial->writes_rows)
@@ -128,7 +139,9 @@ group_schedule fft_schedule_group(const fft_pass *pass, const device_figures *de
 {
     int length = (int)pass->line.count, capacity = tile_capacity(device, is_double);
     bool is_alone = fft_line_count(pass) == 1;
-    search search = {.best_cost = INFINITY, .element_bytes = (int)fft_complex_size(is_double)};
+    search search = {.best_cost = INFINITY,
+                     .most_held = values_in_registers(device, is_double),
+                     .element_bytes = (int)fft_complex_size(is_double)};
     group_schedule *trial = &search.trial;
 
     *trial = (group_schedule){.length = length,
@@ -138,8 +151,9 @@ group_schedule fft_schedule_group(const fft_pass *pass, const device_figures *de
                               .reads_rows =
                                   is_alone || llabs(pass->line.in_stride) <= llabs(pass->batch[0].in_stride),
                               .writes_rows = is_alone || pass->line.out_stride <= pass->batch[0].out_stride,
+                              .attribute = target_kernel_attribute(device),
                               .local_words = local_words(device, is_double),
-                              .banks = 2 * BANK_BYTES / search.element_bytes};
+                              .banks = 2 * target_unit(device)->banks * BANK_BYTES / search.element_bytes};
     if (!trial->reads_rows || !trial->writes_rows)
         trial->lines =
             (int)smaller(lines_for_columns(length, search.element_bytes, capacity), device->max_group_size);
@@ -163,10 +177,10 @@ group_schedule fft_schedule_group(const fft_pass *pass, const device_figures *de
 static int count_rounds(const group_schedule *schedule, exchange_layout layout, int block, stage_access stage,
                         bool writes)
 {
-    int size = (int)smaller(schedule->lines * (int64_t)schedule->items, 4 * (int64_t)WARP_SIZE), total = 0;
+    int size = (int)smaller(schedule->lines * (int64_t)schedule->items, SMALLEST_GROUP), total = 0;
 
     for (int first = 0; first < size; first += schedule->banks) {
-        int users[WARP_SIZE] = {0}, rounds = 0;
+        int users[MOST_BANKS] = {0}, rounds = 0;
 
         for (int id = first; id < first + schedule->banks && id < size; id++) {
             int b = stage.takes_rows ? id % schedule->items : id / schedule->lines;

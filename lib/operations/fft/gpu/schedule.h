@@ -16,6 +16,7 @@ typedef struct group_schedule {
     /* Whether neighbouring items take neighbouring elements of one line, or else neighbouring lines. */
     bool reads_rows, writes_rows;
     int local_words, banks; /* a word is one part of a complex number */
+    const char *attribute;  /* of its kernel */
 } group_schedule;
 
 /* A stage as local memory sees it. Butterfly b reads the elements b + i * length / radix. */

@@ -6,10 +6,9 @@
 #include "translate/target/costs.h"
 
 enum {
-    MOST_REGISTERS = 240,
+    REGISTER_MARGIN = 15, /* short of the most that a work-item may have, since the count is rough */
     SPARE_REGISTERS = 28,
     ROOMY_REGISTERS = 72,
-    MOST_GROUPS_PER_UNIT = 32,
     LONGEST_TEXT = 24000, /* operations */
     LONGEST_UNROLLED = 2400,
     ACCESS_OPERATIONS = 6, /* for a vector that is loaded or stored */
@@ -18,11 +17,12 @@ enum {
     SMALL_TILE = 7
 };
 
+/* The work-items of lines and planes are counted in warps. */
 static const register_shape line_shapes[] = {
-    {{32, 1}, {16, 1}}, {{32, 1}, {8, 1}}, {{32, 1}, {4, 1}}, {{128, 1}, {4, 1}}};
-static const register_shape plane_shapes[] = {{{32, 1}, {8, 1}}, {{32, 1}, {4, 1}}, {{32, 1}, {2, 1}},
-                                              {{32, 1}, {1, 1}}, {{64, 1}, {4, 1}}, {{128, 1}, {2, 1}},
-                                              {{128, 1}, {1, 1}}};
+    {{1, 1}, {16, 1}}, {{1, 1}, {8, 1}}, {{1, 1}, {4, 1}}, {{4, 1}, {4, 1}}};
+static const register_shape plane_shapes[] = {{{1, 1}, {8, 1}}, {{1, 1}, {4, 1}}, {{1, 1}, {2, 1}},
+                                              {{1, 1}, {1, 1}}, {{2, 1}, {4, 1}}, {{4, 1}, {2, 1}},
+                                              {{4, 1}, {1, 1}}};
 static const register_shape solid_shapes[] = {{{16, 16}, {4, 2}}, {{16, 16}, {4, 1}}, {{16, 8}, {4, 4}},
                                               {{32, 8}, {2, 4}},  {{32, 8}, {2, 2}},  {{32, 16}, {2, 1}},
                                               {{32, 16}, {1, 1}}};
@@ -36,8 +36,9 @@ static int words_of(const field *field)
 
 static stream_rules rules_for(const device_figures *device, const register_shape *shape)
 {
-    bool shifts = target_has_warp_exchange(device) && shape->items[AXIS_X] <= WARP_SIZE &&
-                  shape->items[AXIS_X] * shape->items[AXIS_Y] % WARP_SIZE == 0;
+    int warp = target_warp_size(device);
+    bool shifts = target_has_warp_exchange(device) && shape->items[AXIS_X] <= warp &&
+                  shape->items[AXIS_X] * shape->items[AXIS_Y] % warp == 0;
 
     return (stream_rules){.loads_all = true, .delays = {!shifts, true}};
 }
@@ -146,20 +147,20 @@ static double estimate_shape(register_layout *layout, const device_figures *devi
     double items = shape->items[AXIS_X] * shape->items[AXIS_Y],
            cells = shape->copies[AXIS_X] * shape->copies[AXIS_Y];
     row_work work = find_row_work(layout);
-    double registers = work.carried + (1 + layout->prefetch) * work.loaded + 2 * cells + SPARE_REGISTERS;
+    double registers = target_unit(device)->tile_register_scale *
+                       (work.carried + (1 + layout->prefetch) * work.loaded + 2 * cells + SPARE_REGISTERS);
     double local_bytes =
         (work.mailed + (stream->grid.rank == 1 ? RELAY_WORDS * cells : 0)) * items * sizeof(float);
 
     layout->unroll = stream->grid.rank == 1 ? 1 : (int)fmax(fmin(LONGEST_UNROLLED / work.operations, 4), 1);
     layout->text_operations = work.edge_text + layout->unroll * work.operations;
-    if (registers > fmin(MOST_REGISTERS, costs->registers / items) || items > device->max_group_size ||
+    if (registers > target_unit(device)->item_registers - REGISTER_MARGIN ||
+        registers > target_registers_allowed(device, items) || items > device->max_group_size ||
         local_bytes > (double)device->local_bytes || layout->text_operations > LONGEST_TEXT ||
         !cut_cross_section(layout))
         return INFINITY;
-    double held =
-        floor(fmin(fmin(costs->registers / (registers * items), costs->most_warps * WARP_SIZE / items),
-                   fmin(costs->local_bytes / fmax(local_bytes, 1), MOST_GROUPS_PER_UNIT)));
-    double places = held * device->compute_units, rows = cut_rows(layout, places);
+    double held = floor(target_groups_held(device, items, registers, local_bytes));
+    double places = held * target_unit_count(device), rows = cut_rows(layout, places);
     double operations = work.operations + work.carried / layout->unroll / 2 +
                         ACCESS_OPERATIONS * 2 * work.loaded / fmin(shape->copies[AXIS_X], 4);
     double busy = operation_seconds(device, operations * items * places);
@@ -213,10 +214,12 @@ const char *lay_out_registers(const group *group, const cell_box *part, const de
     bool has_found = false;
 
     for (size_t i = 0; i < count && !(has_found && group->has_small_tiles); i++) {
-        stream_rules rules = rules_for(device, &shapes[i]);
+        trial.shape = shapes[i];
+        if (shapes == line_shapes || shapes == plane_shapes)
+            trial.shape.items[AXIS_X] *= target_warp_size(device);
+        stream_rules rules = rules_for(device, &trial.shape);
 
         find_skews(&trial.stream, rules);
-        trial.shape = shapes[i];
         trial.shifts_in_warp = !rules.delays[AXIS_X];
         trial.prefetch = trial.stream.grid.rank > 1;
         trial.seconds = estimate_shape(&trial, device, memory);

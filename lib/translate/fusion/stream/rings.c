@@ -172,7 +172,8 @@ static double seconds_on_cpu(const ring_layout *layout, const device_figures *de
 {
     const target_costs *costs = target_costs_of(device);
     const stream_tiles *tiles = &layout->tiles;
-    double bytes = ring_bytes(layout), cells = stream_cells(&layout->stream), units = device->compute_units;
+    double bytes = ring_bytes(layout), cells = stream_cells(&layout->stream),
+           units = target_unit_count(device);
     double held = fmin(costs->second_cache_bytes * costs->ring_share / bytes, 1);
     double moving = work.bytes * (held / costs->ring_rate + (1 - held) / costs->third_cache_rate);
     double rows = (double)tiles->count[AXIS_X] / (double)layout->stream.size[AXIS_X];
@@ -202,9 +203,10 @@ static double seconds_on_gpu(const ring_layout *layout, const device_figures *de
 {
     const target_costs *costs = target_costs_of(device);
     const stream *stream = &layout->stream;
-    double cells = stream_cells(stream), units = device->compute_units;
-    double held = fmin(floor(costs->local_bytes / ring_bytes(layout)),
-                       costs->most_warps * WARP_SIZE / layout->group_size);
+    double cells = stream_cells(stream), units = target_unit_count(device);
+    const gpu_unit *unit = target_unit(device);
+    double held = fmin(floor(unit->local_bytes / ring_bytes(layout)),
+                       (double)unit->most_warps * unit->warp_size / layout->group_size);
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         cells *= redundancy(layout, axis);
@@ -241,7 +243,7 @@ static void try_cross_section(tile_chooser *chooser)
 {
     stream_tiles *tiles = &chooser->layout->tiles;
     const stream *stream = &chooser->layout->stream;
-    int64_t extent = stream->size[stream->along], units = chooser->device->compute_units;
+    int64_t extent = stream->size[stream->along], units = target_unit_count(chooser->device);
 
     cut_axis(tiles, stream, stream->along, extent);
     if (ring_bytes(chooser->layout) > chooser->most_bytes)
@@ -288,7 +290,7 @@ static void choose_small_tiles(tile_chooser *chooser)
 
 static int choose_group_size(const stream *stream, const device_figures *device)
 {
-    int64_t wanted = greatest(stream->size[AXIS_X] * 3 / 2 / CELLS_PER_ITEM, WARP_SIZE);
+    int64_t wanted = greatest(stream->size[AXIS_X] * 3 / 2 / CELLS_PER_ITEM, target_warp_size(device));
 
     return device->kind == DEVICE_GPU
                ? power_of_two_within(least(least(wanted, LARGEST_GROUP), device->max_group_size))
@@ -299,9 +301,11 @@ static int choose_group_size(const stream *stream, const device_figures *device)
  */
 static int64_t count_groups(int64_t tiles, const device_figures *device)
 {
-    int64_t most = (int64_t)GROUPS_PER_CORE * device->compute_units;
+    int64_t most = (int64_t)GROUPS_PER_CORE * target_unit_count(device);
 
-    return device->kind == DEVICE_GPU || tiles <= most ? tiles : tiles % most ? device->compute_units : most;
+    return device->kind == DEVICE_GPU || tiles <= most ? tiles
+           : tiles % most                              ? target_unit_count(device)
+                                                       : most;
 }
 
 const char *lay_out_rings(const group *group, const cell_box *part, const device_figures *device,

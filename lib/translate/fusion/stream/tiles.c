@@ -358,7 +358,7 @@ void save_halos(translation *translation, const stream *stream, const stream_til
                         .halos = halos,
                         .item = ir_leaf(builder, IR_LOCAL_ID, IR_I32, 0),
                         .parts = is_gpu ? SAVING_GROUPS_PER_TILE : 1,
-                        .items = is_gpu ? WARP_SIZE : 1};
+                        .items = is_gpu ? target_warp_size(&translation->request->device) : 1};
     ir_op *number = ir_leaf(builder, IR_GROUP_ID, IR_I32, 0);
 
     for (int i = 0; i < stream->group->array_count; i++)

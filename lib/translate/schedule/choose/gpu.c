@@ -11,7 +11,6 @@ enum {
     SMALL_BODY = 100, /* operations, few enough to be worth repeating */
     LEAST_CHUNK = 8,
     MOST_SLOTS = 4,
-    ACCUMULATOR_REGISTERS = 128,
     LONGEST_FITTED_AXIS = 96
 };
 
@@ -33,6 +32,14 @@ static const tile_shape fp64_shapes[] = {
 static int run_for(const summary *summary)
 {
     return gpu_vector_lanes(ir_storage_type(summary->translation->real));
+}
+
+/* Half of the usual group, in rows of one warp. */
+static tile_shape warp_rows(const summary *summary, int copies, int row_copies)
+{
+    int warp = target_warp_size(summary->device);
+
+    return (tile_shape){warp, copies, GROUP_SIZE / 2 / warp, row_copies, 0};
 }
 
 /* Whether every row of every array that runs along `axis` starts on a whole vector. */
@@ -61,10 +68,11 @@ static int64_t local_room(const summary *summary)
     return summary->has_reductions ? summary->device->local_bytes / 2 : summary->device->local_bytes;
 }
 
+/* What a loop carries may take half of a work-item's registers. */
 static bool fits_registers(const summary *summary, int copies)
 {
     return copies * carried_count(summary) * gpu_vector_lanes(ELEMENT_F32) / run_for(summary) <=
-           ACCUMULATOR_REGISTERS;
+           divide_up(target_unit(summary->device)->item_registers, 2);
 }
 
 /* Work-items along an axis for `copies` each: all that a short axis needs, else `most` or a power of two
@@ -128,7 +136,8 @@ static void offer_transposed(schedule_list *list, const summary *summary, int si
 {
     schedule transposed = schedule_start(summary);
     int run = rows_are_aligned(summary, transposed.first, run_for(summary)) ? run_for(summary) : 1;
-    int items = (int)least(side / run, WARP_SIZE), rows = (int)least(GROUP_SIZE / items, side);
+    int items = (int)least(side / run, target_warp_size(summary->device)),
+        rows = (int)least(GROUP_SIZE / items, side);
 
     transposed.axes[transposed.first] = (tiling){items, side / items, run, 1};
     transposed.axes[transposed.second] = (tiling){rows, side / rows, 1, 1};
@@ -157,16 +166,14 @@ static void offer_window(schedule_list *list, const summary *summary, int axis, 
     schedule tiles = schedule_start(summary);
     bool is_third = axis == third_axis(&tiles);
 
-    tiles = tiles_of(tiles,
-                     is_third ? (tile_shape){WARP_SIZE, copies, 4, 1, 0}
-                              : (tile_shape){GROUP_SIZE / 2, copies, 1, 1, 0},
-                     1);
+    tiles = tiles_of(
+        tiles, is_third ? warp_rows(summary, copies, 1) : (tile_shape){GROUP_SIZE / 2, copies, 1, 1, 0}, 1);
     tiles.axes[axis].items = 1;
     tiles.window_axis = axis;
     tiles.block[axis] = divide_up(summary->extent[axis], divide_up(summary->extent[axis], cells));
     /* A walk waits for memory at each step, so there must be enough of them to fill the device. */
     double walks = summary->cells / ((double)tiles.block[axis] * copies * GROUP_SIZE);
-    if (summary->extent[axis] >= cells / 2 && walks >= summary->device->compute_units)
+    if (summary->extent[axis] >= cells / 2 && walks >= target_unit_count(summary->device))
         schedule_offer(list, tiles);
 }
 
@@ -176,15 +183,15 @@ static void offer_stencil_tiles(schedule_list *list, const summary *summary, int
 
     if (shares_along(summary, second)) {
         for (int rows = 2; rows <= 8; rows *= 2)
-            offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, rows, 0}, 1);
+            offer_shape(list, summary, warp_rows(summary, run, rows), 1);
         offer_shape(list, summary, (tile_shape){64, 1, 4, 4, 0}, 1);
         offer_halo_tiles(list, summary, (tile_shape){32, run, 8, 2, 0});
         offer_halo_tiles(list, summary, (tile_shape){16, run, 8, 4, 0});
     }
     if (shares_along(summary, third)) {
-        offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 4);
+        offer_shape(list, summary, warp_rows(summary, run, 1), 4);
         for (int rows = 2; rows <= (summary->main ? 8 : 2); rows *= 2)
-            offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, rows, 0}, 2);
+            offer_shape(list, summary, warp_rows(summary, run, rows), 2);
     }
     int axis = summary->extent[third] > 1 && window_saving(summary, third) > 0 ? third : second;
     for (int cells = 8; cells <= 32 && summary->extent[axis] > 1 && window_saving(summary, axis) > 0;
@@ -201,14 +208,14 @@ void offer_gpu_tiles(schedule_list *list, const summary *summary)
     schedule start = schedule_start(summary);
     int run = run_for(summary);
 
-    offer_shape(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 1);
+    offer_shape(list, summary, warp_rows(summary, run, 1), 1);
     offer_shape(list, summary, (tile_shape){64, run, 4, 1, 0}, 1);
     /* The estimate misses what the driver hoists out of a reduction's loop over blocks, and then spills. */
     if (!summary->has_reductions || summary->size <= LONG_REDUCING_BODY)
         offer_shape(list, summary, (tile_shape){64, 2 * run, 4, 1, 0}, 1);
     offer_shape(list, summary, (tile_shape){64, 2, 4, 1, 0}, 1);
     offer_shape(list, summary, (tile_shape){64, 1, 4, 1, 0}, 1);
-    offer_shape(list, summary, (tile_shape){WARP_SIZE, 1, 2, 1, 0}, 1);
+    offer_shape(list, summary, (tile_shape){target_warp_size(summary->device), 1, 2, 1, 0}, 1);
     /* Cells in a square patch differ least in their loops and in what they look up. */
     if (summary->loops_along || summary->has_checks || summary->branches_along) {
         offer_shape(list, summary, (tile_shape){8, 1, 16, 1, 0}, 1);
@@ -317,10 +324,10 @@ static void offer_register_tiles(schedule_list *list, const summary *summary, co
 
     offer_unrolled(list, summary, (tile_shape){64, 1, 4, 1, 0}, 1);
     offer_unrolled(list, summary, (tile_shape){64, 2, 2, 1, 0}, 1);
-    offer_unrolled(list, summary, (tile_shape){WARP_SIZE, run, 4, 1, 0}, 1);
+    offer_unrolled(list, summary, warp_rows(summary, run, 1), 1);
     if (slides_along(summary, start->first)) {
-        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 2 * run, 4, 1, 0}, 1);
-        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 4 * run, 4, 1, 0}, 1);
+        offer_unrolled(list, summary, warp_rows(summary, 2 * run, 1), 1);
+        offer_unrolled(list, summary, warp_rows(summary, 4 * run, 1), 1);
     }
     if (!shares_along(summary, start->second))
         return;
@@ -329,9 +336,9 @@ static void offer_register_tiles(schedule_list *list, const summary *summary, co
                        (tile_shape){16, copies, 8, fitted_copies(summary, start->second, rows), 0}, 1);
     offer_unrolled(list, summary, (tile_shape){16, 2 * run, 8, 8, 0}, 1);
     if (shares_along(summary, third)) {
-        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, run, 4, 8, 0}, 2);
-        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 2, 4, 8, 0}, 4);
-        offer_unrolled(list, summary, (tile_shape){WARP_SIZE, 1, 4, 8, 0}, 8);
+        offer_unrolled(list, summary, warp_rows(summary, run, 8), 2);
+        offer_unrolled(list, summary, warp_rows(summary, 2, 8), 4);
+        offer_unrolled(list, summary, warp_rows(summary, 1, 8), 8);
     }
 }
 
@@ -359,7 +366,7 @@ void offer_gpu_loops(schedule_list *list, const summary *summary)
 {
     schedule start = schedule_start(summary);
     const subject *main = summary->main;
-    bool has_few_cells = summary->cells < (double)GROUP_SIZE * summary->device->compute_units;
+    bool has_few_cells = summary->cells < (double)GROUP_SIZE * target_unit_count(summary->device);
 
     if (!main)
         return;
@@ -370,7 +377,7 @@ void offer_gpu_loops(schedule_list *list, const summary *summary)
         return;
     /* Neighbouring cells tend to look up the same places, which a larger group finds in its cache. */
     int least_group = has_gathers(summary) ? 2 * GROUP_SIZE : GROUP_SIZE / 2;
-    for (int items = main->trips > 4 * GROUP_SIZE ? WARP_SIZE : 2;
+    for (int items = main->trips > 4 * GROUP_SIZE ? target_warp_size(summary->device) : 2;
          items <= (main->trips > 16 * GROUP_SIZE ? 4 : 1) * GROUP_SIZE; items *= 2) {
         offer_split_loop(list, summary, items, 2, 1, least_group);
         if (!main->is_fixed)

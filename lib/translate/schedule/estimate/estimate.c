@@ -4,7 +4,7 @@
 
 #include "translate/schedule/reduce/reduce.h"
 
-enum { GPU_MOST_REGISTERS = 255, GPU_MOST_GROUPS = 32, BOTTLENECK_COUNT = BOUND_BY_LAUNCH + 1 };
+enum { BOTTLENECK_COUNT = BOUND_BY_LAUNCH + 1 };
 
 /* Cycles by each bottleneck alone. */
 typedef struct bounds {
@@ -31,7 +31,7 @@ static bounds bounds_on_cpu(const launch_layout *layout, const work *work, const
 {
     const device_figures *device = layout->whole->device;
     const target_costs *costs = target_costs_of(device);
-    double groups = (double)layout->tile_groups, cores = fmin(groups, device->compute_units),
+    double groups = (double)layout->tile_groups, cores = fmin(groups, target_unit_count(device)),
            rounds = ceil(groups / cores);
     bounds own = {0}, result = {0};
 
@@ -55,24 +55,24 @@ static bounds bounds_on_gpu(const launch_layout *layout, const work *work, const
 {
     const device_figures *device = layout->whole->device;
     const target_costs *costs = target_costs_of(device);
-    double warps = ceil(schedule_group_size(layout->schedule) / (double)WARP_SIZE);
-    double allowed = fmin(GPU_MOST_REGISTERS, costs->registers / (warps * WARP_SIZE)),
-           registers = fmin(work->registers, allowed);
-    double held = fmin(fmin(costs->most_warps / warps, costs->registers / (warps * WARP_SIZE * registers)),
-                       fmin(costs->local_bytes / fmax(work->local_bytes, 1), GPU_MOST_GROUPS));
-    double groups = ceil((double)layout->tile_groups / device->compute_units),
+    double warps = ceil(schedule_group_size(layout->schedule) / (double)target_warp_size(device)),
+           items = warps * target_warp_size(device);
+    double needed = target_unit(device)->register_scale * work->registers,
+           registers = fmin(needed, target_registers_allowed(device, items));
+    double held = target_groups_held(device, items, registers, work->local_bytes);
+    double groups = ceil((double)layout->tile_groups / target_unit_count(device)),
            waves = groups / fmax(floor(held), 1);
-    double spilling = 1 + costs->spill_steps * (work->registers - registers) / registers;
+    double spilling = 1 + costs->spill_steps * (needed - registers) / registers;
     bounds result = {0};
 
     add_busy_cycles(&result, work, costs, groups * warps * spilling);
     result.cycles[BOUND_BY_LATENCY] = fmax((waves + ceil(waves)) / 2, 1) * work->cycles * spilling;
     result.cycles[BOUND_BY_LAUNCH] = groups * costs->group_cycles;
     result.cycles[BOUND_BY_CACHE] =
-        fmax(traffic->into_first_cache / device->compute_units, groups * warps * work->stored_bytes) /
+        fmax(traffic->into_first_cache / target_unit_count(device), groups * warps * work->stored_bytes) /
         costs->second_cache_rate;
     result.cycles[BOUND_BY_MEMORY] =
-        traffic->with_memory * scattering(traffic, costs) / device->compute_units / costs->memory_rate;
+        traffic->with_memory * scattering(traffic, costs) / target_unit_count(device) / costs->memory_rate;
     if (layout->schedule->window_axis != NO_WINDOW)
         result.cycles[BOUND_BY_MEMORY] *= 1 + costs->walking_excess;
     for (int i = 0; i < BOTTLENECK_COUNT; i++)
@@ -102,13 +102,14 @@ static estimate combine(const bounds *bounds, const target_costs *costs, double 
 static double border_seconds(const launch_layout *layout)
 {
     const summary *whole = layout->whole;
-    double cells = whole->cells, tiled = 1, at_once = whole->device->kind == DEVICE_GPU ? WARP_SIZE : 1;
+    double cells = whole->cells, tiled = 1,
+           at_once = whole->device->kind == DEVICE_GPU ? target_warp_size(whole->device) : 1;
 
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         tiled *= (double)(layout->tiled.end[axis] - layout->tiled.first[axis]);
     return (cells - tiled) * (whole->cost + BORDER_CELL_COST) *
            target_costs_of(whole->device)->border_cycles /
-           (at_once * whole->device->compute_units * target_costs_of(whole->device)->hertz);
+           (at_once * target_unit_count(whole->device) * target_costs_of(whole->device)->hertz);
 }
 
 static work find_work_on_side(const launch_layout *layout, const ir_function *function,

@@ -39,7 +39,7 @@ traffic find_traffic(const launch_layout *layout);
 typedef struct work {
     double demand[RESOURCE_COUNT];
     double cycles;    /* with a CPU's core, or a GPU's scheduler, to itself */
-    double registers; /* a GPU's, at most */
+    double registers; /* at most, as NVIDIA's compiler would allot them */
     double local_bytes, stored_bytes;
 } work;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A loaded integer is taken to be this times its offset, as the start of a sparse row is. */
-enum { INVENTED_SLOPE = 19, MOST_OPERANDS = 3, BANK_COUNT = 32 };
+enum { INVENTED_SLOPE = 19, MOST_OPERANDS = 3 };
 
 void sample_set(sampler *sampler, const ir_op *op, int64_t value)
 {
@@ -70,7 +70,7 @@ static int64_t value_for(sampler *sampler, const ir_op *op, int item, int depth)
     if (own->same_as)
         return value_for(sampler, own->same_as, item, depth + 1);
     if (!own->in_warp) {
-        own->in_warp = ARENA_ARRAY(sampler->arena, int64_t, WARP_SIZE);
+        own->in_warp = ARENA_ARRAY(sampler->arena, int64_t, (size_t)sampler->warp_size);
         for (int other = 1; other < sampler->warp_size; other++) {
             ir_value operands[MOST_OPERANDS] = {{0}}, result = {0};
             for (size_t i = 0; i < op->arg_count; i++) {
@@ -115,17 +115,18 @@ static int find_blocks(sampler *sampler, const ir_op *access, int block_bytes, i
 
 double sample_lines(sampler *sampler, const ir_op *access, int line_bytes)
 {
-    int64_t blocks[WARP_SIZE];
+    int64_t blocks[LARGEST_WARP];
     return find_blocks(sampler, access, line_bytes, blocks);
 }
 
-double sample_bank_rounds(sampler *sampler, const ir_op *access)
+double sample_bank_rounds(sampler *sampler, const ir_op *access, int banks)
 {
-    int width = access_bytes(access) < 4 ? 4 : access_bytes(access), in_bank[BANK_COUNT] = {0}, most = 0;
-    int64_t blocks[WARP_SIZE];
+    int width = access_bytes(access) < BANK_BYTES ? BANK_BYTES : access_bytes(access),
+        in_bank[MOST_BANKS] = {0}, most = 0;
+    int64_t blocks[LARGEST_WARP];
 
     for (int i = find_blocks(sampler, access, width, blocks); i-- > 0;) {
-        int *count = &in_bank[(uint64_t)blocks[i] % (uint64_t)(BANK_COUNT * 4 / width)];
+        int *count = &in_bank[(uint64_t)blocks[i] % (uint64_t)(banks * BANK_BYTES / width)];
         most = ++*count > most ? *count : most;
     }
     /* Even a broadcast fills the warp's registers at a limited rate. */

@@ -36,6 +36,6 @@ void sample_set(sampler *sampler, const ir_op *op, int64_t value);
 /* The lines of `line_bytes` that a warp touches in a load or store of global memory. */
 double sample_lines(sampler *sampler, const ir_op *access, int line_bytes);
 /* The rounds that it takes in local memory. */
-double sample_bank_rounds(sampler *sampler, const ir_op *access);
+double sample_bank_rounds(sampler *sampler, const ir_op *access, int banks);
 
 #endif

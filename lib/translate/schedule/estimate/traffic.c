@@ -301,7 +301,7 @@ static double bytes_of_tables(const model *model, size_t level, double capacity)
     }
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         groups /= model->nest.boxes[level][axis];
-    return bytes * fmax(groups - summary->device->compute_units, 0);
+    return bytes * fmax(groups - target_unit_count(summary->device), 0);
 }
 
 traffic find_traffic(const launch_layout *layout)
@@ -320,7 +320,8 @@ traffic find_traffic(const launch_layout *layout)
     }
     found.runs = level_footprint(&model, 0, true).runs;
     if (summary->device->kind == DEVICE_GPU) {
-        double resident = costs->most_warps / 2 * WARP_SIZE / schedule_group_size(layout->schedule);
+        const gpu_unit *unit = target_unit(summary->device);
+        double resident = unit->most_warps / 2.0 * unit->warp_size / schedule_group_size(layout->schedule);
 
         found.into_first_cache = bytes_at_level(&model, group_level, false) -
                                  bytes_of_tables(&model, group_level, costs->first_cache_bytes / 2) +
@@ -329,7 +330,7 @@ traffic find_traffic(const launch_layout *layout)
             found.with_memory =
                 bytes_into(&model, costs->second_cache_bytes, last, false) +
                 bytes_read_again(&model, group_level,
-                                 costs->second_cache_bytes / (resident * summary->device->compute_units));
+                                 costs->second_cache_bytes / (resident * target_unit_count(summary->device)));
         return found;
     }
     if (layout->schedule->axes[layout->schedule->second].copies > 1 && !summary->main)
@@ -338,8 +339,9 @@ traffic find_traffic(const launch_layout *layout)
     found.into_first_cache = bytes_into(&model, costs->first_cache_bytes, group_level, true);
     found.into_second_cache = fmax(bytes_into(&model, costs->second_cache_bytes, group_level, true),
                                    bytes_at_level(&model, group_level, false));
-    found.with_memory = (double)summary->bytes_touched <= third_cache
-                            ? 0
-                            : bytes_into(&model, third_cache / summary->device->compute_units, last, false);
+    found.with_memory =
+        (double)summary->bytes_touched <= third_cache
+            ? 0
+            : bytes_into(&model, third_cache / target_unit_count(summary->device), last, false);
     return found;
 }

@@ -5,8 +5,6 @@
 #include "translate/schedule/estimate/estimate.h"
 #include "translate/schedule/estimate/sample.h"
 
-enum { GPU_LINE_BYTES = 128 };
-
 static const double seldom = 0.01, for_some_lane = 0.85;
 
 typedef struct walker {
@@ -60,14 +58,15 @@ static void add_warp_access(walker *walker, const ir_op *op, double weight, op_c
     if (space == IR_SPACE_SHARED) {
         note_local_array(walker, op->buffer);
         cost->demand[RESOURCE_LOAD] +=
-            sample_bank_rounds(&walker->sampler, op) * (op->code == IR_COPY ? 2 : 1);
+            sample_bank_rounds(&walker->sampler, op, target_unit(walker->device)->banks) *
+            (op->code == IR_COPY ? 2 : 1);
     } else if (space == IR_SPACE_PRIVATE || space == IR_SPACE_TABLE) {
         cost->demand[RESOURCE_LOAD] += is_fixed                                                        ? 0
                                        : walker->sampler.samples[op->args[0]->id].kind == SAMPLE_KNOWN ? 1
                                                                                                        : 6;
         cost->latency = is_fixed ? 0 : cost->latency;
     } else {
-        double lines = sample_lines(&walker->sampler, op, GPU_LINE_BYTES);
+        double lines = sample_lines(&walker->sampler, op, target_unit(walker->device)->request_bytes);
         if (walker->sampler.samples[op->args[0]->id].kind == SAMPLE_UNKNOWN)
             lines = fmin(lines, walker->costs->scattered_lines);
         double lanes = op->code == IR_LOAD ? op->lanes : op->args[1]->lanes;
@@ -90,11 +89,15 @@ static double latency_of_load(const walker *walker, const ir_op *op)
                                                                 : walker->costs->near_latency;
 }
 
-/* A compiler keeps what it has computed, but puts off a load or a broadcast until it is needed. */
+/* A compiler keeps what it has computed, but puts off a load or a broadcast until it is needed. A GPU's lane
+ * is part of its vector, unless a loop needs it long after. */
 static double registers_held(const walker *walker, const ir_op *value)
 {
-    bool is_put_off = value->arg_count == 0 || value->code == IR_PACK ||
-                      (walker->is_gpu ? value->code == IR_LANE : value->code == IR_LOAD);
+    if (walker->is_gpu && value->code == IR_LANE)
+        return ir_is_loop(walker->last_user[value->id]) * walker->costs->kept_lane_share *
+               registers_of(value, walker->device);
+    bool is_put_off =
+        value->arg_count == 0 || value->code == IR_PACK || (!walker->is_gpu && value->code == IR_LOAD);
     return is_put_off ? 0 : registers_of(value, walker->device);
 }
 
@@ -233,7 +236,8 @@ static double gpu_cycles(const walker *walker, const ir_block *block, const tall
                                                        : walker->costs->window;
     double waiting = fmax(carried_chain(walker, block), tally->chain / together);
 
-    return fmax(waiting, 4 * busy_cycles(walker, tally)) + tally->lookups * walker->costs->branch_latency;
+    return fmax(waiting, target_unit(walker->device)->schedulers * busy_cycles(walker, tally)) +
+           tally->lookups * walker->costs->branch_latency;
 }
 
 static void walk_block(walker *walker, const ir_block *block, double weight, double outer_registers)
@@ -281,7 +285,7 @@ work find_work(const ir_function *function, const device_figures *device, int64_
                      .costs = costs,
                      .is_gpu = device->kind == DEVICE_GPU,
                      .sampler = {arena, ARENA_ARRAY(arena, sample, function->op_count), group,
-                                 group_size < WARP_SIZE ? group_size : WARP_SIZE},
+                                 (int)fmin(group_size, target_warp_size(device))},
                      .load_latency = load_latency(costs, traffic),
                      .ready = ARENA_ARRAY(arena, double, function->op_count),
                      .ready_in_chain = ARENA_ARRAY(arena, double, function->op_count),

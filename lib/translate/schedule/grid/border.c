@@ -50,8 +50,8 @@ void lay_out_border(launch_layout *layout, int64_t group_limit)
 {
     const summary *whole = layout->whole;
     int64_t cells = count_runs(layout, 1),
-            share =
-                cells / ((int64_t)CPU_GROUPS_PER_UNIT * CPU_GROUPS_PER_UNIT * whole->device->compute_units);
+            share = cells /
+                    ((int64_t)CPU_GROUPS_PER_UNIT * CPU_GROUPS_PER_UNIT * target_unit_count(whole->device));
 
     layout->border_runs = whole->device->kind == DEVICE_GPU
                               ? cells
@@ -61,8 +61,9 @@ void lay_out_border(launch_layout *layout, int64_t group_limit)
 
     if (whole->device->kind != DEVICE_GPU) {
         double by_cost = (double)cells * whole->cost / cpu_group_cost;
-        groups = least(
-            groups, (int64_t)fmin(fmax(by_cost, CPU_GROUPS_PER_UNIT * whole->device->compute_units), 0x1p62));
+        groups =
+            least(groups, (int64_t)fmin(fmax(by_cost, CPU_GROUPS_PER_UNIT * target_unit_count(whole->device)),
+                                        0x1p62));
     }
     layout->border_rounds = groups ? divide_up(rounds, groups) : 1;
     layout->border_groups = divide_up(rounds, layout->border_rounds);

@@ -6,7 +6,7 @@
 #include "translate/schedule/strategies.h"
 #include "translate/schedule/subjects.h"
 
-enum { CPU_GROUPS_PER_UNIT = 64, GPU_PEEL_UNIT = 32 };
+enum { CPU_GROUPS_PER_UNIT = 64 };
 
 typedef struct walk {
     const launch_layout *layout;
@@ -53,7 +53,7 @@ static int64_t largest_peel(const launch_layout *layout)
         return peel_unit(layout, store) - 1;
     if (!schedule->aligns || schedule_shifts_groups(schedule, schedule->first))
         return 0;
-    return layout->tiled.first[schedule->first] % GPU_PEEL_UNIT;
+    return layout->tiled.first[schedule->first] % target_warp_size(layout->interior->device);
 }
 
 void lay_out_tiles(launch_layout *layout, int64_t group_limit)
@@ -71,9 +71,9 @@ void lay_out_tiles(launch_layout *layout, int64_t group_limit)
     }
     layout->has_block_loop = layout->reducer || device->kind != DEVICE_GPU;
     if (schedule_places(schedule, LOAD_PANEL) && panels_are_in_scratch(schedule))
-        group_limit = least(group_limit, (int64_t)SCRATCH_GROUPS_PER_UNIT * device->compute_units);
+        group_limit = least(group_limit, (int64_t)SCRATCH_GROUPS_PER_UNIT * target_unit_count(device));
     else if (device->kind != DEVICE_GPU)
-        group_limit = least(group_limit, (int64_t)CPU_GROUPS_PER_UNIT * device->compute_units);
+        group_limit = least(group_limit, (int64_t)CPU_GROUPS_PER_UNIT * target_unit_count(device));
     layout->blocks_per_group =
         layout->block_count > group_limit ? divide_up(layout->block_count, group_limit) : 1;
     layout->tile_groups = divide_up(layout->block_count, layout->blocks_per_group);

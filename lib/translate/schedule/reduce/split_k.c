@@ -244,8 +244,8 @@ size_t list_slicings(translation *translation, const stage *whole, int64_t slice
     schedule start = schedule_start(summary);
     double trips = (double)subject->most_trips,
            most = fmin(trips / (double)LEAST_SLICE, MOST_PARTIALS / summary->cells);
-    double filling =
-        (is_gpu ? GPU_CELLS_PER_UNIT : CPU_CELLS_PER_UNIT) * summary->device->compute_units / summary->cells;
+    double filling = (is_gpu ? GPU_CELLS_PER_UNIT : CPU_CELLS_PER_UNIT) * target_unit_count(summary->device) /
+                     summary->cells;
     bool is_shared = shares_along(summary, start.second);
     /* Several work-items or lanes may share a slice, and one may hold several cells. */
     const double wanted[MOST_SLICINGS] = {reads_along_loop(summary, start.first) || summary->cells < MAX_LANES

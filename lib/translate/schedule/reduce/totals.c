@@ -126,7 +126,8 @@ static total choose_large_scatter(const reducer *reducer, const summary *summary
 {
     const translation *translation = reducer->translation;
     element_type element = translation->outputs[total.output].layout.element;
-    int64_t own_bytes = total.slots * (int64_t)element_size(element), units = summary->device->compute_units;
+    int64_t own_bytes = total.slots * (int64_t)element_size(element),
+            units = target_unit_count(summary->device);
     bool needs_own_type = element == ELEMENT_F16 || element == ELEMENT_U64;
     bool has_atomics = element_size(element) < sizeof(int64_t) || summary->device->has_int64_atomics;
 
@@ -211,7 +212,7 @@ static void add_replicas(reducer *reducer, const device_figures *device)
 /* Each row must be cleared and merged, which should take a small part of the work. */
 static int64_t most_groups_with_rows(const reducer *reducer, const summary *whole, const total *total)
 {
-    int64_t units = whole->device->compute_units,
+    int64_t units = target_unit_count(whole->device),
             by_memory = (total->most_rows ? total->most_rows : SCRATCH_BUDGET / row_bytes(total)) /
                         reducer->group_size;
     double by_work =
@@ -282,7 +283,7 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     translation *translation = whole->translation;
     reducer *result = ARENA_NEW(translation->arena, reducer);
     int groups_per_unit = whole->device->kind == DEVICE_GPU ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT;
-    double groups = fmax(groups_per_unit * whole->device->compute_units,
+    double groups = fmax(groups_per_unit * target_unit_count(whole->device),
                          whole->cells * whole->cost / operations_per_group);
 
     result->translation = translation;
@@ -299,7 +300,7 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     if (whole->device->kind == DEVICE_GPU && is_cheap_to_fold(result) &&
         (whole->main || whole->accesses.count > LIGHT_ACCESSES))
         result->group_limit =
-            greatest(result->group_limit, (int64_t)HEAVY_GROUPS_PER_UNIT * whole->device->compute_units);
+            greatest(result->group_limit, (int64_t)HEAVY_GROUPS_PER_UNIT * target_unit_count(whole->device));
     if (!schedule_has_barriers(schedule))
         add_replicas(result, whole->device);
     /* A failure may leave groups uncounted. */

@@ -219,7 +219,8 @@ static wide *initial_slots(const widener *widener, const loop_state *state)
 static double trips_in_step(const widener *widener, const ir_op *loop)
 {
     const schedule *schedule = widener->schedule;
-    int items_left = WARP_SIZE / (int)least(schedule->iterations.items, WARP_SIZE);
+    int warp = target_warp_size(widener->summary->device);
+    int items_left = warp / (int)least(schedule->iterations.items, warp);
     double reach = 0;
 
     for (int axis = 0; axis < AXIS_COUNT && !schedule->has_serial_items; axis++) {
