@@ -1,7 +1,7 @@
 /* Runs random programs fused, and compares all that they can see with the same unfused in the C loop, bit for
  * bit. It needs no Criterion, so that it also runs on a bare GPU node.
  *
- *   fusion [--parts] fallback|cpu|gpu|native FIRST COUNT [WORDS...]
+ *   fusion [--parts] fallback|cpu|gpu|native|TARGET FIRST COUNT [WORDS...]
  *
  * `cpu` and `gpu` give an OpenCL device the figures of a small one of that kind. The seed chooses which form
  * is forced. It fails too if no group is described by one of the WORDS. With --parts, launches are also

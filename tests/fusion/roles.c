@@ -18,9 +18,10 @@ void take_role(gpucl_context *context, const char *role, uint64_t seed)
         device->vector_bytes = 32;
         device->cache_bytes = 4096;
     } else if (strcmp(role, "gpu") == 0) {
-        device->kind = DEVICE_GPU;
-        device->compute_units = 1;
-        device->local_bytes = 48 << 10;
+        testing_imitate(context, "nvidia");
+        device->matrix_units = MATRIX_UNITS_NONE;
+    } else {
+        testing_imitate(context, role);
     }
     form = is_c_loop && form                                        ? FUSION_CELLS
            : form == FUSION_REGISTERS && device->kind != DEVICE_GPU ? FUSION_RINGS

@@ -101,7 +101,7 @@ static void create_planner(backlog *backlog, arena *arena)
 {
     const gpucl_context *context = backlog->context;
 
-    backlog->planner = planner_create(&context->backend->device.figures, backlog->forced);
+    backlog->planner = planner_create(context->target, backlog->forced);
     if (!backlog->planner)
         arena_fail(arena, ARENA_NO_MEMORY, "out of host memory");
     if (context->is_collective)
