@@ -17,6 +17,7 @@ static const double edge_launch_cost = 3, edge_cell_cost = 2;
 typedef struct claim {
     region need;
     number_interval interval;
+    int64_t axes_off;
 } claim;
 
 typedef struct agreement {
@@ -25,6 +26,7 @@ typedef struct agreement {
     footprint own, trial;
     claim *claims, *all;
     region *needs;
+    int *axes_off;
 } agreement;
 
 static bool has_changing_number(const task *task)
@@ -170,6 +172,19 @@ static void find_interior(agreement *work)
     }
 }
 
+static void claim_corners(agreement *work)
+{
+    const step *step = work->step;
+
+    part_find_corners(work->task, work->axes_off, work->trial.numbers);
+    for (size_t i = 0; i < step->input_count; i++) {
+        int64_t *claimed = &work->claims[step->inputs[i].first_use].axes_off;
+
+        *claimed = work->axes_off[i] > *claimed ? work->axes_off[i] : *claimed;
+        narrow(&work->claims[i].interval, work->trial.numbers[i]);
+    }
+}
+
 static gpucl_status make_claims(agreement *work)
 {
     const task *task = work->task;
@@ -194,6 +209,7 @@ static gpucl_status make_claims(agreement *work)
         if (array && task->request->inputs[i].is_overwritten)
             *need = region_cover(need, &array->block, &array->whole);
     }
+    claim_corners(work);
     if (status == GPUCL_OK && is_split(&task->split) && can_overlap(task))
         find_interior(work);
     return status;
@@ -207,14 +223,18 @@ static gpucl_status adopt_claims(agreement *work)
 
     for (size_t i = 0; i < count && status == GPUCL_OK; i++) {
         step_input *input = &work->step->inputs[i];
+        int64_t axes_off = 0;
 
         input->interval = work->claims[i].interval;
         for (size_t rank = 0; rank < rank_count; rank++) {
-            work->needs[rank] = work->all[rank * (count + 1) + i].need;
-            narrow(&input->interval, work->all[rank * (count + 1) + i].interval);
+            const claim *claim = &work->all[rank * (count + 1) + i];
+
+            work->needs[rank] = claim->need;
+            narrow(&input->interval, claim->interval);
+            axes_off = claim->axes_off > axes_off ? claim->axes_off : axes_off;
         }
         if (split_input(work->task, i) && input->first_use == i)
-            status = fetch_find(split_input(work->task, i), work->needs, &input->fetch);
+            status = fetch_find(split_input(work->task, i), work->needs, (int)axes_off, &input->fetch);
     }
     return status;
 }
@@ -238,7 +258,8 @@ gpucl_status step_agree(const task *task, step *step, gpucl_status *own_status, 
     region *regions = calloc(2 * count + rank_count, sizeof *regions);
     number_interval *numbers = calloc(2 * count, sizeof *numbers);
     claim *claims = calloc((rank_count + 1) * count, sizeof *claims);
-    gpucl_status status = regions && numbers && claims ? GPUCL_OK : FAIL_NO_MEMORY();
+    int *axes_off = calloc(count, sizeof *axes_off);
+    gpucl_status status = regions && numbers && claims && axes_off ? GPUCL_OK : FAIL_NO_MEMORY();
 
     *own_status = GPUCL_OK;
     *any_failed = false;
@@ -249,8 +270,10 @@ gpucl_status step_agree(const task *task, step *step, gpucl_status *own_status, 
                                     {regions + count, numbers + count, 0},
                                     claims,
                                     claims + count,
-                                    regions + 2 * count},
+                                    regions + 2 * count,
+                                    axes_off},
                        own_status, any_failed);
+    free(axes_off);
     free(claims);
     free(numbers);
     free(regions);

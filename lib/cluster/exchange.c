@@ -52,7 +52,8 @@ gpucl_status copy_elements(const gpucl_array *to, const gpucl_array *from)
 static bool has_been_received(const shipment *shipment, const transfer *transfer, int receiver)
 {
     for (int i = 0; shipment->received && i < MOST_RECEIVED && shipment->received[i]; i++)
-        if (region_contains(&shipment->received[i]->needs[receiver], &transfer->box,
+        if (transfer->axes_apart <= shipment->received[i]->routes.axes_off &&
+            region_contains(&shipment->received[i]->needs[receiver], &transfer->box,
                             &shipment->routes->whole))
             return true;
     return false;
@@ -336,7 +337,7 @@ gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, cons
     region whole = region_of(layout);
     routes routes;
     shipment shipment = {&routes, layout, from, to, NULL};
-    gpucl_status status = routes_create(cluster->transport, &whole, have, want, &routes);
+    gpucl_status status = routes_create(cluster->transport, &whole, have, want, WINDOW_AXES, &routes);
 
     cluster->turn++;
     if (status == GPUCL_OK)

@@ -7,19 +7,22 @@
 
 typedef struct transfer {
     int peer;
-    region box; /* does not wrap */
+    region box;     /* does not wrap */
+    int axes_apart; /* along which what the two ranks have differs */
 } transfer;
 
 /* This rank's part in a movement, in order of peers. What it has itself is among the receives. */
 typedef struct routes {
     region whole;
+    int axes_off;
     transfer *sends, *receives;
     size_t send_count, receive_count;
 } routes;
 
-/* Each list has a region for every rank. Those that they have do not wrap or overlap. Not collective. */
+/* Each list has a region for every rank. Those that they have do not wrap or overlap. Nothing passes
+ * between ranks that are more axes apart than `axes_off`. Not collective. */
 gpucl_status routes_create(const transport *transport, const region *whole, const region *have,
-                           const region *want, routes *out);
+                           const region *want, int axes_off, routes *out);
 void routes_destroy(routes *routes);
 
 /* The routes of one array. A holding with no array is one that this rank had no memory for. */

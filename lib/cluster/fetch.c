@@ -37,7 +37,7 @@ static bool classify(fetch *fetch, const region *blocks, const region *whole, in
     return travels;
 }
 
-static gpucl_status create(const distribution *array, const region *needs, fetch **out)
+static gpucl_status create(const distribution *array, const region *needs, int axes_off, fetch **out)
 {
     const transport *transport = array->cluster->transport;
     size_t size = (size_t)transport->rank_count * sizeof *needs;
@@ -50,7 +50,7 @@ static gpucl_status create(const distribution *array, const region *needs, fetch
         made->needs[rank] = needs[rank];
     }
     if (status == GPUCL_OK && classify(made, blocks, &array->whole, transport->rank_count)) {
-        status = routes_create(transport, &array->whole, blocks, needs, &made->routes);
+        status = routes_create(transport, &array->whole, blocks, needs, axes_off, &made->routes);
         if (status == GPUCL_OK) {
             made->references = 1;
             made->split = array->split;
@@ -64,7 +64,7 @@ static gpucl_status create(const distribution *array, const region *needs, fetch
     return status;
 }
 
-gpucl_status fetch_find(const distribution *array, const region *needs, fetch **out)
+gpucl_status fetch_find(const distribution *array, const region *needs, int axes_off, fetch **out)
 {
     size_t size = (size_t)array->cluster->transport->rank_count * sizeof *needs;
 
@@ -73,13 +73,13 @@ gpucl_status fetch_find(const distribution *array, const region *needs, fetch **
         fetch *each = CHAIN_ITEM(node, fetch);
 
         if (regions_equal(&each->routes.whole, &array->whole) && splits_equal(&each->split, &array->split) &&
-            memcmp(each->needs, needs, size) == 0) {
+            each->routes.axes_off == axes_off && memcmp(each->needs, needs, size) == 0) {
             each->references++;
             *out = each;
             return GPUCL_OK;
         }
     }
-    return create(array, needs, out);
+    return create(array, needs, axes_off, out);
 }
 
 void fetch_release(fetch *fetch)
@@ -98,7 +98,7 @@ static bool has_far_copy(const fetch *fetch, const distribution *array)
     for (int rank = 0; held && held != fetch && rank < array->cluster->transport->rank_count; rank++)
         if (!region_contains(&held->needs[rank], &fetch->needs[rank], &array->whole))
             return false;
-    return held != NULL;
+    return held && held->routes.axes_off >= fetch->routes.axes_off;
 }
 
 gpucl_status fetch_prepare(fetch *fetch, distribution *array)

@@ -15,8 +15,9 @@ struct fetch {
     region needs[]; /* by rank */
 };
 
-/* Gives NULL if every rank needs only its own block. */
-gpucl_status fetch_find(const distribution *array, const region *needs, fetch **out);
+/* Gives NULL if every rank needs only its own block. None needs an element that lies off it along more than
+ * `axes_off` axes. */
+gpucl_status fetch_find(const distribution *array, const region *needs, int axes_off, fetch **out);
 void fetch_release(fetch *fetch);
 
 /* Makes room for this rank's need. The fetch may be NULL. */

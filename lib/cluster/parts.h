@@ -14,6 +14,10 @@ typedef struct footprint {
 /* With `is_loose`, it serves a wide interval of each number that keeps changing. */
 gpucl_status part_find_footprint(const task *task, const region *box, bool is_loose, footprint *out);
 
+/* For each input: along how many axes at once an element that a rank reads may lie off its block, or the
+ * values of a number for which that holds. */
+void part_find_corners(const task *task, int *axes_off, number_interval *numbers);
+
 /* One launch. */
 typedef struct part {
     translate_request request;

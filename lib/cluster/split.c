@@ -148,9 +148,14 @@ grid_split split_on_grid(const array_split *split, const int64_t *shape, int ran
     return seen;
 }
 
+int split_cut_count(const array_split *split)
+{
+    return (split->parts[0] > 1) + (split->parts[1] > 1) + (split->parts[2] > 1);
+}
+
 bool is_split(const array_split *split)
 {
-    return !splits_equal(split, &unsplit);
+    return split_cut_count(split) > 0;
 }
 
 bool splits_equal(const array_split *a, const array_split *b)

@@ -35,6 +35,8 @@ array_split split_evenly(const int64_t *shape, int rank, const int64_t parts[WIN
 /* A split that split_choose() gave, as fusion sees it. */
 grid_split split_on_grid(const array_split *split, const int64_t *shape, int rank);
 
+/* Along how many axes it has several parts. */
+int split_cut_count(const array_split *split);
 bool is_split(const array_split *split);
 bool splits_equal(const array_split *a, const array_split *b);
 

@@ -4,7 +4,7 @@
 enum { WIDTH = 6, HEIGHT = 41, ROW_BYTES = WIDTH * sizeof(float) };
 
 static int64_t sent_bytes;
-static int collective_count;
+static int message_count, collective_count;
 
 int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group,
               MPI_Request *request)
@@ -13,6 +13,7 @@ int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, M
 
     PMPI_Type_size(type, &size);
     sent_bytes += (int64_t)count * size;
+    message_count++;
     return PMPI_Isend(data, count, type, to, tag, group, request);
 }
 
@@ -81,10 +82,80 @@ static void test_gathering(gpucl_mpi_array *a, gpucl_mpi_array *b)
     EXPECT(rows_sent(kernel, a, sum) == 0 && collective_count == 1);
 }
 
+static int messages_in_blocks(const char *source)
+{
+    gpucl_kernel *kernel = make_kernel(source, HEIGHT, HEIGHT);
+    gpucl_mpi_array *grids[2];
+
+    for (int i = 0; i < 2; i++)
+        OK(gpucl_mpi_array_create_blocks(cluster, GPUCL_FLOAT32, GPUCL_SHAPE(HEIGHT, HEIGHT), (int64_t[]){2, 2, 1},
+                                         &grids[i]));
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
+    message_count = 0;
+    OK(gpucl_mpi_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(grids[0])), GPUCL_MPI_INTO(grids[1])));
+    return message_count;
+}
+
+static void test_corners(void)
+{
+    EXPECT(messages_in_blocks("function (u) { const {x, y} = this.thread; return u[y - 1][x] + u[y][x + 1]; }") == 2);
+    EXPECT(messages_in_blocks("function (u) { const {x, y} = this.thread; return u[y][x] + u[y - 1][x + 1]; }") == 3);
+}
+
+/* Of a second run, for which the ranks have nothing new to agree on. */
+static void count_pipeline(gpucl_pipeline *pipeline, int64_t steps)
+{
+    for (int i = 0; i < 2; i++) {
+        message_count = collective_count = 0;
+        OK(gpucl_mpi_pipeline_run(cluster, pipeline, GPUCL_ARGS(gpucl_whole(steps)), NULL, NULL));
+    }
+}
+
+/* The two totals are over different cells, so they are not one launch. */
+static void test_shared_totals(void)
+{
+    gpucl_pipeline *pipeline = make_pipeline(
+        "function (steps) {"
+        "  const long = gpu.createKernel(t => t + this.thread.x, {output: [50], reduce: 'max'});"
+        "  const wide = gpu.createKernel(t => t - this.thread.x, {output: [30, 20], reduce: 'min'});"
+        "  let t = 0.5;"
+        "  for (let s = 0; s < steps; s++) { const a = long(t), b = wide(t); t = a + b; }"
+        "  return t; }");
+
+    count_pipeline(pipeline, 3);
+    int fewer = collective_count;
+    count_pipeline(pipeline, 10);
+    EXPECT(collective_count - fewer == 7);
+}
+
+static void test_deep_halos(void)
+{
+    enum { STEPS = 64 };
+    gpucl_pipeline *pipeline = make_pipeline(
+        "function (steps) {"
+        "  const output = [2000, 3000];"
+        "  const sweep = gpu.createKernel(function (u) { const {x, y} = this.thread;"
+        "    return (u[y][x - 1] + u[y][x + 1] + u[y - 1][x] + u[y + 1][x]) / 4; }, {output, bounds: 'clamp'});"
+        "  let u = gpu.createKernel(() => this.thread.x, {output})();"
+        "  for (let s = 0; s < steps; s++) u = sweep(u);"
+        "  return u; }");
+    int neighbours = (rank > 0) + (rank < rank_count - 1);
+
+    count_pipeline(pipeline, STEPS);
+    EXPECT(message_count <= neighbours * STEPS / 4);
+}
+
 void test_traffic(void)
 {
     gpucl_mpi_array *a = make_grid(WIDTH, HEIGHT), *b = make_grid(WIDTH, HEIGHT);
 
     test_halos(a, b);
     test_gathering(a, b);
+    if (rank_count == 4)
+        test_corners();
+    if (rank_count > 1)
+        test_shared_totals();
+    /* The C loop makes no tiles. */
+    if (mode != GPUCL_MODE_FALLBACK)
+        test_deep_halos();
 }

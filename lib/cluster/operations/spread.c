@@ -112,7 +112,7 @@ static shipment ship_view(const gpucl_array *view, int peer, bool sends, deliver
     holding holding = {&delivery->view, whole};
 
     *delivery = (struct delivery){
-        *view, {peer, whole}, {whole, &delivery->transfer, &delivery->transfer, sends, !sends}};
+        *view, {peer, whole, 0}, {whole, WINDOW_AXES, &delivery->transfer, &delivery->transfer, sends, !sends}};
     return (shipment){&delivery->routes, &delivery->view.layout, holding, holding, NULL};
 }
 
