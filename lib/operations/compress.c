@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "operations/checks.h"
 #include "operations/copy.h"
 #include "operations/group.h"
 #include "operations/scan/scan.h"
@@ -214,7 +215,7 @@ static gpucl_status compress_on_device(operation *op, compression *job, gpucl_ar
                           long_of(sharers));
 }
 
-static gpucl_status check_mask(const gpucl_array *mask, const gpucl_array *array)
+gpucl_status check_mask(const gpucl_array *mask, const gpucl_array *array)
 {
     if (!mask)
         return FAIL_NULL("the mask");

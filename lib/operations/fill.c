@@ -191,6 +191,19 @@ gpucl_status gpucl_array_fill(gpucl_array *array, gpucl_value value)
     return status == GPUCL_OK ? repeat_element(array, &converted) : status;
 }
 
+bool full_is_step(gpucl_context *context, gpucl_type type, const int64_t *shape, size_t rank, gpucl_value value)
+{
+    array_layout layout;
+    fill_value converted;
+
+    context_lock(context);
+    bool is_step = layout_from_caller(type, shape, rank, NULL, &layout) == GPUCL_OK &&
+                   convert_value(&layout, &value, &converted) == GPUCL_OK &&
+                   suits_kernel(context, &layout, &converted, FUSING_PIPELINES);
+    context_unlock(context);
+    return is_step;
+}
+
 gpucl_status full_as_step(gpucl_context *context, gpucl_type type, const int64_t *shape, size_t rank,
                           gpucl_value value, const pipeline_step *step, gpucl_array **array)
 {

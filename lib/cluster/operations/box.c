@@ -43,6 +43,15 @@ int64_t box_elements(const box *box, int rank)
     return count;
 }
 
+int64_t box_offset(const box *box, const array_layout *layout)
+{
+    int64_t offset = 0;
+
+    for (int axis = 0; axis < layout->rank; axis++)
+        offset += box->axes[axis].first * layout->strides[axis];
+    return offset;
+}
+
 box box_share(const array_layout *layout, const int *axes, int axis_count, int index, int count)
 {
     box share = box_of(layout);

@@ -1,6 +1,5 @@
 #include "cluster/operations/spread.h"
 
-#include <gpucl/operations.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +16,7 @@ gpucl_status spread_begin(cluster *cluster, const array_layout *layout, spread *
     return GPUCL_OK;
 }
 
-static array_layout local_layout(const spread *spread)
+array_layout spread_local_layout(const spread *spread)
 {
     array_layout layout = spread->layout;
 
@@ -29,7 +28,7 @@ static array_layout local_layout(const spread *spread)
 gpucl_status spread_allocate(spread *spread)
 {
     gpucl_context *context = spread->cluster->context;
-    array_layout layout = local_layout(spread);
+    array_layout layout = spread_local_layout(spread);
     gpucl_status status = context_enter(context);
 
     return status == GPUCL_OK ? context_leave(context, array_allocate(context, &layout, &spread->local))
@@ -55,18 +54,6 @@ void spread_replace(spread *spread, gpucl_array *local)
         spread->layout.shape[spread->layout.rank++] = 2;
         layout_make_row_major(&spread->layout);
     }
-}
-
-gpucl_status spread_reshape(spread *from, spread *to)
-{
-    array_layout layout = local_layout(to);
-    gpucl_status status =
-        gpucl_array_reshape(from->local, layout.shape, (size_t)layout_user_rank(&layout), &to->local);
-
-    spread_destroy(from);
-    *from = *to;
-    *to = (spread){0};
-    return status;
 }
 
 gpucl_array view_along(const gpucl_array *array, int axis, axis_range range)
@@ -161,8 +148,7 @@ static bool holds_already(const spread *from, const spread *to)
     return true;
 }
 
-/* `to` has a local array. */
-static gpucl_status copy_spread(const spread *from, const spread *to)
+gpucl_status spread_copy(const spread *from, const spread *to)
 {
     const int count = rank_count_of(from->cluster), own = own_rank_of(from->cluster);
     gpucl_array *views = calloc(2 * (size_t)count, sizeof *views);
@@ -201,7 +187,7 @@ gpucl_status spread_move(spread *moved, spread *to)
 
         status = spread_allocate(to);
         if (status == GPUCL_OK)
-            status = copy_spread(&from, to);
+            status = spread_copy(&from, to);
         *moved = *to;
         *to = from;
     }
@@ -209,16 +195,22 @@ gpucl_status spread_move(spread *moved, spread *to)
     return status;
 }
 
+void spread_cut(spread *spread, const int *axes, int axis_count)
+{
+    const int count = rank_count_of(spread->cluster);
+
+    for (int rank = 0; rank < count; rank++)
+        spread->boxes[rank] = box_share(&spread->layout, axes, axis_count, rank, count);
+}
+
 gpucl_status spread_deal(spread *moved, const int *axes, int axis_count)
 {
-    const int count = rank_count_of(moved->cluster);
     spread to;
     gpucl_status status = spread_begin(moved->cluster, &moved->layout, &to);
 
     if (status != GPUCL_OK)
         return status;
-    for (int rank = 0; rank < count; rank++)
-        to.boxes[rank] = box_share(&to.layout, axes, axis_count, rank, count);
+    spread_cut(&to, axes, axis_count);
     return spread_move(moved, &to);
 }
 
@@ -256,7 +248,7 @@ static gpucl_status prepare_result(gpucl_array *made, spread *from, spread *to)
         chain_init(&from->local->link);
         split->own = (holding){from->local, split->block};
         from->local = NULL;
-        return GPUCL_OK;
+        return array_prepare(split->own.array, true);
     }
     status = distribution_prepare(split);
     if (status != GPUCL_OK)
@@ -265,7 +257,7 @@ static gpucl_status prepare_result(gpucl_array *made, spread *from, spread *to)
     return array_share(split->own.array, block.offset, &block.layout, &to->local);
 }
 
-gpucl_status spread_publish(spread *from, gpucl_array **out)
+static gpucl_status publish(spread *from, gpucl_array **out)
 {
     cluster *cluster = from->cluster;
     gpucl_array *made = NULL;
@@ -290,9 +282,8 @@ gpucl_status spread_publish(spread *from, gpucl_array **out)
     context_unlock(cluster->context);
 
     if (status == GPUCL_OK && is_copied)
-        status = copy_spread(from, &to);
+        status = spread_copy(from, &to);
     spread_destroy(&to);
-    spread_destroy(from);
     if (status == GPUCL_OK)
         *out = made;
     else
@@ -300,8 +291,23 @@ gpucl_status spread_publish(spread *from, gpucl_array **out)
     return status;
 }
 
+gpucl_status spread_end(spread *spread, gpucl_status status, gpucl_array **out)
+{
+    *out = NULL;
+    if (status == GPUCL_OK)
+        status = publish(spread, out);
+    spread_destroy(spread);
+    return status;
+}
+
 gpucl_status check_ranks(cluster *cluster)
 {
     context_lock(cluster->context);
     return context_leave(cluster->context, cluster_check(cluster));
+}
+
+gpucl_status share_among_ranks(cluster *cluster, const void *own, size_t size, void *all)
+{
+    context_lock(cluster->context);
+    return context_leave(cluster->context, cluster_share(cluster, own, size, all));
 }

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "cluster/operations/operations.h"
-#include "operations/operation.h"
+#include "cluster/operations/shapes.h"
+#include "operations/checks.h"
 
 /* A view each of whose axes steps along a different one of its base's. A block then holds a box of it. */
 typedef struct stepping {
@@ -90,43 +91,6 @@ static gpucl_status pick_from_blocks(const spread *base, const stepping *steps, 
     return share_local(base->local, offset, layout, out);
 }
 
-static int64_t offset_of(const box *part, const array_layout *layout)
-{
-    int64_t offset = 0;
-
-    for (int axis = 0; axis < layout->rank; axis++)
-        offset += part->axes[axis].first * layout->strides[axis];
-    return offset;
-}
-
-gpucl_status spread_flatten(spread *flattened)
-{
-    const int rank = layout_user_rank(&flattened->layout),
-              parts = type_parts(layout_type(&flattened->layout));
-    box whole = box_of(&flattened->layout);
-    int64_t length = box_elements(&whole, rank);
-    int axes[MAX_RANK];
-    array_layout line;
-    spread flat;
-
-    for (int axis = 0; axis < rank; axis++)
-        axes[axis] = axis;
-    gpucl_status status = spread_deal(flattened, axes, rank);
-    if (status == GPUCL_OK)
-        status = layout_from_caller(layout_type(&flattened->layout), &length, 1, NULL, &line);
-    if (status == GPUCL_OK)
-        status = spread_begin(flattened->cluster, &line, &flat);
-    if (status != GPUCL_OK)
-        return status;
-    for (int i = 0; i < rank_count_of(flat.cluster); i++) {
-        const box *part = &flattened->boxes[i];
-
-        flat.boxes[i].axes[0] =
-            (axis_range){offset_of(part, &flattened->layout) / parts, box_elements(part, rank)};
-    }
-    return spread_reshape(flattened, &flat);
-}
-
 /* The base's elements, in row-major order, that a box of the view spans. */
 static axis_range span_of(const gpucl_array *view, const box *part, int parts)
 {
@@ -135,7 +99,7 @@ static axis_range span_of(const gpucl_array *view, const box *part, int parts)
     for (int axis = 0; axis < layout.rank; axis++)
         layout.shape[axis] = part->axes[axis].count;
     element_range range = layout_range(&layout);
-    int64_t origin = view->offset + offset_of(part, &layout), first = (origin + range.low) / parts;
+    int64_t origin = view->offset + box_offset(part, &layout), first = (origin + range.low) / parts;
 
     return range.low == range.end ? (axis_range){0, 0}
                                   : (axis_range){first, divide_up(origin + range.end, parts) - first};
@@ -161,10 +125,9 @@ static gpucl_status pick_from_spans(spread *base, const gpucl_array *view, sprea
         status = spread_begin(base->cluster, &base->layout, &spans);
     if (status != GPUCL_OK)
         return status;
-    for (int i = 0; i < count; i++) {
-        out->boxes[i] = box_share(&out->layout, axes, rank, i, count);
+    spread_cut(out, axes, rank);
+    for (int i = 0; i < count; i++)
         spans.boxes[i].axes[0] = span_of(view, &out->boxes[i], parts);
-    }
     status = spread_move(base, &spans);
     if (status != GPUCL_OK)
         return status;
@@ -172,7 +135,7 @@ static gpucl_status pick_from_spans(spread *base, const gpucl_array *view, sprea
     /* If nothing had to move, the run may lie in memory with gaps. */
     array_layout layout = view->layout;
     int64_t gap = base->local->layout.strides[0] / parts;
-    int64_t first = view->offset + offset_of(own_box(out), &layout) - own_box(base)->axes[0].first * parts;
+    int64_t first = view->offset + box_offset(own_box(out), &layout) - own_box(base)->axes[0].first * parts;
     for (int axis = 0; axis < rank; axis++)
         layout.strides[axis] *= gap;
     return share_local(base->local, first / parts * parts * gap + first % parts, layout, out);
@@ -250,13 +213,8 @@ gpucl_status spread_open(cluster *cluster, const gpucl_array *array, spread *out
 gpucl_status gpucl_cluster_copy(cluster *cluster, const gpucl_array *array, gpucl_array **out)
 {
     spread copy = {0};
-    gpucl_status status = spread_open(cluster, array, &copy);
 
-    *out = NULL;
-    if (status == GPUCL_OK)
-        status = spread_publish(&copy, out);
-    spread_destroy(&copy);
-    return status;
+    return spread_end(&copy, spread_open(cluster, array, &copy), out);
 }
 
 gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *array, int root, void *out)
@@ -276,4 +234,18 @@ gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *array, int 
         status = gpucl_array_read(array, out, gpucl_array_size(array));
     spread_destroy(&all);
     return status;
+}
+
+gpucl_status gpucl_cluster_reshape(cluster *cluster, const gpucl_array *array, const int64_t *shape, size_t rank,
+                                   gpucl_array **out)
+{
+    array_layout layout;
+    spread moved = {0};
+    gpucl_status status = resolve_shape(&array->layout, shape, rank, &layout);
+
+    if (status == GPUCL_OK)
+        status = spread_open(cluster, array, &moved);
+    if (status == GPUCL_OK)
+        status = spread_reshape(&moved, layout.shape, layout_user_rank(&layout));
+    return spread_end(&moved, status, out);
 }

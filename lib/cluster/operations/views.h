@@ -8,7 +8,4 @@
  */
 gpucl_status spread_open(cluster *cluster, const gpucl_array *array, spread *out);
 
-/* Collective: its elements in row-major order, on one axis. Each rank has one run of them. */
-gpucl_status spread_flatten(spread *flattened);
-
 #endif

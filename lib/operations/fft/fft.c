@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "operations/checks.h"
 #include "operations/fft/cache.h"
 
 typedef struct transform {
@@ -12,9 +13,11 @@ typedef struct transform {
     const gpucl_array *buffers[FFT_BUFFER_COUNT];
 } transform;
 
-static gpucl_status check_axes(const operation *op, const array_layout *layout, const int *axes, size_t count,
+gpucl_status check_fft_axes(const operation *op, const array_layout *layout, const int *axes, size_t count,
                                int *from_zero)
 {
+    if (!axes && count > 0)
+        return FAIL_NULL("the list of axes");
     for (size_t i = 0; i < count; i++) {
         gpucl_status status = operation_axis(op, layout, axes[i], &from_zero[i]);
 
@@ -108,12 +111,10 @@ static gpucl_status fourier(const char *name, bool is_inverse, const gpucl_array
 
     if (status != GPUCL_OK)
         return status;
-    if (!axes && axis_count > 0)
-        return operation_end(&self.op, FAIL_NULL("the list of axes"), NULL);
 
     int *from_zero = calloc(axis_count ? axis_count : 1, sizeof *from_zero);
     self.request = (fft_request){&array->layout, from_zero, axis_count};
-    status = from_zero ? check_axes(&self.op, &array->layout, axes, axis_count, from_zero) : FAIL_NO_MEMORY();
+    status = from_zero ? check_fft_axes(&self.op, &array->layout, axes, axis_count, from_zero) : FAIL_NO_MEMORY();
     if (status == GPUCL_OK)
         status = operation_read(&self.op, array);
     if (status == GPUCL_OK)

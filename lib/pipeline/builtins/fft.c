@@ -30,8 +30,12 @@ host_value builtin_fft(host *host, host_call call)
     size_t count;
     const int *axes = read_axes(host, call, &count);
     host_object *object = host_create(host, HOST_ARRAY, 0);
-    gpucl_status status =
-        (call.builtin->code ? gpucl_array_ifft : gpucl_array_fft)(array, axes, count, &made);
+    bool is_inverse = call.builtin->code, has_gathered = false;
+    gpucl_status status = operand_is_split(host, array) ? gpucl_cluster_fft(host->cluster, is_inverse, array, axes, count, &made, &has_gathered) :
+        (is_inverse ? gpucl_array_ifft : gpucl_array_fft)(array, axes, count, &made);
+    host_value value = operation_value(host, object, status, made);
 
-    return operation_value(host, object, status, made);
+    if (has_gathered)
+        warn_of_gathering(host, call, "their length has no factors large enough to share out");
+    return value;
 }

@@ -4,7 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "cluster/distribution.h"
+#include "cluster/operations/axes.h"
 #include "operations/fill.h"
+#include "runtime/log.h"
+#include "translate/parse/diagnostic.h"
 
 gpucl_array *operand_array(host *host, host_call call, size_t index)
 {
@@ -33,6 +37,28 @@ host_value operation_value(host *host, host_object *object, gpucl_status status,
     host_check(host, status);
     host_give_array(host, object, made, false);
     return host_value_of(object);
+}
+
+bool operand_is_split(const host *host, const gpucl_array *array)
+{
+    return host->cluster && distribution_of(array);
+}
+
+void warn_of_gathering(host *host, host_call call, const char *reason)
+{
+    gpucl_pipeline *pipeline = host->pipeline;
+    gpucl_context *context = pipeline->context;
+
+    if (!pipeline->log)
+        return;
+    text out = host_begin_text(host);
+    text_add(&out, "%s: warning: gpu.%s() gathers whole lines of its array on a rank, since %s",
+             diagnostic_place(out.arena, host->node->token), call.builtin->name, reason);
+    const char *warning = host_text(host_end_text(host, &out));
+
+    context_lock(context);
+    gpucl_status status = log_warning(&context->library, warning, (log_sink){pipeline_keep_line, pipeline});
+    host_check_logging(host, context_leave(context, status));
 }
 
 static bool shares_memory(const gpucl_array *array)
@@ -67,18 +93,19 @@ static bool is_given(const host *host, host_call call, size_t index)
 
 host_value call_along_axis(host *host, host_call call)
 {
-    static gpucl_status (*const functions[])(const gpucl_array *, int,
-                                             gpucl_array **) = {[OPERATION_CUMSUM] = gpucl_array_cumsum,
-                                                                [OPERATION_CUMMIN] = gpucl_array_cummin,
-                                                                [OPERATION_CUMMAX] = gpucl_array_cummax,
-                                                                [OPERATION_SORT] = gpucl_array_sort,
-                                                                [OPERATION_ARGSORT] = gpucl_array_argsort};
     int axis = is_given(host, call, 1) ? operand_axis(host, host_argument(host, call, 1)) : -1;
     gpucl_array *array = operand_array(host, call, 0), *made;
     host_object *object = host_create(host, HOST_ARRAY, 0);
-    gpucl_status status = functions[call.builtin->code](array, axis, &made);
+    axis_operation kind = (axis_operation)call.builtin->code;
+    bool has_gathered = false;
+    gpucl_status status = operand_is_split(host, array)
+                              ? gpucl_cluster_along_axis(host->cluster, kind, array, axis, &made, &has_gathered)
+                              : along_axis(kind, array, axis, &made);
+    host_value value = operation_value(host, object, status, made);
 
-    return operation_value(host, object, status, made);
+    if (has_gathered)
+        warn_of_gathering(host, call, "ranks cannot carry a sum of float16 without rounding it");
+    return value;
 }
 
 host_value call_compress(host *host, host_call call)
@@ -88,7 +115,7 @@ host_value call_compress(host *host, host_call call)
 
     /* The program may act on the count, so an earlier failure must end it first. */
     host_finish_calls(host);
-    gpucl_status status = gpucl_array_compress(mask, array, &made);
+    gpucl_status status = operand_is_split(host, mask) || operand_is_split(host, array) ? gpucl_cluster_compress(host->cluster, mask, array, &made) : gpucl_array_compress(mask, array, &made);
     return operation_value(host, object, status, made);
 }
 
@@ -112,7 +139,8 @@ host_value call_reshape(host *host, host_call call)
     size_t rank = read_wholes(host, host_argument(host, call, 1), "a length of the shape", -1, 0x1p53, shape);
     gpucl_array *array = operand_array(host, call, 0), *made;
     host_object *object = host_create(host, HOST_ARRAY, 0);
-    gpucl_status status = gpucl_array_reshape(array, shape, rank, &made);
+    /* A view of a split array would be dealt out afresh for each row that is read. */
+    gpucl_status status = operand_is_split(host, array) ? gpucl_cluster_reshape(host->cluster, array, shape, rank, &made) : gpucl_array_reshape(array, shape, rank, &made);
 
     return view_value(host, call, object, status, made);
 }
@@ -198,9 +226,9 @@ host_value call_full(host *host, host_call call)
 
     gpucl_value value = fill_value(host, host_argument(host, call, 1), type, &parts);
     host_object *object = host_create(host, HOST_ARRAY, 0);
-    gpucl_status status = full_as_step(
-        host->pipeline->context, type, shape, rank, value,
-        &(pipeline_step){.history = &host->history, .is_collective = host->cluster != NULL}, &made);
+    gpucl_context *context = host->pipeline->context;
+    pipeline_step step = {.history = &host->history, .is_collective = host->cluster != NULL};
+    gpucl_status status = host->cluster && !full_is_step(context, type, shape, rank, value) ? gpucl_cluster_full(host->cluster, type, shape, rank, value, &made) : full_as_step(context, type, shape, rank, value, &step, &made);
     host->is_unsettled = true;
     return operation_value(host, object, status, made);
 }

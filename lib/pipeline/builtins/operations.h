@@ -2,6 +2,7 @@
 #ifndef GPUCL_PIPELINE_BUILTINS_OPERATIONS_H
 #define GPUCL_PIPELINE_BUILTINS_OPERATIONS_H
 
+#include "cluster/operations/operations.h"
 #include "pipeline/host.h"
 
 /* Lends the call's argument as an array of any strides. Numbers and lists are float64. */
@@ -14,9 +15,13 @@ int operand_axis(host *host, host_value axis);
  * operation so that no failure can lose the array. */
 host_value operation_value(host *host, host_object *object, gpucl_status status, gpucl_array *made);
 
-enum { OPERATION_CUMSUM, OPERATION_CUMMIN, OPERATION_CUMMAX, OPERATION_SORT, OPERATION_ARGSORT };
+/* Whether the ranks of a cluster must work on it together. */
+bool operand_is_split(const host *host, const gpucl_array *array);
 
-/* The builtin's code says which. */
+/* Warns, once for each place, that whole lines of a split array had to be gathered. */
+void warn_of_gathering(host *host, host_call call, const char *reason);
+
+/* The builtin's code is an axis_operation. */
 host_value call_along_axis(host *host, host_call call);
 host_value call_compress(host *host, host_call call);
 host_value call_reshape(host *host, host_call call);
