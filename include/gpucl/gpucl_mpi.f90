@@ -191,6 +191,121 @@ module gpucl_mpi
         module procedure mpi_array_gather
     end interface
 
+    ! ---- Array operations ----
+
+    interface
+        integer(c_int) function gpucl_mpi_array_cumsum(array, axis, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), value :: axis
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_cummin(array, axis, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), value :: axis
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_cummax(array, axis, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), value :: axis
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_sort(array, axis, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), value :: axis
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_argsort(array, axis, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), value :: axis
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_compress(mask, array, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: mask, array
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_reshape(array, shape, rank, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int64_t), intent(in) :: shape(*)
+            integer(c_size_t), value :: rank
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_slice(array, axis, start, end, step, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), value :: axis
+            integer(c_int64_t), value :: start, end, step
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+
+        integer(c_int) function gpucl_mpi_array_fill(array, value) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            type(gpucl_value), value :: value
+        end function
+
+        integer(c_int) function gpucl_mpi_array_full(cluster, type, shape, rank, value, array) bind(c)
+            import
+            type(gpucl_mpi_context), value :: cluster
+            integer(c_int), value :: type
+            integer(c_int64_t), intent(in) :: shape(*)
+            integer(c_size_t), value :: rank
+            type(gpucl_value), value :: value
+            type(gpucl_mpi_array), intent(out) :: array
+        end function
+
+        integer(c_int) function gpucl_mpi_array_copy(to, from) bind(c)
+            import
+            type(gpucl_mpi_array), value :: to, from
+        end function
+    end interface
+
+    interface gpucl_mpi_array_transpose
+        integer(c_int) function gpucl_mpi_array_transpose(array, axes, axis_count, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), intent(in) :: axes(*)
+            integer(c_size_t), value :: axis_count
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+        module procedure mpi_array_transpose
+    end interface
+
+    interface gpucl_mpi_array_fft
+        integer(c_int) function gpucl_mpi_array_fft(array, axes, axis_count, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), intent(in) :: axes(*)
+            integer(c_size_t), value :: axis_count
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+        module procedure mpi_array_fft
+    end interface
+
+    interface gpucl_mpi_array_ifft
+        integer(c_int) function gpucl_mpi_array_ifft(array, axes, axis_count, result) bind(c)
+            import
+            type(gpucl_mpi_array), value :: array
+            integer(c_int), intent(in) :: axes(*)
+            integer(c_size_t), value :: axis_count
+            type(gpucl_mpi_array), intent(out) :: result
+        end function
+        module procedure mpi_array_ifft
+    end interface
+
     ! ---- Files ----
 
     interface gpucl_mpi_array_load
@@ -370,6 +485,30 @@ contains
 
         status = gpucl_mpi_array_gather(array, root, host%data, bytes(host))
         call name_cause(host, status)
+    end function
+
+    integer(c_int) function mpi_array_transpose(array, axes, made) result(status)
+        type(gpucl_mpi_array), intent(in) :: array
+        integer(c_int), intent(in) :: axes(:)
+        type(gpucl_mpi_array), intent(out) :: made
+
+        status = gpucl_mpi_array_transpose(array, axes, size(axes, kind=c_size_t), made)
+    end function
+
+    integer(c_int) function mpi_array_fft(array, axes, result) result(status)
+        type(gpucl_mpi_array), intent(in) :: array
+        integer(c_int), intent(in) :: axes(:)
+        type(gpucl_mpi_array), intent(out) :: result
+
+        status = gpucl_mpi_array_fft(array, axes, size(axes, kind=c_size_t), result)
+    end function
+
+    integer(c_int) function mpi_array_ifft(array, axes, result) result(status)
+        type(gpucl_mpi_array), intent(in) :: array
+        integer(c_int), intent(in) :: axes(:)
+        type(gpucl_mpi_array), intent(out) :: result
+
+        status = gpucl_mpi_array_ifft(array, axes, size(axes, kind=c_size_t), result)
     end function
 
     integer(c_int) function mpi_array_load(cluster, path, parts, array) result(status)

@@ -93,6 +93,34 @@ GPUCL_API gpucl_status gpucl_mpi_array_gather(gpucl_mpi_array *array, int root, 
 /* A value for the calls below, and for no other but gpucl_image() and gpucl_untyped(). Not collective. */
 GPUCL_API gpucl_value gpucl_mpi_array_value(gpucl_mpi_array *array);
 
+/* ---- Array operations ----
+ * As those of <gpucl/operations.h> and <gpucl/fft.h>, but each waits for all ranks. A result is a new array
+ * and never a view, and is split as gpucl_mpi_array_create_blocks() chooses. */
+
+GPUCL_API gpucl_status gpucl_mpi_array_cumsum(gpucl_mpi_array *array, int axis, gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_cummin(gpucl_mpi_array *array, int axis, gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_cummax(gpucl_mpi_array *array, int axis, gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_sort(gpucl_mpi_array *array, int axis, gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_argsort(gpucl_mpi_array *array, int axis, gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_compress(gpucl_mpi_array *mask, gpucl_mpi_array *array,
+                                                gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_fft(gpucl_mpi_array *array, const int *axes, size_t axis_count,
+                                           gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_ifft(gpucl_mpi_array *array, const int *axes, size_t axis_count,
+                                            gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_transpose(gpucl_mpi_array *array, const int *axes, size_t axis_count,
+                                                 gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_reshape(gpucl_mpi_array *array, const int64_t *shape, size_t rank,
+                                               gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_slice(gpucl_mpi_array *array, int axis, int64_t start, int64_t end,
+                                             int64_t step, gpucl_mpi_array **result);
+GPUCL_API gpucl_status gpucl_mpi_array_full(gpucl_mpi_context *cluster, gpucl_type type, const int64_t *shape,
+                                            size_t rank, gpucl_value value, gpucl_mpi_array **array);
+
+/* These keep the split of the array that they write, so a copy also moves elements to another split. */
+GPUCL_API gpucl_status gpucl_mpi_array_fill(gpucl_mpi_array *array, gpucl_value value);
+GPUCL_API gpucl_status gpucl_mpi_array_copy(gpucl_mpi_array *to, gpucl_mpi_array *from);
+
 /* ---- Files ----
  * Each rank reads and writes only its own block of a .npy file, so all must see the same folder. A file that
  * cannot be read or written gives GPUCL_ERROR_ARGUMENT. */

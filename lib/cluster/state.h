@@ -10,6 +10,9 @@
 
 enum { MOST_WINDOW_HINTS = 64 };
 
+/* Gathering fewer elements than this is not worth a warning. */
+enum { LEAST_WARNED_GATHER = 4096 };
+
 struct cluster {
     collective collective; /* first, so that the runtime's pointer to it is one to the cluster */
     gpucl_context *context;

@@ -7,9 +7,6 @@
 #include "cluster/lines.h"
 #include "cluster/parts.h"
 
-/* Gathering fewer elements than this is not worth a word. */
-enum { LEAST_WARNED_GATHER = 4096 };
-
 typedef struct progress {
     const task *task;
     step *step;

@@ -7,6 +7,7 @@
 /* The row-major layout that reshape's `shape` asks for. */
 gpucl_status resolve_shape(const array_layout *old, const int64_t *shape, size_t rank, array_layout *out);
 
+gpucl_status check_copy(const gpucl_array *to, const gpucl_array *from);
 gpucl_status check_mask(const gpucl_array *mask, const gpucl_array *array);
 
 /* Only the operation's name is used. `from_zero` gets the axes, counted from the outermost. */

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "operations/checks.h"
+
 extern const char copy_cl[];
 
 enum { TILE = 32, LEAST_TILED = 8, GROUP = 256, ITEMS = 4, HOST_TASK_BYTES = 1 << 18 };
@@ -273,7 +275,7 @@ gpucl_status operation_dense(operation *op, const gpucl_array *array, const gpuc
     return operation_copy(op, copy, array);
 }
 
-static gpucl_status check_copy(const gpucl_array *to, const gpucl_array *from)
+gpucl_status check_copy(const gpucl_array *to, const gpucl_array *from)
 {
     if (!from)
         return FAIL_NULL("the array to copy from");

@@ -191,7 +191,8 @@ gpucl_status gpucl_array_fill(gpucl_array *array, gpucl_value value)
     return status == GPUCL_OK ? repeat_element(array, &converted) : status;
 }
 
-bool full_is_step(gpucl_context *context, gpucl_type type, const int64_t *shape, size_t rank, gpucl_value value)
+bool full_is_step(gpucl_context *context, gpucl_type type, const int64_t *shape, size_t rank,
+                  gpucl_value value)
 {
     array_layout layout;
     fill_value converted;

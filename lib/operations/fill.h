@@ -9,6 +9,7 @@ gpucl_status full_as_step(gpucl_context *context, gpucl_type type, const int64_t
                           gpucl_value value, const pipeline_step *step, gpucl_array **array);
 
 /* Whether that would run a kernel. */
-bool full_is_step(gpucl_context *context, gpucl_type type, const int64_t *shape, size_t rank, gpucl_value value);
+bool full_is_step(gpucl_context *context, gpucl_type type, const int64_t *shape, size_t rank,
+                  gpucl_value value);
 
 #endif

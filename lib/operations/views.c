@@ -10,8 +10,7 @@ static int64_t count_elements(const array_layout *layout)
     return (int64_t)(layout_bytes(layout) / gpucl_type_size(layout_type(layout)));
 }
 
-gpucl_status resolve_shape(const array_layout *old, const int64_t *shape, size_t rank,
-                                  array_layout *out)
+gpucl_status resolve_shape(const array_layout *old, const int64_t *shape, size_t rank, array_layout *out)
 {
     int64_t lengths[MAX_RANK], count = count_elements(old), *open = NULL;
 

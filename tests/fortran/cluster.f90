@@ -65,6 +65,12 @@ program cluster_test
     call gpucl_check(gpucl_mpi_array_read(to, gpucl_host(a)))
     call expect(all(a == 2 * shifted), "a pipeline on what was saved")
 
+    call gpucl_check(gpucl_mpi_array_transpose(to, [1, 0], from))
+    call gpucl_check(gpucl_mpi_array_cumsum(from, -1, to))
+    call gpucl_check(gpucl_mpi_array_transpose(to, [1, 0], from))
+    call gpucl_check(gpucl_mpi_array_read(from, gpucl_host(a)))
+    call expect(all(a(:, 5) == 2 * sum(shifted, dim=2)), "running totals across the ranks")
+
     deallocate (slab)
     call gpucl_mpi_context_destroy(cluster)
     call MPI_Finalize()

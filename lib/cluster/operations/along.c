@@ -22,8 +22,8 @@ static gpucl_status run_along(spread *lines, axis_operation kind, int axis, bool
     return status == GPUCL_OK ? along_own_lines(lines, kind, axis) : status;
 }
 
-gpucl_status gpucl_cluster_along_axis(cluster *cluster, axis_operation kind, const gpucl_array *array, int axis,
-                                      gpucl_array **out, bool *has_gathered)
+gpucl_status gpucl_cluster_along_axis(cluster *cluster, axis_operation kind, const gpucl_array *array,
+                                      int axis, gpucl_array **out, bool *has_gathered)
 {
     const operation named = {.name = axis_operation_name(kind)};
     spread lines = {0};

@@ -1,8 +1,8 @@
 /* Transforms along the axes that no rank has cut, and deals the array out afresh for each of the others.
  *
- * Lines that are too few for that take the four-step method. A line of length m * n is a matrix of m rows. Its
- * columns are transformed, each element is turned by a root of unity, and its rows are transformed. The answer is
- * the transpose. */
+ * Lines that are too few for that take the four-step method. A line of length m * n is a matrix of m rows.
+ * Its columns are transformed, each element is turned by a root of unity, and its rows are transformed. The
+ * answer is the transpose. */
 #include <gpucl/fft.h>
 
 #include <math.h>
@@ -79,7 +79,8 @@ static void turn_box(const box *own, const root_tables *roots, bool is_double, v
         int64_t row = rows.first + i % rows.count;
 
         for (int64_t column = columns.first; column < range_end(columns); column++) {
-            root by = product(roots->coarse[row * column / roots->columns], roots->fine[row * column % roots->columns]);
+            root by = product(roots->coarse[row * column / roots->columns],
+                              roots->fine[row * column % roots->columns]);
 
             for (int64_t inner = 0; inner < own->axes[INNER].count; inner++)
                 turn_element(elements, index++, is_double, by);
@@ -138,7 +139,8 @@ static int64_t middle_factor(int64_t length)
 }
 
 /* Either transforms along the axis, or leaves it uncut. */
-static gpucl_status free_or_transform(spread *lines, bool is_inverse, int axis, bool *is_done, bool *has_gathered)
+static gpucl_status free_or_transform(spread *lines, bool is_inverse, int axis, bool *is_done,
+                                      bool *has_gathered)
 {
     const int64_t length = lines->layout.shape[axis];
 

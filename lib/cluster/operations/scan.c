@@ -64,15 +64,16 @@ static gpucl_status find_carries(const spread *scanned, axis_operation kind, int
 }
 
 /* Combines the carries with the first element of each line, by a scan of the two. */
-static gpucl_status carry_in(const gpucl_array *lines, const gpucl_array *carries, axis_operation kind, int axis)
+static gpucl_status carry_in(const gpucl_array *lines, const gpucl_array *carries, axis_operation kind,
+                             int axis)
 {
     const axis_range first = {0, 1}, second = {1, 1};
     array_layout layout = lines->layout;
     gpucl_array *pairs, *combined = NULL;
 
     layout.shape[axis] = 2;
-    gpucl_status status =
-        gpucl_array_create(lines->context, layout_type(&layout), layout.shape, gpucl_array_rank(lines), &pairs);
+    gpucl_status status = gpucl_array_create(lines->context, layout_type(&layout), layout.shape,
+                                             gpucl_array_rank(lines), &pairs);
     if (status != GPUCL_OK)
         return status;
 

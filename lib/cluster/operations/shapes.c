@@ -23,7 +23,8 @@ static gpucl_status begin_flat(const spread *shaped, spread *out)
     for (int i = 0; i < rank_count_of(shaped->cluster) && status == GPUCL_OK; i++) {
         const box *run = &shaped->boxes[i];
 
-        out->boxes[i].axes[0] = (axis_range){box_offset(run, &shaped->layout) / parts, box_elements(run, rank)};
+        out->boxes[i].axes[0] =
+            (axis_range){box_offset(run, &shaped->layout) / parts, box_elements(run, rank)};
     }
     return status;
 }

@@ -198,7 +198,8 @@ static gpucl_array line_of(const gpucl_array *array, int axis, int64_t index)
 
 static gpucl_status sort_into(const line_sort *job, int64_t index, const spread *result)
 {
-    gpucl_array from = line_of(job->lines->local, job->axis, index), to = line_of(result->local, job->axis, index);
+    gpucl_array from = line_of(job->lines->local, job->axis, index),
+                to = line_of(result->local, job->axis, index);
     spread uneven = {0}, even = {0};
     gpucl_status status = sort_line(job, &from, &uneven);
 
@@ -243,7 +244,8 @@ gpucl_status sample_sort(spread *sorted, bool gives_positions, int axis)
                      .ends = calloc(count * count, sizeof(int64_t)),
                      .views = calloc(2 * count, sizeof(gpucl_array))};
     spread result = {0};
-    gpucl_status status = job.samples && job.ends && job.views ? spread_deal(sorted, &axis, 1) : FAIL_NO_MEMORY();
+    gpucl_status status =
+        job.samples && job.ends && job.views ? spread_deal(sorted, &axis, 1) : FAIL_NO_MEMORY();
 
     if (status == GPUCL_OK)
         status = sort_lines(&job, &result);

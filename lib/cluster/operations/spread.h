@@ -52,7 +52,8 @@ gpucl_status spread_deal(spread *moved, const int *axes, int axis_count);
 /* Collective: gives all of it to rank `root`, or to every rank if that is negative. It needs an axis. */
 gpucl_status spread_gather(spread *moved, int root);
 
-/* Destroys it. If `status` is GPUCL_OK this is collective, and first makes of it a published array that is split as split_choose() says. */
+/* Destroys it. If `status` is GPUCL_OK this is collective, and first makes of it a published array that is
+ * split as split_choose() says. */
 gpucl_status spread_end(spread *spread, gpucl_status status, gpucl_array **out);
 
 /* A view of part of a local array. It holds no reference, and is not to be destroyed. */

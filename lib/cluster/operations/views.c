@@ -141,22 +141,44 @@ static gpucl_status pick_from_spans(spread *base, const gpucl_array *view, sprea
     return share_local(base->local, first / parts * parts * gap + first % parts, layout, out);
 }
 
-/* The view has an axis and an element. */
-static gpucl_status open_split(const gpucl_array *view, spread *out)
+static gpucl_status open_ordinary(const gpucl_array *array, spread *out)
 {
-    const distribution *split = distribution_of(view);
-    stepping steps;
-    spread base;
-    gpucl_status status = spread_begin(out->cluster, &split->layout, &base);
+    operation op;
+    gpucl_array *made = NULL;
+    gpucl_status status = operation_begin(&op, "exchange", array, &out->local);
 
     if (status != GPUCL_OK)
         return status;
-    for (int rank = 0; rank < rank_count_of(out->cluster); rank++)
-        base.boxes[rank] = box_of_block(&split->layout, &split->split, rank);
-    status = gpucl_cluster_view_block((gpucl_array *)view, false, &base.local);
+    status = operation_read(&op, array);
     if (status == GPUCL_OK)
-        status = find_stepping(view, &split->layout, &steps) ? pick_from_blocks(&base, &steps, out)
-                                                             : pick_from_spans(&base, view, out);
+        status = operation_view(&op, array, 0, &array->layout, &made);
+    return operation_end(&op, status, made);
+}
+
+/* The blocks of all that an array is a view of, if it is split. */
+static gpucl_status open_blocks(cluster *cluster, const gpucl_array *array, bool is_written, spread *out)
+{
+    const distribution *split = distribution_of(array);
+    gpucl_status status = spread_begin(cluster, split ? &split->layout : &array->layout, out);
+
+    if (status != GPUCL_OK)
+        return status;
+    for (int rank = 0; rank < rank_count_of(cluster) && split; rank++)
+        out->boxes[rank] = box_of_block(&split->layout, &split->split, rank);
+    return split ? gpucl_cluster_view_block((gpucl_array *)array, is_written, &out->local)
+                 : open_ordinary(array, out);
+}
+
+/* The view has an axis and an element. */
+static gpucl_status open_split(const gpucl_array *view, spread *out)
+{
+    stepping steps;
+    spread base;
+    gpucl_status status = open_blocks(out->cluster, view, false, &base);
+
+    if (status == GPUCL_OK)
+        status = find_stepping(view, &base.layout, &steps) ? pick_from_blocks(&base, &steps, out)
+                                                           : pick_from_spans(&base, view, out);
     spread_destroy(&base);
     return status;
 }
@@ -181,20 +203,6 @@ static gpucl_status open_element(const gpucl_array *view, spread *out)
     return status;
 }
 
-static gpucl_status open_ordinary(const gpucl_array *array, spread *out)
-{
-    operation op;
-    gpucl_array *made = NULL;
-    gpucl_status status = operation_begin(&op, "exchange", array, &out->local);
-
-    if (status != GPUCL_OK)
-        return status;
-    status = operation_read(&op, array);
-    if (status == GPUCL_OK)
-        status = operation_view(&op, array, 0, &array->layout, &made);
-    return operation_end(&op, status, made);
-}
-
 gpucl_status spread_open(cluster *cluster, const gpucl_array *array, spread *out)
 {
     gpucl_status status = check_ranks(cluster);
@@ -217,6 +225,22 @@ gpucl_status gpucl_cluster_copy(cluster *cluster, const gpucl_array *array, gpuc
     return spread_end(&copy, spread_open(cluster, array, &copy), out);
 }
 
+gpucl_status gpucl_cluster_copy_into(cluster *cluster, gpucl_array *to, const gpucl_array *from)
+{
+    spread source = {0}, target = {0};
+    gpucl_status status = check_copy(to, from);
+
+    if (status == GPUCL_OK)
+        status = spread_open(cluster, from, &source);
+    if (status == GPUCL_OK)
+        status = open_blocks(cluster, to, true, &target);
+    if (status == GPUCL_OK && to->storage != from->storage)
+        status = spread_copy(&source, &target);
+    spread_destroy(&source);
+    spread_destroy(&target);
+    return status;
+}
+
 gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *array, int root, void *out)
 {
     spread all = {0};
@@ -236,8 +260,8 @@ gpucl_status gpucl_cluster_read(cluster *cluster, const gpucl_array *array, int 
     return status;
 }
 
-gpucl_status gpucl_cluster_reshape(cluster *cluster, const gpucl_array *array, const int64_t *shape, size_t rank,
-                                   gpucl_array **out)
+gpucl_status gpucl_cluster_reshape(cluster *cluster, const gpucl_array *array, const int64_t *shape,
+                                   size_t rank, gpucl_array **out)
 {
     array_layout layout;
     spread moved = {0};

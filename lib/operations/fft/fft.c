@@ -14,7 +14,7 @@ typedef struct transform {
 } transform;
 
 gpucl_status check_fft_axes(const operation *op, const array_layout *layout, const int *axes, size_t count,
-                               int *from_zero)
+                            int *from_zero)
 {
     if (!axes && count > 0)
         return FAIL_NULL("the list of axes");
@@ -114,7 +114,8 @@ static gpucl_status fourier(const char *name, bool is_inverse, const gpucl_array
 
     int *from_zero = calloc(axis_count ? axis_count : 1, sizeof *from_zero);
     self.request = (fft_request){&array->layout, from_zero, axis_count};
-    status = from_zero ? check_fft_axes(&self.op, &array->layout, axes, axis_count, from_zero) : FAIL_NO_MEMORY();
+    status =
+        from_zero ? check_fft_axes(&self.op, &array->layout, axes, axis_count, from_zero) : FAIL_NO_MEMORY();
     if (status == GPUCL_OK)
         status = operation_read(&self.op, array);
     if (status == GPUCL_OK)

@@ -31,8 +31,10 @@ host_value builtin_fft(host *host, host_call call)
     const int *axes = read_axes(host, call, &count);
     host_object *object = host_create(host, HOST_ARRAY, 0);
     bool is_inverse = call.builtin->code, has_gathered = false;
-    gpucl_status status = operand_is_split(host, array) ? gpucl_cluster_fft(host->cluster, is_inverse, array, axes, count, &made, &has_gathered) :
-        (is_inverse ? gpucl_array_ifft : gpucl_array_fft)(array, axes, count, &made);
+    gpucl_status status =
+        operand_is_split(host, array)
+            ? gpucl_cluster_fft(host->cluster, is_inverse, array, axes, count, &made, &has_gathered)
+            : (is_inverse ? gpucl_array_ifft : gpucl_array_fft)(array, axes, count, &made);
     host_value value = operation_value(host, object, status, made);
 
     if (has_gathered)

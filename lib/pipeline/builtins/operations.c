@@ -57,7 +57,8 @@ void warn_of_gathering(host *host, host_call call, const char *reason)
     const char *warning = host_text(host_end_text(host, &out));
 
     context_lock(context);
-    gpucl_status status = log_warning(&context->library, warning, (log_sink){pipeline_keep_line, pipeline});
+    gpucl_status status =
+        log_warning(&context->library, warning, (log_sink){pipeline_keep_line, pipeline, NULL});
     host_check_logging(host, context_leave(context, status));
 }
 
@@ -98,9 +99,9 @@ host_value call_along_axis(host *host, host_call call)
     host_object *object = host_create(host, HOST_ARRAY, 0);
     axis_operation kind = (axis_operation)call.builtin->code;
     bool has_gathered = false;
-    gpucl_status status = operand_is_split(host, array)
-                              ? gpucl_cluster_along_axis(host->cluster, kind, array, axis, &made, &has_gathered)
-                              : along_axis(kind, array, axis, &made);
+    gpucl_status status = operand_is_split(host, array) ? gpucl_cluster_along_axis(host->cluster, kind, array,
+                                                                                   axis, &made, &has_gathered)
+                                                        : along_axis(kind, array, axis, &made);
     host_value value = operation_value(host, object, status, made);
 
     if (has_gathered)
@@ -115,7 +116,9 @@ host_value call_compress(host *host, host_call call)
 
     /* The program may act on the count, so an earlier failure must end it first. */
     host_finish_calls(host);
-    gpucl_status status = operand_is_split(host, mask) || operand_is_split(host, array) ? gpucl_cluster_compress(host->cluster, mask, array, &made) : gpucl_array_compress(mask, array, &made);
+    gpucl_status status = operand_is_split(host, mask) || operand_is_split(host, array)
+                              ? gpucl_cluster_compress(host->cluster, mask, array, &made)
+                              : gpucl_array_compress(mask, array, &made);
     return operation_value(host, object, status, made);
 }
 
@@ -140,7 +143,9 @@ host_value call_reshape(host *host, host_call call)
     gpucl_array *array = operand_array(host, call, 0), *made;
     host_object *object = host_create(host, HOST_ARRAY, 0);
     /* A view of a split array would be dealt out afresh for each row that is read. */
-    gpucl_status status = operand_is_split(host, array) ? gpucl_cluster_reshape(host->cluster, array, shape, rank, &made) : gpucl_array_reshape(array, shape, rank, &made);
+    gpucl_status status = operand_is_split(host, array)
+                              ? gpucl_cluster_reshape(host->cluster, array, shape, rank, &made)
+                              : gpucl_array_reshape(array, shape, rank, &made);
 
     return view_value(host, call, object, status, made);
 }
@@ -228,7 +233,9 @@ host_value call_full(host *host, host_call call)
     host_object *object = host_create(host, HOST_ARRAY, 0);
     gpucl_context *context = host->pipeline->context;
     pipeline_step step = {.history = &host->history, .is_collective = host->cluster != NULL};
-    gpucl_status status = host->cluster && !full_is_step(context, type, shape, rank, value) ? gpucl_cluster_full(host->cluster, type, shape, rank, value, &made) : full_as_step(context, type, shape, rank, value, &step, &made);
+    gpucl_status status = host->cluster && !full_is_step(context, type, shape, rank, value)
+                              ? gpucl_cluster_full(host->cluster, type, shape, rank, value, &made)
+                              : full_as_step(context, type, shape, rank, value, &step, &made);
     host->is_unsettled = true;
     return operation_value(host, object, status, made);
 }
