@@ -2,9 +2,10 @@ if(NOT TARGET gpucl_mpi_static)
     return()
 endif()
 
-add_executable(test_mpi_ranks ranks.c answers.c blocks.c failures.c faults.c traffic.c)
+add_executable(test_mpi_ranks ranks.c answers.c blocks.c failures.c faults.c operations.c traffic.c)
 target_link_libraries(test_mpi_ranks PRIVATE gpucl::mpi_static)
 target_link_options(test_mpi_ranks PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+gpucl_embed(test_mpi_ranks)
 set_target_properties(test_mpi_ranks PROPERTIES
     OUTPUT_NAME mpi_ranks RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 foreach(count 1 2 3 4)
@@ -21,6 +22,13 @@ add_executable(test_mpi_transport transport.c
 target_include_directories(test_mpi_transport PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(test_mpi_transport PRIVATE gpucl::static MPI::MPI_C)
 gpucl_add_mpi_test(mpi.transport 4 $<TARGET_FILE:test_mpi_transport>)
+
+foreach(count 1 3 4)
+    gpucl_add_mpi_test(mpi.operations.${count} ${count} $<TARGET_FILE:test_mpi_ranks> fallback operations 600)
+endforeach()
+gpucl_add_mpi_test(mpi.operations.blocks 4 $<TARGET_FILE:test_mpi_ranks> fallback operations 600)
+set_property(TEST mpi.operations.blocks APPEND PROPERTY ENVIRONMENT GPUCL_SPLIT=2)
+gpucl_add_mpi_test(mpi.operations.cpu 3 $<TARGET_FILE:test_mpi_ranks> cpu operations 100)
 
 if(TARGET gpucl-mpi)
     set(run $<TARGET_FILE:gpucl-mpi> run ${CMAKE_CURRENT_SOURCE_DIR}/next.js [10,20,30,40] --output 4 --mode fallback)

@@ -28,6 +28,7 @@ enum { SCRATCH_NAME_SIZE = 32 };
 void name_scratch_file(char name[SCRATCH_NAME_SIZE]);
 
 void test_answers(bool is_brief);
+void test_operations(int chain_count);
 void test_traffic(void);
 void test_failures(void);
 void test_small_stack(void);
