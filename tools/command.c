@@ -19,9 +19,8 @@ static bool open_context(job *job, const command_options *options, const runner 
     if (options->profile && runner->reports)
         setenv("GPUCL_PROFILE", "1", 1);
     if (options->target)
-        return runner->is_cluster
-                   ? FAIL("--target needs no cluster: give it to gpucl translate")
-                   : succeeded(gpucl_context_create_for_target(options->target, &job->context));
+        return runner->agree ? FAIL("--target needs no cluster: give it to gpucl translate")
+                             : succeeded(gpucl_context_create_for_target(options->target, &job->context));
     if (!succeeded(runner->open(options->mode, (int)options->device, &job->context)))
         return false;
 
