@@ -483,7 +483,7 @@ GPUCL_API uint32_t gpucl_kernel_next_run(gpucl_kernel *kernel);
 
 /* Enqueues only the cells in `box`, as a part of run number `run`; this.thread and this.output are those of
  * the whole. Each stored output has the box's extents, and each reduced one covers the box's cells.
- * To run in place, the box must start at 0 on all but the outermost axis.
+ * To run in place, give as the output a view of the argument's elements in the box.
  * A min or max whose type is set to bool or an integer, but not uint64, may be given a float64 array, so that
  * a box in which no cell counts gives an infinity. */
 GPUCL_API gpucl_status gpucl_kernel_enqueue_box(gpucl_kernel *kernel, const gpucl_box *box, uint32_t run,

@@ -204,6 +204,21 @@ TestEach(stepping, a_box_runs_in_place_in_a_window)
     HOLDS(window, 1, 3, 4, 4);
 }
 
+TestEach(stepping, a_box_runs_in_place_in_mid_row_even_with_flat_reads)
+{
+    gpucl_kernel *kernel = line_kernel(
+        gpu, 1, GPUCL_JS(function(a) { return -a[6 * this.thread.z + 3 * this.thread.y + this.thread.x]; }));
+    gpucl_array *line = FLOATS(gpu, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), *whole, *corner;
+    const int64_t strides[] = {6, 3, 1};
+
+    OK(gpucl_kernel_set_output(kernel, GPUCL_SHAPE(3, 2, 2)));
+    OK(gpucl_array_view(line, 0, GPUCL_SHAPE(2, 2, 3), strides, &whole));
+    OK(gpucl_array_view(line, 4, GPUCL_SHAPE(2, 1, 2), strides, &corner));
+    OK(gpucl_kernel_enqueue_box(kernel, &(gpucl_box){{1, 1, 0}, {3, 2, 2}}, 0, GPUCL_ARGS(GPUCL_ARRAY(whole)),
+                                &corner, 1));
+    HOLDS(line, 1, 2, 3, 4, -5, -6, 7, 8, 9, 10, -11, -12);
+}
+
 TestEach(stepping, an_empty_boxs_whole_minimum_is_infinite)
 {
     gpucl_kernel *kernel = line_kernel(gpu, 4, GPUCL_JS(function() { return this.thread.x + 0.5; }));

@@ -14,6 +14,9 @@ gpucl_add_test(fusion_as_gpu.long test_fusion gpu 2029 10 registers "local memor
 foreach(target amd-cdna intel-pvc)
     gpucl_add_test(fusion_${target}.long test_fusion ${target} 2029 6 registers "local memory")
 endforeach()
+gpucl_add_test(fusion_parts_c_loop test_fusion --parts fallback 500 80 "times over")
+gpucl_add_test(fusion_parts_cpu.long test_fusion --parts cpu 1000 6 cache "in place" staggered "to a total")
+gpucl_add_test(fusion_parts_as_gpu.long test_fusion --parts gpu 2029 8 registers "local memory" "times over" "in place")
 
 find_program(GPUCL_OCLGRIND oclgrind)
 if(NOT GPUCL_OCLGRIND)
@@ -23,4 +26,6 @@ elseif(NOT GPUCL_SANITIZE)
     gpucl_add_test(fusion_cpu_races.long ${under_oclgrind} cpu 1001 7 cache "in place" staggered "to a total")
     gpucl_add_test(fusion_gpu_races.long ${under_oclgrind} gpu 2017 12
         registers "local memory" "in place" staggered "to a total" "through a relay")
+    gpucl_add_test(fusion_parts_cpu_races.long ${under_oclgrind} --parts cpu 1001 5 cache "in place")
+    gpucl_add_test(fusion_parts_gpu_races.long ${under_oclgrind} --parts gpu 2017 6 registers "local memory")
 endif()

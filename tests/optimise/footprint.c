@@ -1,4 +1,4 @@
-/* The rows that a box reads, windows, and arguments that are overwritten. */
+/* What a box reads, windows, and arguments that are overwritten. */
 #include <criterion/criterion.h>
 #include <string.h>
 
@@ -44,6 +44,24 @@ Test(rows, are_the_halo_and_no_more)
                   "case %zu reads %d rows from %d", i, (int)input->read[0].count, (int)input->read[0].first);
         example_destroy(made);
     }
+}
+
+Test(footprints, have_three_axes_and_serve_every_value_of_a_number)
+{
+    example *made =
+        example_create("function (a, k) { const { x, y, z } = this.thread; return a[z + k][y + 1][x - 1]; }",
+                       "float32[30,40,50] 1", "50,40,30");
+    const axis_range expected[WINDOW_AXES] = {{8, 15}, {36, 5}, {49, 7}};
+
+    made->request.bounds = same_bounds(BOUNDS_WRAP);
+    made->request.box = (cell_box){{0, 35, 10}, {7, 40, 20}};
+    made->inputs[1].use = SCALAR_BETWEEN;
+    made->inputs[1].low = -2;
+    made->inputs[1].high = 3;
+    cr_assert_eq(example_translate(made), ARENA_OK, "%s", made->message);
+    cr_expect_arr_eq(made->plan->inputs[0].read, expected, sizeof expected);
+    cr_expect(made->plan->inputs[1].low == -2 && made->plan->inputs[1].high == 3);
+    example_destroy(made);
 }
 
 Test(rows, a_window_must_hold_them)
