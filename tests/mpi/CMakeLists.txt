@@ -2,8 +2,9 @@ if(NOT TARGET gpucl_mpi_static)
     return()
 endif()
 
-add_executable(test_mpi_ranks ranks.c answers.c blocks.c failures.c faults.c operations.c traffic.c)
-target_link_libraries(test_mpi_ranks PRIVATE gpucl::mpi_static)
+add_executable(test_mpi_ranks ranks.c answers.c blocks.c failures.c faults.c lines.c operations.c totals.c traffic.c)
+target_link_libraries(test_mpi_ranks PRIVATE $<TARGET_FILE:gpucl_mpi_static> gpucl_internal MPI::MPI_C)
+add_dependencies(test_mpi_ranks gpucl_mpi_static)
 target_link_options(test_mpi_ranks PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 gpucl_embed(test_mpi_ranks)
 set_target_properties(test_mpi_ranks PROPERTIES
@@ -16,6 +17,11 @@ gpucl_add_mpi_test(mpi.small_stack 2
     sh -c "ulimit -s 1024 && exec \"$0\" fallback small-stack" $<TARGET_FILE:test_mpi_ranks>)
 gpucl_add_mpi_test(mpi.faults 3 $<TARGET_FILE:test_mpi_ranks> fallback faults 23)
 gpucl_add_mpi_test(mpi.faults.long 4 $<TARGET_FILE:test_mpi_ranks> fallback faults 1)
+foreach(count 1 3 4)
+    gpucl_add_mpi_test(mpi.totals.${count} ${count} $<TARGET_FILE:test_mpi_ranks> fallback totals)
+endforeach()
+gpucl_add_mpi_test(mpi.totals.cpu.long 3 $<TARGET_FILE:test_mpi_ranks> cpu totals)
+gpucl_add_mpi_test(mpi.totals.as_gpu.long 3 $<TARGET_FILE:test_mpi_ranks> cpu totals as-gpu)
 
 add_executable(test_mpi_transport transport.c
     ${PROJECT_SOURCE_DIR}/lib/mpi/transport.c ${PROJECT_SOURCE_DIR}/lib/mpi/failure.c)

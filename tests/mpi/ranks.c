@@ -1,5 +1,5 @@
-/* Usage: mpirun mpi_ranks MODE [brief | small-stack | faults STRIDE | operations CHAINS]. Brief runs take
- * fewer kernels, for devices that are slow to build. */
+/* Usage: mpirun mpi_ranks MODE [brief | small-stack | faults STRIDE | totals [as-gpu] | operations CHAINS].
+ * Brief runs take fewer kernels, for devices that are slow to build. */
 #include "ranks.h"
 
 #include <stdio.h>
@@ -83,7 +83,11 @@ int main(int argc, char **argv)
     OK(gpucl_mpi_context_create(reversed, mode, &cluster));
     MPI_Comm_free(&reversed);
 
-    if (argc > 3 && strcmp(argv[2], "operations") == 0) {
+    if (argc > 2 && strcmp(argv[2], "totals") == 0) {
+        test_totals(argc > 3);
+        if (argc == 3)
+            test_lines();
+    } else if (argc > 3 && strcmp(argv[2], "operations") == 0) {
         test_operations((int)strtol(argv[3], NULL, 10));
     } else if (argc > 3) {
         test_faults(strtol(argv[3], NULL, 10));

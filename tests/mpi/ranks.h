@@ -31,6 +31,8 @@ void test_answers(bool is_brief);
 void test_operations(int chain_count);
 void test_traffic(void);
 void test_failures(void);
+void test_totals(bool as_gpu);
+void test_lines(void);
 void test_small_stack(void);
 void test_blocks(bool is_brief);
 /* Denies every `stride`th allocation. */
