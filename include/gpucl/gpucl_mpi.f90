@@ -348,6 +348,18 @@ module gpucl_mpi
 
     ! ---- Running ----
 
+    interface
+        integer(c_int) function gpucl_mpi_kernel_create_outputs(cluster, kernel, arguments, argument_count, &
+                outputs, output_count) bind(c)
+            import
+            type(gpucl_mpi_context), value :: cluster
+            type(gpucl_kernel), value :: kernel
+            type(gpucl_value), intent(in) :: arguments(*)
+            integer(c_size_t), value :: argument_count, output_count
+            type(gpucl_mpi_array), intent(out) :: outputs(*)
+        end function
+    end interface
+
     interface gpucl_mpi_kernel_enqueue
         integer(c_int) function gpucl_mpi_kernel_enqueue(kernel, arguments, argument_count, outputs, &
                 output_count) bind(c)

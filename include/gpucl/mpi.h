@@ -142,6 +142,12 @@ GPUCL_API void gpucl_mpi_abandon_saves(void (*end)(void));
 
 /* ---- Running ---- */
 
+/* Makes an array of zeros for each output of such a run, split as in a pipeline. Arrays of your own serve
+ * too, if those that are stored to are split alike, and only along the cells' axes. */
+GPUCL_API gpucl_status gpucl_mpi_kernel_create_outputs(gpucl_mpi_context *cluster, gpucl_kernel *kernel,
+                                                       const gpucl_value *arguments, size_t argument_count,
+                                                       gpucl_mpi_array **outputs, size_t output_count);
+
 /* As gpucl_kernel_enqueue(), with each rank computing its block of the outputs. An argument that is not a
  * gpucl_mpi_array, and every constant, must be the same on all ranks.
  *

@@ -1,14 +1,11 @@
 /* Split arrays as lib/mpi makes them, and reaches this rank's block. */
 #include <string.h>
 
-#include "cluster/state.h"
+#include "cluster/runs.h"
 
-static gpucl_status create_array(cluster *cluster, const array_layout *layout, const int64_t *parts,
+static gpucl_status create_array(cluster *cluster, const array_layout *layout, array_split split,
                                  gpucl_array **out)
 {
-    int rank = layout_user_rank(layout);
-    array_split split = parts ? split_evenly(layout->shape, rank, parts)
-                              : split_choose(&cluster->splitter, layout->shape, rank);
     gpucl_status status = distribution_promise(cluster, layout, &split, out);
 
     if (status != GPUCL_OK)
@@ -38,7 +35,29 @@ gpucl_status gpucl_cluster_create_array(cluster *cluster, gpucl_type type, const
         return status;
     status = layout_from_caller(type, shape, rank, NULL, &layout);
     if (status == GPUCL_OK)
-        status = create_array(cluster, &layout, parts, out);
+        status = create_array(cluster, &layout,
+                              parts ? split_evenly(shape, (int)rank, parts)
+                                    : split_choose(&cluster->splitter, layout.shape, (int)rank),
+                              out);
+    if (status != GPUCL_OK)
+        *out = NULL;
+    return context_leave(cluster->context, status);
+}
+
+gpucl_status gpucl_cluster_create_output(cluster *cluster, gpucl_type type, const int64_t *shape, size_t rank,
+                                         size_t cell_rank, gpucl_array **out)
+{
+    array_layout layout;
+    gpucl_status status = context_enter(cluster->context);
+
+    if (status != GPUCL_OK)
+        return status;
+    status = layout_from_caller(type, shape, rank, NULL, &layout);
+    if (status == GPUCL_OK)
+        status = create_array(cluster, &layout,
+                              cell_rank ? split_choose(&cluster->splitter, shape, (int)cell_rank)
+                                        : choose_for_totals(cluster, &layout),
+                              out);
     if (status != GPUCL_OK)
         *out = NULL;
     return context_leave(cluster->context, status);

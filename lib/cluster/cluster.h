@@ -33,6 +33,11 @@ GPUCL_API int64_t gpucl_cluster_bytes_sent(const cluster *cluster);
 GPUCL_API gpucl_status gpucl_cluster_create_array(cluster *cluster, gpucl_type type, const int64_t *shape,
                                                   size_t rank, const int64_t parts[3], gpucl_array **out);
 
+/* The same, split as a pipeline splits a kernel's output. Its first `cell_rank` axes are the cells', and a
+ * reduced or scatter output has none. */
+GPUCL_API gpucl_status gpucl_cluster_create_output(cluster *cluster, gpucl_type type, const int64_t *shape,
+                                                   size_t rank, size_t cell_rank, gpucl_array **out);
+
 /* This rank's block along each axis. It is all of an ordinary array. Not collective. */
 GPUCL_API void gpucl_cluster_block(const gpucl_array *array, int64_t first[GPUCL_MAX_RANK],
                                    int64_t count[GPUCL_MAX_RANK]);

@@ -42,7 +42,7 @@ static array_split choose_for_cells(cluster *cluster, const call *call)
     return is_worth_splitting ? split_choose(&cluster->splitter, cells.shape, cells.rank) : unsplit;
 }
 
-static array_split choose_for_totals(cluster *cluster, const array_layout *layout)
+array_split choose_for_totals(cluster *cluster, const array_layout *layout)
 {
     size_t elements = layout_bytes(layout) / gpucl_type_size(layout_type(layout));
 

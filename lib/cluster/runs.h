@@ -12,4 +12,7 @@ void runs_connect(cluster *cluster);
 gpucl_status runs_begin_pipeline(cluster *cluster);
 void runs_end_pipeline(cluster *cluster);
 
+/* How a reduced or scatter output is split. */
+array_split choose_for_totals(cluster *cluster, const array_layout *layout);
+
 #endif

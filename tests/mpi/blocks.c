@@ -121,6 +121,25 @@ static void test_parts(const int64_t *parts, const int64_t *other_parts, char *p
     gpucl_kernel_release(kernel);
 }
 
+/* The longest axis lies within a cell, so the split must follow the cells and not the array. */
+static void test_made_outputs(void)
+{
+    gpucl_kernel *kernel = make_kernel("function () { const {x, y} = this.thread;"
+                                       "return {row: new Array(40).fill(x + 3 * y), sum: x + 3 * y}; }",
+                                       3, 2);
+    gpucl_mpi_array *outputs[2];
+    float rows[6][40], sum;
+
+    OK(gpucl_kernel_set_reduction(kernel, "sum", GPUCL_REDUCE_SUM));
+    expect_everywhere(gpucl_mpi_kernel_create_outputs(cluster, kernel, NULL, 0, outputs, 1),
+                      GPUCL_ERROR_ARGUMENT, "has 2 outputs");
+    OK(gpucl_mpi_kernel_create_outputs(cluster, kernel, NULL, 0, outputs, 2));
+    OK(gpucl_mpi_kernel_enqueue(kernel, NULL, 0, outputs, 2));
+    OK(gpucl_mpi_array_read(outputs[0], rows, sizeof rows));
+    OK(gpucl_mpi_array_read(outputs[1], &sum, sizeof sum));
+    EXPECT(rows[1][0] == 1 && rows[5][39] == 5 && sum == 15);
+}
+
 static void test_refusals(const char *path)
 {
     gpucl_mpi_array *array = make_blocks(NULL), *none;
@@ -157,6 +176,7 @@ void test_blocks(bool is_brief)
         if (!is_brief)
             test_parts(parts[i], parts[(i + 1) % count], path);
     }
+    test_made_outputs();
     test_refusals(path);
     EXPECT(rank > 0 || unlink(path) == 0);
 }

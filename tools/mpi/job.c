@@ -135,24 +135,13 @@ static gpucl_status save_snapshot(const char *name, gpucl_mpi_array *array, void
 
 static gpucl_status create_kernel_outputs(const job *job)
 {
-    gpucl_plan *plan = NULL;
-
     outputs = calloc(job->output_count + 1, sizeof(gpucl_mpi_array *));
-    gpucl_status status = all_have(outputs);
-    if (status == GPUCL_OK)
-        status = gpucl_mpi_context_agree(
-            cluster, gpucl_kernel_plan(job->kernel, NULL, job->arguments, job->argument_count, &plan));
-    for (size_t i = 0; i < job->output_count && status == GPUCL_OK; i++) {
-        int64_t shape[GPUCL_MAX_RANK];
-        gpucl_type type;
-        size_t rank;
 
-        status = gpucl_plan_output(plan, i, &type, shape, &rank);
-        if (status == GPUCL_OK)
-            status = gpucl_mpi_array_create_blocks(cluster, type, shape, rank, NULL, &outputs[i]);
-    }
-    gpucl_plan_release(plan);
-    return status;
+    gpucl_status status = all_have(outputs);
+    return status == GPUCL_OK
+               ? gpucl_mpi_kernel_create_outputs(cluster, job->kernel, inputs, job->argument_count, outputs,
+                                                 job->output_count)
+               : status;
 }
 
 static gpucl_status take_pipeline_outputs(job *job)

@@ -45,4 +45,13 @@ typedef struct backlog {
     hash_set explained;
 } backlog;
 
+/* One process does without what it has no memory for. A rank that did would part ways with the others. */
+static inline void note_setback(const backlog *backlog, gpucl_status status)
+{
+    const gpucl_context *context = backlog->context;
+
+    if (context->is_collective && status == GPUCL_ERROR_MEMORY)
+        context->collective->fail(context->collective, FAIL_NO_MEMORY());
+}
+
 #endif

@@ -77,8 +77,10 @@ static variant *make_digest(backlog *backlog, held_run *run)
 
     for (int margin = 0; !made; margin++) {
         bool has_widened = set_intervals(backlog, run, margin);
+        gpucl_status status = translate_candidate(&run->call, 0, &made);
 
-        if (translate_candidate(&run->call, 0, &made) != GPUCL_OK)
+        note_setback(backlog, status);
+        if (status != GPUCL_OK)
             return NULL;
         if (has_widened && made->plan->can_fail && !run->alone->plan->can_fail) {
             variant_release(kernel->context->backend, made);
@@ -136,6 +138,7 @@ void find_digests(backlog *backlog)
             size = call_lists_size(&backlog->runs[i]->call.request);
     void *lists = malloc(size);
 
+    note_setback(backlog, lists ? GPUCL_OK : GPUCL_ERROR_MEMORY);
     for (int i = backlog->count - 1; i >= 0 && lists; i--) {
         held_run *run = backlog->runs[i];
         variant *found = digest_of_later_step(backlog, i);

@@ -92,14 +92,17 @@ static bool is_slower_than_alone(const plan *fused, const group *group, held_run
 
 fused_group *add_group(backlog *backlog, const group *group, held_run *const *runs)
 {
-    fused_group *fused =
-        planner_spend(backlog->planner, translation_seconds) ? calloc(1, sizeof *fused) : NULL;
+    if (!planner_spend(backlog->planner, translation_seconds))
+        return NULL;
+    fused_group *fused = calloc(1, sizeof *fused);
     double start = monotonic_seconds();
     char name[512];
     plan *plan;
 
-    if (!fused)
+    if (!fused) {
+        note_setback(backlog, GPUCL_ERROR_MEMORY);
         return NULL;
+    }
     name_runs(runs, group->length, group->repeats, name, sizeof name);
     fused->identity = ++backlog->context->last_revision;
     fused->group = *group;
@@ -111,6 +114,7 @@ fused_group *add_group(backlog *backlog, const group *group, held_run *const *ru
     fused->statistics[GPUCL_TRANSLATE_SECONDS] += monotonic_seconds() - start;
     fused->statistics[GPUCL_BUILD_FAILURES] += status == GPUCL_ERROR_INTERNAL;
     if (status != GPUCL_OK) {
+        note_setback(backlog, status);
         refuse_group(backlog, fused, gpucl_last_error());
         return fused;
     }
@@ -118,6 +122,7 @@ fused_group *add_group(backlog *backlog, const group *group, held_run *const *ru
                                     runs[group->fallible > 0 ? group->fallible : 0]->call.kernel->name);
     if (!fused->variant) {
         plan_destroy(plan);
+        note_setback(backlog, GPUCL_ERROR_MEMORY);
         refuse_group(backlog, fused, "out of host memory");
     } else if (is_slower_than_alone(plan, group, runs)) {
         refuse_group(backlog, fused, "by its schedule's estimate, it would be slower");
