@@ -31,7 +31,7 @@ static gpucl_status status_of_files(bool ok)
 /* MPI's own words seldom name the cause, so set errno to 0 before the call. */
 static gpucl_status check_io(const npy_file *file, const char *verb, int code, bool is_whole)
 {
-    char text[MPI_MAX_ERROR_STRING] = "it ends too soon";
+    char text[MPI_MAX_ERROR_STRING] = "only a part of its block went through";
     int length, cause = errno;
 
     if (code == MPI_SUCCESS && is_whole)

@@ -65,8 +65,6 @@ int main(int argc, char **argv)
     if (held_back)
         fclose(held_back);
     free(unsaid);
-    /* mpirun ends every rank when one exits with a failure, so none may until all have spoken. */
-    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
     return status;
 }
