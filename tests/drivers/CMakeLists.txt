@@ -17,3 +17,8 @@ if(TARGET gpucl_mpi_static)
     target_link_libraries(test_driver_ranks PRIVATE gpucl::mpi_static)
     gpucl_add_mpi_test(drivers.ranks 2 $<TARGET_FILE:test_driver_ranks>)
 endif()
+if(TARGET gpucl-mpi)
+    gpucl_add_mpi_test(drivers.command 2 $<TARGET_FILE:gpucl-mpi> run ${PROJECT_SOURCE_DIR}/tests/mpi/next.js
+        [10,20,30,40] --output 4 --mode cpu --bounds wrap --json)
+    set_tests_properties(drivers.command PROPERTIES PASS_REGULAR_EXPRESSION "\"result\": ?.20, ?30, ?40, ?10.}")
+endif()
