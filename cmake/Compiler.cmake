@@ -15,6 +15,12 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings};-Wstrict-prototypes;-Wmissing-prototypes>"
     "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
+if(WIN32)
+    include(${CMAKE_CURRENT_LIST_DIR}/Windows.cmake)
+elseif(APPLE)
+    add_compile_definitions(CL_SILENCE_DEPRECATION _REENTRANT) # the second declares lgamma_r()
+endif()
+
 if(GPUCL_SANITIZE)
     add_compile_options(-fsanitize=${GPUCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
     add_link_options(-fsanitize=${GPUCL_SANITIZE})

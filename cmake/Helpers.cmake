@@ -1,6 +1,7 @@
-# Says that `what` is not built for want of `dependency`. A strict build skips nothing.
+# Says that `what` is not built for want of `dependency`. A strict build skips nothing, unless it is for
+# another host, which has few libraries here.
 function(gpucl_skip what dependency)
-    if(GPUCL_STRICT)
+    if(GPUCL_STRICT AND NOT CMAKE_CROSSCOMPILING)
         message(SEND_ERROR "gpucl: cannot build ${what} without ${dependency}")
     else()
         message(STATUS "gpucl: skipping ${what}, which needs ${dependency}")
@@ -24,34 +25,20 @@ function(gpucl_embed target)
     endforeach()
 endfunction()
 
-# Makes the libraries NAME_shared and NAME_static from an object library. Both export only gpucl_ symbols.
-function(gpucl_add_libraries name objects)
-    set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-
-    add_library(${name}_shared SHARED $<TARGET_OBJECTS:${objects}>)
-    target_link_options(${name}_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
-    set_target_properties(${name}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-
-    # Visibility means nothing in an archive, so the objects become one whose internal names are local.
-    add_custom_command(
-        OUTPUT ${name}.o
-        COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation
-            -o ${name}.o $<TARGET_OBJECTS:${objects}>
-        COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=gpucl_* ${name}.o
-        DEPENDS ${objects} $<TARGET_OBJECTS:${objects}>
-        COMMAND_EXPAND_LISTS VERBATIM)
-    add_library(${name}_static STATIC ${name}.o)
-
-    foreach(library ${name}_shared ${name}_static)
-        set_target_properties(${library} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
-        target_include_directories(${library} INTERFACE
-            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    endforeach()
+# Sets `out` to the files of lib/os/ that have these names, for every system.
+function(gpucl_os_sources out)
+    list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/lib/os/\\0.c")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+    set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
 # Adds a test to ctest. It cannot pass by falling back to the C loop, and a leak fails it.
 # A name that ends in .long is a long sweep, which scripts/test runs only with --all.
 function(gpucl_add_test name)
+    # CMake itself puts the emulator only before a target that is the command's first word.
+    if(CMAKE_CROSSCOMPILING_EMULATOR)
+        list(TRANSFORM ARGN REPLACE "^\\$<TARGET_FILE:" "${CMAKE_CROSSCOMPILING_EMULATOR};\\0")
+    endif()
     add_test(NAME ${name} COMMAND ${ARGN})
     set(environment
         GPUCL_REQUIRE_OPENCL=1

@@ -18,6 +18,7 @@ install(FILES cmake/gpucl-config.cmake ${PROJECT_BINARY_DIR}/gpucl-config-versio
 # The prefix is found from the file's own place, so that a tarball works wherever it is unpacked.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
     BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE pc_to_prefix)
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE pc_dl_flag)
 configure_file(cmake/gpucl.pc.in gpucl.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpucl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 if(TARGET gpucl_mpi_shared)

@@ -2,11 +2,19 @@
 
 include(CheckLanguage)
 
+# A cross build has only the compilers that its toolchain file names.
+macro(gpucl_check_language language)
+    if(NOT CMAKE_CROSSCOMPILING)
+        check_language(${language})
+    endif()
+endmacro()
+
 # A sanitizer's runtime cannot be shared between compilers, so C++ comes from the same family as C.
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND CMAKE_C_COMPILER_ID STREQUAL Clang
+        AND NOT CMAKE_CROSSCOMPILING)
     find_program(CMAKE_CXX_COMPILER clang++)
 endif()
-check_language(CXX)
+gpucl_check_language(CXX)
 if(CMAKE_CXX_COMPILER)
     set(CMAKE_CXX_STANDARD 17)
     set(CMAKE_CXX_EXTENSIONS OFF)
@@ -29,7 +37,7 @@ if(GPUCL_SANITIZE)
     return()
 endif()
 
-check_language(Fortran)
+gpucl_check_language(Fortran)
 if(CMAKE_Fortran_COMPILER)
     enable_language(Fortran)
     set(warnings -std=f2018 -Wall -Wextra -Wpedantic -Wimplicit-interface -fimplicit-none

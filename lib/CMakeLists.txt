@@ -1,5 +1,9 @@
 find_package(Threads REQUIRED)
-find_path(GPUCL_OPENCL_INCLUDE_DIR CL/cl.h DOC "The folder that holds CL/cl.h" REQUIRED)
+if(APPLE)
+    find_path(GPUCL_OPENCL_INCLUDE_DIR OpenCL/cl.h DOC "The OpenCL framework" REQUIRED)
+else()
+    find_path(GPUCL_OPENCL_INCLUDE_DIR CL/cl.h DOC "The folder that holds CL/cl.h" REQUIRED)
+endif()
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)

@@ -31,19 +31,20 @@ foreach(name ${portable})
         ${${name}_test_arguments})
 endforeach()
 
-if(TARGET gpucl)
-    foreach(mode cpu fallback)
+set(picture $<IF:$<BOOL:${GPUCL_PNG_FOUND}>,png,npy>)
+foreach(mode cpu fallback)
+    if(GPUCL_PNG_FOUND)
         gpucl_add_test(sample.wave.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/wave.js 97 64 150 150
             --mode ${mode} -o wave.${mode}.png)
-        gpucl_add_test(sample.multigrid.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/multigrid.js 5
-            --mode ${mode} --precision double -o potential.${mode}.png)
-        foreach(run "molecules;11;100" "plasma;32;4000" "schroedinger;32;100")
-            list(POP_FRONT run name)
-            gpucl_add_test(sample.${name}.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/${name}.js ${run}
-                --mode ${mode} -o ${name}.${mode}.npy)
-        endforeach()
+    endif()
+    gpucl_add_test(sample.multigrid.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/multigrid.js 5
+        --mode ${mode} --precision double -o potential.${mode}.${picture})
+    foreach(run "molecules;11;100" "plasma;32;4000" "schroedinger;32;100")
+        list(POP_FRONT run name)
+        gpucl_add_test(sample.${name}.${mode} $<TARGET_FILE:gpucl> run ${CMAKE_CURRENT_SOURCE_DIR}/${name}.js ${run}
+            --mode ${mode} -o ${name}.${mode}.npy)
     endforeach()
-endif()
+endforeach()
 
 if(TARGET gpucl_mpi_static AND PNG_FOUND)
     foreach(name heat_mpi cg_mpi)

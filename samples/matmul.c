@@ -10,7 +10,7 @@ static double milliseconds(void)
 {
     struct timespec now;
 
-    timespec_get(&now, TIME_UTC);
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
 }
 

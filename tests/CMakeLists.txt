@@ -6,11 +6,15 @@ if(GPUCL_FUZZ)
     return()
 endif()
 
-if(PKG_CONFIG_FOUND)
+# The tests with Criterion reach into Linux and glibc. These folders also have some that run on any host.
+if(PKG_CONFIG_FOUND AND CMAKE_SYSTEM_NAME STREQUAL Linux)
     pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
 endif()
 if(NOT CRITERION_FOUND)
-    gpucl_skip("the tests" "Criterion and pkg-config")
+    gpucl_skip("most tests" "Linux, Criterion and pkg-config")
+    foreach(area fft fusion hosts math operations pipelines random)
+        add_subdirectory(${area} ${area}.dir)
+    endforeach()
     return()
 endif()
 

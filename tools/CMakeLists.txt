@@ -1,10 +1,5 @@
-if(NOT TARGET gpucl_files_alone)
-    gpucl_skip("the command" "the files library")
-    return()
-endif()
-
 # All of the command but main(), which says where a kernel runs.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c posix/*.c windows/*.c)
 list(FILTER sources EXCLUDE REGEX "main\\.c$")
 add_library(gpucl_command STATIC ${sources})
 gpucl_embed(gpucl_command ${CMAKE_CURRENT_SOURCE_DIR}/usage.txt)
@@ -12,7 +7,7 @@ target_include_directories(gpucl_command PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # The libraries are linked in, so that the command can be copied alone to a cluster's nodes.
 target_link_libraries(gpucl_command PUBLIC gpucl_files_alone)
 
-add_executable(gpucl main.c)
+add_executable(gpucl main.c ${GPUCL_UTF8_MANIFEST})
 target_link_libraries(gpucl PRIVATE gpucl_command)
 set_target_properties(gpucl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

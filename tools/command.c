@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,8 +115,6 @@ int command_main(int argc, char **argv, const runner *runner)
     command_options options;
     int status = EXIT_USAGE;
 
-    /* A file that outgrows its limit is then a failed write, which is cleaned up. */
-    signal(SIGXFSZ, SIG_IGN);
     interrupts_catch();
     bool is_parsed = options_parse(argc, argv, &options);
     char *text = is_parsed && options.kernel_path ? read_source(options.kernel_path) : NULL;

@@ -1,8 +1,8 @@
 #include "listing.h"
 
 #include <inttypes.h>
-#include <json-c/json.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <gpucl/files.h>
 
@@ -76,8 +76,18 @@ void print_for_reading(const char *key, const gpucl_array *array, const void *el
 
 void print_json_string(const char *text)
 {
-    json_object *string = json_object_new_string(text);
+    static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
 
-    fputs(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE), stdout);
-    json_object_put(string);
+    putchar('"');
+    for (; *text; text++) {
+        const char *found = strchr(escaped, *text);
+
+        if (found)
+            printf("\\%c", letters[found - escaped]);
+        else if ((unsigned char)*text < ' ')
+            printf("\\u%04x", *text);
+        else
+            putchar(*text);
+    }
+    putchar('"');
 }

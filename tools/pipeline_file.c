@@ -7,6 +7,12 @@
 #include "problem.h"
 #include "steps.h"
 
+#ifdef _WIN32
+#define PATH_SEPARATORS "/\\:"
+#else
+#define PATH_SEPARATORS "/"
+#endif
+
 /* A failure goes back to the pipeline, which gives it the place of the call. */
 static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *options)
 {
@@ -14,14 +20,17 @@ static gpucl_status save_snapshot(const char *name, gpucl_array *array, void *op
     const char *folder = result_path ? result_path : "";
     char text[2 * PATH_MAX];
 
-    if (strpbrk(name, "/\\") || gpucl_file_format_of(name) == GPUCL_FILE_UNKNOWN ||
+    if (strpbrk(name, "\\" PATH_SEPARATORS) || gpucl_file_format_of(name) == GPUCL_FILE_UNKNOWN ||
         strrchr(name, '.') == name) {
         snprintf(text, sizeof text,
                  "gpu.save() takes the plain name of a file such as a.npy or a.png, with no folder, not '%s'",
                  name);
         return gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, text);
     }
-    snprintf(text, sizeof text, "%.*s%s", (int)(basename(folder) - folder), folder, name);
+    const char *end = folder + strlen(folder);
+    while (end > folder && !strchr(PATH_SEPARATORS, end[-1]))
+        end--;
+    snprintf(text, sizeof text, "%.*s%s", (int)(end - folder), folder, name);
     return gpucl_file_save(array, text);
 }
 

@@ -152,8 +152,8 @@ GPUCL_API gpucl_status gpucl_context_wait(gpucl_context *context);
 GPUCL_API void gpucl_context_trim(gpucl_context *context);
 
 /* Where built programs and tuning results are kept between processes; NULL or "" keeps none. The default is
- * $GPUCL_CACHE_DIR (which may also be empty), else $XDG_CACHE_HOME/gpucl, else ~/.cache/gpucl. POCL keeps
- * its programs in its own cache. */
+ * $GPUCL_CACHE_DIR (which may also be empty), else $XDG_CACHE_HOME/gpucl, else on Linux ~/.cache/gpucl. POCL
+ * keeps its programs in its own cache. */
 GPUCL_API gpucl_status gpucl_context_set_cache(gpucl_context *context, const char *directory);
 
 /* The context's kernels in order of creation. gpucl_context_kernel_at() returns NULL past the last. */

@@ -8,6 +8,14 @@
 #include "os/process.h"
 #include "os/stack.h"
 
+#if defined(_WIN32)
+#define LOADER "OpenCL.dll"
+#elif defined(__APPLE__)
+#define LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+#else
+#define LOADER "libOpenCL.so.1"
+#endif
+
 struct opencl_functions cl;
 
 const char *opencl_load(void)
@@ -17,9 +25,9 @@ const char *opencl_load(void)
     dynamic_library *library = NULL;
 
     if (!dynamic_library_find(library, "clGetPlatformIDs")) {
-        library = dynamic_library_open("libOpenCL.so.1");
+        library = dynamic_library_open(LOADER);
         if (!library) {
-            snprintf(reason, sizeof reason, "the OpenCL library, libOpenCL.so.1, does not load: %s",
+            snprintf(reason, sizeof reason, "the OpenCL library, " LOADER ", does not load: %s",
                      dynamic_library_error());
             return reason;
         }

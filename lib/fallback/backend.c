@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "fallback/interpreter.h"
+#include "os/aligned_memory.h"
 #include "os/clock.h"
 #include "os/hardware.h"
 #include "os/thread.h"
@@ -188,7 +189,7 @@ static void loop_release_fence(backend *backend, fence fence)
 static gpucl_status loop_allocate(backend *backend, size_t size, device_memory **out)
 {
     (void)backend;
-    *out = aligned_alloc(FULL_ALIGNMENT, (size + FULL_ALIGNMENT - 1) / FULL_ALIGNMENT * FULL_ALIGNMENT);
+    *out = aligned_allocate(FULL_ALIGNMENT, size);
     prefer_huge_pages(*out, size);
     return *out ? GPUCL_OK : FAIL_NO_MEMORY();
 }
@@ -196,7 +197,7 @@ static gpucl_status loop_allocate(backend *backend, size_t size, device_memory *
 static void loop_release(backend *backend, device_memory *memory)
 {
     if (loop_has_passed(backend, (fence){.job = ((c_loop *)backend)->added}))
-        free(memory);
+        aligned_free(memory);
     else
         add_memory_job(backend, JOB_FREE, memory, NULL, 0);
 }

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/aligned_memory.h"
 #include "translate/translation.h"
 
 bool machine_open(machine *m)
 {
     m->views = malloc(m->code->max_registers * sizeof *m->views);
-    m->memory = aligned_alloc(CACHE_LINE, m->code->max_memory);
+    m->memory = aligned_allocate(CACHE_LINE, m->code->max_memory);
     if (!m->views || !m->memory)
         return false;
     memset(m->memory, 0, m->code->max_memory);
@@ -20,7 +21,7 @@ void machine_close(machine *m)
 {
     machine_finish_writes();
     free(m->views);
-    free(m->memory);
+    aligned_free(m->memory);
 }
 
 static int64_t *integer_in(const machine *m, uint32_t reg)

@@ -1,6 +1,5 @@
 #include "files/atomic_file.h"
 
-#include <fcntl.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -10,6 +9,9 @@
 #include <gpucl/files.h>
 
 #include "files/failure.h"
+#include "os/file.h"
+
+enum { PERMISSIONS = 0777, NEW_FILE_MODE = 0666 };
 
 typedef void ending(void);
 
@@ -52,12 +54,7 @@ static bool cannot_write(const atomic_file *file)
 /* Writes the path of `name` in the file's folder. */
 static void path_beside(const atomic_file *file, const char *name, char path[PATH_MAX])
 {
-    snprintf(path, PATH_MAX, "%.*s%s", (int)(basename(file->path) - file->path), file->path, name);
-}
-
-static void path_of_descriptor(int descriptor, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "/proc/self/fd/%d", descriptor);
+    snprintf(path, PATH_MAX, "%.*s%s", (int)folder_length(file->path), file->path, name);
 }
 
 /* Needs the list held. */
@@ -70,21 +67,13 @@ static void choose_hidden_name(atomic_file *file)
     path_beside(file, name, file->temporary);
 }
 
-/* Not even SIGKILL leaves a file with no name behind. Returns -1 on a file system that has no such files, as
- * NFS has not, or without /proc, through which it is named later. */
+/* Not even SIGKILL leaves a file with no name behind. */
 static int create_unnamed(const atomic_file *file, mode_t mode)
 {
-    char path[PATH_MAX];
+    char folder[PATH_MAX];
 
-    path_beside(file, ".", path);
-    int descriptor = open(path, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
-    if (descriptor < 0)
-        return -1;
-    path_of_descriptor(descriptor, path);
-    if (access(path, F_OK) == 0)
-        return descriptor;
-    close(descriptor);
-    return -1;
+    path_beside(file, ".", folder);
+    return file_create_unnamed(folder, mode);
 }
 
 static int create_hidden(atomic_file *file, mode_t mode)
@@ -93,7 +82,7 @@ static int create_hidden(atomic_file *file, mode_t mode)
 
     do {
         choose_hidden_name(file);
-        descriptor = open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        descriptor = file_create(file->temporary, mode);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         file->temporary[0] = '\0';
@@ -103,7 +92,7 @@ static int create_hidden(atomic_file *file, mode_t mode)
 /* `existing` is the file to be replaced, whose mode is kept; or NULL. */
 static bool open_temporary(atomic_file *file, const struct stat *existing, bool needs_name)
 {
-    mode_t mode = existing ? existing->st_mode & ACCESSPERMS : DEFFILEMODE;
+    mode_t mode = existing ? existing->st_mode & PERMISSIONS : NEW_FILE_MODE;
 
     hold_list();
     file->next = open_files;
@@ -116,7 +105,7 @@ static bool open_temporary(atomic_file *file, const struct stat *existing, bool 
         return cannot_write(file);
 
     if (existing)
-        fchmod(descriptor, mode); /* not every file system has modes */
+        file_set_mode(descriptor, mode);
     file->stream = fdopen(descriptor, "wb");
     if (!file->stream)
         close(descriptor);
@@ -128,8 +117,8 @@ bool atomic_file_open(atomic_file *file, const char *path, bool needs_name)
     struct stat existing;
 
     /* A symbolic link stays, and what it names is replaced. */
-    if (!realpath(path, file->path))
-        snprintf(file->path, sizeof file->path, "%s", path);
+    if (!path_resolve(path, file->path) && snprintf(file->path, PATH_MAX, "%s", path) >= PATH_MAX)
+        return FAIL("cannot write %s: %s", path, strerror(ENAMETOOLONG));
     if (stat(path, &existing) != 0)
         return errno == ENOENT ? open_temporary(file, NULL, needs_name) : cannot_write(file);
     if (!S_ISREG(existing.st_mode))
@@ -142,15 +131,12 @@ bool atomic_file_flush(atomic_file *file)
     return (!ferror(file->stream) && fflush(file->stream) == 0) || cannot_write(file);
 }
 
-/* linkat() cannot replace a file and rename() needs a name, so an unnamed file first gets a hidden one. */
+/* Linking cannot replace a file and renaming needs a name, so an unnamed file first gets a hidden one. */
 static bool link_hidden(atomic_file *file)
 {
-    char source[PATH_MAX];
-
-    path_of_descriptor(fileno(file->stream), source);
     do {
         choose_hidden_name(file);
-        if (linkat(AT_FDCWD, source, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0)
+        if (file_link(fileno(file->stream), file->temporary))
             return true;
     } while (errno == EEXIST);
     file->temporary[0] = '\0';
@@ -167,7 +153,7 @@ static bool close_stream(atomic_file *file)
 
 static bool take_name(atomic_file *file)
 {
-    if (rename(file->temporary, file->path) != 0)
+    if (!file_replace(file->temporary, file->path))
         return cannot_write(file);
     file->temporary[0] = '\0';
     return true;

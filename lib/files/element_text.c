@@ -1,10 +1,10 @@
 /* Elements as text. Each reads back as the same value, and the non-finite are spelt as in JavaScript. */
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <gpucl/files.h>
 
@@ -24,15 +24,19 @@ static double rounded_to(gpucl_type type, double value)
 static void spell_fraction(double value, gpucl_type type, char *text)
 {
     int least_digits = type == GPUCL_FLOAT64 ? DBL_DIG : type == GPUCL_FLOAT32 ? FLT_DIG : 1;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), callers = uselocale(plain);
 
     for (int digits = least_digits; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, REAL_TEXT_SIZE, "%.*g", digits, value);
-        if (rounded_to(type, strtod(text, NULL)) == value)
+        if (snprintf(text, REAL_TEXT_SIZE, "%.*g", digits, value) < REAL_TEXT_SIZE &&
+            rounded_to(type, strtod(text, NULL)) == value)
             break;
     }
-    uselocale(callers);
-    freelocale(plain);
+
+    /* Printing and reading agree on the locale's decimal mark, so only the final text needs mending. */
+    char *mark = text + strspn(text, "-0123456789"), *rest = mark + strcspn(mark, "0123456789e");
+    if (rest > mark) {
+        *mark = '.';
+        memmove(mark + 1, rest, strlen(rest) + 1);
+    }
 }
 
 static void spell_real(double value, gpucl_type type, char *text)

@@ -11,7 +11,8 @@
 #include "files/table/table.h"
 
 static const format npy = {GPUCL_FILE_NPY, .read = npy_read, .write = npy_write};
-static const format npz = {GPUCL_FILE_NPZ, .has_parts = true, .read = npz_read, .write_all = npz_write};
+static const format npz = {GPUCL_FILE_NPZ, .has_parts = true, .read = npz_read, .check = npz_check,
+                           .write_all = npz_write};
 static const format json = {GPUCL_FILE_JSON, .has_parts = true, .read = json_read, .write = json_write};
 static const format table = {GPUCL_FILE_TABLE, .has_parts = true, .read = table_read, .check = table_check,
                              .write = table_write};

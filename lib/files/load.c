@@ -6,6 +6,7 @@
 #include "files/failure.h"
 #include "files/format.h"
 #include "files/json/json.h"
+#include "os/file.h"
 
 static bool read_file(const format *format, input *in, host_array *out)
 {
@@ -13,7 +14,7 @@ static bool read_file(const format *format, input *in, host_array *out)
 
     if (in->part && !format->has_parts)
         return FAIL("%s holds one array, so it has no part '%s'", in->path, in->part);
-    in->stream = fopen(in->path, "rbe");
+    in->stream = fopen(in->path, READ_BYTES);
     if (!in->stream)
         return FAIL("cannot open %s: %s", in->path, strerror(errno));
 

@@ -4,6 +4,7 @@
 #include "files/atomic_file.h"
 #include "files/failure.h"
 #include "files/format.h"
+#include "os/file.h"
 
 static const char main_key[] = "result";
 
@@ -24,7 +25,7 @@ static bool check_key(const char *key)
 {
     if (!key)
         return FAIL("a key is NULL");
-    return !strchr(key, '/') ||
+    return !strpbrk(key, PATH_SEPARATORS) ||
            FAIL("the output '%s' cannot be saved, since its key is no part of a file's name", key);
 }
 

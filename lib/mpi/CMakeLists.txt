@@ -5,14 +5,15 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 # The core library exports only its public API, so this one has its own copy of what it needs from base/ and os/.
-add_library(gpucl_mpi_objects OBJECT ${sources} ../base/element.c ../os/float_environment.c ../os/hardware.c)
+gpucl_os_sources(os_sources float_environment hardware)
+add_library(gpucl_mpi_objects OBJECT ${sources} ${os_sources} ../base/element.c)
 target_include_directories(gpucl_mpi_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpucl_mpi_objects PRIVATE MPI::MPI_C)
 
 gpucl_add_libraries(gpucl_mpi gpucl_mpi_objects)
 target_link_libraries(gpucl_mpi_shared PUBLIC gpucl::gpucl MPI::MPI_C PRIVATE m)
 target_link_libraries(gpucl_mpi_static INTERFACE gpucl::static MPI::MPI_C)
-set_target_properties(gpucl_mpi_shared PROPERTIES EXPORT_NAME mpi INSTALL_RPATH $ORIGIN)
+set_target_properties(gpucl_mpi_shared PROPERTIES EXPORT_NAME mpi INSTALL_RPATH ${GPUCL_OWN_FOLDER})
 set_target_properties(gpucl_mpi_static PROPERTIES EXPORT_NAME mpi_static)
 add_library(gpucl::mpi ALIAS gpucl_mpi_shared)
 add_library(gpucl::mpi_static ALIAS gpucl_mpi_static)

@@ -3,7 +3,6 @@
 #include "os/disk_cache.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -15,6 +14,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "os/file.h"
 #include "os/process.h"
 
 #define SUFFIX ".gpucl"
@@ -29,8 +29,8 @@ typedef struct entry_header {
 gpucl_status disk_cache_default_directory(char **out)
 {
     const char *own = getenv("GPUCL_CACHE_DIR"), *shared = environment_text("XDG_CACHE_HOME");
-    const char *base = own ? own : shared ? shared : environment_text("HOME");
-    const char *rest = own ? "" : shared ? "/gpucl" : "/.cache/gpucl";
+    const char *base = own ? own : shared ? shared : environment_text(HOME_VARIABLE);
+    const char *rest = own ? "" : shared ? "/gpucl" : CACHES_IN_HOME "/gpucl";
 
     *out = NULL;
     if (!base || !*base)
@@ -88,17 +88,16 @@ void *disk_cache_load(const char *directory, const cache_key *key, size_t *size)
 {
     char path[PATH_MAX], *contents = NULL;
     struct stat about;
-    int file =
-        directory && entry_path(directory, key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int file = directory && entry_path(directory, key, path) ? file_open_at_once(path) : -1;
 
     if (file < 0)
         return NULL;
     if (fstat(file, &about) == 0 && about.st_size >= (off_t)sizeof(entry_header) &&
         about.st_size <= DISK_CACHE_MAX_BYTES)
         contents = malloc((size_t)about.st_size);
-    if (contents && read(file, contents, (size_t)about.st_size) == about.st_size &&
+    if (contents && read(file, contents, (unsigned)about.st_size) == about.st_size &&
         unpack_entry(contents, (size_t)about.st_size, key, size)) {
-        futimens(file, NULL); /* eviction goes by last use */
+        file_touch(path); /* eviction goes by last use */
     } else {
         free(contents);
         contents = NULL;
@@ -126,13 +125,23 @@ static bool is_ours(const char *name)
            strncmp(name + HASH_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
 }
 
-/* Also removes what killed processes left half written. */
-static void list_entries(DIR *folder, listing *found, size_t capacity)
+static bool join(const char *directory, const char *name, char path[PATH_MAX])
 {
+    return snprintf(path, PATH_MAX, "%s/%s", directory, name) < PATH_MAX;
+}
+
+/* Also removes what killed processes left half written. */
+static void list_entries(const char *directory, listing *found, size_t capacity)
+{
+    DIR *folder = opendir(directory);
+
+    if (!folder)
+        return;
     for (struct dirent *file = readdir(folder); file && found->count < capacity; file = readdir(folder)) {
+        char path[PATH_MAX];
         struct stat about;
 
-        if (!is_ours(file->d_name) || fstatat(dirfd(folder), file->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
+        if (!is_ours(file->d_name) || !join(directory, file->d_name, path) || stat(path, &about) != 0)
             continue;
         if (file->d_name[HASH_DIGITS + strlen(SUFFIX)] == '\0') {
             listed_entry *entry = &found->entries[found->count++];
@@ -141,9 +150,10 @@ static void list_entries(DIR *folder, listing *found, size_t capacity)
             memcpy(entry->name, file->d_name, strlen(file->d_name));
             found->bytes += about.st_size;
         } else if (time(NULL) - about.st_mtime > ABANDONED_AFTER_SECONDS) {
-            unlinkat(dirfd(folder), file->d_name, 0);
+            unlink(path);
         }
     }
+    closedir(folder);
 }
 
 static int by_last_use(const void *a, const void *b)
@@ -156,37 +166,39 @@ static int by_last_use(const void *a, const void *b)
 static void make_room(const char *directory, size_t size)
 {
     const size_t capacity = (size_t)2 * DISK_CACHE_MAX_FILES;
-    DIR *folder = opendir(directory);
     listing found = {.entries = malloc(capacity * sizeof *found.entries), .bytes = (off_t)size};
 
-    if (folder && found.entries) {
-        list_entries(folder, &found, capacity);
+    if (found.entries) {
+        list_entries(directory, &found, capacity);
         qsort(found.entries, found.count, sizeof *found.entries, by_last_use);
     }
     for (size_t i = 0;
          i < found.count && (found.count - i >= DISK_CACHE_MAX_FILES || found.bytes > DISK_CACHE_MAX_BYTES);
          i++) {
-        unlinkat(dirfd(folder), found.entries[i].name, 0);
+        char path[PATH_MAX];
+
+        if (join(directory, found.entries[i].name, path))
+            unlink(path);
         found.bytes -= found.entries[i].size;
     }
-    if (folder)
-        closedir(folder);
     free(found.entries);
 }
 
 /* They are private, because whoever can write a program there can run code in this process. */
 static void make_directories_for(char *path)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
+    for (char *end = strpbrk(path + 1, PATH_SEPARATORS); end; end = strpbrk(end + 1, PATH_SEPARATORS)) {
+        char separator = *end;
+
+        *end = '\0';
+        make_private_directory(path);
+        *end = separator;
     }
 }
 
 static bool write_all(int file, const void *data, size_t size)
 {
-    return write(file, data, size) == (ssize_t)size;
+    return write(file, data, (unsigned)size) == (ssize_t)size;
 }
 
 static bool write_entry(int file, const cache_key *key, const void *data, size_t size)
@@ -212,10 +224,10 @@ void disk_cache_store(const char *directory, const cache_key *key, const void *d
     make_room(directory, entry_size);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
 
-    int file = mkostemp(draft, O_CLOEXEC);
+    int file = file_create_unique(draft);
     if (file < 0)
         return;
     bool is_whole = write_entry(file, key, data, size);
-    if (close(file) != 0 || !is_whole || rename(draft, path) != 0)
+    if (close(file) != 0 || !is_whole || !file_replace(draft, path))
         unlink(draft);
 }

@@ -1,7 +1,7 @@
 /* The floating-point environment: traps, rounding, the flushing of denormals, and the sticky flags.
  *
  * The host may have any. gpucl and its drivers need the default one: no traps, rounding to nearest, and
- * denormals kept. A new thread inherits its creator's. */
+ * denormals kept. Except on Windows, a new thread inherits its creator's. */
 #ifndef GPUCL_OS_FLOAT_ENVIRONMENT_H
 #define GPUCL_OS_FLOAT_ENVIRONMENT_H
 

@@ -8,7 +8,7 @@
 
 #define MEBIBYTE ((size_t)1 << 20)
 
-enum { MAX_CORES = 1024 };
+enum { MAX_CORES = 1024, USUAL_CACHE_BYTES = 8 << 20 };
 
 /* The cores that this process may use. None is marked if the system does not say which they are. */
 int usable_core_count(void);

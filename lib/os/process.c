@@ -1,7 +1,6 @@
 #include "os/process.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,24 +27,4 @@ int environment_index(const char *name)
         return -1;
     long index = strtol(value, &end, 10);
     return *end || index < 0 || index > INT_MAX ? -2 : (int)index;
-}
-
-static unsigned forks;
-
-static void count_fork(void)
-{
-    forks++;
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, count_fork);
-}
-
-unsigned fork_count(void)
-{
-    static pthread_once_t is_watching = PTHREAD_ONCE_INIT;
-
-    pthread_once(&is_watching, watch_forks);
-    return forks;
 }

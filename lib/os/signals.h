@@ -5,7 +5,11 @@
 #include <signal.h>
 
 typedef struct signal_handlers {
+#ifdef _WIN32
+    char unused;
+#else
     stack_t stack; /* the calling thread's own, which LLVM replaces if it is small */
+#endif
 } signal_handlers;
 
 /* Every handler that is installed between these two calls is put back, unless another of the host's threads

@@ -3,27 +3,10 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "os/system_stack.h"
 #include "os/thread.h"
 
 enum { LARGE_STACK_BYTES = THREAD_STACK_BYTES / 4 * 3 };
-
-typedef struct stack_span {
-    uintptr_t low, end;
-} stack_span;
-
-/* An empty span if the system does not say. */
-static stack_span find_own_stack(void)
-{
-    pthread_attr_t attributes;
-    void *low = NULL;
-    size_t size = 0;
-
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return (stack_span){(uintptr_t)low, (uintptr_t)low + size};
-}
 
 /* A coroutine runs outside its thread's stack, on one of unknown size. */
 static bool has_large_stack(void)
@@ -70,21 +53,6 @@ static gpucl_status call_on_new_thread(gpucl_status (*body)(void *), void *argum
 gpucl_status call_with_large_stack(gpucl_status (*body)(void *), void *argument)
 {
     return has_large_stack() ? body(argument) : call_on_new_thread(body, argument);
-}
-
-/* Returns the size that it replaces, or 0 if it changes nothing. */
-static size_t set_default_stack(size_t size, bool may_shrink)
-{
-    pthread_attr_t attributes;
-    size_t before = 0;
-
-    if (pthread_getattr_default_np(&attributes) != 0)
-        return 0;
-    pthread_attr_getstacksize(&attributes, &before);
-    bool has_changed = (may_shrink || before < size) && pthread_attr_setstacksize(&attributes, size) == 0 &&
-                       pthread_setattr_default_np(&attributes) == 0;
-    pthread_attr_destroy(&attributes);
-    return has_changed ? before : 0;
 }
 
 static os_mutex default_lock = OS_MUTEX_INIT;

@@ -1,4 +1,4 @@
-if(NOT TARGET gpucl)
+if(NOT (GPUCL_JSON_FOUND AND GPUCL_PNG_FOUND AND GPUCL_ZIP_FOUND))
     return()
 endif()
 

@@ -1,6 +1,5 @@
 #include "cases.h"
 
-#include <criterion/criterion.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 
 #include "base/element.h"
 #include "base/type.h"
+#include "hosts/expect.h"
 #include "runtime/testing.h"
 
 enum { MOST_LINES = 24, MOST_ELEMENTS = 512 };
@@ -91,9 +91,9 @@ static literal read_literal(char *text)
                 read.shape[depth++] = 0;
                 continue;
             }
-            cr_assert_lt(read.count, MOST_ELEMENTS);
+            REQUIRE(read.count < MOST_ELEMENTS, "an array is too long");
             read.numbers[read.count++] = strtod(text, &end);
-            cr_assert_neq(end, text, "not a number: %s", text);
+            REQUIRE(end != text, "not a number: %s", text);
         }
     }
     return read;
@@ -102,7 +102,7 @@ static literal read_literal(char *text)
 static gpucl_type type_named(const char *name)
 {
     gpucl_type type;
-    cr_assert_eq(gpucl_type_from_name(name, &type), GPUCL_OK, "%s", gpucl_last_error());
+    REQUIRE_OK(gpucl_type_from_name(name, &type));
     return type;
 }
 
@@ -122,11 +122,9 @@ static gpucl_value read_value(const test_case *test, char *text)
     gpucl_array *array;
     for (size_t i = 0; i < read.count; i++)
         set_element(&data, type, i, read.numbers[i]);
-    cr_assert_eq(
-        gpucl_array_upload(test->context,
-                           gpucl_host_array(type, &data, read.shape, read.rank - type_is_complex(type), NULL),
-                           &array),
-        GPUCL_OK, "%s", gpucl_last_error());
+    REQUIRE_OK(gpucl_array_upload(
+        test->context, gpucl_host_array(type, &data, read.shape, read.rank - type_is_complex(type), NULL),
+        &array));
     return is_image ? gpucl_image(GPUCL_ARRAY(array)) : GPUCL_ARRAY(array);
 }
 
@@ -137,7 +135,7 @@ static int choice(const char *word, const char *const *words)
 
     while (words[position] && strcmp(words[position], word) != 0)
         position++;
-    cr_assert_not_null(words[position], "unknown word '%s'", word);
+    REQUIRE(words[position], "unknown word '%s'", word);
     return position;
 }
 
@@ -177,7 +175,7 @@ static gpucl_status apply_pair(test_case *test, const char *key, char *text)
     const char *name = strsep(&text, " ");
     int64_t extent[3];
 
-    cr_assert_not_null(text, "'%s' is unknown, or needs two words", key);
+    REQUIRE(text, "'%s' is unknown, or needs two words", key);
     switch (CHOICE(key, "constant", "alias", "map", "type", "reduce", "scatter", "bounds-of", "bins")) {
     case 0: return gpucl_kernel_set_constant(kernel, name, read_value(test, text));
     case 1: return gpucl_kernel_add_alias(kernel, name, text);
@@ -253,17 +251,17 @@ static void expect_output(const test_case *test, char *text)
     const gpucl_array *array = test->outputs[index];
     gpucl_type type = gpucl_array_type(array);
     wanted.rank -= type_is_complex(type);
-    cr_assert(array && gpucl_array_rank(array) == wanted.rank &&
-                  memcmp(gpucl_array_shape(array), wanted.shape, wanted.rank * sizeof(int64_t)) == 0,
-              "%s: %s is missing, or has the wrong shape", name, key);
-    cr_assert_eq(gpucl_array_read(array, &data, gpucl_array_size(array)), GPUCL_OK);
+    REQUIRE(array && gpucl_array_rank(array) == wanted.rank &&
+                memcmp(gpucl_array_shape(array), wanted.shape, wanted.rank * sizeof(int64_t)) == 0,
+            "%s: %s is missing, or has the wrong shape", name, key);
+    REQUIRE_OK(gpucl_array_read(array, &data, gpucl_array_size(array)));
     for (size_t i = 0; i < wanted.count; i++) {
         double got = get_element(&data, type, i);
         double want = type_element(type) == ELEMENT_F32 ? (float)wanted.numbers[i] : wanted.numbers[i];
         bool is_close = isfinite(want) && fabs(got - want) <= test->tolerance * fmax(1, fabs(want));
 
-        cr_expect(got == want || is_close || (isnan(got) && isnan(want)),
-                  "%s: element %zu of %s is %.17g, not %.17g", name, i, key, got, want);
+        EXPECT(got == want || is_close || (isnan(got) && isnan(want)),
+               "%s: element %zu of %s is %.17g, not %.17g", name, i, key, got, want);
     }
 }
 
@@ -280,17 +278,17 @@ static void check(test_case *test)
             continue;
         checked++;
         if (is_log)
-            cr_expect(strcmp(test->texts[i], "none") == 0 ? !*test->log : !!strstr(test->log, test->texts[i]),
-                      "%s: wanted \"%s\" in the log, but got: %s", name, test->texts[i], test->log);
+            EXPECT(strcmp(test->texts[i], "none") == 0 ? !*test->log : !!strstr(test->log, test->texts[i]),
+                   "%s: wanted \"%s\" in the log, but got: %s", name, test->texts[i], test->log);
         else if (is_error)
-            cr_expect(strstr(message, test->texts[i]), "%s: wanted \"%s\", but got: %s", name, test->texts[i],
-                      message);
+            EXPECT(strstr(message, test->texts[i]), "%s: wanted \"%s\", but got: %s", name, test->texts[i],
+                   message);
         else if (status == GPUCL_OK)
             expect_output(test, test->texts[i]);
         else
-            cr_expect_fail("%s: %s", name, message);
+            EXPECT(false, "%s: %s", name, message);
     }
-    cr_expect_gt(checked, 0, "%s expects nothing", name);
+    EXPECT(checked > 0, "%s expects nothing", name);
     gpucl_kernel_release(test->kernel);
 }
 
@@ -302,25 +300,26 @@ static void split_case(test_case *test, char *text)
 
         while (end && strncmp(end, "\n//  ", 5) == 0)
             end = strchr(end + 1, '\n');
-        cr_assert(end && test->line_count < MOST_LINES);
+        REQUIRE(end && test->line_count < MOST_LINES, "a case has no source, or too many comments");
         *end = '\0';
         text += 3;
         test->keys[test->line_count] = strsep(&text, ":");
-        cr_assert_not_null(text, "no colon after '%s'", test->keys[test->line_count]);
+        REQUIRE(text, "no colon after '%s'", test->keys[test->line_count]);
         test->texts[test->line_count++] = text + 1;
         text = end + 1;
     }
     test->source = text;
 }
 
-int run_cases(gpucl_context *context, const char *path, int stride)
+bool run_cases(gpucl_context *context, const char *path, int stride)
 {
+    static char text[1 << 20];
     FILE *file = fopen(path, "r");
-    char *text = NULL;
-    size_t capacity = 0;
-    int count = 0;
+    int count = 0, earlier_failures = failure_count;
 
-    cr_assert(file && getdelim(&text, &capacity, '\0', file) > 0, "cannot read %s", path);
+    REQUIRE(file, "cannot open %s", path);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    REQUIRE(feof(file), "cannot read all of %s", path);
     fclose(file);
     for (char *start = strstr(text, "// case: "), *end; start; start = end, count++) {
         test_case test = {.context = context};
@@ -332,6 +331,6 @@ int run_cases(gpucl_context *context, const char *path, int stride)
         if (count % stride == 0)
             check(&test);
     }
-    free(text);
-    return count;
+    EXPECT(count > 0, "%s has no case", path);
+    return failure_count == earlier_failures;
 }

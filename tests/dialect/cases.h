@@ -23,7 +23,7 @@
 
 #include <gpucl/gpucl.h>
 
-/* Runs a file's first case and every `stride`th after it. Returns how many cases the file has. */
-int run_cases(gpucl_context *context, const char *path, int stride);
+/* Runs a file's first case and every `stride`th after it. Prints what fails, and says if all passed. */
+bool run_cases(gpucl_context *context, const char *path, int stride);
 
 #endif

@@ -17,7 +17,7 @@ static void run_files(gpucl_mode mode, int stride)
     cr_assert_eq(status, GPUCL_OK, "%s", gpucl_last_error());
     cr_assert_eq(glob(GPUCL_SOURCE_DIR "/tests/dialect/*.js", 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++)
-        cr_expect_gt(run_cases(context, files.gl_pathv[i], stride), 0, "%s has no case", files.gl_pathv[i]);
+        cr_expect(run_cases(context, files.gl_pathv[i], stride), "%s fails", files.gl_pathv[i]);
     globfree(&files);
     gpucl_context_destroy(context);
 }

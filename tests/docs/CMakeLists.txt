@@ -1,4 +1,4 @@
-if(GPUCL_SANITIZE OR NOT TARGET gpucl)
+if(GPUCL_SANITIZE OR NOT (GPUCL_JSON_FOUND AND GPUCL_PNG_FOUND AND GPUCL_ZIP_FOUND))
     return()
 elseif(NOT GPUCL_PYTHON)
     gpucl_skip("the test of the manual's examples" "Python with NumPy")

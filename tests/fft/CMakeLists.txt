@@ -1,6 +1,8 @@
-gpucl_add_criterion_test(fft)
-target_sources(test_fft PRIVATE ../api/harness.c)
-target_compile_definitions(test_fft PRIVATE VENDORS="")
+if(CRITERION_FOUND)
+    gpucl_add_criterion_test(fft)
+    target_sources(test_fft PRIVATE ../api/harness.c)
+    target_compile_definitions(test_fft PRIVATE VENDORS="")
+endif()
 
 add_executable(test_fft_sweep sweep/examples.c sweep/main.c sweep/reference.c)
 target_link_libraries(test_fft_sweep PRIVATE gpucl_internal)

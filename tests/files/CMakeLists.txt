@@ -1,4 +1,4 @@
-if(NOT TARGET gpucl_files_shared)
+if(NOT (GPUCL_JSON_FOUND AND GPUCL_PNG_FOUND AND GPUCL_ZIP_FOUND))
     return()
 endif()
 

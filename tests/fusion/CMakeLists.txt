@@ -1,3 +1,8 @@
+# Apple's linker has no --wrap.
+if(APPLE)
+    return()
+endif()
+
 add_executable(test_fusion generate.c kernels.c main.c parts.c perform.c)
 target_link_libraries(test_fusion PRIVATE gpucl_internal)
 target_include_directories(test_fusion PRIVATE ..)

@@ -6,10 +6,12 @@
  * `cpu` and `gpu` give an OpenCL device the figures of a small one of that kind. The seed chooses which form
  * is forced. It fails too if no group is described by one of the WORDS. With --parts, launches are also
  * repeated in parts, as on a cluster. */
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "fusion/program.h"
 #include "runtime/testing.h"
@@ -127,9 +129,11 @@ int main(int argc, char **argv)
     tally tally = {.role = argv[1], .checks_parts = checks_parts};
     uint64_t first = strtoull(argv[2], NULL, 10), count = strtoull(argv[3], NULL, 10);
 
-    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+#ifdef __GLIBC__
     /* New scratch memory then holds rubbish, as reused memory does. */
     (void)mallopt(M_PERTURB, RUBBISH);
+#endif
     for (uint64_t seed = first; seed < first + count; seed++) {
         arena *arena = arena_create();
 

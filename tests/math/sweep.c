@@ -4,6 +4,26 @@
 #include <math.h>
 #include <stdio.h>
 
+#ifdef __MINGW32__
+/* MinGW's own are too far out to judge by. */
+#include <quadmath.h>
+
+#define FROM_QUAD(name)                                                                                      \
+    static long double name##_from_quad(long double x)                                                       \
+    {                                                                                                        \
+        return (long double)name##q(x);                                                                      \
+    }
+FROM_QUAD(sin)
+FROM_QUAD(cos)
+FROM_QUAD(tan)
+FROM_QUAD(acosh)
+#define sinl sin_from_quad
+#define cosl cos_from_quad
+#define tanl tan_from_quad
+#define acoshl acosh_from_quad
+#define powl(x, y) ((long double)powq(x, y))
+#endif
+
 static long double js_round(long double x)
 {
     return copysignl(x - floorl(x) >= 0.5L ? floorl(x) + 1 : floorl(x), x);

@@ -1,6 +1,8 @@
-gpucl_add_criterion_test(operations LONG */*_as_gpu)
-target_sources(test_operations PRIVATE ../api/harness.c)
-target_compile_definitions(test_operations PRIVATE VENDORS="")
+if(CRITERION_FOUND)
+    gpucl_add_criterion_test(operations LONG */*_as_gpu)
+    target_sources(test_operations PRIVATE ../api/harness.c)
+    target_compile_definitions(test_operations PRIVATE VENDORS="")
+endif()
 
 add_executable(test_operations_sweep sweep/checks.c sweep/main.c sweep/sample.c)
 target_link_libraries(test_operations_sweep PRIVATE gpucl_internal)

@@ -1,7 +1,3 @@
-if(NOT TARGET gpucl)
-    return()
-endif()
-
 set(language ${CMAKE_CURRENT_SOURCE_DIR}/language.js)
 gpucl_add_test(pipeline_language $<TARGET_FILE:gpucl> run ${language} --kernel main --mode fallback)
 find_program(GPUCL_NODE NAMES node nodejs)

@@ -17,6 +17,10 @@
 #include "runtime/testing.h"
 #include "trial.h"
 
+#ifdef _WIN32
+#define alarm(seconds) (void)(seconds)
+#endif
+
 enum { SECONDS_FOR_A_KERNEL = 300 };
 
 typedef struct replay {

@@ -32,7 +32,7 @@ LANE_FUNCTION u64 lane_offset(lane_offsets at, ptrdiff_t lane)
         case 2: READ_EVERY(2, widen) break;                                                                  \
         case 3: READ_EVERY(3, widen) break;                                                                  \
         case 4: READ_EVERY(4, widen) break;                                                                  \
-        default: READ_EVERY(step, widen)                                                                     \
+        default: READ_EVERY(step, widen) break;                                                              \
         }                                                                                                    \
     }                                                                                                        \
     static void gather_##name(void *target, const void *array, u64 length, lane_offsets at, ptrdiff_t lanes) \

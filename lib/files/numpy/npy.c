@@ -18,7 +18,8 @@ enum {
 };
 
 typedef struct npy_reader {
-    FILE *file;
+    npy_source *source;
+    void *handle;
     const char *path;
     int64_t unread; /* the bytes that the file still holds; negative if that is not known */
     array_form form;
@@ -158,12 +159,12 @@ static bool parse_dictionary(header_parser *parser)
 
 static bool read_exactly(npy_reader *reader, void *out, size_t size)
 {
+    int64_t count = reader->source(reader->handle, out, size);
+
     reader->unread -= (int64_t)size;
-    if (fread(out, 1, size, reader->file) == size)
-        return true;
-    if (ferror(reader->file))
+    if (count < 0)
         return FAIL_TO_READ(reader->path);
-    return FAIL("%s is truncated", reader->path);
+    return count == (int64_t)size || FAIL("%s is truncated", reader->path);
 }
 
 static bool read_header_size(npy_reader *reader, size_t *out)
@@ -202,13 +203,16 @@ static bool check_length(const npy_reader *reader)
 
 static bool read_header(npy_reader *reader)
 {
-    char header[MAX_HEADER_SIZE + 1];
     size_t size;
 
-    if (!read_header_size(reader, &size) || !read_exactly(reader, header, size))
+    if (!read_header_size(reader, &size))
         return false;
-    header[size] = '\0';
-    return parse_dictionary(&(header_parser){reader, header}) && check_length(reader);
+    char *header = calloc(size + 1, 1);
+    if (!header)
+        return FAIL_NO_MEMORY();
+    bool ok = read_exactly(reader, header, size) && parse_dictionary(&(header_parser){reader, header});
+    free(header);
+    return ok && check_length(reader);
 }
 
 static void reverse_bytes(unsigned char *bytes, size_t size)
@@ -252,7 +256,7 @@ static size_t step_in_fortran_order(const array_form *form, int64_t *index)
  * order. */
 static bool read_transposed(npy_reader *reader, unsigned char *out, size_t count)
 {
-    unsigned char piece[1 << 16];
+    unsigned char piece[1 << 14];
     size_t size = gpucl_type_size(reader->form.type), position = 0;
     int64_t index[GPUCL_MAX_RANK] = {0};
 
@@ -269,9 +273,9 @@ static bool read_transposed(npy_reader *reader, unsigned char *out, size_t count
     return true;
 }
 
-bool npy_read(const input *in, host_array *out)
+bool npy_read_from(npy_source *source, void *handle, const char *path, int64_t size, host_array *out)
 {
-    npy_reader reader = {.file = in->stream, .path = in->path, .unread = in->size};
+    npy_reader reader = {.source = source, .handle = handle, .path = path, .unread = size};
 
     if (!read_header(&reader) || !host_array_create(out, &reader.form))
         return false;
@@ -280,21 +284,53 @@ bool npy_read(const input *in, host_array *out)
            (reader.is_fortran_order ? read_transposed : read_next)(&reader, out->elements, count);
 }
 
+static int64_t read_stream(void *stream, void *bytes, size_t size)
+{
+    size_t count = fread(bytes, 1, size, stream);
+
+    return count < size && ferror((FILE *)stream) ? -1 : (int64_t)count;
+}
+
+bool npy_read(const input *in, host_array *out)
+{
+    return npy_read_from(read_stream, in->stream, in->path, in->size, out);
+}
+
+static void make_header(const array_form *form, char header[WRITTEN_HEADER_SIZE])
+{
+    size_t size = gpucl_type_size(form->type);
+    char *at = header, *end = header + WRITTEN_HEADER_SIZE;
+
+    at +=
+        snprintf(at, (size_t)(end - at), "%s%c%c%c%c{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                 magic, 1, 0, WRITTEN_HEADER_SIZE - MAGIC_SIZE - 4, 0, size == 1 ? '|' : host_order,
+                 gpucl_type_name(form->type)[0], size);
+    for (size_t axis = 0; axis < form->rank; axis++)
+        at += snprintf(at, (size_t)(end - at), "%" PRId64 ",", form->shape[axis]);
+    snprintf(at, (size_t)(end - at), "%-*s", (int)(end - at - 1), ")}");
+    end[-1] = '\n';
+}
+
+bool npy_write_to(npy_sink *sink, void *handle, const host_array *array)
+{
+    size_t size = (size_t)form_size(&array->form);
+    char header[WRITTEN_HEADER_SIZE];
+
+    make_header(&array->form, header);
+    bool ok = sink(handle, header, sizeof header);
+    /* A signal's handler waits for a write to a file to end, so keep each one short. */
+    for (size_t done = 0; ok && done < size; done += WRITE_SIZE)
+        ok = sink(handle, (const char *)array->elements + done, MIN(WRITE_SIZE, size - done));
+    return ok;
+}
+
+static bool write_stream(void *stream, const void *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
 bool npy_write(const output *out, const host_array *array)
 {
-    FILE *file = out->stream;
-    const array_form *form = &array->form;
-    size_t size = gpucl_type_size(form->type), count = (size_t)form_count(form);
-    int text_size = WRITTEN_HEADER_SIZE - MAGIC_SIZE - 4;
-
-    fprintf(file, "%s%c%c%c%c", magic, 1, 0, text_size, 0);
-    int used = fprintf(file, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                       size == 1 ? '|' : host_order, gpucl_type_name(form->type)[0], size);
-    for (size_t axis = 0; axis < form->rank; axis++)
-        used += fprintf(file, "%" PRId64 ",", form->shape[axis]);
-    fprintf(file, "%-*s\n", text_size - used - 1, ")}");
-    /* A signal's handler waits for a write to a file to end, so keep each one short. */
-    for (size_t done = 0; done < size * count && !ferror(file); done += WRITE_SIZE)
-        fwrite((const char *)array->elements + done, 1, MIN(WRITE_SIZE, size * count - done), file);
+    (void)npy_write_to(write_stream, out->stream, array); /* a failure stays in the stream's flag */
     return true;
 }

@@ -69,13 +69,22 @@ static bool find_member(const input *in, unzFile archive)
     return unzGoToFilePos64(archive, &last) == UNZ_OK || damaged(in);
 }
 
-static ssize_t read_bytes(void *archive, char *bytes, size_t size)
-{
-    int count = unzReadCurrentFile(archive, bytes, (unsigned)MIN(size, MOST_AT_ONCE));
+typedef struct member_reader {
+    unzFile archive;
+    bool is_corrupt;
+} member_reader;
 
-    if (count < 0)
-        errno = EBADMSG;
-    return MAX(count, -1);
+static int64_t read_bytes(void *handle, void *bytes, size_t size)
+{
+    member_reader *reader = handle;
+    size_t done = 0;
+
+    for (int count = 1; count > 0 && done < size; done += (size_t)MAX(count, 0)) {
+        count = unzReadCurrentFile(reader->archive, (char *)bytes + done,
+                                   (unsigned)MIN(size - done, MOST_AT_ONCE));
+        reader->is_corrupt |= count < 0;
+    }
+    return (int64_t)done;
 }
 
 static bool read_member(const input *in, unzFile archive, host_array *out)
@@ -94,14 +103,10 @@ static bool read_member(const input *in, unzFile archive, host_array *out)
     if (unzOpenCurrentFile(archive) != UNZ_OK)
         return damaged(in);
 
-    FILE *stream = fopencookie(archive, "r", (cookie_io_functions_t){.read = read_bytes});
-    if (!stream)
-        return FAIL_NO_MEMORY();
-    bool ok = npy_read(&(input){stream, in->path, NULL, (int64_t)member.uncompressed_size}, out);
-    bool is_corrupt = ferror(stream);
-    fclose(stream);
+    member_reader reader = {.archive = archive};
+    bool ok = npy_read_from(read_bytes, &reader, in->path, (int64_t)member.uncompressed_size, out);
     /* Closing compares the checksum. */
-    return is_corrupt || (ok && unzCloseCurrentFile(archive) != UNZ_OK) ? damaged(in) : ok;
+    return reader.is_corrupt || (ok && unzCloseCurrentFile(archive) != UNZ_OK) ? damaged(in) : ok;
 }
 
 bool npz_read(const input *in, host_array *out)
@@ -116,9 +121,9 @@ bool npz_read(const input *in, host_array *out)
     return ok;
 }
 
-static ssize_t write_bytes(void *archive, const char *bytes, size_t size)
+static bool write_bytes(void *archive, const void *bytes, size_t size)
 {
-    return zipWriteInFileInZip(archive, bytes, (unsigned)size) == ZIP_OK ? (ssize_t)size : 0;
+    return zipWriteInFileInZip(archive, bytes, (unsigned)size) == ZIP_OK;
 }
 
 /* Uncompressed, as by numpy.savez(). The date is fixed, so that the same arrays give the same file. */
@@ -132,15 +137,15 @@ static bool write_member(const output *out, zipFile archive, const char *key, co
     if (zipOpenNewFileInZip4_64(archive, name, &details, NULL, 0, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, 0, 0,
                                 IS_UTF8, form_size(&array->form) > INT32_MAX) != ZIP_OK)
         return FAIL_TO_WRITE(out->path);
+    return (npy_write_to(write_bytes, archive, array) && zipCloseFileInZip(archive) == ZIP_OK) ||
+           FAIL_TO_WRITE(out->path);
+}
 
-    FILE *stream = fopencookie(archive, "w", (cookie_io_functions_t){.write = write_bytes});
-    if (!stream)
-        return FAIL_NO_MEMORY();
-    bool ok = npy_write(&(output){.stream = stream, .path = out->path}, array);
-    /* Closing may change errno. */
-    ok = (ok && fflush(stream) == 0 && !ferror(stream)) || FAIL_TO_WRITE(out->path);
-    fclose(stream);
-    return ok && (zipCloseFileInZip(archive) == ZIP_OK || FAIL_TO_WRITE(out->path));
+/* An archive holds any array. */
+bool npz_check(const char *path, const array_form *form)
+{
+    (void)path, (void)form;
+    return true;
 }
 
 bool npz_write(const output *out, const keyed_arrays *all)

@@ -5,6 +5,7 @@
 #include "files/format.h"
 
 bool npz_read(const input *in, host_array *out);
+bool npz_check(const char *path, const array_form *form);
 bool npz_write(const output *out, const keyed_arrays *all);
 
 #endif

@@ -42,7 +42,8 @@ bool next_field(const char **rest, char separator, field *out)
         return false;
 
     const char *quote = *start == '"' ? closing_quote(start) : NULL, *end = quote ? quote : start;
-    end = separator == ANY_BLANKS ? end + strcspn(end, " \t") : strchrnul(end, separator);
+    while (*end && !(separator == ANY_BLANKS ? *end == ' ' || *end == '\t' : *end == separator))
+        end++;
     *rest = *end ? end + 1 : NULL;
     trim(&start, &end);
     if (quote && quote + 1 == end) {

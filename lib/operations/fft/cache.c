@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "os/aligned_memory.h"
 #include "os/hardware.h"
 
 enum {
@@ -30,7 +31,7 @@ static void destroy_cache(dependent *base)
     CHAIN_EACH (node, &cache->plans)
         drop_plan(cache, CHAIN_ITEM(node, fft_plan));
     chain_remove(&base->link);
-    free(cache->workspace);
+    aligned_free(cache->workspace);
     free(cache);
 }
 
@@ -110,8 +111,8 @@ gpucl_status fft_cached_workspace(operation *op, size_t size, void **out)
     if (!cache)
         return FAIL_NO_MEMORY();
     if (size > cache->workspace_size) {
-        free(cache->workspace);
-        cache->workspace = aligned_alloc(CACHE_LINE_BYTES, size);
+        aligned_free(cache->workspace);
+        cache->workspace = aligned_allocate(CACHE_LINE_BYTES, size);
         cache->workspace_size = cache->workspace ? size : 0;
         if (!cache->workspace)
             return FAIL_NO_MEMORY();

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "operations/fft/host/host.h"
+#include "os/aligned_memory.h"
 
 /* These can be too large for an arena. */
 typedef struct filter_memory {
@@ -35,7 +36,7 @@ static gpucl_status transform_chirp(arena *arena, const fft_table *filter, filte
 
     memory->line = calloc((size_t)padded, fft_complex_size(true));
     memory->tables = malloc((size_t)(tables.length + 1) * fft_complex_size(true));
-    memory->workspace = aligned_alloc(CACHE_LINE_BYTES, prepared.workspace_size);
+    memory->workspace = aligned_allocate(CACHE_LINE_BYTES, prepared.workspace_size);
     if (!memory->line || !memory->tables || !memory->workspace)
         return FAIL_NO_MEMORY();
     fft_fill_tables(&tables, memory->tables);
@@ -62,7 +63,7 @@ static gpucl_status fill_filter(const fft_table *filter, bool is_double, void *o
     }
     free(memory.line);
     free(memory.tables);
-    free(memory.workspace);
+    aligned_free(memory.workspace);
     arena_destroy(arena);
     return status;
 }

@@ -16,6 +16,7 @@
 #include "fft/sweep/reference.h"
 #include "operations/fft/filter.h"
 #include "operations/fft/host/host.h"
+#include "os/aligned_memory.h"
 #include "runtime/testing.h"
 
 enum { CRAMPED_ROW = 128, CRAMPED_COLUMN = 32, EVERY_LENGTH_TO = 130, MOST_SMALL_ELEMENTS = 5000 };
@@ -206,14 +207,14 @@ static void run_in_tiles(const trial *trial, const tile_loops *loops, gpucl_valu
     host_memory memory = {{(void *)input.data, out, malloc((size_t)passes.lengths[FFT_SPARE] * size + 1),
                            malloc((size_t)passes.lengths[FFT_PADDED] * size + 1)},
                           block,
-                          aligned_alloc(CACHE_LINE_BYTES, prepared.workspace_size)};
+                          aligned_allocate(CACHE_LINE_BYTES, prepared.workspace_size)};
     fft_fill_tables(&tables, block);
     require(fft_fill_filters(&tables, block));
     fft_host_run(NULL, &prepared, &memory, is_inverse);
     free(block);
     free(memory.buffers[FFT_SPARE]);
     free(memory.buffers[FFT_PADDED]);
-    free(memory.workspace);
+    aligned_free(memory.workspace);
 }
 
 static bool check_in_tiles(const trial *trial)

@@ -1,5 +1,6 @@
 #include "os/dynamic_library.h"
 
+#ifndef _WIN32
 #include <dlfcn.h>
 
 dynamic_library *dynamic_library_open(const char *file)
@@ -18,3 +19,4 @@ const char *dynamic_library_error(void)
 
     return reason ? reason : "the system gives no reason";
 }
+#endif

@@ -1,5 +1,6 @@
 #include "os/hardware.h"
 
+#ifdef __linux__
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -49,7 +50,7 @@ long host_cache_bytes(void)
     if (bytes <= 0)
         bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
 #endif
-    return bytes > 0 ? bytes : (long)(8 * MEBIBYTE);
+    return bytes > 0 ? bytes : USUAL_CACHE_BYTES;
 }
 
 void prefer_huge_pages(void *memory, size_t size)
@@ -59,3 +60,4 @@ void prefer_huge_pages(void *memory, size_t size)
     if (memory && size >= skipped + huge_page)
         (void)madvise((char *)memory + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
+#endif

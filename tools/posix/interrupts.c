@@ -1,5 +1,6 @@
 #include "interrupts.h"
 
+#ifndef _WIN32
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -34,6 +35,8 @@ static void on_signal(int number)
 
 void interrupts_catch(void)
 {
+    /* A file that outgrows its limit is then a failed write, which is cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
     for (size_t i = 0; i < sizeof ending_signals / sizeof *ending_signals; i++) {
         struct sigaction old, action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
 
@@ -41,3 +44,4 @@ void interrupts_catch(void)
             sigaction(ending_signals[i], &action, NULL);
     }
 }
+#endif

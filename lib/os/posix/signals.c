@@ -1,5 +1,6 @@
 #include "os/signals.h"
 
+#ifndef _WIN32
 #include <dlfcn.h>
 #include <string.h>
 
@@ -76,3 +77,4 @@ void restore_signal_handlers(const signal_handlers *saved)
     if (saved->stack.ss_flags == 0)
         sigaltstack(&saved->stack, NULL);
 }
+#endif

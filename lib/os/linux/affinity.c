@@ -1,5 +1,6 @@
 #include "os/affinity.h"
 
+#ifdef __linux__
 #include <dirent.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -99,3 +100,4 @@ void unbind_workers(void)
     static os_once unbinding = OS_ONCE_INIT;
     run_once(&unbinding, unbind_once);
 }
+#endif
