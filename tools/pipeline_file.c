@@ -6,19 +6,28 @@
 #include "problem.h"
 #include "steps.h"
 
+#ifdef _WIN32
+#define PATH_SEPARATORS "/\\:"
+#else
+#define PATH_SEPARATORS "/"
+#endif
+
 gpucl_status find_snapshot_path(const command_options *options, const char *name,
                                 char path[SNAPSHOT_PATH_SIZE])
 {
     const char *folder = options->save_path ? options->save_path : "";
 
-    if (strpbrk(name, "/\\") || gpucl_file_format_of(name) == GPUCL_FILE_UNKNOWN ||
+    if (strpbrk(name, "\\" PATH_SEPARATORS) || gpucl_file_format_of(name) == GPUCL_FILE_UNKNOWN ||
         strrchr(name, '.') == name) {
         snprintf(path, SNAPSHOT_PATH_SIZE,
                  "gpu.save() takes the plain name of a file such as a.npy or a.png, with no folder, not '%s'",
                  name);
         return gpucl_set_last_error(GPUCL_ERROR_ARGUMENT, path);
     }
-    snprintf(path, SNAPSHOT_PATH_SIZE, "%.*s%s", (int)(basename(folder) - folder), folder, name);
+    const char *end = folder + strlen(folder);
+    while (end > folder && !strchr(PATH_SEPARATORS, end[-1]))
+        end--;
+    snprintf(path, SNAPSHOT_PATH_SIZE, "%.*s%s", (int)(end - folder), folder, name);
     return GPUCL_OK;
 }
 
