@@ -71,7 +71,7 @@ static void place_output(const translate_request *request, kernel_output *output
 {
     gridding axes = grid_of_layout(&output->layout);
     bool is_reduced = output->reduce != REDUCE_NONE;
-    int64_t shape[MAX_RANK];
+    int64_t shape[MAX_RANK] = {0};
 
     for (int i = 0; i < output->layout.rank; i++) {
         int axis = axes.axis[i] + request->axis_count - axes.grid.rank;
