@@ -46,9 +46,9 @@ class Ranks(unittest.TestCase):
 
     def start(self, ranks, source, words, wrapper=(), **environment):
         (self.folder / "main.js").write_text(source)
-        command = [*MPIEXEC, str(ranks), *wrapper, GPUCL, "run", "main.js", "--mode", "fallback", *words.split()]
-        return subprocess.run(command, cwd=self.folder, env=os.environ | environment, stdin=subprocess.DEVNULL,
-                              capture_output=True, text=True, timeout=600)
+        command = [*MPIEXEC, str(ranks), *wrapper, GPUCL, "run", "main.js", "--mode", "fallback"]
+        return subprocess.run(command + words.split(), cwd=self.folder, env=os.environ | environment,
+                              stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600)
 
     def succeed(self, *arguments, **options):
         done = self.start(*arguments, **options)
@@ -73,12 +73,13 @@ class Files(Ranks):
         cube = np.arange(18 * 19 * 20).reshape(18, 19, 20)
         arrays = dict(zip("abcdefgh", [
             np.asfortranarray(cube.astype(">f8")), (cube + 1j / (1 + cube)).astype(">c8"), cube % 3 == 0,
-            np.asfortranarray(cube.astype("<i2").reshape(18, 19, 4, 5)), np.array(2.5), np.zeros((0, 20), "u1"),
-            np.arange(2, dtype=">u4"), np.asfortranarray((self.grid - 2j).astype("<c16"))]))
+            np.asfortranarray(cube.astype("<i2").reshape(18, 19, 4, 5)), np.array(2.5),
+            np.zeros((0, 20), "u1"), np.arange(2, dtype=">u4"), (self.grid - 2j).astype("<c16", "F")]))
         for key, array in arrays.items():
             self.save(f"{key}.npy", array)
+        names = " ".join(f"{key}.npy" for key in arrays)
         for ranks, axes in (3, "1"), (4, "2"):
-            self.succeed(ranks, ECHO, " ".join(f"{key}.npy" for key in arrays) + " -o out.npy", GPUCL_SPLIT=axes)
+            self.succeed(ranks, ECHO, f"{names} -o out.npy", GPUCL_SPLIT=axes)
             for key, array in arrays.items():
                 self.expect_file(f"out.{key}.npy", array)
 
@@ -96,7 +97,7 @@ class Files(Ranks):
 
     def test_bad_files_are_refused(self):
         whole = (self.folder / "grid.npy").read_bytes()
-        for content, mention in (whole[:-1], "is truncated: its shape needs 5280"), (b"x" * 99, "not a .npy file"):
+        for content, mention in (whole[:-1], "truncated: its shape needs 5280"), (b"x" * 99, "not a .npy"):
             (self.folder / "bad.npy").write_bytes(content)
             self.expect_failure(self.start(3, STEPPING, "bad.npy 1"), mention)
 
@@ -140,8 +141,8 @@ class Checkpoints(Ranks):
 
     def test_no_output_is_replaced_until_all_are_written(self):
         self.save("out.a.npy", np.arange(3))
-        done = self.start(3, "function (a) { gpu; return {a, b: a}; }", "grid.npy -o out.npy", GPUCL_SPLIT="1",
-                          DYING_RANK="2", DYING_WRITE="2", DISK_IS_FULL="1")
+        done = self.start(3, "function (a) { gpu; return {a, b: a}; }", "grid.npy -o out.npy",
+                          GPUCL_SPLIT="1", DYING_RANK="2", DYING_WRITE="2", DISK_IS_FULL="1")
         self.expect_failure(done, "cannot write out.b.npy")
         self.expect_file("out.a.npy", np.arange(3))
 
@@ -149,13 +150,14 @@ class Checkpoints(Ranks):
 class Options(Ranks):
     def test_time_and_profile_print_once(self):
         done = self.succeed(3, STEPPING, "grid.npy 2 --time 2 --profile -o out.npy")
-        self.assertEqual((done.stderr.count("median_ms="), done.stderr.count("main.js:2")), (1, 1), done.stderr)
+        for line in "median_ms=", "main.js:2":
+            self.assertEqual(done.stderr.count(line), 1, done.stderr)
         self.expect_file("out.npy", stepped(self.grid, 2))
 
     def test_constants(self):
         source = "function () { return this.constants.u[39 - this.thread.x][1]; }"
-        pipeline = ("function () { const u = this.constants.u; "
-                    "return gpu.createKernel(function () { return u[39 - this.thread.x][1]; }, {output: [40]})(); }")
+        pipeline = ("function () { const u = this.constants.u; return gpu.createKernel("
+                    "function () { return u[39 - this.thread.x][1]; }, {output: [40]})(); }")
         for text, words in (source, "--output 40"), (pipeline, ""):
             self.succeed(3, text, f"--constant u=grid.npy -o out.npy {words}")
             self.expect_file("out.npy", self.grid[::-1, 1])
@@ -174,7 +176,8 @@ class Memory(Ranks):
                "sys.stdout.write(f'{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}\\n')")
 
     def peak(self, ranks, words):
-        done = self.succeed(ranks, STEPPING, words, wrapper=[sys.executable, "-c", self.WATCHER], GPUCL_SPLIT="2")
+        watcher = [sys.executable, "-c", self.WATCHER]
+        done = self.succeed(ranks, STEPPING, words, wrapper=watcher, GPUCL_SPLIT="2")
         return 1024 * max(map(int, done.stdout.split()))
 
     def test_a_rank_holds_only_its_share(self):
