@@ -354,20 +354,19 @@ gpucl_status part_begin(const task *task, step *step, int index, part *part)
     return status == GPUCL_OK ? find_variant_for(task, step, part) : status;
 }
 
-static gpucl_status create_partial(gpucl_context *context, const plan_output *planned, partial *out,
+static gpucl_status create_partial(gpucl_context *context, const plan_output *planned, gpucl_array **out,
                                    binding *binding)
 {
-    gpucl_status status = array_promise(context, &planned->layout, &out->array);
+    gpucl_status status = array_promise(context, &planned->layout, out);
 
     if (status == GPUCL_OK)
-        status = array_prepare(out->array, true);
+        status = array_prepare(*out, true);
     if (status == GPUCL_OK)
-        *binding = (struct binding){out->array->storage->block.memory, 0};
-    out->planned = planned;
+        *binding = (struct binding){(*out)->storage->block.memory, 0};
     return status;
 }
 
-gpucl_status part_launch(const task *task, part *part, log_sink log, partial *partials)
+gpucl_status part_launch(const task *task, part *part, log_sink log, gpucl_array **partials)
 {
     cluster *cluster = task->cluster;
     gpucl_context *context = cluster->context;

@@ -33,7 +33,7 @@ gpucl_status part_begin(const task *task, step *step, int index, part *part);
 void part_end(const task *task, part *part);
 
 /* `partials` gets one for each output that is such, at intervals of MOST_PARTS. */
-gpucl_status part_launch(const task *task, part *part, log_sink log, partial *partials);
+gpucl_status part_launch(const task *task, part *part, log_sink log, gpucl_array **partials);
 
 /* The input whose memory a group's output takes, or -1. */
 int overwritten_input(const task *task, size_t output);

@@ -268,7 +268,7 @@ static gpucl_status combine_block(scatter *scatter, const gpucl_array *output)
 }
 
 gpucl_status scatter_to_owners(cluster *cluster, const gpucl_array *output, const slot_form *form,
-                               const partial *partials, size_t count)
+                               gpucl_array *const *partials, size_t count)
 {
     backend *backend = cluster->context->backend;
     void **mapped = calloc(count + 1, sizeof *mapped);
@@ -276,7 +276,7 @@ gpucl_status scatter_to_owners(cluster *cluster, const gpucl_array *output, cons
     if (!mapped)
         return FAIL_NO_MEMORY();
     for (size_t i = 0; i < count; i++) {
-        gpucl_status status = backend->ops->map(backend, partials[i].array->storage->block.memory, 0,
+        gpucl_status status = backend->ops->map(backend, partials[i]->storage->block.memory, 0,
                                                 (size_t)form->slot_count * form->size, false, &mapped[i]);
         cluster_note(cluster, status);
         mapped[i] = status == GPUCL_OK ? mapped[i] : NULL;
@@ -287,7 +287,7 @@ gpucl_status scatter_to_owners(cluster *cluster, const gpucl_array *output, cons
     for (size_t i = 0; i < count; i++)
         if (mapped[i])
             cluster_note(cluster,
-                         backend->ops->unmap(backend, partials[i].array->storage->block.memory, mapped[i]));
+                         backend->ops->unmap(backend, partials[i]->storage->block.memory, mapped[i]));
     free(mapped);
     return status;
 }

@@ -3,10 +3,10 @@
 #define GPUCL_CLUSTER_SCATTER_H
 
 #include "cluster/partials.h"
-#include "cluster/totals.h"
+#include "cluster/state.h"
 
 /* Collective. It waits for the partials, and writes this rank's block. */
 gpucl_status scatter_to_owners(cluster *cluster, const gpucl_array *output, const slot_form *form,
-                               const partial *partials, size_t count);
+                               gpucl_array *const *partials, size_t count);
 
 #endif

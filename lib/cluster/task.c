@@ -11,7 +11,7 @@ typedef struct progress {
     const task *task;
     step *step;
     part parts[MOST_PARTS];
-    partial *partials; /* MOST_PARTS for each output */
+    gpucl_array **partials; /* MOST_PARTS for each output */
     shipment *shipments;
     log_book lines;
     bool has_written;
@@ -211,13 +211,13 @@ task_outcome task_run(const task *task)
 {
     size_t partial_count = task->request->output_count * MOST_PARTS;
     progress work = {.task = task,
-                     .partials = calloc(partial_count + 1, sizeof(partial)),
+                     .partials = calloc(partial_count + 1, sizeof(gpucl_array *)),
                      .shipments = calloc(task->request->input_count + 1, sizeof(shipment))};
     task_outcome outcome =
         work.partials && work.shipments ? run(&work) : (task_outcome){.status = FAIL_NO_MEMORY()};
 
     for (size_t i = 0; i < partial_count && work.partials; i++)
-        array_destroy(work.partials[i].array);
+        array_destroy(work.partials[i]);
     for (int i = 0; i < MOST_PARTS; i++)
         part_end(task, &work.parts[i]);
     log_book_clear(&work.lines);

@@ -67,7 +67,7 @@ static void release_checkpoint(cluster *cluster, const checkpoint *checkpoint)
 }
 
 gpucl_status totals_add(cluster *cluster, const gpucl_array *output, const plan_output *whole,
-                        const partial *partials, size_t count)
+                        gpucl_array *const *partials, size_t count)
 {
     backend *backend = cluster->context->backend;
     slot_form form = slot_form_of(whole);
@@ -89,7 +89,7 @@ gpucl_status totals_add(cluster *cluster, const gpucl_array *output, const plan_
     due->form = form;
     due->partial_count = count;
     for (size_t i = 0; i < count; i++)
-        cluster_note(cluster, backend->ops->read_later(backend, partials[i].array->storage->block.memory, 0,
+        cluster_note(cluster, backend->ops->read_later(backend, partials[i]->storage->block.memory, 0,
                                                        due->slots + i * size, size));
     due->checkpoint = place_checkpoint(cluster);
     while (*end)

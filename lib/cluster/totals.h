@@ -5,16 +5,12 @@
 
 #include "cluster/state.h"
 
-/* What one launch has made of a reduced output. */
-typedef struct partial {
-    const plan_output *planned;
-    gpucl_array *array;
-} partial;
-
-/* Queues the reading of this rank's partials, of which there may be none. `whole` describes the output as one
- * process would make it. The output's storage must last until totals_combine(). */
+/* Collective. Each of this rank's launches, of which there may be none, has left a partial in the form of
+ * translate/partial.h. `whole` describes the output as one process would make it. A split output that is
+ * large, or a scatter, is filled in now. Any other falls due, and its storage must last until
+ * totals_combine(). */
 gpucl_status totals_add(cluster *cluster, const gpucl_array *output, const plan_output *whole,
-                        const partial *partials, size_t count);
+                        gpucl_array *const *partials, size_t count);
 
 bool totals_are_due(const cluster *cluster, const gpucl_array *array);
 

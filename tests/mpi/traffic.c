@@ -88,8 +88,8 @@ static int messages_in_blocks(const char *source)
     gpucl_mpi_array *grids[2];
 
     for (int i = 0; i < 2; i++)
-        OK(gpucl_mpi_array_create_blocks(cluster, GPUCL_FLOAT32, GPUCL_SHAPE(HEIGHT, HEIGHT), (int64_t[]){2, 2, 1},
-                                         &grids[i]));
+        OK(gpucl_mpi_array_create_blocks(cluster, GPUCL_FLOAT32, GPUCL_SHAPE(HEIGHT, HEIGHT),
+                                         (int64_t[]){2, 2, 1}, &grids[i]));
     OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
     message_count = 0;
     OK(gpucl_mpi_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(grids[0])), GPUCL_MPI_INTO(grids[1])));
@@ -98,8 +98,10 @@ static int messages_in_blocks(const char *source)
 
 static void test_corners(void)
 {
-    EXPECT(messages_in_blocks("function (u) { const {x, y} = this.thread; return u[y - 1][x] + u[y][x + 1]; }") == 2);
-    EXPECT(messages_in_blocks("function (u) { const {x, y} = this.thread; return u[y][x] + u[y - 1][x + 1]; }") == 3);
+    EXPECT(messages_in_blocks(
+               "function (u) { const {x, y} = this.thread; return u[y - 1][x] + u[y][x + 1]; }") == 2);
+    EXPECT(messages_in_blocks(
+               "function (u) { const {x, y} = this.thread; return u[y][x] + u[y - 1][x + 1]; }") == 3);
 }
 
 /* Of a second run, for which the ranks have nothing new to agree on. */
@@ -131,18 +133,37 @@ static void test_shared_totals(void)
 static void test_deep_halos(void)
 {
     enum { STEPS = 64 };
-    gpucl_pipeline *pipeline = make_pipeline(
-        "function (steps) {"
-        "  const output = [2000, 3000];"
-        "  const sweep = gpu.createKernel(function (u) { const {x, y} = this.thread;"
-        "    return (u[y][x - 1] + u[y][x + 1] + u[y - 1][x] + u[y + 1][x]) / 4; }, {output, bounds: 'clamp'});"
-        "  let u = gpu.createKernel(() => this.thread.x, {output})();"
-        "  for (let s = 0; s < steps; s++) u = sweep(u);"
-        "  return u; }");
+    gpucl_pipeline *pipeline =
+        make_pipeline("function (steps) {"
+                      "  const output = [2000, 3000];"
+                      "  const sweep = gpu.createKernel(function (u) { const {x, y} = this.thread;"
+                      "    return (u[y][x - 1] + u[y][x + 1] + u[y - 1][x] + u[y + 1][x]) / 4; }, {output, "
+                      "bounds: 'clamp'});"
+                      "  let u = gpu.createKernel(() => this.thread.x, {output})();"
+                      "  for (let s = 0; s < steps; s++) u = sweep(u);"
+                      "  return u; }");
     int neighbours = (rank > 0) + (rank < rank_count - 1);
 
     count_pipeline(pipeline, STEPS);
     EXPECT(message_count <= neighbours * STEPS / 4);
+}
+
+/* Each rank's last row of cells reaches one element of the next rank's block. */
+static void test_scattering(void)
+{
+    enum { LONG_ROW = 4000, MOST_BYTES = 100 };
+    gpucl_kernel *kernel =
+        make_kernel("function () { this.scatter.rho[this.thread.y + 1][7] += 1; }", WIDTH, HEIGHT);
+    gpucl_mpi_array *rho = make_grid(LONG_ROW, HEIGHT);
+
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_ZERO));
+    OK(gpucl_kernel_add_scatter(kernel, "rho", GPUCL_EXTENT(LONG_ROW, HEIGHT)));
+    for (int i = 0; i < 2; i++) {
+        sent_bytes = 0;
+        OK(gpucl_mpi_kernel_enqueue(kernel, NULL, 0, GPUCL_MPI_INTO(rho)));
+    }
+    EXPECT(rank == rank_count - 1 ? sent_bytes == 0 : sent_bytes > 0 && sent_bytes < MOST_BYTES);
+    gpucl_mpi_array_release(rho);
 }
 
 void test_traffic(void)
@@ -158,4 +179,5 @@ void test_traffic(void)
     /* The C loop makes no tiles. */
     if (mode != GPUCL_MODE_FALLBACK)
         test_deep_halos();
+    test_scattering();
 }
