@@ -260,7 +260,8 @@ static void scan_block(footprint_finder *finder, const ir_block *block)
 
         if (op->code == IR_READ && finder->reads)
             note_read(finder, op);
-        else if (op->code == IR_READ && finder->request->inputs[op->integer].is_overwritten)
+        else if (op->code == IR_READ && finder->written_slots &&
+                 finder->request->inputs[op->integer].is_overwritten)
             check_overwritten(finder, op);
         note_write(op, finder);
         for (size_t side = 0; side < 2 && op->bodies[side]; side++)

@@ -32,7 +32,7 @@ static cell_box places_round(const stream *stream, const grid *grid, const int64
 {
     cell_box cells = box_in_stream(stream, grid), places = cells;
 
-    for (int axis = grid->rank < stream->grid.rank; axis < stream->grid.rank; axis++) {
+    for (int axis = grid->rank < stream->grid.rank; axis < stream->grid.rank && axis < AXIS_COUNT; axis++) {
         places.first[axis] = stream->part.first[axis] - before[axis];
         places.end[axis] = stream->part.end[axis] + after[axis];
         if (!stream->is_periodic[axis]) {
