@@ -312,10 +312,10 @@ gpucl_status gpucl_context_create_for_target(const char *name, gpucl_context **c
     if (!name)
         return FAIL_NULL("the target's name");
     const gpu_target *target = target_named(name);
-    gpucl_status status =
-        target ? gpucl_context_create(GPUCL_MODE_FALLBACK, context) : fail_without_target(name);
-
-    if (status != GPUCL_OK)
+    if (!target)
+        return fail_without_target(name);
+    gpucl_status status = gpucl_context_create(GPUCL_MODE_FALLBACK, context);
+    if (!*context)
         return status;
     gpucl_device *device = &(*context)->backend->device;
     (*context)->target = &target->figures;

@@ -8,7 +8,7 @@ enum {
     LEAST_BOARD_BYTES = 1 << 16,
     SHORTEST_COLUMN_CHUNK = 32,
     LONGEST_COLUMN_CHUNK = 1 << 16,
-    BUSY_ITEMS = 512 /* for each compute unit: enough to hide the memory's latency */
+    BUSY_FRACTION = 4 /* one in so many of a unit's warps is enough to hide the memory's latency */
 };
 
 static bool lets_groups_wait(const device_figures *device)
@@ -146,7 +146,10 @@ static gpucl_status scan_rows(operation *op, const scan *job)
 static gpucl_status scan_columns(operation *op, const scan *job)
 {
     group_program program = scan_program(op, job, false);
-    int64_t columns = job->outer * job->inner, busy = (int64_t)target_unit_count(op->device) * BUSY_ITEMS;
+    int64_t columns = job->outer * job->inner;
+    const gpu_unit *unit = target_unit(op->device);
+    int64_t busy =
+        (int64_t)target_unit_count(op->device) * unit->most_warps * unit->warp_size / BUSY_FRACTION;
     int64_t even = columns >= busy ? job->length : divide_up(job->length, divide_up(4 * busy, columns));
     int64_t chunk_length = smaller(LONGEST_COLUMN_CHUNK, larger(SHORTEST_COLUMN_CHUNK, even));
     int64_t chunk_count = divide_up(job->length, chunk_length), items = columns * chunk_count;

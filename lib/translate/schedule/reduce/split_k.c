@@ -8,7 +8,7 @@
 
 enum {
     SLICE_MULTIPLE = 16, /* iterations; it keeps each slice's start aligned and its chunks whole */
-    GPU_CELLS_PER_UNIT = 4096,
+    GPU_WAVES = 2,       /* of as many cells as its units hold at once */
     LEAST_SLICE = 64,
     CPU_CELLS_PER_UNIT = 64,
     CACHED_BYTES = 128 << 10, /* that a slice reads, so that a CPU's cache keeps them for all its cells */
@@ -244,8 +244,10 @@ size_t list_slicings(translation *translation, const stage *whole, int64_t slice
     schedule start = schedule_start(summary);
     double trips = (double)subject->most_trips,
            most = fmin(trips / (double)LEAST_SLICE, MOST_PARTIALS / summary->cells);
-    double filling = (is_gpu ? GPU_CELLS_PER_UNIT : CPU_CELLS_PER_UNIT) * target_unit_count(summary->device) /
-                     summary->cells;
+    double filling =
+        (is_gpu ? GPU_WAVES * target_unit(summary->device)->most_warps * target_warp_size(summary->device)
+                : CPU_CELLS_PER_UNIT) *
+        target_unit_count(summary->device) / summary->cells;
     bool is_shared = shares_along(summary, start.second);
     /* Several work-items or lanes may share a slice, and one may hold several cells. */
     const double wanted[MOST_SLICINGS] = {reads_along_loop(summary, start.first) || summary->cells < MAX_LANES

@@ -10,8 +10,8 @@ enum {
     MOST_FINISHED_ROWS = 32, /* by each of its work-items */
     MAX_REPLICAS = 32,
     SCRATCH_BUDGET = 32 << 20, /* bytes, for all the rows of one output */
-    GPU_GROUPS_PER_UNIT = 8,   /* all resident at once */
-    HEAVY_GROUPS_PER_UNIT = 32,
+    USUAL_GPU_GROUP = 256,
+    HEAVY_WAVES = 4,
     LIGHT_ACCESSES = 2,       /* as a dot product has */
     CPU_GROUPS_PER_UNIT = 64, /* more than a schedule has blocks, which would otherwise pair up unevenly */
     WORK_PER_SLOT = 512,      /* operations on cells, for each slot of a row */
@@ -282,7 +282,10 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
 {
     translation *translation = whole->translation;
     reducer *result = ARENA_NEW(translation->arena, reducer);
-    int groups_per_unit = whole->device->kind == DEVICE_GPU ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT;
+    /* A GPU's are all resident at once. */
+    int groups_per_unit = whole->device->kind == DEVICE_GPU
+                              ? (int)target_groups_held(whole->device, USUAL_GPU_GROUP, 1, 0)
+                              : CPU_GROUPS_PER_UNIT;
     double groups = fmax(groups_per_unit * target_unit_count(whole->device),
                          whole->cells * whole->cost / operations_per_group);
 
@@ -299,8 +302,8 @@ reducer *reducer_create(const summary *whole, const schedule *schedule, bool fol
     /* Fewer of a heavy kernel's groups are resident, and short ones leave less of the last wave idle. */
     if (whole->device->kind == DEVICE_GPU && is_cheap_to_fold(result) &&
         (whole->main || whole->accesses.count > LIGHT_ACCESSES))
-        result->group_limit =
-            greatest(result->group_limit, (int64_t)HEAVY_GROUPS_PER_UNIT * target_unit_count(whole->device));
+        result->group_limit = greatest(result->group_limit, (int64_t)HEAVY_WAVES * groups_per_unit *
+                                                                target_unit_count(whole->device));
     if (!schedule_has_barriers(schedule))
         add_replicas(result, whole->device);
     /* A failure may leave groups uncounted. */
