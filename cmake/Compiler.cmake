@@ -10,8 +10,8 @@ add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 # A variable may be named after its type, as in `arena *arena`, which gcc's plain -Wshadow forbids.
 set(warnings -Wall -Wextra -Wpedantic -Wconversion $<IF:$<C_COMPILER_ID:GNU>,-Wshadow=local,-Wshadow>)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
-    # These object to designated initialisers, and to numbers that cannot be negative.
-    list(APPEND warnings -Wno-missing-field-initializers -Wno-sign-conversion)
+    # These object to designated initialisers, to numbers that cannot be negative, and to a local named main.
+    list(APPEND warnings -Wno-missing-field-initializers -Wno-sign-conversion -Wno-main)
 endif()
 if(GPUCL_STRICT)
     list(APPEND warnings -Werror)
