@@ -1,5 +1,5 @@
 # All of the command but main(), which says where a kernel runs.
-file(GLOB sources CONFIGURE_DEPENDS *.c posix/*.c windows/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c posix/*.c windows/*.c)
 list(FILTER sources EXCLUDE REGEX "main\\.c$")
 add_library(gpucl_command STATIC ${sources})
 gpucl_embed(gpucl_command ${CMAKE_CURRENT_SOURCE_DIR}/usage.txt)

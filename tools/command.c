@@ -80,6 +80,9 @@ static bool do_action(const char *text, const command_options *options, const ru
         free(job.outputs);
         return ok;
     }
+    if (options->action == ACTION_CHECK)
+        return runner->is_cluster ? FAIL("check tests one device: run 'gpucl check' on each node")
+                                  : check_device(options);
     if (!runner->reports)
         return true;
 

@@ -30,7 +30,7 @@ static void print_device_as_json(const gpucl_device *device)
            gpucl_device_has_double(device) ? "true" : "false");
 }
 
-static void print_device(const gpucl_device *device)
+void print_device(const gpucl_device *device)
 {
     printf("%d: %s\n", gpucl_device_index(device), gpucl_device_name(device));
     printf("   %s, %d compute units, %.1f GiB, %s\n", kind_name(device), gpucl_device_compute_units(device),

@@ -12,7 +12,7 @@
 
 #include "problem.h"
 
-enum { LIST_COUNT = 8, MAX_TIMED_RUNS = 10000000 };
+enum { LIST_COUNT = 8, MAX_TIMED_RUNS = 10000000, USUAL_TIMEOUT = 120, MAX_TIMEOUT = 86400 };
 
 enum {
     OPTION_WORD = 1, /* what getopt returns for a word that is no option */
@@ -42,6 +42,7 @@ enum {
     OPTION_SEED,
     OPTION_TARGET,
     OPTION_TIME,
+    OPTION_TIMEOUT,
     OPTION_TRAP_NAN,
     OPTION_TUNE,
     OPTION_TYPE,
@@ -73,6 +74,7 @@ static const struct option long_options[] = {
     {"seed", required_argument, NULL, OPTION_SEED},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"time", required_argument, NULL, OPTION_TIME},
+    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"trap-nan", no_argument, NULL, OPTION_TRAP_NAN},
     {"tune", no_argument, NULL, OPTION_TUNE},
     {"type", required_argument, NULL, OPTION_TYPE},
@@ -213,6 +215,7 @@ static bool parse_option(int code, char *text, command_options *options)
     case OPTION_MAX_ITERATIONS:
         return parse_count("--max-iterations", text, 0, INT64_MAX, &options->max_iterations);
     case OPTION_TIME: return parse_count("--time", text, 1, MAX_TIMED_RUNS, &options->timed_runs);
+    case OPTION_TIMEOUT: return parse_count("--timeout", text, 1, MAX_TIMEOUT, &options->timeout);
     case OPTION_SEED: return parse_unsigned("--seed", text, 0, UINT64_MAX, &options->seed);
     case OPTION_CONSTANT: return parse_keyed("--constant NAME=VALUE", text, append(&options->constants));
     case OPTION_ALIAS: return parse_keyed("--alias NAME=FUNCTION", text, append(&options->aliases));
@@ -274,16 +277,22 @@ static bool parse_action(command_options *options)
     int64_t action;
 
     if (!name)
-        return FAIL("expected a command: run, translate or devices");
-    if (!parse_choice("the command", "run|translate|devices|help", ACTION_RUN, name, &action))
+        return FAIL("expected a command: run, translate, devices or check");
+    if (!parse_choice("the command", "run|translate|devices|check|help", ACTION_RUN, name, &action))
         return false;
     options->action = (command_action)action;
+    if (action == ACTION_CHECK)
+        options->case_words = take_first(&options->arguments);
     options->kernel_path = take_first(&options->arguments);
 
     if (options->target && action != ACTION_TRANSLATE)
         return FAIL("--target goes with translate, not %s", name);
     if (options->target && (options->mode != GPUCL_MODE_AUTO || options->device != GPUCL_ANY_DEVICE))
         return FAIL("--target takes the place of a device, so it goes with neither --mode nor --device");
+    if (options->timeout && action != ACTION_CHECK)
+        return FAIL("--timeout goes with check, not %s", name);
+    if (!options->timeout)
+        options->timeout = USUAL_TIMEOUT;
     if (options->print_ir && action != ACTION_TRANSLATE)
         return FAIL("--print-ir goes with translate, not %s", name);
     if (action != ACTION_RUN && action != ACTION_TRANSLATE)
@@ -321,7 +330,7 @@ bool options_parse(int argc, char **argv, command_options *options)
 
     /* The lists share one block, in which each has room for every word. */
     keyed_option *block = allocate(LIST_COUNT * (size_t)argc, sizeof *block);
-    *options = (command_options){.device = GPUCL_ANY_DEVICE, .max_iterations = -1};
+    *options = (command_options){.words = argv, .device = GPUCL_ANY_DEVICE, .max_iterations = -1};
     if (!block)
         return false;
     for (size_t i = 0; i < LIST_COUNT; i++)

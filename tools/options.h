@@ -8,6 +8,7 @@ typedef enum command_action {
     ACTION_RUN,
     ACTION_TRANSLATE,
     ACTION_DEVICES,
+    ACTION_CHECK,
     ACTION_HELP,
     ACTION_VERSION
 } command_action;
@@ -30,6 +31,8 @@ typedef struct keyed_list {
 typedef struct command_options {
     command_action action;
     const char *kernel_path, *entry, *save_path, *target;
+    char *const *words;     /* argv itself */
+    const char *case_words; /* in the names of the cases to check, or NULL for all */
     keyed_list arguments, constants, aliases, maps, types, reductions, scatters, bounds;
     keyed_option bins;
 
@@ -38,7 +41,7 @@ typedef struct command_options {
     size_t axis_count, cell_axis_count;
     gpucl_mode mode;
     int64_t precision, math; /* a gpucl_precision and a gpucl_math */
-    int64_t device, max_iterations, timed_runs;
+    int64_t device, max_iterations, timed_runs, timeout;
     uint64_t seed;
     bool graphical, json, print_ir, profile, traps_nan, tune;
 } command_options;

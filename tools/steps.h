@@ -5,6 +5,10 @@
 #include "command.h"
 #include "options.h"
 
+/* Tests the device that the options choose, and prints a report. */
+bool check_device(const command_options *options);
+
+void print_device(const gpucl_device *device);
 void print_devices(bool as_json);
 
 /* The caller frees the text. */

@@ -1225,6 +1225,20 @@ module gpucl
             integer(c_int), value :: statistic
         end function
 
+        type(c_ptr) function gpucl_check_name(index) bind(c)
+            import
+            integer(c_size_t), value :: index
+        end function
+
+        integer(c_int) function gpucl_context_check(context, index, log, user_data, is_reached) bind(c)
+            import
+            type(gpucl_context), value :: context
+            integer(c_size_t), value :: index
+            type(c_funptr), value :: log
+            type(c_ptr), value :: user_data
+            logical(c_bool), intent(out), optional :: is_reached
+        end function
+
         integer(c_int) function gpucl_context_profile(context, table) bind(c)
             import
             type(gpucl_context), value :: context

@@ -633,6 +633,20 @@ typedef void gpucl_fusion_callback(const char *description, const char *source, 
 GPUCL_API gpucl_status gpucl_context_explain_fusion(gpucl_context *context, gpucl_fusion_callback *callback,
                                                     void *user_data);
 
+/* ---- Checking a driver ---- */
+
+/* The name of a case of `gpucl check`, such as "fusion: rings"; NULL past the last. */
+GPUCL_API const char *gpucl_check_name(size_t index);
+
+/* Runs that case on the context's device, and compares it with the C loop. Give it a context that nothing
+ * else uses. A faulty driver may crash or hang here, so `log` first gets the source and the schedule.
+ *
+ * Returns GPUCL_ERROR_UNSUPPORTED if the case is not for this device, and GPUCL_ERROR_DRIVER if it fails.
+ * `*is_reached` is false if GPUCL_SCHEDULE or GPUCL_FUSE kept it from the transform that it names. Both `log`
+ * and `is_reached` may be NULL. */
+GPUCL_API gpucl_status gpucl_context_check(gpucl_context *context, size_t index, gpucl_log_callback *log,
+                                           void *user_data, bool *is_reached);
+
 #ifdef __cplusplus
 }
 #endif

@@ -52,8 +52,12 @@ bool testing_imitate(gpucl_context *context, const char *target_name)
 
 void testing_force_fusion(gpucl_context *context, forced_fusion forced)
 {
+    context_lock(context);
+    context_flush(context);
+    backlog_destroy(context);
     if (require_backlog(context))
         context->backlog->forced = forced;
+    context_unlock(context);
 }
 
 void testing_set_longest_launch(gpucl_context *context, double seconds)

@@ -1,4 +1,4 @@
-/* Hooks for tests and benchmarks, which link the library's objects. None is exported. */
+/* Hooks for lib/check/, and for tests and benchmarks, which link the library's objects. None is exported. */
 #ifndef GPUCL_RUNTIME_TESTING_H
 #define GPUCL_RUNTIME_TESTING_H
 
@@ -24,8 +24,8 @@ device_figures *testing_device_figures(gpucl_context *context);
  * if there is no such target. */
 bool testing_imitate(gpucl_context *context, const char *target_name);
 
-/* Fuses as much as is legal in one form, whatever it costs, and with small tiles. Call it before the first
- * run. */
+/* Fuses as much as is legal in one form, whatever it costs, and with small tiles. It forgets the groups so
+ * far, and the callback that explains them. */
 void testing_force_fusion(gpucl_context *context, forced_fusion forced);
 
 /* Launches expected to take longer than this are made in pieces. */

@@ -1,4 +1,4 @@
-add_executable(test_schedules main.c examples.c)
+add_executable(test_schedules main.c)
 target_link_libraries(test_schedules PRIVATE gpucl_internal)
 target_include_directories(test_schedules PRIVATE ..)
 set_target_properties(test_schedules PROPERTIES

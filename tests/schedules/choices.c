@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "check/examples.h"
 #include "runtime/testing.h"
-#include "schedules/examples.h"
 
 typedef struct choice {
     const char *name, *source;

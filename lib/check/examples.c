@@ -1,4 +1,4 @@
-#include "schedules/examples.h"
+#include "check/examples.h"
 
 /* clang-format off */
 #define BIN "function bin(v) { return v; } "
@@ -97,6 +97,9 @@ const example examples[] = {
      {F32(421), I32(263)}, {263}, .on_cpu = "lanes"},
     {"local array", KERNEL("a", "const n = new Int32Array(40); for (const v of a[x]) if (v !== 2) n[v * 5]++; n[1] += x; return n;"),
      {U8(67, 19)}, {67}, .on_cpu = "lanes"},
+    {"one random number", "function () { return Math.random(); }", .extent = {1}},
+    {"long loop", KERNEL("a", "let h = a[x]; for (let i = 0; i < 70001 + a[x]; i++) h = (h * 31 + i) & 65535; return h;"), {U8(3)}, {3},
+     .is_large = true},
     {"one bad cell", KERNEL("a, b", "return a[x === 101 && y === 3 ? b[x] + 500 : b[x]];"), {F32(97), U8(131)}, {131, 5},
      .fails = true},
     {"bad cell in a sum", KERNEL("a, b", "return a[x === 1001 ? b[x] + 500 : b[x]];"), {F32(97), U8(1031)}, {1031},

@@ -1,7 +1,7 @@
 /* Kernels that between them reach every schedule, at sizes that are multiples of nothing. Their values are
  * small whole numbers, so every order of a sum gives the same answer. */
-#ifndef GPUCL_TESTS_SCHEDULE_EXAMPLES_H
-#define GPUCL_TESTS_SCHEDULE_EXAMPLES_H
+#ifndef GPUCL_CHECK_EXAMPLES_H
+#define GPUCL_CHECK_EXAMPLES_H
 
 #include <gpucl/gpucl.h>
 
@@ -42,9 +42,12 @@ typedef struct example {
     gpucl_math math;
     gpucl_type type; /* of the result, unless float32 */
     gpucl_reduction reduction;
-    int64_t bins;     /* of a sub-kernel `bin` */
-    int64_t grid[3];  /* the extent of a scatter `grid`, which then has the type */
-    const char *map;  /* a sub-kernel, stored */
+    int64_t bins;    /* of a sub-kernel `bin` */
+    int64_t grid[3]; /* the extent of a scatter `grid`, which then has the type */
+    const char *map; /* a sub-kernel, stored */
+    /* In place of 0 to 7: the first two arguments have every pair of these. */
+    const double *operands;
+    size_t operand_count;
     bool is_in_place; /* the first argument is the result too */
     bool fails;
     bool is_large; /* too slow to simulate */
