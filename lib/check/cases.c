@@ -12,7 +12,7 @@ const schedule_case schedule_cases[] = {
     {"schedule: non-temporal stores", "line", "non-temporal", NULL},
     {"schedule: 16-bit lanes", "small integers", "16 lanes", NULL},
     {"schedule: neighbours that share loads", "filter", "y: 2 copies", "copies"},
-    {"schedule: halo tiles", "filter", NULL, "halo tiles"},
+    {"schedule: halo tiles", "filter with no border", NULL, "halo tiles"},
     {"schedule: sliding window", "stencil, aligned", NULL, "sliding window"},
     {"schedule: transposed tiles", "transpose", "y: 8 copies", "transposed tiles"},
     {"schedule: unrolled loop", "short rows", "loop unrolled", "loop unrolled"},
@@ -77,7 +77,7 @@ const arithmetic_case arithmetic_cases[] = {
     KERNEL("u", "return u[y][x] * 0.6 + (u[y][x - 1] + u[y][x + 1] + u[y - 1][x] + u[y + 1][x]) * 0.1;") ", {output}); " \
     "for (let i = 0; i < 4; i++) u = sweep(u); "
 #define SLOPES "const slope = gpu.createKernel(" KERNEL("u", "return u[y + 1][x] - u[y][x - 1];") ", {output}); "
-#define TOTAL SLOPES "return gpu.createKernel(" KERNEL("s", "return s[y - 1][x] * s[y][x + 1];") ", {output, reduce: 'max'})(slope(u));"
+#define TOTAL SLOPES "return gpu.createKernel(" KERNEL("s", "return s[y][x] * s[y][x + 1];") ", {output, reduce: 'max'})(slope(u));"
 #define STAGGERED "const faces = gpu.createKernel(" KERNEL("u", "return u[y][x] - u[y - 1][x - 1];") ", {output: [output[0] + 1, output[1] + 1]}); " \
     "return gpu.createKernel(" KERNEL("f", "return f[y + 1][x + 1] - 2 * f[y][x];") ", {output})(faces(u));"
 #define OPERATION(name, parameters, body, ...) {"operation: " name, "function (" parameters ") { " body " }", .arguments = {__VA_ARGS__}}

@@ -72,36 +72,50 @@ static void begin(checker *checker, const example *example)
     checker->trial = trial_begin(checker->arena, checker->context, example);
 }
 
-static difference run_and_compare(checker *checker, tolerance allowed)
+static bool headlines_have(const char *lines, const char *words)
 {
-    outcome got = trial_run(&checker->trial);
+    for (size_t length; *lines; lines += length + (lines[length] == '\n')) {
+        const char *found = strstr(lines, words);
 
-    return compare_outcomes(checker->arena, &got, &checker->expected, allowed);
+        length = strcspn(lines, "\n");
+        if (*lines != ' ' && found && found < lines + length)
+            return true;
+    }
+    return false;
 }
 
-/* Whether some schedule has these words. GPUCL_SCHEDULE overrules them, so that it can be seen to help. */
-static bool choose_schedule(checker *checker, const char *words)
+typedef enum attempt { ATTEMPT_NOT_OFFERED, ATTEMPT_REFUSED, ATTEMPT_RAN } attempt;
+
+/* Runs the best schedule that has the words. A device may refuse one that needs too much of it, and any run
+ * then goes on to the next; but it must take the last. GPUCL_SCHEDULE overrules all that, so that it can be
+ * seen to help. */
+static attempt run_schedule(checker *checker, const char *words, tolerance allowed, difference *found)
 {
+    trial *trial = &checker->trial;
     int forced = checker->context->forced_candidate;
+    attempt result = ATTEMPT_NOT_OFFERED;
+    bool is_last = false;
 
-    for (int candidate = forced > 0 ? forced : 0;; candidate++) {
-        const char *schedule = trial_choose(&checker->trial, candidate);
-        bool has_words = false;
+    for (int candidate = forced > 0 ? forced : 0; !is_last; candidate++) {
+        const char *schedule = trial_choose(trial, candidate);
+        bool has_words = headlines_have(schedule, words);
 
-        for (const char *at = schedule; !has_words && (at = strstr(at, words)); at++) {
-            const char *line = at;
-            while (line > schedule && line[-1] != '\n')
-                line--;
-            has_words = *line != ' ';
+        is_last = forced > 0 || candidate + 1 >= trial_candidate_count(trial);
+        if (!has_words && forced <= 0 && !(is_last && result == ATTEMPT_REFUSED))
+            continue;
+        say_headlines(checker, "schedule", schedule);
+        outcome got = trial_run(trial);
+        if (got.status == GPUCL_ERROR_INTERNAL && !is_last &&
+            gpucl_kernel_statistic(trial->kernel, GPUCL_BUILD_FAILURES) == 0) {
+            say_headlines(checker, "refused", got.message);
+            result = ATTEMPT_REFUSED;
+            continue;
         }
-        if (has_words || forced > 0) {
-            checker->is_reached &= has_words;
-            say_headlines(checker, "schedule", schedule);
-            return true;
-        }
-        if (candidate + 1 >= trial_candidate_count(&checker->trial))
-            return false;
+        *found = compare_outcomes(checker->arena, &got, &checker->expected, allowed);
+        checker->is_reached &= has_words || forced <= 0;
+        return has_words || forced > 0 ? ATTEMPT_RAN : ATTEMPT_REFUSED;
     }
+    return result;
 }
 
 static void require_opencl(const checker *checker)
@@ -123,12 +137,15 @@ static void check_schedule(checker *checker, const schedule_case *wanted)
         if (++example == examples + example_count)
             FAULT(checker, "there is no example '%s'", wanted->example);
     begin(checker, example);
-    if (!choose_schedule(checker, words))
-        SKIP(checker, "gpucl offers this device no schedule with %s", words);
 
-    difference found = run_and_compare(checker, (tolerance){0});
+    difference found = {0};
+    attempt result = run_schedule(checker, words, (tolerance){0}, &found);
     if (found.description)
         FAULT(checker, "%s", found.description);
+    if (result == ATTEMPT_REFUSED)
+        SKIP(checker, "the device refuses it, so runs take another");
+    if (result == ATTEMPT_NOT_OFFERED)
+        SKIP(checker, "gpucl does not use it on this device");
 }
 
 static size_t expression_count(const arithmetic_case *wanted)
@@ -190,10 +207,10 @@ static void check_arithmetic(checker *checker, const arithmetic_case *wanted)
     require_opencl(checker);
     begin(checker, arithmetic_example(checker->arena, wanted));
     for (size_t i = 0; i < sizeof schedules / sizeof *schedules; i++) {
-        /* A device with no vectors does its arithmetic in only one way. */
-        if (!choose_schedule(checker, schedules[i]))
+        difference found = {0};
+
+        if (run_schedule(checker, schedules[i], allowed, &found) == ATTEMPT_NOT_OFFERED)
             continue;
-        difference found = run_and_compare(checker, allowed);
         if (found.description)
             blame_expression(checker, wanted, found);
         say_headlines(checker, "that schedule", "right");
@@ -238,7 +255,10 @@ static void check_program(checker *checker, const program_case *wanted)
 
     double refused = gpucl_context_statistic(context, GPUCL_BUILD_FAILURES);
     double launches = gpucl_context_statistic(context, GPUCL_LAUNCHES);
-    difference found = run_and_compare(checker, (tolerance){.ulps_of_largest = wanted->ulps_of_largest});
+    outcome got = trial_run(&checker->trial);
+    difference found = compare_outcomes(checker->arena, &got, &checker->expected,
+                                        (tolerance){.ulps_of_largest = wanted->ulps_of_largest});
+
     if (wanted->fusion.form)
         say_headlines(checker, "group", checker->groups.bytes);
     if (found.description)
@@ -252,7 +272,7 @@ static void check_program(checker *checker, const program_case *wanted)
             FAULT(checker, "nothing was launched on the device");
     } else if (!strstr(checker->groups.bytes, wanted->words)) {
         if (context->fusing != FUSING_NOTHING && context->forced_candidate <= 0)
-            SKIP(checker, "gpucl does not fuse in this way on this device");
+            SKIP(checker, "gpucl does not use it on this device");
         checker->is_reached = false;
     }
 }

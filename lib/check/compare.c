@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/type.h"
 #include "check/trial.h"
-#include "runtime/array/type.h"
 
 static double element_at(const trial_output *output, size_t index)
 {

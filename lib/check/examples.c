@@ -33,6 +33,9 @@ const example examples[] = {
     {"filter", KERNEL("u, w", "let s = 0; for (let j = -2; j <= 2; j++) for (let i = -2; i <= 2; i++)"
                               " s += w[j + 2][i + 2] * u[y + j][x + i]; return s;"),
      {F32(23, 76), F32(5, 5)}, {76, 23}, .on_cpu = "y: 2 copies", .on_gpu = "8 copies", .bounds = GPUCL_BOUNDS_CLAMP},
+    {"filter with no border", KERNEL("u, w", "let s = 0; for (let j = 0; j < 5; j++) for (let i = 0; i < 5; i++)"
+                                             " s += w[j][i] * u[y + j][x + i]; return s;"),
+     {F32(41, 141), F32(5, 5)}, {137, 37}, .on_gpu = "halo tiles"},
     {"transpose", KERNEL("a, b", "return a[x][y] + 8 * b[y][x];"), {F32(71, 67), F32(67, 71)}, {71, 67},
      .on_cpu = "y: 8 copies", .on_gpu = "transposed tiles"},
     {"transpose, aligned", KERNEL("a", "return a[x][y];"), {F64(68, 76)}, {68, 76}, .on_gpu = "transposed tiles"},

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/array/type.h"
+#include "base/type.h"
 #include "runtime/testing.h"
 
 static void need(const trial *trial, gpucl_status status)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cl/pace.h"
+#include "cl/read_only.h"
 #include "cl/warm_up.h"
 #include "os/clock.h"
 
@@ -29,6 +30,8 @@ typedef struct loaded_launch {
     cl_kernel kernel;
     argument *arguments; /* as the kernel has them; a size of 0 if unset */
     cl_long *packed;
+    cl_mem packed_copy; /* if it packs in memory */
+    cl_mem tables;      /* the plan's */
     bool is_packed_set, has_launched;
     uint64_t release_count;
     launch_pace pace;
@@ -36,6 +39,7 @@ typedef struct loaded_launch {
 
 typedef struct loaded_plan {
     built_program *program;
+    cl_mem tables;
     bool counts_arrivals;
     size_t launch_count;
     loaded_launch launches[];
@@ -87,6 +91,7 @@ static gpucl_status load_launch(opencl_queue *queue, const plan *plan, loaded_pl
     loaded_launch *launch = &loaded->launches[loaded->launch_count++];
     *launch = (loaded_launch){.planned = planned,
                               .kernel = kernel,
+                              .tables = loaded->tables,
                               .arguments = calloc(planned->parameter_count + 1, sizeof(argument)),
                               .packed = calloc(planned->packed_count, sizeof(cl_long)),
                               .pace = pace_estimate(&queue->base.device, plan, planned)};
@@ -108,6 +113,9 @@ gpucl_status opencl_load_plan(backend *backend, const translate_request *request
     driver_start_begin(&handlers);
     if (plan->launch_count)
         status = program_acquire(queue, &text, statistics, &loaded->program);
+    if (status == GPUCL_OK && plan->table_bytes)
+        status = opencl_status(create_read_only(queue, plan->tables, plan->table_bytes, &loaded->tables),
+                               "clCreateBuffer");
     while (status == GPUCL_OK && loaded->launch_count < plan->launch_count)
         status = load_launch(queue, plan, loaded);
     driver_start_end(&handlers);
@@ -155,7 +163,9 @@ void opencl_unload(backend *backend, executable *executable)
         cl.ReleaseKernel(loaded->launches[i].kernel);
         free(loaded->launches[i].arguments);
         free(loaded->launches[i].packed);
+        release_read_only(loaded->launches[i].packed_copy);
     }
+    release_read_only(loaded->tables);
     if (loaded->program)
         program_release((opencl_queue *)backend, loaded->program);
     free(loaded);
@@ -195,8 +205,8 @@ static argument number_argument(element_type type, double number)
     return made;
 }
 
-static argument argument_for(const opencl_queue *queue, const plan_parameter *parameter,
-                             const run_arguments *run, int64_t first_group)
+static argument argument_for(const opencl_queue *queue, const loaded_launch *launch,
+                             const plan_parameter *parameter, const run_arguments *run, int64_t first_group)
 {
     switch (parameter->kind) {
     case PARAMETER_INPUT: return buffer_argument(run->inputs[parameter->index].memory);
@@ -209,6 +219,7 @@ static argument argument_for(const opencl_queue *queue, const plan_parameter *pa
         return long_argument(
             run->record >= 0 ? run->record * (int64_t)(sizeof(failure_record) / sizeof(cl_int)) : 0);
     case PARAMETER_ARRIVALS: return buffer_argument(queue->arrivals);
+    case PARAMETER_TABLES: return buffer_argument(launch->tables);
     case PARAMETER_SCALAR: return number_argument(parameter->type, run->numbers[parameter->index]);
     case PARAMETER_SIZE: return number_argument(parameter->type, parameter->value);
     case PARAMETER_SEED: return long_argument((int64_t)run->seed);
@@ -232,7 +243,7 @@ static gpucl_status set_arguments(opencl_queue *queue, loaded_launch *launch, co
     cl_int error = CL_SUCCESS;
     for (size_t i = 0; i < planned->parameter_count && error == CL_SUCCESS; i++) {
         const plan_parameter *parameter = &planned->parameters[i];
-        argument wanted = argument_for(queue, parameter, run, first_group);
+        argument wanted = argument_for(queue, launch, parameter, run, first_group);
         argument *held = &launch->arguments[i];
 
         if (held->size && held->value.i64 == wanted.value.i64)
@@ -249,8 +260,7 @@ static gpucl_status set_arguments(opencl_queue *queue, loaded_launch *launch, co
             *held = wanted;
     }
     if (error == CL_SUCCESS && !launch->is_packed_set) {
-        error = cl.SetKernelArg(launch->kernel, 0, planned->packed_count * sizeof *launch->packed,
-                                launch->packed);
+        error = set_packed_argument(queue, launch->kernel, planned, launch->packed, &launch->packed_copy);
         launch->is_packed_set = error == CL_SUCCESS;
     }
     return opencl_status(error, "clSetKernelArg");

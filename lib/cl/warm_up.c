@@ -3,12 +3,14 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "cl/read_only.h"
 
 /* POCL keeps one version of a kernel for grids of fewer work-items than this, and one for the rest. */
 enum { LARGE_GRID = 65535 };
 
 /* Every buffer is NULL and every number 0, except for the first group, which tells the kernel to return. */
-static cl_int set_idle_arguments(cl_kernel kernel, const plan_launch *launch)
+static cl_int set_idle_arguments(opencl_queue *queue, cl_kernel kernel, const plan_launch *launch,
+                                 cl_mem *packed_copy)
 {
     static const union {
         cl_mem buffer;
@@ -28,7 +30,7 @@ static cl_int set_idle_arguments(cl_kernel kernel, const plan_launch *launch)
                                     is_number ? element_size(parameter->type) : sizeof(cl_mem), &zero);
     }
     if (error == CL_SUCCESS)
-        error = cl.SetKernelArg(kernel, 0, launch->packed_count * sizeof *packed, packed);
+        error = set_packed_argument(queue, kernel, launch, packed, packed_copy);
     free(packed);
     return error;
 }
@@ -58,10 +60,12 @@ static gpucl_status launch_idle(opencl_queue *queue, cl_program program, const p
 
     if (error != CL_SUCCESS)
         return opencl_status(error, "clCreateKernel");
-    error = set_idle_arguments(kernel, launch);
+    cl_mem packed_copy = NULL;
+    error = set_idle_arguments(queue, kernel, launch, &packed_copy);
     if (error == CL_SUCCESS)
         error = launch_on_new_queue(queue, kernel, groups * local, local);
     cl.ReleaseKernel(kernel);
+    release_read_only(packed_copy);
     return opencl_launch_status(error, queue->base.device.name);
 }
 

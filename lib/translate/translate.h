@@ -94,6 +94,7 @@ typedef enum parameter_kind {
     PARAMETER_FAILURE,        /* a buffer of failure_records */
     PARAMETER_FAILURE_OFFSET, /* long: where in that buffer this run's record is, in ints */
     PARAMETER_ARRIVALS,       /* a buffer of one int, which is 0 before and after each launch */
+    PARAMETER_TABLES,         /* a buffer that holds the plan's `tables` */
     PARAMETER_SCALAR,         /* the number of input `index`, as `type` (F32, F64, I32 or I64) */
     PARAMETER_SIZE,           /* `value`, as `type` */
     PARAMETER_SEED,           /* long: the key of Math.random */
@@ -108,7 +109,7 @@ typedef struct plan_parameter {
     element_type type;
     double value;
     /* A driver's cost grows with the number of arguments, so every integer is a long at `position` in a
-     * struct that is argument 0. Anything else is argument `position` itself. */
+     * struct that is argument 0. Anything else is argument `position` itself. See too `packs_in_memory`. */
     bool is_packed;
     size_t position;
 } plan_parameter;
@@ -124,6 +125,8 @@ typedef struct plan_launch {
     bool cost_is_guess; /* it has a loop whose length depends on data */
     const plan_parameter *parameters;
     size_t parameter_count, packed_count;
+    /* The device takes too few arguments, so the struct is in a buffer, and holds the floats' bits too. */
+    bool packs_in_memory;
 } plan_launch;
 
 /* The stages may number their cells along other axes than the request does. The request's position on axis a
@@ -165,6 +168,8 @@ typedef struct plan {
 
     /* For OpenCL. Equal text and options mean the same program. */
     const char *source, *build_options;
+    const void *tables; /* those that the device's constant memory has no room for */
+    size_t table_bytes;
     const plan_launch *launches;
     size_t launch_count;
     const char *schedule; /* which was chosen and why, for a person */

@@ -1,14 +1,23 @@
 /* Puts a function's statements inside an OpenCL kernel. */
+#include <inttypes.h>
+
 #include "translate/emit/math.h"
 #include "translate/emit/outline.h"
+
+static const char *packed_parameter(const printer *printer, const char *name)
+{
+    return printer->program->packs_in_memory
+               ? arena_format(printer->arena, "__global const %s_integers *restrict integers", name)
+               : arena_format(printer->arena, "%s_integers integers", name);
+}
 
 static void print_head(const printer *printer, const char *name, int group_size)
 {
     text_add(&printer->program->kernels,
-             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1)))%s void %s(\n    %s_integers "
-             "integers%s)\n{\n%s",
-             group_size, target_kernel_attribute(&printer->program->translation->request->device), name, name,
-             text_string(&printer->signature), text_string(&printer->local_arrays));
+             "\n__kernel __attribute__((reqd_work_group_size(%d, 1, 1)))%s void %s(\n    %s%s)\n{\n%s",
+             group_size, target_kernel_attribute(&printer->program->translation->request->device), name,
+             packed_parameter(printer, name), text_string(&printer->signature),
+             text_string(&printer->local_arrays));
 }
 
 static void print_whole(const printer *printer, const char *name, int group_size)
@@ -25,15 +34,27 @@ static void print_with_body_apart(const printer *printer, const char *name)
     text *out = &printer->program->kernels;
 
     text_add(out,
-             "\nstatic __attribute__((noinline)) void %s_body(\n    long group, %s_integers integers%s%s)\n"
+             "\nstatic __attribute__((noinline)) void %s_body(\n    long group, %s%s%s)\n"
              "{\n    const long item = 0;\n%s%s}\n",
-             name, name, text_string(&printer->signature), text_string(&printer->local_parameters),
-             text_string(&printer->declarations), text_string(&printer->body));
+             name, packed_parameter(printer, name), text_string(&printer->signature),
+             text_string(&printer->local_parameters), text_string(&printer->declarations),
+             text_string(&printer->body));
     if (printer->program->translation->request->device.quirks & QUIRK_VECTORISER_CRASHES)
         text_add(out, "\n__attribute__((intel_vec_len_hint(1)))");
     print_head(printer, name, 1);
     text_add(out, "    %s_body(get_group_id(0), integers%s%s);\n}\n", name, text_string(&printer->arguments),
              text_string(&printer->local_arguments));
+}
+
+static void check_private_bytes(const printer *printer)
+{
+    int64_t room = target_private_room(&printer->program->translation->request->device);
+
+    if (printer->private_bytes > room)
+        arena_fail(printer->program->translation->arena, ARENA_UNSUPPORTED,
+                   "the kernel's local arrays take %" PRId64
+                   " bytes for each cell, and this device has room for %" PRId64,
+                   printer->private_bytes, room);
 }
 
 void program_add_kernel(program *program, const ir_function *function, const char *name, size_t number,
@@ -62,6 +83,7 @@ void program_add_kernel(program *program, const ir_function *function, const cha
     if (is_cpu && launch->group_size == 1)
         outline_prepare(&kernel, function);
     print_statements(&kernel, function);
+    check_private_bytes(&kernel);
     text_add(&program->kernels, "\ntypedef struct { long at[%zu]; } %s_integers;\n", kernel.packed_count,
              name);
     if (is_cpu && launch->group_size == 1)
@@ -70,6 +92,7 @@ void program_add_kernel(program *program, const ir_function *function, const cha
         print_whole(&kernel, name, launch->group_size);
 
     launch->packed_count = kernel.packed_count;
+    launch->packs_in_memory = program->packs_in_memory;
     launch->kernel_name = name;
     launch->parameters = kernel.parameters.items;
     launch->parameter_count = kernel.parameters.count;

@@ -52,7 +52,7 @@ static const char *one_element(printer *printer, const ir_op *op)
 
 static const char *aligned_vector(printer *printer, const ir_op *op, int lanes)
 {
-    return FORMAT("*(%s %s%s *)(%s)", address_space(op->buffer), op->code == IR_LOAD ? "const " : "",
+    return FORMAT("*(%s %s%s *)(%s)", address_space(printer, op->buffer), op->code == IR_LOAD ? "const " : "",
                   element_vector(printer, op->buffer, lanes), address(printer, op));
 }
 
@@ -69,7 +69,7 @@ static const char *gather(printer *printer, const ir_op *op)
 /* The start of a call of one of the prelude's macros for unaligned vectors. */
 static const char *open_access(printer *printer, const char *macro, const ir_op *op, int lanes)
 {
-    return FORMAT("%s(%s, %s, %d, %s", untyped_template(printer, macro), address_space(op->buffer),
+    return FORMAT("%s(%s, %s, %d, %s", untyped_template(printer, macro), address_space(printer, op->buffer),
                   element_opencl_name(op->buffer->element), lanes, address(printer, op));
 }
 

@@ -1,22 +1,31 @@
 /* Declares a kernel's parameters and arrays as they are first used. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "translate/emit/outline.h"
 
-enum { TABLE_ROW = 8 };
+static const char *packed_value(const printer *printer, const plan_parameter *parameter)
+{
+    const char *form = !printer->program->packs_in_memory ? "integers.at"
+                       : parameter->type == ELEMENT_F32   ? "as_float((int)integers->at"
+                       : parameter->type == ELEMENT_F64   ? "as_double(integers->at"
+                                                          : "integers->at";
+
+    return arena_format(printer->arena, "%s[%zu]%s", form, parameter->position,
+                        element_is_float(parameter->type) ? ")" : "");
+}
 
 static void add_parameter(printer *printer, plan_parameter parameter, const char *type, const char *name)
 {
     bool is_buffer = parameter.kind == PARAMETER_INPUT || parameter.kind == PARAMETER_OUTPUT ||
                      parameter.kind == PARAMETER_SCRATCH || parameter.kind == PARAMETER_FAILURE ||
-                     parameter.kind == PARAMETER_ARRIVALS;
+                     parameter.kind == PARAMETER_ARRIVALS || parameter.kind == PARAMETER_TABLES;
 
-    parameter.is_packed = !is_buffer && !element_is_float(parameter.type);
+    parameter.is_packed =
+        !is_buffer && (printer->program->packs_in_memory || !element_is_float(parameter.type));
     if (parameter.is_packed) {
         parameter.position = printer->packed_count++;
-        text_add(&printer->declarations, "    const %s %s = integers.at[%zu];\n", type, name,
-                 parameter.position);
+        text_add(&printer->declarations, "    const %s %s = %s;\n", type, name,
+                 packed_value(printer, &parameter));
     } else {
         parameter.position = 1 + printer->parameters.count - printer->packed_count;
         text_add(&printer->signature, ",\n    %s %s", type, name);
@@ -49,6 +58,7 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
     } known[] = {[PARAMETER_FAILURE] = {.declared = "volatile __global int *", .name = "failure"},
                  [PARAMETER_FAILURE_OFFSET] = {"long", "failure_offset", ELEMENT_I64},
                  [PARAMETER_ARRIVALS] = {.declared = "volatile __global int *", .name = "arrivals"},
+                 [PARAMETER_TABLES] = {.declared = "__global const uchar *", .name = "tables"},
                  [PARAMETER_SEED] = {"long", "seed", ELEMENT_I64},
                  [PARAMETER_RUN] = {"int", "run", ELEMENT_I32},
                  [PARAMETER_FIRST_GROUP] = {"long", "first_group", ELEMENT_I64},
@@ -63,10 +73,9 @@ const char *run_parameter_name(printer *printer, parameter_kind kind)
     return known[kind].name;
 }
 
-const char *address_space(const ir_buffer *buffer)
+static const char *pointer_space(const ir_buffer *buffer)
 {
     switch (buffer->space) {
-    case IR_SPACE_TABLE: return "__constant";
     case IR_SPACE_PRIVATE: return "__private";
     case IR_SPACE_SHARED: return "__local";
     default: return "__global";
@@ -75,9 +84,9 @@ const char *address_space(const ir_buffer *buffer)
 
 static const char *pointer_type(const printer *printer, const ir_buffer *buffer)
 {
-    return arena_format(printer->arena, "%s %s%s *%s", address_space(buffer),
-                        buffer->space == IR_SPACE_INPUT ? "const " : "", element_opencl_name(buffer->element),
-                        buffer->is_aliased ? "" : "restrict");
+    return arena_format(printer->arena, "%s %s%s *%s", pointer_space(buffer),
+                        buffer->space == IR_SPACE_INPUT || buffer->space == IR_SPACE_TABLE ? "const " : "",
+                        element_opencl_name(buffer->element), buffer->is_aliased ? "" : "restrict");
 }
 
 static void declare_global(printer *printer, const ir_buffer *buffer, const char *name)
@@ -100,27 +109,6 @@ static void declare_global(printer *printer, const ir_buffer *buffer, const char
     text_add(&printer->declarations, "    %s += %s;\n", name, offset);
 }
 
-static const char *declare_table(printer *printer, const ir_buffer *buffer)
-{
-    text *out = &printer->program->prelude;
-    const char *name =
-        arena_format(printer->arena, "%s_table", name_table_add(printer->program->table_names, buffer->name));
-
-    text_add(out, "\n__constant %s %s[%" PRId64 "] = {", element_opencl_name(buffer->element), name,
-             buffer->length);
-    for (int64_t i = 0; i < buffer->length; i++) {
-        double value = buffer->values[i];
-        int64_t integer = ir_is_float(buffer->type) ? 0 : (int64_t)value;
-
-        /* To some drivers NAN and INFINITY are no constant expressions. */
-        const char *quotient = isnan(value) ? "0.0f / 0.0f" : value < 0 ? "-1.0f / 0.0f" : "1.0f / 0.0f";
-        text_add(out, "%s%s,", i % TABLE_ROW ? " " : "\n    ",
-                 isfinite(value) ? literal(printer, buffer->type, value, integer) : quotient);
-    }
-    text_add(out, "\n};\n");
-    return name;
-}
-
 static void define_array(text *out, const char *space, const ir_buffer *buffer, const char *name)
 {
     text_add(out, "    %s%s %s[%" PRId64 "] __attribute__((aligned(%d)));\n", space,
@@ -139,37 +127,57 @@ static void declare_local(printer *printer, const ir_buffer *buffer, const char 
              name);
 }
 
-static const char *declare_buffer(printer *printer, const ir_buffer *buffer)
+static named_buffer declare_table(printer *printer, const ir_buffer *table)
+{
+    const char *name = define_constant_table(printer, table);
+
+    if (name)
+        return (named_buffer){table, name, .is_constant = true};
+    const char *tables = run_parameter_name(printer, PARAMETER_TABLES), *type = pointer_type(printer, table);
+    name = name_table_add(printer->names, table->name);
+    text_add(&printer->declarations, "    %s %s = (__global const %s *)(%s + %zu);\n", type, name,
+             element_opencl_name(table->element), tables, place_global_table(printer->program, table));
+    return (named_buffer){table, name, false};
+}
+
+static named_buffer declare_buffer(printer *printer, const ir_buffer *buffer)
 {
     if (buffer->space == IR_SPACE_TABLE)
         return declare_table(printer, buffer);
 
     const char *name = name_table_add(printer->names, buffer->name);
-    if (buffer->space == IR_SPACE_PRIVATE)
+    if (buffer->space == IR_SPACE_PRIVATE) {
         define_array(&printer->declarations, "", buffer, name);
-    else if (buffer->space == IR_SPACE_SHARED)
+        printer->private_bytes += buffer->length * (int64_t)element_size(buffer->element);
+    } else if (buffer->space == IR_SPACE_SHARED) {
         declare_local(printer, buffer, name);
-    else
+    } else {
         declare_global(printer, buffer, name);
-    return name;
+    }
+    return (named_buffer){buffer, name, false};
 }
 
-static const char *find_or_declare(printer *printer, const ir_buffer *buffer)
+static named_buffer find_or_declare(printer *printer, const ir_buffer *buffer)
 {
     for (size_t i = printer->buffers.count; i-- > 0;)
         if (printer->buffers.items[i].buffer == buffer)
-            return printer->buffers.items[i].name;
+            return printer->buffers.items[i];
 
-    named_buffer named = {buffer, declare_buffer(printer, buffer)};
+    named_buffer named = declare_buffer(printer, buffer);
     LIST_PUSH(printer->arena, printer->buffers, named);
-    return named.name;
+    return named;
+}
+
+const char *address_space(printer *printer, const ir_buffer *buffer)
+{
+    return find_or_declare(printer, buffer).is_constant ? "__constant" : pointer_space(buffer);
 }
 
 const char *buffer_name(printer *printer, const ir_buffer *buffer)
 {
-    const char *name = find_or_declare(printer, buffer);
+    named_buffer named = find_or_declare(printer, buffer);
 
-    if (printer->piece && buffer->space != IR_SPACE_TABLE)
-        outline_use(printer, pointer_type(printer, buffer), name);
-    return name;
+    if (printer->piece && !named.is_constant)
+        outline_use(printer, pointer_type(printer, buffer), named.name);
+    return named.name;
 }

@@ -9,18 +9,28 @@
 typedef struct program program;
 typedef struct outliner outliner;
 
+typedef struct global_table {
+    const ir_buffer *buffer;
+    size_t offset; /* in the plan's `tables` */
+} global_table;
+
 struct program {
     translation *translation;
     text prelude, kernels;
     template_library *templates;
     bool *has_native;
     name_table *table_names;
+    int64_t constant_bytes;
+    LIST(global_table) global_tables;
+    size_t global_table_bytes;
+    bool packs_in_memory;
     int piece_count;
 };
 
 typedef struct named_buffer {
     const ir_buffer *buffer;
     const char *name;
+    bool is_constant; /* a table in constant memory, which every function can see */
 } named_buffer;
 
 /* Prints one kernel. Parameters and arrays are declared as its statements first need them. */
@@ -37,6 +47,8 @@ typedef struct printer {
     LIST(plan_parameter) parameters;
     size_t packed_count;
     LIST(named_buffer) buffers;
+    int constant_count;
+    int64_t private_bytes;
     size_t launch_number;
     int depth, label_count;
     bool has_quit_target;
@@ -64,9 +76,14 @@ const char *quit_statement(const printer *printer);
 const char *type_name(const printer *printer, ir_type type, int lanes);
 const char *vector_name(const printer *printer, const char *scalar, int lanes);
 
-const char *address_space(const ir_buffer *buffer);
+/* Gives a table a place in constant memory and names it, or returns NULL if the device has no room. */
+const char *define_constant_table(printer *printer, const ir_buffer *table);
+/* Or else a place in the plan's `tables`, whose offset in bytes this returns. */
+size_t place_global_table(program *program, const ir_buffer *table);
+const void *global_table_bytes(const program *program);
 
 /* These declare what they name on first use. */
+const char *address_space(printer *printer, const ir_buffer *buffer);
 const char *buffer_name(printer *printer, const ir_buffer *buffer);
 const char *parameter_name(printer *printer, const ir_op *size_or_scalar);
 const char *run_parameter_name(printer *printer, parameter_kind kind);

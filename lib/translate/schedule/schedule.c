@@ -189,6 +189,9 @@ static bool is_legal(const schedule *candidate)
         return false;
     if (summary->has_reductions && group_size != power_of_two_within(group_size))
         return false;
+    /* The border has arrays of its own. */
+    if (summary->private_bytes * (copies * lanes + 1) > target_private_room(summary->device))
+        return false;
     return group_size <= summary->device->max_group_size &&
            summary->private_bytes * group_size * copies * lanes <= MAX_GROUP_PRIVATE_BYTES &&
            (copies == 1 ||

@@ -71,3 +71,9 @@ int64_t target_cache_bytes(const device_figures *device)
     int64_t share = (int64_t)MOST_CACHE_PER_UNIT * device->compute_units;
     return device->cache_bytes < share ? device->cache_bytes : share;
 }
+
+/* Spilled registers and calls need some too. */
+int64_t target_private_room(const device_figures *device)
+{
+    return device->private_bytes - device->private_bytes / 16;
+}

@@ -106,6 +106,8 @@ bool target_lets_groups_wait(const device_figures *device);
 const char *target_kernel_attribute(const device_figures *device);
 /* A CPU's vector registers. */
 int target_register_count(const device_figures *device);
+/* How many bytes of arrays a work-item may have. */
+int64_t target_private_room(const device_figures *device);
 /* How much of a CPU's last-level cache its cores can count on. */
 int64_t target_cache_bytes(const device_figures *device);
 
