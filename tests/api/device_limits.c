@@ -1,4 +1,5 @@
-/* Kernels past a device's limits on arguments, constant memory and private memory. POCL is given small ones. */
+/* Kernels past a device's limits on arguments, constant memory and private memory. POCL is given small ones.
+ */
 #include "harness.h"
 
 #define TestOnOpenCL(name)                                                                                   \
@@ -36,9 +37,11 @@ static const float *elements_of(gpucl_array *array)
 
 TestOnOpenCL(numbers_go_to_memory)
 {
-    gpucl_kernel *kernel = line_kernel(gpu, WIDTH, "function (v, a, b, c, d, e, f, g, n) {"
-                                                   "return v[0] + a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g"
-                                                   " + (n + this.thread.x) % 8; }", "k.js", 1);
+    gpucl_kernel *kernel = line_kernel(gpu, WIDTH,
+                                       "function (v, a, b, c, d, e, f, g, n) {"
+                                       "return v[0] + a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g"
+                                       " + (n + this.thread.x) % 8; }",
+                                       "k.js", 1);
     gpucl_value arguments[9] = {GPUCL_ARRAY(FLOATS(gpu, 1000))};
     gpucl_array *results[MANY];
 
@@ -81,12 +84,14 @@ TestOnOpenCL(arrays_are_refused_only_when_their_pointers_do_not_fit)
 
 static void expect_tables(gpucl_context *gpu, size_t constant_count)
 {
-    gpucl_kernel *kernel = line_kernel(
-        gpu, WIDTH,
-        "const reals = [0.5, 1.5, 2.5, 3.5, 4.5, -Infinity], small = [10, 20, 30, 40, 50],"
-        "      large = [2 ** 40, 2 ** 40 + 100, 2 ** 40 + 200, 2 ** 40 + 300, 2 ** 40 + 400, 2 ** 40 + 500, 2 ** 40 + 600];"
-        "function () { const x = this.thread.x; return reals[x % 5] + small[x % 5] + (large[x % 7] - 2 ** 40); }",
-        "k.js", 1);
+    gpucl_kernel *kernel =
+        line_kernel(gpu, WIDTH,
+                    "const reals = [0.5, 1.5, 2.5, 3.5, 4.5, -Infinity], small = [10, 20, 30, 40, 50],"
+                    "      large = [2 ** 40, 2 ** 40 + 100, 2 ** 40 + 200, 2 ** 40 + 300, 2 ** 40 + 400, 2 "
+                    "** 40 + 500, 2 ** 40 + 600];"
+                    "function () { const x = this.thread.x; return reals[x % 5] + small[x % 5] + (large[x % "
+                    "7] - 2 ** 40); }",
+                    "k.js", 1);
     gpucl_array *result;
 
     OK(gpucl_kernel_run(kernel, GPUCL_NO_ARGS, GPUCL_OUTS(&result)));
@@ -108,7 +113,7 @@ TestOnOpenCL(tables_go_to_global_memory)
 
 #define COUNTING_KERNEL                                                                                      \
     "function (a) { const n = new Float32Array(1000), x = this.thread.x;"                                    \
-    "for (let i = 0; i < 100; i++) n[(i * a[x]) % 1000]++; return n[a[x] % 1000]; }"
+    "for (let i = 0; i < 100; i++) n[(i * a[x]) % 1000] += 0.5; return 2 * n[a[x] % 1000]; }"
 
 static gpucl_array *ones(gpucl_context *gpu)
 {
@@ -131,7 +136,8 @@ TestOnOpenCL(local_arrays_get_a_schedule_that_fits_or_are_refused)
 
     testing_device_figures(gpu)->private_bytes = 4000;
     FAILS(gpucl_kernel_build(line_kernel(gpu, WIDTH, COUNTING_KERNEL, "k.js", 1), &argument, 1),
-          GPUCL_ERROR_UNSUPPORTED, "local arrays take 4000 bytes for each cell, and this device has room for 3750");
+          GPUCL_ERROR_UNSUPPORTED,
+          "local arrays take 4000 bytes for each cell, and this device has room for 3750");
 }
 
 /* Gives the launches that three runs took. Each adds an array and a number to the last one's result. */
@@ -149,8 +155,9 @@ static double run_chain(int64_t parameter_bytes)
     for (int i = 0; i < 3; i++) {
         gpucl_array *last = sum;
 
-        OK(gpucl_kernel_run_async(add, GPUCL_ARGS(GPUCL_ARRAY(last), GPUCL_ARRAY(addends[i]), gpucl_number(i + 0.5)),
-                                  GPUCL_OUTS(&sum), NULL));
+        OK(gpucl_kernel_run_async(
+            add, GPUCL_ARGS(GPUCL_ARRAY(last), GPUCL_ARRAY(addends[i]), gpucl_number(i + 0.5)),
+            GPUCL_OUTS(&sum), NULL));
         gpucl_array_release(last);
     }
     cr_assert_eq(elements_of(sum)[WIDTH - 1], 5.5F);

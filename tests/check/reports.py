@@ -34,7 +34,7 @@ class Faults(Case):
 
     def test_wrong_arithmetic_on_every_schedule(self) -> None:
         report = self.check(1, "arithmetic: division", FAULT_IN=" sqrt(", FAULT=" fabs(")
-        self.expect(report, "is 1, and should be NaN", "that is Math.sqrt(a) for a = -1 and b = 0", "--mode fallback")
+        self.expect(report, "is 0, and should be -0", "that is Math.sqrt(a) for a = -0 and b = 0", "--mode fallback")
         self.assertNotIn("GPUCL_SCHEDULE=999", report)
 
     def test_the_report_outlives_a_crash(self) -> None:
@@ -47,7 +47,7 @@ class Faults(Case):
                     "FAILED", "it hung: nothing happened for 2 s", "0 passed, 1 failed")
 
     def test_a_group_that_does_not_build_fails_though_its_runs_are_right(self) -> None:
-        self.expect(self.check(1, "staggered", FAULT_IN="_tiles_(", FAULT="_tiles_?"),
+        self.expect(self.check(1, "staggered", FAULT_IN="_tiles_", FAULT="?tiles?"),
                     "would not build", "to avoid it: GPUCL_FUSE=0")
 
     def test_a_device_may_refuse_any_schedule_but_the_last(self) -> None:

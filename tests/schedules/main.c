@@ -135,9 +135,8 @@ static void disguise(gpucl_context *context, const char *role)
 
     if (strcmp(role, "cpu") == 0) {
         device->kind = DEVICE_CPU;
-        device->compute_units = 2;
         device->vector_bytes = 32;
-        device->cache_bytes = 4096;
+        shrink_figures(device);
     } else if (strcmp(role, "native") != 0) {
         need(testing_imitate(context, strcmp(role, "gpu") == 0 ? "nvidia" : role));
     }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/cases.h"
-#include "check/worker.h"
+#include "check/process.h"
+#include "check/work.h"
 #include "problem.h"
 #include "steps.h"
 

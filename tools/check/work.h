@@ -1,8 +1,8 @@
 /* `gpucl check` is a reporter, which never loads a driver, and workers that do. A worker takes steps: it
  * opens the device, and then runs cases until one fails. For each step it prints some lines and then a
  * verdict. */
-#ifndef GPUCL_TOOLS_CHECK_CASES_H
-#define GPUCL_TOOLS_CHECK_CASES_H
+#ifndef GPUCL_TOOLS_CHECK_WORK_H
+#define GPUCL_TOOLS_CHECK_WORK_H
 
 #include "options.h"
 

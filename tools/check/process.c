@@ -1,4 +1,4 @@
-#include "check/worker.h"
+#include "check/process.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,5 +1,5 @@
 /* A worker's side of the check. */
-#include "check/cases.h"
+#include "check/work.h"
 
 #include <stdio.h>
 #include <stdlib.h>

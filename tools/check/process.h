@@ -1,7 +1,7 @@
 /* A second process of this command, whose standard output is read line by line. It is all that the check asks
  * of the operating system. */
-#ifndef GPUCL_TOOLS_CHECK_WORKER_H
-#define GPUCL_TOOLS_CHECK_WORKER_H
+#ifndef GPUCL_TOOLS_CHECK_PROCESS_H
+#define GPUCL_TOOLS_CHECK_PROCESS_H
 
 #include <stdbool.h>
 #include <stddef.h>
