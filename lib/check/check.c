@@ -150,7 +150,7 @@ static void check_schedule(checker *checker, const schedule_case *wanted)
 
 static size_t expression_count(const arithmetic_case *wanted)
 {
-    size_t count = 0;
+    size_t count = 1;
 
     while (count < MAX_EXPRESSIONS && wanted->expressions[count])
         count++;

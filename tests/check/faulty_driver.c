@@ -40,8 +40,8 @@ static cl_program create(cl_context context, cl_uint count, const char **texts, 
     return program;
 }
 
-static cl_int ask(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, size_t size, void *out,
-                  size_t *needed)
+static cl_int ask(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, size_t size,
+                  void *out, size_t *needed)
 {
     cl_int error = real_ask.ask(kernel, device, what, size, out, needed);
 
