@@ -1,4 +1,4 @@
-if(NOT TARGET gpucl)
+if(NOT TARGET gpucl OR WIN32 OR APPLE OR CMAKE_CROSSCOMPILING)
     return()
 endif()
 if(NOT GPUCL_PYTHON)

@@ -23,7 +23,10 @@ worker_news worker_read_line(worker *worker, int seconds, char *line, size_t siz
  * ended, which lasts until the next call. */
 const char *worker_finish(worker *worker, bool kills);
 
-/* Prints the operating system, and the environment's variables that steer gpucl or a driver. */
-void print_host(void);
+/* Prints a line that names the operating system. */
+void print_system(void);
+
+/* Each as NAME=VALUE, and then NULL. */
+char *const *environment_settings(void);
 
 #endif

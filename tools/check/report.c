@@ -170,6 +170,16 @@ static bool have_worker(report *report, size_t first)
     return true;
 }
 
+static void print_settings(void)
+{
+    static const char *const prefixes[] = {"GPUCL_", "OCL_", "POCL_", "OCLGRIND_", "RUSTICL_", "CL_CONFIG_"};
+
+    for (char *const *setting = environment_settings(); *setting; setting++)
+        for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+            if (strncmp(*setting, prefixes[i], strlen(prefixes[i])) == 0)
+                printf("with: %s\n", *setting);
+}
+
 static bool report_cases(const command_options *options)
 {
     report report = {.options = options};
@@ -178,7 +188,8 @@ static bool report_cases(const command_options *options)
     if (!gpucl_check_name(index))
         return FAIL("no case has '%s' in its name", options->case_words);
     printf("gpucl %s\n", gpucl_version());
-    print_host();
+    print_system();
+    print_settings();
     for (; gpucl_check_name(index) && report.hangs < MOST_HANGS && have_worker(&report, index);
          index = next_case(options, index + 1))
         report_case(&report, index);

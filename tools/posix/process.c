@@ -1,5 +1,6 @@
 #include "check/process.h"
 
+#ifndef _WIN32
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -112,15 +113,16 @@ const char *worker_finish(worker *worker, bool kills)
     return status ? words : NULL;
 }
 
-void print_host(void)
+void print_system(void)
 {
-    static const char *const prefixes[] = {"GPUCL_", "OCL_", "POCL_", "OCLGRIND_", "RUSTICL_", "CL_CONFIG_"};
     struct utsname system;
 
     if (uname(&system) >= 0)
         printf("host: %s %s, %s\n", system.sysname, system.release, system.machine);
-    for (char **setting = environ; *setting; setting++)
-        for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-            if (strncmp(*setting, prefixes[i], strlen(prefixes[i])) == 0)
-                printf("with: %s\n", *setting);
 }
+
+char *const *environment_settings(void)
+{
+    return environ;
+}
+#endif
