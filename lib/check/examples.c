@@ -1,4 +1,4 @@
-#include "schedules/examples.h"
+#include "check/examples.h"
 
 /* clang-format off */
 #define BIN "function bin(v) { return v; } "
@@ -33,6 +33,9 @@ const example examples[] = {
     {"filter", KERNEL("u, w", "let s = 0; for (let j = -2; j <= 2; j++) for (let i = -2; i <= 2; i++)"
                               " s += w[j + 2][i + 2] * u[y + j][x + i]; return s;"),
      {F32(23, 76), F32(5, 5)}, {76, 23}, .on_cpu = "y: 2 copies", .on_gpu = "8 copies", .bounds = GPUCL_BOUNDS_CLAMP},
+    {"filter with no border", KERNEL("u, w", "let s = 0; for (let j = 0; j < 5; j++) for (let i = 0; i < 5; i++)"
+                                             " s += w[j][i] * u[y + j][x + i]; return s;"),
+     {F32(41, 141), F32(5, 5)}, {137, 37}, .on_gpu = "halo tiles"},
     {"transpose", KERNEL("a, b", "return a[x][y] + 8 * b[y][x];"), {F32(71, 67), F32(67, 71)}, {71, 67},
      .on_cpu = "y: 8 copies", .on_gpu = "transposed tiles"},
     {"transpose, aligned", KERNEL("a", "return a[x][y];"), {F64(68, 76)}, {68, 76}, .on_gpu = "transposed tiles"},
@@ -97,6 +100,9 @@ const example examples[] = {
      {F32(421), I32(263)}, {263}, .on_cpu = "lanes"},
     {"local array", KERNEL("a", "const n = new Int32Array(40); for (const v of a[x]) if (v !== 2) n[v * 5]++; n[1] += x; return n;"),
      {U8(67, 19)}, {67}, .on_cpu = "lanes"},
+    {"one random number", "function () { return Math.random(); }", .extent = {1}},
+    {"long loop", KERNEL("a", "let h = a[x]; for (let i = 0; i < 70001 + a[x]; i++) h = (h * 31 + i) & 65535; return h;"), {U8(3)}, {3},
+     .is_large = true},
     {"one bad cell", KERNEL("a, b", "return a[x === 101 && y === 3 ? b[x] + 500 : b[x]];"), {F32(97), U8(131)}, {131, 5},
      .fails = true},
     {"bad cell in a sum", KERNEL("a, b", "return a[x === 1001 ? b[x] + 500 : b[x]];"), {F32(97), U8(1031)}, {1031},
