@@ -29,6 +29,12 @@ struct gpucl_device {
 typedef struct device_memory device_memory;
 typedef struct executable executable;
 
+/* Host memory that the device can copy to and from on its own. */
+typedef struct pinned_memory {
+    device_memory *buffer;
+    void *data;
+} pinned_memory;
+
 typedef union fence {
     void *event;
     uint64_t job;
@@ -94,6 +100,10 @@ typedef struct backend_ops {
     /* Lets a device that reads_host_memory() read the host's memory in place. */
     gpucl_status (*borrow)(backend *backend, const void *data, size_t size, device_memory **out);
     void (*give_back)(backend *backend, device_memory *memory);
+
+    /* For a device that does not read the host's memory. The first waits for the queue. */
+    gpucl_status (*pin)(backend *backend, size_t size, pinned_memory *out);
+    void (*unpin)(backend *backend, pinned_memory *pinned);
 
     /* Sizes are never 0. These three block. */
     gpucl_status (*write)(backend *backend, device_memory *memory, size_t offset, const void *data,

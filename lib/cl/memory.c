@@ -139,17 +139,26 @@ cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned)
     void *data = cl.EnqueueMapBuffer(queue->queue, buffer, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0,
                                      NULL, NULL, &error);
     if (error == CL_SUCCESS)
-        *pinned = (pinned_memory){buffer, data};
+        *pinned = (pinned_memory){(device_memory *)buffer, data};
     else
         opencl_release(&queue->base, (device_memory *)buffer);
     return error;
 }
 
-void unpin_memory(opencl_queue *queue, pinned_memory *pinned)
+gpucl_status opencl_pin(backend *backend, size_t size, pinned_memory *out)
+{
+    gpucl_status status =
+        opencl_status(pin_memory((opencl_queue *)backend, size, out), "pinning host memory");
+
+    return status == GPUCL_OK ? opencl_finish(backend) : status;
+}
+
+void opencl_unpin(backend *backend, pinned_memory *pinned)
 {
     if (!pinned->data)
         return;
-    cl.EnqueueUnmapMemObject(queue->queue, pinned->buffer, pinned->data, 0, NULL, NULL);
-    opencl_release(&queue->base, (device_memory *)pinned->buffer);
+    cl.EnqueueUnmapMemObject(((opencl_queue *)backend)->queue, (cl_mem)pinned->buffer, pinned->data, 0, NULL,
+                             NULL);
+    opencl_release(backend, pinned->buffer);
     *pinned = (pinned_memory){0};
 }

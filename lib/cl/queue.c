@@ -73,8 +73,8 @@ static void opencl_destroy(backend *backend)
     opencl_queue *queue = (opencl_queue *)backend;
 
     opencl_collect(backend);
-    unpin_memory(queue, &queue->fetched_records);
-    unpin_memory(queue, &queue->copy_slots);
+    opencl_unpin(&queue->base, &queue->fetched_records);
+    opencl_unpin(&queue->base, &queue->copy_slots);
     cl.Finish(queue->queue);
     if (queue->milestone)
         cl.ReleaseEvent(queue->milestone);
@@ -94,6 +94,8 @@ static const backend_ops opencl_ops = {
     .release = opencl_release,
     .borrow = opencl_borrow,
     .give_back = opencl_release,
+    .pin = opencl_pin,
+    .unpin = opencl_unpin,
     .write = opencl_write,
     .read = opencl_read,
     .map = opencl_map,

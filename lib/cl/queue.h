@@ -7,12 +7,6 @@
 
 enum { PROFILE_BACKLOG = 512 };
 
-/* Host memory that the device can copy to and from on its own. */
-typedef struct pinned_memory {
-    cl_mem buffer;
-    void *data;
-} pinned_memory;
-
 typedef struct opencl_queue {
     backend base;
     cl_device_id device;
@@ -59,7 +53,8 @@ gpucl_status opencl_zero(backend *backend, device_memory *memory, size_t size);
 gpucl_status opencl_read_later(backend *backend, device_memory *memory, size_t offset, void *out,
                                size_t size);
 cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned);
-void unpin_memory(opencl_queue *queue, pinned_memory *pinned);
+gpucl_status opencl_pin(backend *backend, size_t size, pinned_memory *out);
+void opencl_unpin(backend *backend, pinned_memory *pinned);
 
 /* records.c */
 gpucl_status opencl_ready_records(opencl_queue *queue);

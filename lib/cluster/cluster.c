@@ -70,7 +70,7 @@ void gpucl_cluster_close(cluster *cluster)
     start_afresh(cluster);
     exchange_destroy(cluster->exchange);
     history_end(&cluster->history);
-    free(cluster->wire);
+    cluster_free_wire(cluster);
     context_unlock(context);
 }
 
@@ -122,11 +122,8 @@ gpucl_status gpucl_cluster_settle(cluster *cluster, gpucl_status status)
     }
     failures_forget_origins(&context->failures, &cluster->history);
     history_clear(&cluster->history);
-    if (cluster->wire_size > KEPT_WIRE_BYTES) {
-        free(cluster->wire);
-        cluster->wire = NULL;
-        cluster->wire_size = 0;
-    }
+    if (cluster->wire_size > KEPT_WIRE_BYTES)
+        cluster_free_wire(cluster);
     cluster->turn = cluster->checked_turn = 0;
     cluster->is_halted = false;
     verdict->status = GPUCL_OK;

@@ -6,6 +6,8 @@
 
 #include "cluster/totals.h"
 
+enum { LEAST_PINNED_BYTES = 4 << 20, MOST_PINNED_BYTES = 256 << 20 };
+
 bool cluster_note(cluster *cluster, gpucl_status status)
 {
     verdict *noted = &cluster->noted;
@@ -30,18 +32,45 @@ gpucl_status cluster_interrupt(cluster *cluster)
     return FAIL(GPUCL_ERROR_RUN, "a rank has failed");
 }
 
+void cluster_free_wire(cluster *cluster)
+{
+    backend *backend = cluster->context->backend;
+
+    if (cluster->wire.buffer)
+        backend->ops->unpin(backend, &cluster->wire);
+    else
+        free(cluster->wire.data);
+    cluster->wire = (pinned_memory){0};
+    cluster->wire_size = 0;
+}
+
+/* A card copies to pinned memory several times faster, and without blocking the host. Padding is sent too, so
+ * the wire starts as zeros. A rank whose device has failed must still have one. */
+static void grow_wire(cluster *cluster, size_t size)
+{
+    backend *backend = cluster->context->backend;
+
+    cluster_free_wire(cluster);
+    if (size <= MOST_PINNED_BYTES && !reads_host_memory(&backend->device.figures)) {
+        size = size < LEAST_PINNED_BYTES ? LEAST_PINNED_BYTES : size + size / 2;
+        if (cluster_note(cluster, backend->ops->pin(backend, size, &cluster->wire)))
+            memset(cluster->wire.data, 0, size);
+        else
+            cluster_free_wire(cluster);
+    }
+    if (!cluster->wire.data)
+        cluster->wire.data = calloc(size, 1);
+    cluster->wire_size = cluster->wire.data ? size : 0;
+}
+
 gpucl_status cluster_wire(cluster *cluster, size_t size, void **out)
 {
     if (cluster->is_halted)
         return cluster_interrupt(cluster);
-    if (size >= cluster->wire_size) {
-        free(cluster->wire);
-        /* Padding is sent too. */
-        cluster->wire = calloc(size + 1, 1);
-        cluster->wire_size = cluster->wire ? size + 1 : 0;
-    }
-    *out = cluster->wire;
-    return cluster->wire ? GPUCL_OK : FAIL_NO_MEMORY();
+    if (size >= cluster->wire_size)
+        grow_wire(cluster, size + 1);
+    *out = cluster->wire.data;
+    return *out ? GPUCL_OK : FAIL_NO_MEMORY();
 }
 
 /* The transport fails with GPUCL_ERROR_RUN because another rank has stopped. Any other failure is its own. */

@@ -35,7 +35,7 @@ struct cluster {
     } hints[MOST_WINDOW_HINTS];
     size_t hint_count; /* it wraps round */
 
-    void *wire; /* all that the transport is given lies here */
+    pinned_memory wire; /* all that the transport is given lies here */
     size_t wire_size;
     struct exchange *exchange;
     int64_t bytes_sent;
@@ -55,6 +55,7 @@ void cluster_halt(cluster *cluster, gpucl_status status);
 
 /* At least so many bytes for the transport, which hold anything. They last until the next such call. */
 gpucl_status cluster_wire(cluster *cluster, size_t size, void **out);
+void cluster_free_wire(cluster *cluster);
 
 /* The transport's calls. These two take any memory. */
 gpucl_status cluster_combine(cluster *cluster, total *totals, size_t count);

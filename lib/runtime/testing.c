@@ -54,7 +54,8 @@ void testing_force_fusion(gpucl_context *context, forced_fusion forced)
 {
     context_lock(context);
     context_flush(context);
-    backlog_destroy(context);
+    backlog_destroy(context->backlog);
+    context->backlog = NULL;
     if (require_backlog(context))
         context->backlog->forced = forced;
     context_unlock(context);

@@ -34,6 +34,8 @@ if(TARGET gpucl_mpi_static)
     gpucl_add_mpi_test(mpi.fusion.1 1 ${on_ranks} fallback 0 30 Fused)
     gpucl_add_mpi_test(mpi.fusion.3 3 ${on_ranks} fallback 100 100 Fused)
     gpucl_add_mpi_test(mpi.fusion.4 4 ${on_ranks} fallback 200 100 Fused)
+    gpucl_add_mpi_test(mpi.fusion_cpu.4.long 4 ${on_ranks} cpu 1000 5 cache)
+    gpucl_add_mpi_test(mpi.fusion_as_gpu.3.long 3 ${on_ranks} gpu 2030 4 registers)
 endif()
 
 find_program(GPUCL_OCLGRIND oclgrind)
