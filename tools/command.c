@@ -75,8 +75,8 @@ static bool do_action(const char *text, const command_options *options, const ru
         return ok;
     }
     if (options->action == ACTION_CHECK)
-        return runner->is_cluster ? FAIL("check tests one device: run 'gpucl check' on each node")
-                                  : check_device(options);
+        return runner->agree ? FAIL("check tests one device: run 'gpucl check' on each node")
+                             : check_device(options);
     if (!runner->reports)
         return true;
 
