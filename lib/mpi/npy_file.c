@@ -29,49 +29,52 @@ static gpucl_status status_of_files(bool ok)
 }
 
 /* MPI's own words seldom name the cause, so set errno to 0 before the call. */
-static gpucl_status check_io(const npy_file *file, const char *verb, int code, bool is_whole)
+static gpucl_status check_io(const npy_file *file, const char *verb, int code, bool has_moved)
 {
     char text[MPI_MAX_ERROR_STRING] = "only a part of its block went through";
     int length, cause = errno;
 
-    if (code == MPI_SUCCESS && is_whole)
+    if (code == MPI_SUCCESS && has_moved)
         return GPUCL_OK;
     if (code != MPI_SUCCESS)
         MPI_Error_string(code, text, &length);
     return refuse(GPUCL_ERROR_ARGUMENT, "cannot %s %s: %s", verb, file->path, cause ? strerror(cause) : text);
 }
 
-static bool has_moved(const MPI_Status *outcome, size_t size)
+/* A write that fills the disk stops short, and only the next one says why. */
+static gpucl_status move_bytes(const npy_file *file, bool writes, int64_t offset, char *bytes, size_t size)
 {
+    gpucl_status status = GPUCL_OK;
     int count = 0;
 
-    MPI_Get_count(outcome, MPI_BYTE, &count);
-    return (size_t)count == size;
+    for (size_t done = 0; done < size && status == GPUCL_OK; done += (size_t)count) {
+        MPI_Offset place = file->layout.start + offset + (int64_t)done;
+        int wanted = (int)(size - done);
+        MPI_Status outcome;
+
+        errno = count = 0;
+        int code = writes ? MPI_File_write_at(file->handle, place, bytes + done, wanted, MPI_BYTE, &outcome)
+                          : MPI_File_read_at(file->handle, place, bytes + done, wanted, MPI_BYTE, &outcome);
+        if (code == MPI_SUCCESS)
+            MPI_Get_count(&outcome, MPI_BYTE, &count);
+        status = check_io(file, writes ? "write" : "read", code, count > 0 && count <= wanted);
+    }
+    return status;
 }
 
 static gpucl_status read_elements(void *state, int64_t offset, void *elements, size_t size)
 {
     const npy_file *file = state;
-    MPI_Status outcome;
+    gpucl_status status = move_bytes(file, false, offset, elements, size);
 
-    errno = 0;
-    int code =
-        MPI_File_read_at(file->handle, file->layout.start + offset, elements, (int)size, MPI_BYTE, &outcome);
-    gpucl_status status = check_io(file, "read", code, code == MPI_SUCCESS && has_moved(&outcome, size));
     if (status == GPUCL_OK)
         npy_decode(&file->layout, elements, size);
     return status;
 }
 
-static gpucl_status write_elements(void *state, int64_t offset, void *elements, size_t size)
+static gpucl_status write_elements(void *file, int64_t offset, void *elements, size_t size)
 {
-    const npy_file *file = state;
-    MPI_Status outcome;
-
-    errno = 0;
-    int code =
-        MPI_File_write_at(file->handle, file->layout.start + offset, elements, (int)size, MPI_BYTE, &outcome);
-    return check_io(file, "write", code, code == MPI_SUCCESS && has_moved(&outcome, size));
+    return move_bytes(file, true, offset, elements, size);
 }
 
 static gpucl_status move_block(npy_file *file, const char *name, gpucl_array *array, bool writes)

@@ -18,10 +18,11 @@ int MPI_File_write_at(MPI_File file, MPI_Offset offset, const void *data, int co
     int rank;
 
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank != setting("DYING_RANK") || ++write_count != setting("DYING_WRITE"))
+    if (rank != setting("DYING_RANK") || ++write_count < setting("DYING_WRITE"))
         return PMPI_File_write_at(file, offset, data, count, type, status);
 
-    int code = PMPI_File_write_at(file, offset, data, count / 2, type, status);
+    int code = PMPI_File_write_at(file, offset, data, write_count == setting("DYING_WRITE") ? count / 2 : 0,
+                                  type, status);
     if (!getenv("DISK_IS_FULL"))
         raise(SIGKILL);
     errno = ENOSPC;
