@@ -356,7 +356,7 @@ module gpucl_mpi
             type(gpucl_kernel), value :: kernel
             type(gpucl_value), intent(in) :: arguments(*)
             integer(c_size_t), value :: argument_count, output_count
-            type(gpucl_mpi_array), intent(out) :: outputs(*)
+            type(gpucl_mpi_array), intent(inout) :: outputs(*)
         end function
     end interface
 
