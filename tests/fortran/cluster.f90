@@ -52,8 +52,7 @@ program cluster_test
     call expect_failure(gpucl_mpi_array_read(to, gpucl_host(a(1:2, :))), GPUCL_ERROR_ARGUMENT, "contiguous")
 
     call gpucl_check(gpucl_mpi_array_save_all([from, to], ["result", "moved "], "cluster.npy"))
-    call gpucl_check(gpucl_mpi_array_load(cluster, "cluster.moved.npy", [1_c_int64_t, 2_c_int64_t, 1_c_int64_t], &
-            from))
+    call gpucl_check(gpucl_mpi_array_load(cluster, "cluster.moved.npy", int([1, 2, 1], c_int64_t), from))
     call expect(gpucl_mpi_array_block(from, count=counts) == 40 * counts(2) .and. counts(2) < 3, &
             "a share of the rows")
     call gpucl_check(gpucl_pipeline_create(gpucl_mpi_context_local(cluster), &
