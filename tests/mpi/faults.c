@@ -185,6 +185,38 @@ static void test_pipelines_memory(trial *trial, long stride)
     EXPECT(failure_count > 0);
 }
 
+/* 4,200 elements are enough for a sample sort and for the four-step method. */
+static const char operating[] =
+    "function () {\n"
+    "    const ramp = gpu.cumsum(gpu.full([4200], 1, 'int8')), back = gpu.argsort(gpu.slice(ramp, 0, -1, 0, "
+    "-1));\n"
+    "    const kept = gpu.compress(back, gpu.sort(back));\n"
+    "    return kept[4197] + kept.length + Math.round(gpu.fft(gpu.full([4200], 1))[0].re);\n"
+    "}";
+
+static void test_operations_memory(long stride)
+{
+    gpucl_pipeline *pipeline = make_pipeline(operating);
+    int failure_count = 0;
+
+    for (long nth = 1, goes_on = true; goes_on; nth += stride) {
+        gpucl_mpi_array *output;
+        double sum;
+
+        deny_memory(nth);
+        gpucl_status status = gpucl_mpi_pipeline_run(cluster, pipeline, NULL, 0, NULL, NULL);
+        goes_on = end_denial(nth, status);
+        failure_count += status != GPUCL_OK;
+        if (status != GPUCL_OK)
+            OK(gpucl_mpi_pipeline_run(cluster, pipeline, NULL, 0, NULL, NULL));
+        OK(gpucl_mpi_pipeline_output(cluster, pipeline, NULL, &output));
+        OK(gpucl_mpi_array_read(output, &sum, sizeof sum));
+        EXPECT(sum == 4197 + 4198 + 4200);
+        gpucl_mpi_array_release(output);
+    }
+    EXPECT(failure_count > 0);
+}
+
 /* Counts the calls that succeed. */
 static gpucl_status run_steps(const trial *trial, int *count)
 {
@@ -235,6 +267,7 @@ void test_faults(long stride)
     test_cells(&trial);
     test_callbacks(&trial);
     test_pipelines_memory(&trial, stride);
+    test_operations_memory(stride);
     test_kernels_memory(&trial, stride);
     EXPECT(rank > 0 || unlink(trial.path) == 0);
 }

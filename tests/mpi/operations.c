@@ -7,6 +7,7 @@
 #include <gpucl/operations.h>
 
 #include "ranks.h"
+#include "views.h"
 
 extern const char chains_js[];
 
@@ -187,6 +188,37 @@ static void test_chains(int count)
     gpucl_pipeline_release(all);
 }
 
+/* The views may run backwards, across rows, and over an element more than once. */
+static void test_strides(int count)
+{
+    static const shape shapes[] = {{1, {420}}, {2, {2, 210}}, {2, {420, 1}}, {3, {6, 7, 10}}};
+
+    subject = "any strides";
+    for (int i = 0; i < count; i++) {
+        twins base =
+            make_twins(below(2) ? GPUCL_INT16 : GPUCL_COMPLEX64, shapes[below(COUNT(shapes))], false);
+        int64_t lengths[3], strides[3], offset = 200 + below(20);
+        size_t axes = below(4);
+        gpucl_array *view;
+
+        for (size_t axis = 0; axis < axes; axis++) {
+            lengths[axis] = 1 + below(6);
+            strides[axis] = (int64_t)below(27) - 13;
+        }
+        OK(gpucl_array_view(base.alone, offset, lengths, axes, strides, &view));
+
+        size_t size = gpucl_array_size(view);
+        void *wanted = allocate(size), *got = allocate(size);
+        OK(gpucl_array_read(view, wanted, size));
+        OK(read_split_view(base.split, offset, lengths, axes, strides, got));
+        EXPECT(memcmp(wanted, got, size) == 0);
+        free(wanted);
+        free(got);
+        gpucl_array_release(view);
+        release_twins(base);
+    }
+}
+
 /* Calls gpucl_array_NAME() and gpucl_mpi_array_NAME(), and leaves their results in `out`. */
 #define BOTH(name, in, out, ...)                                                                             \
     (subject = #name, OK(gpucl_array_##name((in).alone, __VA_ARGS__, &(out).alone)),                         \
@@ -313,6 +345,7 @@ void test_operations(int chain_count)
     test_functions((shape){2, {150, 31}});
     test_refusals();
     test_warnings();
+    test_strides(chain_count / 4);
     test_chains(chain_count);
     gpucl_context_destroy(alone);
 }
