@@ -23,6 +23,8 @@ if(WIN32)
     include(${CMAKE_CURRENT_LIST_DIR}/Windows.cmake)
 elseif(APPLE)
     add_compile_definitions(CL_SILENCE_DEPRECATION _REENTRANT) # the second declares lgamma_r()
+    # On Apple silicon a long double is a double.
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-Wno-implicit-int-float-conversion>)
 endif()
 
 if(GPUCL_SANITIZE)

@@ -41,7 +41,16 @@ static long double js_fround(long double x)
 
 static long double js_pow(long double x, long double y)
 {
+    /* musl's loses the sign of a negative number's odd power, if that underflows. */
+    if (x < 0 && isfinite(y) && fabsl(fmodl(y, 2)) == 1)
+        return -powl(-x, y);
     return fabsl(x) == 1 && !isfinite(y) ? NAN : powl(x, y);
+}
+
+/* musl's gives a number for a large negative argument. */
+static long double checked_acosh(long double x)
+{
+    return x < 1 ? NAN : acoshl(x);
 }
 
 static long double js_min(long double a, long double b)
@@ -79,7 +88,7 @@ static long double inverse_root(long double x)
 const math_function math_functions[] = {
     {"Math.abs(a)", 0, fabsl, NULL},
     {"Math.acos(a)", 4, acosl, NULL},
-    {"Math.acosh(a)", 4, acoshl, NULL},
+    {"Math.acosh(a)", 4, checked_acosh, NULL},
     {"Math.asin(a)", 4, asinl, NULL},
     {"Math.asinh(a)", 4, asinhl, NULL},
     {"Math.atan(a)", 5, atanl, NULL},

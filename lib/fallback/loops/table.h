@@ -5,6 +5,11 @@
 #include "fallback/loops/elements.h"
 #include "fallback/loops/lane_math.h"
 
+/* Before its rewriting, glibc's powf() was wrong for some negative numbers to large powers. */
+#if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 27
+#define powf(a, b) (float)pow(a, b)
+#endif
+
 /* clang-format off */
 
 /* `f` is the suffix of libm's names. */
@@ -33,6 +38,7 @@
     GUARDED(sin_##T, T, T, fabs##f(a) <= MAX_SHORT_ANGLE, lane_sine_##T(a, 0), sin##f(a))                    \
     GUARDED(cos_##T, T, T, fabs##f(a) <= MAX_SHORT_ANGLE, lane_sine_##T(a, 1), cos##f(a))                    \
     UNARY(f16round_##T, T, T, half_to_float(half_from_double((double)a)))                                    \
+    UNARY(acosh_##T, T, T, a < 1 ? (T)NAN : acosh##f(a)) /* musl's takes some negative numbers */            \
     UNARY(gamma_##T, T, T, tgamma((double)a))                                                                \
     UNARY(lgamma_##T, T, T, log_gamma((double)a))                                                            \
     UNARY(cbrt_##T, T, T, cbrtl((long double)a)) /* libm's narrower ones miss exact cubes */                 \

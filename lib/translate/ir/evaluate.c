@@ -61,6 +61,12 @@ static double round_to_half(double a)
     return half_to_float(half_from_double(a));
 }
 
+/* musl's gives a number for some negative arguments. */
+static double checked_acosh(double a)
+{
+    return a < 1 ? NAN : acosh(a);
+}
+
 static double cube_root(double a)
 {
     return (double)cbrtl(a);

@@ -16,7 +16,7 @@
 /* clang-format off */
 #define IR_MATH_FUNCTIONS(X)                                                                                 \
     X(IR_ACOS,  acos,  1, 30, acos,           LIBM)                                                          \
-    X(IR_ACOSH, acosh, 1, 50, acosh,          LIBM)                                                          \
+    X(IR_ACOSH, acosh, 1, 50, checked_acosh,  OWN)                                                           \
     X(IR_ASIN,  asin,  1, 30, asin,           LIBM)                                                          \
     X(IR_ASINH, asinh, 1, 50, asinh,          LIBM)                                                          \
     X(IR_ATAN,  atan,  1, 25, atan,           LIBM)                                                          \
