@@ -12,6 +12,8 @@ set(warnings -Wall -Wextra -Wpedantic -Wconversion $<IF:$<C_COMPILER_ID:GNU>,-Ws
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
     # These object to designated initialisers, to numbers that cannot be negative, and to a local named main.
     list(APPEND warnings -Wno-missing-field-initializers -Wno-sign-conversion -Wno-main)
+    # A common symbol cannot be made local to the static library.
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-common>)
 endif()
 if(GPUCL_STRICT)
     list(APPEND warnings -Werror)
