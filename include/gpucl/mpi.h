@@ -123,7 +123,8 @@ GPUCL_API gpucl_status gpucl_mpi_array_copy(gpucl_mpi_array *to, gpucl_mpi_array
 
 /* ---- Files ----
  * Each rank reads and writes only its own block of a .npy file, so all must see the same folder. A file that
- * cannot be read or written gives GPUCL_ERROR_ARGUMENT. */
+ * cannot be read or written gives GPUCL_ERROR_ARGUMENT, and a folder that only some ranks can write to
+ * GPUCL_ERROR_UNSUPPORTED. */
 
 /* Makes an array with the file's type and shape. `parts` is as for gpucl_mpi_array_create_blocks(). */
 GPUCL_API gpucl_status gpucl_mpi_array_load(gpucl_mpi_context *cluster, const char *path,

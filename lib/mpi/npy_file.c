@@ -85,6 +85,9 @@ static gpucl_status move_block(npy_file *file, const char *name, gpucl_array *ar
     errno = 0;
     int code = MPI_File_open(MPI_COMM_SELF, name, writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL,
                              &file->handle);
+    if (code != MPI_SUCCESS && writes)
+        return refuse(GPUCL_ERROR_UNSUPPORTED, "cannot write %s, whose folder not every rank can write to",
+                      file->path);
     if (code != MPI_SUCCESS)
         return check_io(file, verb, code, true);
 

@@ -139,6 +139,13 @@ class Checkpoints(Ranks):
         self.expect_failure(done, "cannot write state.npy: No space left")
         self.assertEqual(self.hidden_files(), [])
 
+    def test_a_folder_that_only_rank_0_sees(self):
+        blind = {"GPUCL_SPLIT": "1", "BLIND_RANK": "2"}
+        self.succeed(3, "function (a) { gpu; return a; }", "grid.npy -o out.npy", **blind)
+        self.expect_file("out.npy", self.grid)
+        self.expect_failure(self.start(3, STEPPING, "grid.npy 1", **blind), "not every rank")
+        self.assertEqual(self.hidden_files(), [])
+
     def test_no_output_is_replaced_until_all_are_written(self):
         self.save("out.a.npy", np.arange(3))
         done = self.start(3, "function (a) { gpu; return {a, b: a}; }", "grid.npy -o out.npy",

@@ -175,8 +175,12 @@ gpucl_status collect_everywhere(job *job)
     gpucl_status status = job->pipeline ? take_pipeline_outputs(job) : GPUCL_OK;
 
     job->is_saved = gpucl_file_format_of(path) == GPUCL_FILE_NPY;
-    if (status == GPUCL_OK && job->is_saved)
+    if (status == GPUCL_OK && job->is_saved) {
         status = save_in_blocks(job, path);
+        /* The folder is on rank 0's node alone, so that rank saves it all. */
+        job->is_saved = status != GPUCL_ERROR_UNSUPPORTED;
+        status = job->is_saved ? status : GPUCL_OK;
+    }
     if (job->is_saved && !job->options->json)
         return status;
     for (size_t i = 0; i < job->output_count && status == GPUCL_OK; i++)
