@@ -24,7 +24,8 @@ static void add_array(text *out, const program *program, int index)
 
     for (size_t i = 0; i < rank; i++)
         length *= shape[i];
-    text_add(out, "let v%d = gpu.reshape(gpu.createKernel(() => %s, {output: [%" PRId64 "], type: '%s'})(), ", index,
+    text_add(out, "let v%d = gpu.reshape(gpu.createKernel(() => %s, {output: [%" PRId64 "], type: '%s'})(), ",
+             index,
              type_is_complex(array->type) ? "({re: 99 * Math.random(), im: Math.random()})"
              : array->type == GPUCL_BOOL  ? "Math.random() < 0.5"
                                           : "127 * Math.random()",
@@ -43,8 +44,9 @@ static void add_kernel(text *out, const program *program, int index)
     int64_t extent[3];
 
     text_add(out, "const k%d = gpu.createKernel%s%s, {seed: %d, bounds: ['%s', '%s'], output: ", index,
-             has_map ? "Map({side: function side(v) { return v; }}, " : "(", strstr(step->source, "function ("),
-             index, bounds_names[step->bounds], bounds_names[step->outer_bounds]);
+             has_map ? "Map({side: function side(v) { return v; }}, " : "(",
+             strstr(step->source, "function ("), index, bounds_names[step->bounds],
+             bounds_names[step->outer_bounds]);
     add_list(out, extent, kind_extents(program, step->scatters ? KIND_CELLS : output->kind, extent));
     if (step->scatters) {
         text_add(out, ", scatter: {grid: ");
@@ -76,9 +78,9 @@ static void add_calls(text *out, const program *program, int first, int end)
         for (int j = 0; j < step->input_count; j++)
             text_add(out, "v%d, ", step->inputs[j]);
         text_add(out, "1.3 + %d * pass / 4, pass); v%d = made%s; ", step->number_changes, step->output,
-                 step->scatters                      ? ".grid"
+                 step->scatters                    ? ".grid"
                  : step->mapped_output != NO_ARRAY ? ".result"
-                                                     : "");
+                                                   : "");
         if (step->mapped_output != NO_ARRAY)
             text_add(out, "v%d = made.side; ", step->mapped_output);
         text_add(out, "}\nif (++runs == %d) console.log(v%d", program->read_after, program->read_array);

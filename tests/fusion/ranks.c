@@ -1,10 +1,10 @@
-/* Runs random pipelines on all ranks together, fused, and compares all that they give with one process's unfused
- * in the C loop, bit for bit.
+/* Runs random pipelines on all ranks together, fused, and compares all that they give with one process's
+ * unfused in the C loop, bit for bit.
  *
  *   mpirun fusion_ranks fallback|cpu|gpu|native FIRST COUNT [WORDS...]
  *
- * The seed also chooses how many axes are split, and whether interiors overlap the exchange. It fails too if no
- * group is described by one of the WORDS. */
+ * The seed also chooses how many axes are split, and whether interiors overlap the exchange. It fails too if
+ * no group is described by one of the WORDS. */
 #include <gpucl/mpi.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -81,7 +81,8 @@ static gpucl_mpi_context *open_cluster(const char *role, uint64_t seed)
     setenv("GPUCL_SPLIT", (const char *[]){"1", "2", "3", "2", "0"}[seed % 5], true);
     setenv("GPUCL_OVERLAP", seed % 3 ? "0" : "1", true);
     require(gpucl_mpi_context_create_with(MPI_COMM_WORLD, is_c_loop ? GPUCL_MODE_FALLBACK : GPUCL_MODE_AUTO,
-                                          GPUCL_ANY_DEVICE, 0, is_c_loop ? 0 : GPUCL_REQUIRE_OPENCL, &cluster));
+                                          GPUCL_ANY_DEVICE, 0, is_c_loop ? 0 : GPUCL_REQUIRE_OPENCL,
+                                          &cluster));
     take_role(gpucl_mpi_context_local(cluster), role, seed);
     return cluster;
 }
@@ -123,8 +124,8 @@ static void check_program(char **arguments, uint64_t seed, tally *tally, arena *
     tally->failing += strstr(expected, "status 3") != NULL;
     tally->refused += strstr(expected, "status") && !strstr(expected, "status 3");
     if (strcmp(expected, got) != 0) {
-        printf("FAIL seed %" PRIu64 "\n%s%sone process:\n%sranks:\n%s\n", seed, source, text_string(&groups), expected,
-               got);
+        printf("FAIL seed %" PRIu64 "\n%s%sone process:\n%sranks:\n%s\n", seed, source, text_string(&groups),
+               expected, got);
         tally->differing++;
     }
 }
