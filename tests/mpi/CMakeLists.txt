@@ -34,7 +34,7 @@ foreach(count 1 3 4)
 endforeach()
 gpucl_add_mpi_test(mpi.operations.blocks 4 $<TARGET_FILE:test_mpi_ranks> fallback operations 600)
 set_property(TEST mpi.operations.blocks APPEND PROPERTY ENVIRONMENT GPUCL_SPLIT=2)
-gpucl_add_mpi_test(mpi.operations.cpu 3 $<TARGET_FILE:test_mpi_ranks> cpu operations 100)
+gpucl_add_mpi_test(mpi.operations.cpu.long 3 $<TARGET_FILE:test_mpi_ranks> cpu operations 24)
 
 if(TARGET gpucl-mpi)
     set(run $<TARGET_FILE:gpucl-mpi> run ${CMAKE_CURRENT_SOURCE_DIR}/next.js [10,20,30,40] --output 4 --mode fallback)

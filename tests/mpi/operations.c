@@ -7,6 +7,7 @@
 #include <gpucl/operations.h>
 
 #include "ranks.h"
+#include "runtime/testing.h"
 #include "views.h"
 
 extern const char chains_js[];
@@ -340,6 +341,11 @@ static void test_warnings(void)
 
 void test_operations(int chain_count)
 {
+    device_figures *figures = testing_device_figures(gpucl_mpi_context_local(cluster));
+
+    /* One rank takes a GPU's paths, whose work is only queued. */
+    if (mode == GPUCL_MODE_CPU && rank == 1)
+        figures->kind = DEVICE_GPU;
     OK(gpucl_context_create(mode, &alone));
     test_functions((shape){1, {6000}});
     test_functions((shape){2, {150, 31}});

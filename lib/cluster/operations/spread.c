@@ -98,8 +98,10 @@ static shipment ship_view(const gpucl_array *view, int peer, bool sends, deliver
     region whole = region_of(&view->layout);
     holding holding = {&delivery->view, whole};
 
-    *delivery = (struct delivery){
-        *view, {peer, whole, 0}, {whole, WINDOW_AXES, &delivery->transfer, &delivery->transfer, sends, !sends}};
+    *delivery =
+        (struct delivery){*view,
+                          {peer, whole, 0},
+                          {whole, WINDOW_AXES, &delivery->transfer, &delivery->transfer, sends, !sends}};
     return (shipment){&delivery->routes, &delivery->view.layout, holding, holding, NULL};
 }
 
