@@ -41,6 +41,7 @@ static bool serves_input(const step_input *kept, const task *task, size_t index)
 static bool serves(const step *step, const task *task)
 {
     bool is_same = step->identity == task->identity && step->input_count == task->request->input_count &&
+                   step->axis_count == task->request->axis_count &&
                    regions_equal(&step->cells, &task->cells) && splits_equal(&step->split, &task->split);
 
     for (size_t i = 0; i < step->input_count && is_same; i++)
@@ -70,6 +71,7 @@ step *step_create(const task *task)
     chain_init(&made->link);
     chain_init(&made->variants);
     made->identity = task->identity;
+    made->axis_count = task->request->axis_count;
     made->cells = task->cells;
     made->split = task->split;
     made->input_count = count;

@@ -27,6 +27,7 @@ typedef struct step_input {
 typedef struct step {
     chain link;
     uint64_t identity;
+    int axis_count;
     region cells;
     array_split split;
 

@@ -160,6 +160,31 @@ static void test_refusals(const char *path)
     gpucl_mpi_array_release(array);
 }
 
+/* A row and a column of cells are split alike, but read different elements. */
+static void test_row_then_column(void)
+{
+    gpucl_kernel *kernel =
+        make_kernel("function (u) { return u[this.thread.x + 2 * this.thread.y + 1]; }", 1, 1);
+    gpucl_mpi_array *from, *row, *column;
+
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
+    OK(gpucl_mpi_array_create(cluster, GPUCL_FLOAT32, GPUCL_SHAPE(WIDTH), &from));
+    OK(gpucl_mpi_array_create(cluster, GPUCL_FLOAT32, GPUCL_SHAPE(WIDTH), &row));
+    column = make_grid(1, WIDTH);
+    OK(gpucl_mpi_array_write(from, numbered, WIDTH * sizeof(float)));
+    OK(gpucl_kernel_set_output(kernel, GPUCL_EXTENT(WIDTH)));
+    OK(gpucl_mpi_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(from)), GPUCL_MPI_INTO(row)));
+    OK(gpucl_kernel_set_output(kernel, GPUCL_EXTENT(1, WIDTH)));
+    OK(gpucl_mpi_kernel_enqueue(kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(from)), GPUCL_MPI_INTO(column)));
+    OK(gpucl_mpi_array_read(column, cells, WIDTH * sizeof(float)));
+    for (int i = 0; i < WIDTH; i++)
+        EXPECT(cells[i] == numbered[(2 * i + 1) % WIDTH]);
+    gpucl_mpi_array_release(from);
+    gpucl_mpi_array_release(row);
+    gpucl_mpi_array_release(column);
+    gpucl_kernel_release(kernel);
+}
+
 void test_blocks(bool is_brief)
 {
     int64_t most = rank_count, half = rank_count % 2 ? 1 : 2;
@@ -177,6 +202,7 @@ void test_blocks(bool is_brief)
             test_parts(parts[i], parts[(i + 1) % count], path);
     }
     test_made_outputs();
+    test_row_then_column();
     test_refusals(path);
     EXPECT(rank > 0 || unlink(path) == 0);
 }
