@@ -15,7 +15,12 @@
 gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cluster **out)
 {
     int axis_count = environment_index("GPUCL_SPLIT");
+    /* A launcher may pass the variable to some ranks only. */
+    total agreed = whole_total(REDUCE_MAX, axis_count > 0 ? axis_count : 0);
+    gpucl_status status = transport->combine(transport, &agreed, 1);
 
+    if (status != GPUCL_OK)
+        return status;
     if (axis_count < -1 || axis_count > WINDOW_AXES)
         return FAIL(GPUCL_ERROR_ARGUMENT, "GPUCL_SPLIT must be 1, 2 or 3 for so many axes, or 0 to choose");
     cluster *made = calloc(1, sizeof *made);
@@ -24,7 +29,7 @@ gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cl
     made->context = context;
     made->transport = transport;
     made->splitter.rank_count = transport->rank_count;
-    made->splitter.axis_count = axis_count > 0 ? axis_count : 0;
+    made->splitter.axis_count = (int)agreed.whole;
     made->splitter.dimension_count = transport->dimension_count;
     memcpy(made->splitter.dimensions, transport->dimensions, sizeof transport->dimensions);
     made->forced_overlap =

@@ -16,7 +16,8 @@
 
 typedef struct cluster cluster;
 
-/* Not collective. A context has one cluster at most, and is destroyed just after that is closed. */
+/* A context has one cluster at most, and is destroyed just after that is closed. Closing is not collective.
+ */
 GPUCL_API gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cluster **out);
 GPUCL_API void gpucl_cluster_close(cluster *cluster);
 

@@ -8,8 +8,9 @@
 void runs_connect(cluster *cluster);
 
 /* Between these, the context's runs are a pipeline's, and are held and planned alike on all ranks. The first
- * is collective. The second queues what is held. They need the context's lock. */
-gpucl_status runs_begin_pipeline(cluster *cluster);
+ * is collective, takes the epoch of the pipeline's kernels, and may begin a new one. The second queues what
+ * is held. They need the context's lock. */
+gpucl_status runs_begin_pipeline(cluster *cluster, uint64_t pipeline_epoch);
 void runs_end_pipeline(cluster *cluster);
 
 /* How a reduced or scatter output is split. */

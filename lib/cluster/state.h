@@ -43,6 +43,7 @@ struct cluster {
     /* The context's own, while a pipeline has the cluster's in their place. */
     struct backlog *other_backlog;
     fusing other_fusing;
+    size_t bytes_kept_by_others; /* of split arrays, which count as this rank's too while a pipeline runs */
 };
 
 /* Keeps this rank's first failure for the next agreement, and goes on. Returns whether all is well so far. */

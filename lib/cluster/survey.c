@@ -9,20 +9,29 @@
 
 enum { ROUNDS = 5, SMALL_HALO = 64, LARGE_HALO = 1 << 20 }; /* bytes */
 
+/* Drivers have settings that change these, so the names alone do not tell how a device would plan. */
+static uint64_t hash_model(const gpucl_device *device)
+{
+    const device_figures *figures = &device->figures;
+    const int64_t limits[] = {figures->vector_bytes, figures->max_group_size, figures->local_bytes,
+                              figures->constant_bytes, figures->has_fp64};
+    uint64_t names = hash_string(hash_string(hash_string(0, device->name), device->platform), device->driver);
+
+    return hash_bytes(names, limits, sizeof limits);
+}
+
 /* Ranks with one kind of device take the least figures of any, so that they all plan alike. */
 static gpucl_status compare_devices(cluster *cluster)
 {
     gpucl_context *context = cluster->context;
     gpucl_device *device = &context->backend->device;
-    uint64_t model = hash_string(hash_string(hash_string(0, device->name), device->platform), device->driver);
-    int64_t kind = (int64_t)(model >> 1) ^ context->forced_candidate;
+    int64_t kind = (int64_t)(hash_model(device) >> 1) ^ context->forced_candidate;
     total found[] = {whole_total(REDUCE_MIN, kind),
                      whole_total(REDUCE_MAX, kind),
                      whole_total(REDUCE_MIN, context->fusing != FUSING_NOTHING),
                      whole_total(REDUCE_MIN, device->figures.compute_units),
                      whole_total(REDUCE_MIN, device->figures.cache_bytes),
-                     whole_total(REDUCE_MIN, device->memory_bytes),
-                     whole_total(REDUCE_MAX, cluster->splitter.axis_count)};
+                     whole_total(REDUCE_MIN, device->memory_bytes)};
     gpucl_status status = cluster_combine(cluster, found, sizeof found / sizeof *found);
 
     if (status != GPUCL_OK)
@@ -33,7 +42,6 @@ static gpucl_status compare_devices(cluster *cluster)
         device->figures.cache_bytes = found[4].whole;
     }
     cluster->collective.device_bytes = (size_t)found[5].whole;
-    cluster->splitter.axis_count = (int)found[6].whole;
     return GPUCL_OK;
 }
 

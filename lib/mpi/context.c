@@ -109,9 +109,10 @@ static gpucl_status open_cluster(gpucl_mpi_context *cluster, MPI_Comm communicat
     float_environment_enter();
     status = open_device(cluster->transport.court, mode, device, core_limit, flags, &cluster->local);
     float_environment_leave();
-    if (status == GPUCL_OK)
-        status = gpucl_cluster_open(cluster->local, &cluster->transport.base, &cluster->core);
-    return call_agree(cluster, status);
+    status = call_agree(cluster, status);
+    if (status != GPUCL_OK)
+        return status;
+    return call_agree(cluster, gpucl_cluster_open(cluster->local, &cluster->transport.base, &cluster->core));
 }
 
 /* The other ranks are waiting for this one, so it meets them with a context on the stack. */

@@ -85,8 +85,9 @@ typedef struct fill_kernels {
     dependent dependent;
     os_mutex
         lock; /* is held from setting a kernel's extent to running it, and is taken before the context's */
-    gpucl_kernel *by_element[ELEMENT_U64 + 1];
-    uint64_t epoch; /* the cluster's, or 0, in which they have run */
+    gpucl_kernel *alone[ELEMENT_U64 + 1];
+    gpucl_kernel *together[ELEMENT_U64 + 1]; /* these must have made the same runs on every rank */
+    uint64_t epoch;                          /* the cluster's, in which they have */
 } fill_kernels;
 
 /* The context destroys the kernels. */
@@ -139,19 +140,22 @@ static gpucl_status leave_and_run_kernel(gpucl_context *context, const array_lay
                                          gpucl_array **array)
 {
     fill_kernels *kernels = require_kernels(context);
-    uint64_t epoch = step && step->is_collective ? context->collective->epoch : 0;
+    bool is_collective = step && step->is_collective;
+    uint64_t epoch = is_collective ? context->collective->epoch : 0;
 
     context_unlock(context);
     if (!kernels)
         return FAIL_NO_MEMORY();
     mutex_lock(&kernels->lock);
-    for (size_t i = 0; i <= ELEMENT_U64 && kernels->epoch != epoch; i++) {
-        gpucl_kernel_release(kernels->by_element[i]);
-        kernels->by_element[i] = NULL;
+    if (is_collective && kernels->epoch != epoch) {
+        for (size_t i = 0; i <= ELEMENT_U64; i++) {
+            gpucl_kernel_release(kernels->together[i]);
+            kernels->together[i] = NULL;
+        }
+        kernels->epoch = epoch;
     }
-    kernels->epoch = epoch;
 
-    gpucl_kernel **kernel = &kernels->by_element[layout->element];
+    gpucl_kernel **kernel = &(is_collective ? kernels->together : kernels->alone)[layout->element];
     gpucl_status status = ready_kernel(context, layout, kernel);
     if (status == GPUCL_OK)
         status =

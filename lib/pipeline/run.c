@@ -160,7 +160,7 @@ static gpucl_status begin_run(run_job *job)
                                  FAIL(GPUCL_ERROR_ARGUMENT, "argument %zu: %s", i + 1, gpucl_last_error()));
     if (job->host.cluster)
         status = job->host.cluster->context == context
-                     ? runs_begin_pipeline(job->host.cluster)
+                     ? runs_begin_pipeline(job->host.cluster, job->host.pipeline->epoch)
                      : FAIL(GPUCL_ERROR_ARGUMENT, "the pipeline was not made in gpucl_mpi_context_local()");
     if (status == GPUCL_OK)
         history_begin(&context->failures, &job->host.history);
@@ -216,7 +216,6 @@ gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpuc
     gpucl_status status = job && arena ? GPUCL_OK : FAIL_NO_MEMORY();
 
     named_clear(&pipeline->outputs);
-    enter_epoch(pipeline, cluster);
     pipeline->runs++;
     if (status == GPUCL_OK) {
         job->host.cluster = cluster;
@@ -227,6 +226,7 @@ gpucl_status pipeline_run(gpucl_pipeline *pipeline, cluster *cluster, const gpuc
         status = begin_run(job);
     }
     if (status == GPUCL_OK) {
+        enter_epoch(pipeline, cluster);
         heap_init(&job->host.heap);
         float_environment_enter();
         status = end_run(&job->host, call_with_large_stack(run_guarded, job));

@@ -93,6 +93,8 @@ int main(int argc, char **argv)
         test_faults(strtol(argv[3], NULL, 10));
     } else if (argc > 2 && strcmp(argv[2], "small-stack") == 0) {
         test_small_stack();
+    } else if (argc > 2 && strcmp(argv[2], "apart") == 0) {
+        test_apart();
     } else {
         test_answers(argc > 2);
         test_traffic();

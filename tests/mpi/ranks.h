@@ -34,6 +34,7 @@ void test_failures(void);
 void test_totals(bool as_gpu);
 void test_lines(void);
 void test_small_stack(void);
+void test_apart(void);
 void test_blocks(bool is_brief);
 /* Denies every `stride`th allocation. */
 void test_faults(long stride);

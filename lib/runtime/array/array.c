@@ -44,12 +44,8 @@ static gpucl_status array_over_new(gpucl_context *context, memory_block block, s
 
 static void note_array_bytes(gpucl_context *context)
 {
-    collective *collective = context->collective;
-
     if (context->most_array_bytes < context->array_bytes)
         context->most_array_bytes = context->array_bytes;
-    if (collective && collective->most_array_bytes < collective->array_bytes)
-        collective->most_array_bytes = collective->array_bytes;
 }
 
 static size_t *count_of_bytes(gpucl_context *context, const storage *storage)
@@ -72,6 +68,9 @@ gpucl_status array_promise_split(gpucl_context *context, const array_layout *lay
         (*out)->storage->distribution = distribution;
         *count_of_bytes(context, (*out)->storage) += layout_bytes(&dense);
     }
+    /* All ranks promise a split array together, but one with no block may never give it memory. */
+    if (distribution && context->collective->most_array_bytes < context->collective->array_bytes)
+        context->collective->most_array_bytes = context->collective->array_bytes;
     return status;
 }
 
