@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cl/devices.h"
 #include "os/hardware.h"
 
 enum { MAX_EXTENSIONS_SIZE = 16384, NVIDIA_COMPUTE_CAPABILITY_MAJOR = 0x4000 };
@@ -40,10 +41,15 @@ static int largest_group(inquiry *inquiry)
     return (int)(along[0] < whole ? along[0] : whole);
 }
 
-/* POCL drives NVIDIA's GPUs too, and answers the same question, but its compiler does not take their PTX. */
-static matrix_units find_matrix_units(inquiry *inquiry, const char *platform)
+static bool is_nvidias(const gpucl_device *device)
 {
-    int major = strcmp(platform, "NVIDIA CUDA") == 0 ? ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MAJOR) : 0;
+    return strcmp(device->platform, "NVIDIA CUDA") == 0;
+}
+
+/* POCL drives NVIDIA's GPUs too, and answers the same question, but its compiler does not take their PTX. */
+static matrix_units find_matrix_units(inquiry *inquiry, const gpucl_device *device)
+{
+    int major = is_nvidias(device) ? ask_uint(inquiry, NVIDIA_COMPUTE_CAPABILITY_MAJOR) : 0;
 
     return major >= 9 ? MATRIX_UNITS_SM90 : major == 8 ? MATRIX_UNITS_SM80 : MATRIX_UNITS_NONE;
 }
@@ -90,11 +96,13 @@ static device_class class_of(const gpucl_device *device)
     return device->kind == GPUCL_DEVICE_CPU && !strstr(device->name, "llvmpipe") ? DEVICE_CPU : DEVICE_GPU;
 }
 
-static unsigned find_quirks(const device_figures *figures, const char *platform)
+static unsigned find_quirks(const device_figures *figures, const gpucl_device *device)
 {
-    bool is_intels = strstr(platform, "Intel");
+    bool is_intels = strstr(device->platform, "Intel");
+    bool is_pocls_cpu = is_pocl(device) && device->kind == GPUCL_DEVICE_CPU;
 
     return (figures->matrix_units != MATRIX_UNITS_NONE ? QUIRK_MISFUSES_MIN_MAX : 0) |
+           (is_pocls_cpu || is_nvidias(device) ? QUIRK_TAKES_MORE_ARGUMENTS : 0) |
            (is_intels && figures->family == FAMILY_PVC ? QUIRK_SPILLS_IN_WIDE_WARPS : 0) |
            (is_intels && figures->kind == DEVICE_CPU ? QUIRK_VECTORISER_CRASHES : 0);
 }
@@ -110,7 +118,7 @@ device_figures find_figures(inquiry *inquiry, const gpucl_device *device)
     figures.max_group_size = largest_group(inquiry);
     find_memories(inquiry, &figures);
     find_arithmetic(inquiry, &figures);
-    figures.matrix_units = find_matrix_units(inquiry, device->platform);
-    figures.quirks = find_quirks(&figures, device->platform);
+    figures.matrix_units = find_matrix_units(inquiry, device);
+    figures.quirks = find_quirks(&figures, device);
     return figures;
 }

@@ -74,12 +74,31 @@ TestOnOpenCL(arrays_are_refused_only_when_their_pointers_do_not_fit)
 
     for (size_t i = 0; i < 6; i++)
         arguments[i] = GPUCL_ARRAY(FLOATS(gpu, (float)(1 << i)));
+    testing_device_figures(gpu)->quirks &= ~(unsigned)QUIRK_TAKES_MORE_ARGUMENTS;
     testing_device_figures(gpu)->parameter_bytes = 64;
     OK(gpucl_kernel_run(line_kernel(gpu, 2, source, "k.js", 1), arguments, 6, GPUCL_OUTS(&result)));
     HOLDS(result, 63, 63);
     testing_device_figures(gpu)->parameter_bytes = 63;
     FAILS(gpucl_kernel_run(line_kernel(gpu, 2, source, "k.js", 1), arguments, 6, GPUCL_OUTS(&result)),
           GPUCL_ERROR_UNSUPPORTED, "needs 8 buffers");
+}
+
+/* POCL reports room for 128 pointers. */
+TestOnOpenCL(a_limit_that_the_driver_does_not_keep_refuses_nothing)
+{
+    enum { ARRAYS = 150, TEXT_SIZE = 2048 };
+    char names[TEXT_SIZE] = "", terms[TEXT_SIZE] = "", source[3 * TEXT_SIZE];
+    gpucl_value arguments[ARRAYS];
+    gpucl_array *result;
+
+    for (int i = 0; i < ARRAYS; i++) {
+        arguments[i] = GPUCL_ARRAY(FLOATS(gpu, (float)i));
+        snprintf(names + strlen(names), TEXT_SIZE - strlen(names), "%sa%d", i ? ", " : "", i);
+        snprintf(terms + strlen(terms), TEXT_SIZE - strlen(terms), " + a%d[0]", i);
+    }
+    snprintf(source, sizeof source, "function (%s) { return this.thread.x%s; }", names, terms);
+    OK(gpucl_kernel_run(line_kernel(gpu, 2, source, "k.js", 1), arguments, ARRAYS, GPUCL_OUTS(&result)));
+    HOLDS(result, 11175, 11176);
 }
 
 static void expect_tables(gpucl_context *gpu, size_t constant_count)

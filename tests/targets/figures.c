@@ -104,6 +104,7 @@ Test(figures, only_nvidias_own_driver_gets_ptx)
     pocl.platform = "Portable Computing Language";
     device_figures with_own = figures_of(&own), with_pocl = figures_of(&pocl);
     cr_assert(with_own.matrix_units == MATRIX_UNITS_SM80 && (with_own.quirks & QUIRK_MISFUSES_MIN_MAX));
+    cr_assert((with_own.quirks & ~with_pocl.quirks) & QUIRK_TAKES_MORE_ARGUMENTS);
     cr_assert(with_pocl.family == FAMILY_NVIDIA && with_pocl.matrix_units == MATRIX_UNITS_NONE);
     cr_assert_not(target_has_warp_exchange(&with_pocl) || target_has_async_copy(&with_pocl) ||
                   target_lets_groups_wait(&with_pocl));

@@ -97,7 +97,8 @@ void emit_program(translation *translation, const scheduled_program *scheduled, 
     if (print_program(translation, scheduled, false, plan) <= device->parameter_bytes)
         return;
     int64_t bytes = print_program(translation, scheduled, true, plan);
-    if (bytes > device->parameter_bytes)
+    bool may_pass_limit = (device->quirks & QUIRK_TAKES_MORE_ARGUMENTS) && !translation->is_fused;
+    if (bytes > device->parameter_bytes && !may_pass_limit)
         arena_fail(translation->arena, ARENA_UNSUPPORTED,
                    "the kernel needs %" PRId64
                    " buffers, for its arrays, its outputs and gpucl's own, and this "

@@ -30,7 +30,8 @@ typedef enum gpu_family {
 typedef enum driver_quirk {
     QUIRK_MISFUSES_MIN_MAX = 1 << 0, /* it may lose a negation when it fuses two integer minima or maxima */
     QUIRK_SPILLS_IN_WIDE_WARPS = 1 << 1, /* unless told a width, it takes 32, which halves the registers */
-    QUIRK_VECTORISER_CRASHES = 1 << 2    /* on some loops, whether across iterations or work-items */
+    QUIRK_VECTORISER_CRASHES = 1 << 2,   /* on some loops, whether across iterations or work-items */
+    QUIRK_TAKES_MORE_ARGUMENTS = 1 << 3  /* than it reports; or else it refuses them cleanly itself */
 } driver_quirk;
 
 typedef struct precision_figures {
