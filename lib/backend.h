@@ -18,7 +18,8 @@ enum {
 struct gpucl_device {
     int index;
     gpucl_device_kind kind;
-    bool is_also_cpu; /* a simulator claims every type at once */
+    bool is_also_cpu;   /* a simulator claims every type at once */
+    const char *defect; /* why it cannot run kernels, to follow its name; or NULL */
     char name[256], platform[256], driver[256];
     int64_t memory_bytes, largest_buffer;
     double merit; /* ranks devices of one kind */
@@ -160,9 +161,9 @@ static inline void report_to_host(gpucl_progress_callback *progress, double done
 
 gpucl_status c_loop_open(int core_limit, backend **out);
 
-/* The usable devices of all platforms. */
+/* The devices of all platforms. One with a defect keeps its place, so that the others keep their indices. */
 const gpucl_device *opencl_devices(int *count);
-/* Why drivers or devices are missing from that list. It is "" only if there are devices and none is. */
+/* Why drivers or devices are missing or unusable. It is "" only if there are devices and none is. */
 const char *opencl_omissions(void);
 gpucl_status opencl_open(const gpucl_device *device, int core_limit, bool profile, backend **out);
 

@@ -91,14 +91,16 @@ static void add_device(cl_device_id id, const char *platform)
     bool is_available = ask_uint(&inquiry, CL_DEVICE_AVAILABLE);
     bool has_compiler = ask_uint(&inquiry, CL_DEVICE_COMPILER_AVAILABLE);
 
-    if (inquiry.error != CL_SUCCESS)
+    if (inquiry.error != CL_SUCCESS) {
         note_omission("a device of '%s' fails a query with OpenCL error %d", platform, inquiry.error);
-    else if (!is_available)
-        note_omission("%s is not available, says its driver", device->name);
-    else if (!has_compiler)
-        note_omission("%s has no compiler of OpenCL C", device->name);
-    else
-        device->index = device_count++;
+        return;
+    }
+    device->index = device_count++;
+    device->defect = !is_available   ? "is not available, says its driver"
+                     : !has_compiler ? "has no compiler of OpenCL C"
+                                     : NULL;
+    if (device->defect)
+        note_omission("%s %s", device->name, device->defect);
 }
 
 /* Two .icd files for one driver list its devices twice. */

@@ -147,7 +147,7 @@ static int rank_devices(gpucl_mode mode, const gpucl_device *ranked[MAX_CHOICES]
     for (int i = 0; i < gpucl_device_count() && count < MAX_CHOICES; i++) {
         const gpucl_device *device = gpucl_device_at(i);
 
-        if (!suits(device, mode))
+        if (device->defect || !suits(device, mode))
             continue;
         int at = count++;
         for (; at > 0 && is_better(device, ranked[at - 1], mode); at--)
@@ -173,7 +173,7 @@ static gpucl_status fail_without_device(gpucl_mode mode)
     if (count == 0)
         return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: %s", wanted_device(mode), omissions);
     return FAIL(GPUCL_ERROR_NO_DEVICE, "no %s was found: OpenCL has only %s%s%s%s", wanted_device(mode),
-                devices[0].name, count > 1 ? " and other devices of the wrong kind" : "",
+                devices[0].name, count > 1 ? " and other devices that will not do" : "",
                 *omissions ? "; " : "", omissions);
 }
 
@@ -186,6 +186,8 @@ static gpucl_status open_by_index(const options *options, backend **out)
     if (!device)
         return FAIL(GPUCL_ERROR_NO_DEVICE, "there is no device %d: the last is device %d", options->index,
                     gpucl_device_count() - 1);
+    if (device->defect)
+        return FAIL(GPUCL_ERROR_NO_DEVICE, "device %d, %s, %s", options->index, device->name, device->defect);
     if (!suits(device, options->mode))
         return FAIL(GPUCL_ERROR_NO_DEVICE, "device %d, %s, is no %s", options->index, device->name,
                     wanted_device(options->mode));

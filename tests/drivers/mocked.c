@@ -60,10 +60,14 @@ Test(choice, one_cpu_under_two_drivers_is_one_device_whatever_their_order)
     check_turns("Bc8Ac2", "Ac2Ac2");
 }
 
-Test(choice, devices_that_cannot_work_are_passed_over)
+Test(choice, devices_that_cannot_work_are_passed_over_but_keep_their_indices)
 {
+    gpucl_context *context;
+
     check_turns("Au9An8Ag2", "Ag2Ag2");
-    cr_assert_eq(gpucl_device_count(), 1);
+    cr_assert_str_eq(gpucl_device_name(gpucl_device_at(2)), "Ag2");
+    FAILS(gpucl_context_create_with(GPUCL_MODE_GPU, 0, 0, 0, &context), GPUCL_ERROR_NO_DEVICE,
+          "device 0, Au9, is not available");
 }
 
 Test(choice, a_core_limit_needs_no_sub_devices)
