@@ -35,6 +35,22 @@ Test(any_driver, loops_that_drop_earlier_values)
     gpucl_context_destroy(gpu);
 }
 
+Test(any_driver, magnitude_of_a_widened_integer)
+{
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+    const int32_t numbers[] = {-1, 5, INT32_MIN};
+    int64_t cells[3];
+    gpucl_array *result;
+
+    gpucl_kernel *kernel =
+        line_kernel(gpu, 3, "function (a) { return Math.abs(a[this.thread.x]) - 6; }", "abs.js", 1);
+    OK(gpucl_kernel_set_type(kernel, NULL, GPUCL_INT64));
+    OK(gpucl_kernel_run(kernel, GPUCL_ARGS(GPUCL_I32(numbers, 3)), GPUCL_OUTS(&result)));
+    OK(gpucl_array_read(result, cells, sizeof cells));
+    cr_assert(cells[0] == -5 && cells[1] == -1 && cells[2] == 2147483642);
+    gpucl_context_destroy(gpu);
+}
+
 Test(any_driver, runs_under_a_core_limit)
 {
     gpucl_context *gpu;

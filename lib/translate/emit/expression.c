@@ -275,6 +275,10 @@ static const char *exchange(printer *printer, const ir_op *op)
 
 static const char *integer_function(printer *printer, const ir_op *op)
 {
+    /* rusticl loses the negation in absolute() if the long was an int. */
+    if (op->code == IR_ABS && op->type == IR_I64 &&
+        printer->program->translation->request->device.kind == DEVICE_GPU)
+        return FORMAT("as_%s(%s)", type_of(printer, op), call(printer, "abs", op));
     if (op->code == IR_ABS)
         return absolute(printer, operand(printer, op->args[0]), type_name(printer, op->type, 1));
     return call(printer, ir_codes[op->code].name, op);
