@@ -71,19 +71,25 @@ TestEach(scatters, of_every_size)
     }
 }
 
-static int64_t scratch_bytes(int cores, bool is_gpu, int64_t size)
+static int64_t planned_scratch(gpucl_kernel *kernel, int64_t size)
 {
-    gpucl_context *gpu = open_target(ON_POCL, 0);
     gpucl_plan *made;
     int64_t bytes = 0;
 
-    testing_device_figures(gpu)->compute_units = cores;
-    testing_device_figures(gpu)->kind = is_gpu ? DEVICE_GPU : DEVICE_CPU;
-    gpucl_kernel *kernel = scatter_kernel(gpu, GPUCL_REDUCE_SUM, GPUCL_FLOAT32, size);
     OK(gpucl_kernel_set_output(kernel, GPUCL_EXTENT(INT64_C(1) << 33)));
     OK(gpucl_kernel_plan(kernel, NULL, GPUCL_ARGS(gpucl_whole(size)), &made));
     for (size_t i = 0; i < plan_behind(made)->scratch_count; i++)
         bytes += plan_behind(made)->scratch_bytes[i];
+    return bytes;
+}
+
+static int64_t scratch_bytes(int cores, bool is_gpu, int64_t size)
+{
+    gpucl_context *gpu = open_target(ON_POCL, 0);
+
+    testing_device_figures(gpu)->compute_units = cores;
+    testing_device_figures(gpu)->kind = is_gpu ? DEVICE_GPU : DEVICE_CPU;
+    int64_t bytes = planned_scratch(scatter_kernel(gpu, GPUCL_REDUCE_SUM, GPUCL_FLOAT32, size), size);
     gpucl_context_destroy(gpu);
     return bytes;
 }
@@ -96,6 +102,34 @@ Test(scatters, take_bounded_memory_on_any_number_of_cores)
                 cr_expect_leq(scratch_bytes(cores, is_gpu, size),
                               size * (int64_t)sizeof(float) + INT64_C(128) * MEBIBYTE,
                               "%d cores, %d elements", cores, (int)size);
+}
+
+Test(scatters, need_no_64_bit_atomics)
+{
+    const int64_t size = 9000011;
+    gpucl_context *gpu = open_target(ON_POCL_AS_GPU, 0);
+    gpucl_array *grid;
+    void *elements;
+
+    testing_device_figures(gpu)->has_int64_atomics = false;
+    cr_expect_leq(planned_scratch(scatter_kernel(gpu, GPUCL_REDUCE_MAX, GPUCL_INT64, size), size),
+                  size * (int64_t)sizeof(int64_t) + INT64_C(128) * MEBIBYTE);
+    check_scatter(gpu, GPUCL_REDUCE_MAX, GPUCL_UINT64, size);
+    check_scatter(gpu, GPUCL_REDUCE_SUM, GPUCL_UINT64, size);
+
+    /* Terms of both signs, which carry out of the low half. */
+    gpucl_kernel *sums = line_kernel(
+        gpu, 30000,
+        "function (n) { const {x} = this.thread; this.scatter.g[x % 3] += (x % 3 - 1) * 3000000000 + 1; }",
+        "sums.js", 1);
+    OK(gpucl_kernel_add_scatter(sums, "g", &size, 1));
+    OK(gpucl_kernel_set_type(sums, "g", GPUCL_INT64));
+    OK(gpucl_kernel_run(sums, GPUCL_ARGS(gpucl_whole(size)), GPUCL_OUTS(&grid)));
+    OK(gpucl_array_map(grid, &elements));
+    for (int64_t i = 0; i < 3; i++)
+        cr_expect_eq(((int64_t *)elements)[i], 10000 * ((i - 1) * 3000000000 + 1));
+    cr_expect_eq(planned_scratch(sums, size), 0);
+    gpucl_context_destroy(gpu);
 }
 
 TestEach(scatters, into_a_view_and_never_over_an_argument)

@@ -178,6 +178,15 @@ INLINE int_N gpucl_remainder(int_N a, int_N b)
     } \
 }
 
+//: atomic_add i64 halves
+/* Whoever overflows the low half carries to the high one, so the sum is right once all have added. */
+void gpucl_atomic_add(SPACE long *p, long v)
+{
+    const uint low = (uint)v, old = atomic_add((SPACE uint *)p, low);
+
+    atomic_add((SPACE uint *)p + 1, (uint)(as_ulong(v) >> 32) + (old + low < old));
+}
+
 //: atomic_add i64
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 void gpucl_atomic_add(SPACE long *p, long v)

@@ -66,6 +66,7 @@ static bool has_traits(const template_library *library, template_key key, const 
         {" cpu", device->kind == DEVICE_CPU},
         {" gpu", device->kind == DEVICE_GPU},
         {" fma", (key.type == IR_F64 ? device->fp64 : device->fp32).has_fma},
+        {" halves", !device->has_int64_atomics},
         {" ptx", device->matrix_units == MATRIX_UNITS_SM80 || device->matrix_units == MATRIX_UNITS_SM90},
         {" sm80", device->matrix_units == MATRIX_UNITS_SM80},
         {" emulated", device->matrix_units == MATRIX_UNITS_EMULATED},

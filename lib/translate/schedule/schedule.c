@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "translate/schedule/build.h"
+#include "translate/schedule/reduce/reduce.h"
 #include "translate/schedule/strategies.h"
 
 enum {
@@ -192,7 +193,7 @@ static bool is_legal(const schedule *candidate)
     /* The border has arrays of its own. */
     if (summary->private_bytes * (copies * lanes + 1) > target_private_room(summary->device))
         return false;
-    return group_size <= summary->device->max_group_size &&
+    return group_size <= largest_group_for_totals(summary) &&
            summary->private_bytes * group_size * copies * lanes <= MAX_GROUP_PRIVATE_BYTES &&
            (copies == 1 ||
             copies * greatest(candidate->unroll, 1) * (int64_t)summary->size <= MAX_WIDENED_SIZE);

@@ -46,7 +46,7 @@ static schedule plain_schedule(const summary *summary)
     plain.is_plain = true;
     if (summary->device->kind == DEVICE_GPU)
         plain.axes[AXIS_X].items =
-            power_of_two_within(least(least(PLAIN_GROUP_SIZE, summary->device->max_group_size), by_arrays));
+            power_of_two_within(least(least(PLAIN_GROUP_SIZE, largest_group_for_totals(summary)), by_arrays));
     return plain;
 }
 

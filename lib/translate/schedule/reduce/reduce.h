@@ -55,6 +55,8 @@ struct reducer {
 reducer *reducer_create(const summary *whole, const schedule *schedule, bool follows_checks);
 /* For a launch whose outputs all have few slots, at fixed places. NULL if none is reduced. */
 reducer *reducer_in_registers(translation *translation, plan_launch launch, int lanes);
+/* The device's largest, or less if each work-item needs a row of a large scatter to itself. */
+int64_t largest_group_for_totals(const summary *summary);
 bool has_few_slots(const array_layout *layout);
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count);
 void reducer_add(widener *widener, const ir_op *reduce);

@@ -119,9 +119,47 @@ static total total_in_registers(const translation *translation, size_t output)
     return made;
 }
 
-/* A large scatter is totalled in its own type, and takes at most its own size again and a share of
- * SPARE_BYTES. A CPU's cores each take a row if that fits, and if there are updates enough to repay
- * it. */
+static total in_own_type(const translation *translation, total total)
+{
+    total.type = ir_register_type(translation->outputs[total.output].layout.element);
+    total.is_paired = false;
+    total.replicas = 1;
+    return total;
+}
+
+/* A sum of integers can be updated a half at a time. */
+static bool can_share_row(const device_figures *device, element_type element, ir_code combine)
+{
+    return element_size(element) < sizeof(int64_t) || device->has_int64_atomics || combine == IR_STORE ||
+           (combine == IR_ADD && !element_is_float(element));
+}
+
+/* A scatter takes at most its own size again and a share of SPARE_BYTES. */
+static int64_t rows_that_fit(const translation *translation, const total *total)
+{
+    int64_t own_bytes =
+        total->slots * (int64_t)element_size(translation->outputs[total->output].layout.element);
+
+    return (own_bytes + SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(total);
+}
+
+int64_t largest_group_for_totals(const summary *summary)
+{
+    const translation *translation = summary->translation;
+    int64_t most = summary->device->max_group_size;
+
+    for (size_t i = 0; summary->has_reductions && i < translation->request->output_count; i++) {
+        if (!translation->outputs[i].is_scatter)
+            continue;
+        total own = in_own_type(translation, total_in_registers(translation, i));
+        if (!can_share_row(summary->device, translation->outputs[i].layout.element, own.combine))
+            most = least(most, greatest(rows_that_fit(translation, &own), 1));
+    }
+    return most;
+}
+
+/* A large scatter is totalled in its own type. A CPU's cores each take a row if that fits, and if there are
+ * updates enough to repay it. */
 static total choose_large_scatter(const reducer *reducer, const summary *summary, total total)
 {
     const translation *translation = reducer->translation;
@@ -129,13 +167,10 @@ static total choose_large_scatter(const reducer *reducer, const summary *summary
     int64_t own_bytes = total.slots * (int64_t)element_size(element),
             units = target_unit_count(summary->device);
     bool needs_own_type = element == ELEMENT_F16 || element == ELEMENT_U64;
-    bool has_atomics = element_size(element) < sizeof(int64_t) || summary->device->has_int64_atomics;
+    bool has_atomics = can_share_row(summary->device, element, total.combine);
 
-    total.type = ir_register_type(element);
-    total.is_paired = false;
-    total.replicas = 1;
-    int64_t rows =
-        (own_bytes + SPARE_BYTES / (int64_t)translation->request->output_count) / row_bytes(&total);
+    total = in_own_type(translation, total);
+    int64_t rows = rows_that_fit(translation, &total);
     bool takes_rows = reducer->group_size == 1 && rows >= units &&
                       summary->cells * SLOTS_PER_UPDATE >= (double)(total.slots * units);
     total.most_rows = takes_rows ? units : greatest(rows, 1);
