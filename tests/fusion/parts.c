@@ -143,10 +143,11 @@ static int alignment_at(const block *block)
     return (int)(bytes & -bytes);
 }
 
-/* Its last axis may have room on either side. */
-static void give_memory(block *block)
+/* Unless it must be dense, its last axis may have room on either side. */
+static void give_memory(block *block, bool is_dense)
 {
-    int64_t padding = block->layout.is_complex || one_in(current, 2) ? 0 : 1 + roll(current, 4), length = 1;
+    int64_t padding = block->layout.is_complex || one_in(current, 2) || is_dense ? 0 : 1 + roll(current, 4),
+            length = 1;
 
     for (int i = block->layout.rank - 1; i >= 0; i--) {
         block->layout.strides[i] = length;
@@ -243,7 +244,7 @@ static block make_window(const trial *trial, size_t index, const axis_range *rea
         window.first[i] = input->window[i].first;
         window.layout.shape[i] = input->window[i].count;
     }
-    give_memory(&window);
+    give_memory(&window, false);
     copy_box(&window, &trial->inputs[index], &window, input->layout.shape);
     upload(trial, &window);
     memcpy(input->layout.strides, window.layout.strides, sizeof input->layout.strides);
@@ -334,8 +335,10 @@ static void check_output(trial *trial, const group_part *part, size_t index, blo
 
     got.bytes = ARENA_ARRAY(current->arena, char, got.size);
     require(backend->ops->read(backend, got.memory, 0, got.bytes, got.size));
-    copy_box(output, reduction_of(trial, index) ? &got : &trial->outputs[index], output,
-             trial->outputs[index].layout.shape);
+    if (reduction_of(trial, index))
+        copy_box(output, &got, output, output->layout.shape);
+    else
+        copy_box(output, &trial->outputs[index], output, trial->outputs[index].layout.shape);
     expect_same(trial, part, index, got.bytes, output->bytes, got.size);
     if (can_combine(trial, index))
         combine(&trial->totals[index], &got, reduction_of(trial, index));
@@ -385,12 +388,16 @@ static bool run_part(trial *trial, group_part part)
             place_in_window(output, &windows[i], inputs[i].layout.shape);
     }
     for (size_t i = 0; i < whole->output_count; i++) {
+        bool is_partial = trial->origin.group && reduction_of(trial, i);
+
+        if (is_partial)
+            outputs[i].layout = survey->plan->outputs[i].layout;
         if (!outputs[i].memory) {
-            give_memory(&outputs[i]);
+            give_memory(&outputs[i], is_partial);
             upload(trial, &outputs[i]);
             windows[whole->input_count + i] = outputs[i];
         }
-        layouts[i] = outputs[i].layout;
+        layouts[i] = is_partial ? trial->outputs[i].layout : outputs[i].layout;
         output_places[i] = (binding){outputs[i].memory, outputs[i].offset};
     }
     release_part(trial, survey);
