@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/hardware.h"
 #include "runtime/array/value.h"
 
-enum { MOST_STEPS = 1024 };
+enum { MOST_STEPS = 1024, LEAST_TRANSLATED_STEPS = 8 };
+#define MOST_VARIANT_BYTES (32 * MEBIBYTE)
 
 static size_t first_use(const task *task, size_t index)
 {
@@ -82,24 +84,45 @@ step *step_create(const task *task)
     return made;
 }
 
-void step_destroy(cluster *cluster, step *step)
+static void drop_variants(cluster *cluster, step *step)
 {
     CHAIN_EACH (node, &step->variants)
         variant_drop(cluster->context->backend, CHAIN_ITEM(node, variant));
+}
+
+static size_t variant_bytes(const step *step)
+{
+    size_t bytes = 0;
+
+    CHAIN_EACH (node, &step->variants)
+        bytes += CHAIN_ITEM(node, variant)->plan->arena->total_size;
+    return bytes;
+}
+
+void step_destroy(cluster *cluster, step *step)
+{
+    drop_variants(cluster, step);
     for (size_t i = 0; i < step->input_count; i++)
         fetch_release(step->inputs[i].fetch);
     chain_remove(&step->link);
     free(step);
 }
 
+/* Variants decide no message, so a rank may drop them by its own measure. */
 void step_keep(cluster *cluster, step *latest)
 {
-    size_t count = 0;
+    size_t count = 0, bytes = 0;
 
     chain_prepend(&cluster->steps, &latest->link);
-    CHAIN_EACH (node, &cluster->steps)
+    CHAIN_EACH (node, &cluster->steps) {
+        step *each = CHAIN_ITEM(node, step);
+
+        bytes += variant_bytes(each);
         if (++count > MOST_STEPS)
-            step_destroy(cluster, CHAIN_ITEM(node, step));
+            step_destroy(cluster, each);
+        else if (count > LEAST_TRANSLATED_STEPS && bytes > MOST_VARIANT_BYTES)
+            drop_variants(cluster, each);
+    }
 }
 
 void steps_forget(cluster *cluster)
