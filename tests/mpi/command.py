@@ -182,9 +182,9 @@ class Memory(Ranks):
     WATCHER = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, close_fds=False); "
                "sys.stdout.write(f'{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}\\n')")
 
-    def peak(self, ranks, words):
+    def peak(self, ranks, words, source=STEPPING):
         watcher = [sys.executable, "-c", self.WATCHER]
-        done = self.succeed(ranks, STEPPING, words, wrapper=watcher, GPUCL_SPLIT="2")
+        done = self.succeed(ranks, source, words, wrapper=watcher, GPUCL_SPLIT="2")
         return 1024 * max(map(int, done.stdout.split()))
 
     def test_a_rank_holds_only_its_share(self):
@@ -197,6 +197,21 @@ class Memory(Ranks):
         print(f"a share of {share // MEBIBYTE} MiB took {used // MEBIBYTE} MiB")
         self.assertLess(used, 1.2 * share + 128 * MEBIBYTE)
         self.assertEqual(np.load(self.folder / "out.npy", "r")[0, -3:].tolist(), [1, 8, 1])
+
+    def test_steps_that_all_differ(self):
+        """Each step reads another row, and so is agreed and translated anew."""
+        source = """function (n) {
+            const pivot = gpu.createKernel(function (d, k) {
+                let s = 0;
+                for (let i = 0; i < 8; i++) s += Math.sin(d[k][i]) * d[this.thread.y][i];
+                return Math.min(d[this.thread.y][this.thread.x], s + d[k][this.thread.x]);
+            }, {output: [8, 1200]});
+            let d = gpu.full([1200, 8], 1);
+            for (let k = 0; k < n; k++) d = pivot(d, k);
+            return d;
+        }"""
+        used = self.peak(2, "1000 -o out.npy", source) - self.peak(2, "2 -o out.npy", source)
+        self.assertLess(used, 96 * MEBIBYTE)
 
 
 if __name__ == "__main__":
