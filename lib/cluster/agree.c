@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster/parts.h"
+#include "cluster/footprint.h"
 #include "translate/target/costs.h"
 
 /* An interior is sought with up to this many cells for each element of halo, as when a kernel enlarges. */
@@ -17,7 +17,7 @@ static const double edge_launch_cost = 3, edge_cell_cost = 2;
 typedef struct claim {
     region need;
     number_interval interval;
-    int64_t axes_off;
+    int axes_off, has_failed;
 } claim;
 
 typedef struct agreement {
@@ -41,10 +41,10 @@ static bool has_changing_number(const task *task)
 static gpucl_status find_own_footprint(agreement *work, const region *box)
 {
     size_t count = work->step->input_count;
-    gpucl_status status = part_find_footprint(work->task, box, false, &work->own);
+    gpucl_status status = find_footprint(work->task, box, false, &work->own);
 
     if (status == GPUCL_OK && has_changing_number(work->task) &&
-        part_find_footprint(work->task, box, true, &work->trial) == GPUCL_OK &&
+        find_footprint(work->task, box, true, &work->trial) == GPUCL_OK &&
         memcmp(work->trial.reads, work->own.reads, count * sizeof(region)) == 0)
         memcpy(work->own.numbers, work->trial.numbers, count * sizeof(number_interval));
     return status;
@@ -158,7 +158,7 @@ static void find_interior(agreement *work)
         int count = cut_edges(step->boxes[0], widths, scale, boxes);
 
         if (count < 2 || !is_worth_overlapping(work, halo_bytes, boxes, count) ||
-            part_find_footprint(task, &boxes[0], true, &work->trial) != GPUCL_OK)
+            find_footprint(task, &boxes[0], true, &work->trial) != GPUCL_OK)
             return;
         if (reads_own_blocks(task, &work->trial)) {
             memcpy(step->boxes, boxes, sizeof boxes);
@@ -176,9 +176,9 @@ static void claim_corners(agreement *work)
 {
     const step *step = work->step;
 
-    part_find_corners(work->task, work->axes_off, work->trial.numbers);
+    find_corners(work->task, work->axes_off, work->trial.numbers);
     for (size_t i = 0; i < step->input_count; i++) {
-        int64_t *claimed = &work->claims[step->inputs[i].first_use].axes_off;
+        int *claimed = &work->claims[step->inputs[i].first_use].axes_off;
 
         *claimed = work->axes_off[i] > *claimed ? work->axes_off[i] : *claimed;
         narrow(&work->claims[i].interval, work->trial.numbers[i]);
@@ -223,7 +223,7 @@ static gpucl_status adopt_claims(agreement *work)
 
     for (size_t i = 0; i < count && status == GPUCL_OK; i++) {
         step_input *input = &work->step->inputs[i];
-        int64_t axes_off = 0;
+        int axes_off = 0;
 
         input->interval = work->claims[i].interval;
         for (size_t rank = 0; rank < rank_count; rank++) {
@@ -234,7 +234,7 @@ static gpucl_status adopt_claims(agreement *work)
             axes_off = claim->axes_off > axes_off ? claim->axes_off : axes_off;
         }
         if (split_input(work->task, i) && input->first_use == i)
-            status = fetch_find(split_input(work->task, i), work->needs, (int)axes_off, &input->fetch);
+            status = fetch_find(split_input(work->task, i), work->needs, axes_off, &input->fetch);
     }
     return status;
 }
@@ -245,10 +245,10 @@ static gpucl_status agree(agreement *work, gpucl_status *own_status, bool *any_f
     cluster *cluster = work->task->cluster;
 
     *own_status = make_claims(work);
-    work->claims[count].interval.low = *own_status != GPUCL_OK;
+    work->claims[count].has_failed = *own_status != GPUCL_OK;
     gpucl_status status = cluster_share(cluster, work->claims, (count + 1) * sizeof(claim), work->all);
     for (size_t rank = 0; rank < (size_t)cluster->transport->rank_count && status == GPUCL_OK; rank++)
-        *any_failed |= work->all[rank * (count + 1) + count].interval.low != 0;
+        *any_failed |= work->all[rank * (count + 1) + count].has_failed != 0;
     return status == GPUCL_OK && !*any_failed ? adopt_claims(work) : status;
 }
 

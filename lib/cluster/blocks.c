@@ -1,7 +1,5 @@
 /* Split arrays as lib/mpi makes them, and reaches this rank's block. */
-#include <string.h>
-
-#include "cluster/runs.h"
+#include "cluster/state.h"
 
 static gpucl_status create_array(cluster *cluster, const array_layout *layout, array_split split,
                                  gpucl_array **out)
@@ -56,7 +54,7 @@ gpucl_status gpucl_cluster_create_output(cluster *cluster, gpucl_type type, cons
     if (status == GPUCL_OK)
         status = create_array(cluster, &layout,
                               cell_rank ? split_choose(&cluster->splitter, shape, (int)cell_rank)
-                                        : choose_for_totals(cluster, &layout),
+                                        : split_for_totals(&cluster->splitter, shape, (int)rank),
                               out);
     if (status != GPUCL_OK)
         *out = NULL;

@@ -43,13 +43,13 @@ gpucl_status distribution_promise(cluster *cluster, const array_layout *layout, 
                                   gpucl_array **out);
 
 /* Gives `own` memory, if it has none. */
-gpucl_status distribution_prepare(distribution *distribution);
+gpucl_status distribution_prepare(distribution *array);
 /* Makes room in `own` for a halo. Later arrays of this shape and split start with as much. */
-gpucl_status distribution_widen(distribution *distribution, const region *halo);
+gpucl_status distribution_widen(distribution *array, const region *halo);
 /* After a write, the copies of other ranks' elements are out of date. */
-void distribution_forget_copies(distribution *distribution);
-void distribution_vacate(distribution *distribution);
-void distribution_destroy(distribution *distribution);
+void distribution_forget_copies(distribution *array);
+void distribution_vacate(distribution *array);
+void distribution_destroy(distribution *array);
 
 /* Memory for a window of an array of this type and shape, which holds anything. */
 gpucl_status holding_create(gpucl_context *context, const array_layout *whole, const region *window,

@@ -2,15 +2,7 @@
 
 #include <string.h>
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t greatest(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
+#include "operations/operation.h"
 
 region region_of(const array_layout *layout)
 {
@@ -45,8 +37,8 @@ bool region_contains(const region *outer, const region *inner, const region *who
 
 static axis_range range_cover(axis_range a, axis_range b, int64_t length)
 {
-    axis_range from_a = {a.first, greatest(a.count, range_distance(a.first, b.first, length) + b.count)};
-    axis_range from_b = {b.first, greatest(b.count, range_distance(b.first, a.first, length) + a.count)};
+    axis_range from_a = {a.first, larger(a.count, range_distance(a.first, b.first, length) + b.count)};
+    axis_range from_b = {b.first, larger(b.count, range_distance(b.first, a.first, length) + a.count)};
     axis_range shorter = from_a.count <= from_b.count ? from_a : from_b;
 
     return shorter.count < length ? shorter : (axis_range){0, length};
@@ -63,16 +55,19 @@ region region_cover(const region *a, const region *b, const region *whole)
     return both;
 }
 
+axis_range range_overlap(axis_range a, axis_range b)
+{
+    int64_t first = larger(a.first, b.first);
+
+    return (axis_range){first, larger(smaller(range_end(a), range_end(b)) - first, 0)};
+}
+
 region region_overlap(const region *a, const region *b)
 {
     region shared;
 
-    for (int axis = 0; axis < WINDOW_AXES; axis++) {
-        int64_t first = greatest(a->axes[axis].first, b->axes[axis].first);
-        int64_t end = least(range_end(a->axes[axis]), range_end(b->axes[axis]));
-
-        shared.axes[axis] = (axis_range){first, greatest(end - first, 0)};
-    }
+    for (int axis = 0; axis < WINDOW_AXES; axis++)
+        shared.axes[axis] = range_overlap(a->axes[axis], b->axes[axis]);
     return shared;
 }
 
@@ -97,5 +92,5 @@ axis_range range_share(int64_t length, int64_t index, int64_t parts)
 {
     int64_t each = length / parts, spare = length % parts;
 
-    return (axis_range){index * each + least(index, spare), each + (index < spare)};
+    return (axis_range){index * each + smaller(index, spare), each + (index < spare)};
 }

@@ -23,6 +23,7 @@ region region_cover(const region *a, const region *b, const region *whole);
 
 /* Neither may wrap. */
 region region_overlap(const region *a, const region *b);
+axis_range range_overlap(axis_range a, axis_range b);
 
 /* Cuts it into boxes that do not wrap, and gives how many. */
 int region_unwrap(const region *box, const region *whole, region pieces[MOST_UNWRAPPED]);

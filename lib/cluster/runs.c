@@ -3,21 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster/survey.h"
-#include "cluster/task.h"
 #include "cluster/totals.h"
 #include "runtime/fusion/graph.h"
 #include "runtime/fusion/groups.h"
-#include "runtime/fusion/hold.h"
 #include "runtime/run/bind.h"
-#include "runtime/run/select.h"
 #include "translate/fusion/grid.h"
 
-/* Every rank makes so few cells for itself, and keeps all of a reduced output of so few elements. */
-enum { MOST_UNSPLIT_CELLS = 8, MOST_UNSPLIT_TOTALS = 4096 };
+/* Every rank makes so few cells for itself. */
+enum { MOST_UNSPLIT_CELLS = 8 };
 
-/* Outermost first. */
-static array_layout shape_of_cells(const translate_request *request)
+array_layout shape_of_cells(const translate_request *request)
 {
     array_layout cells = {.rank = request->axis_count};
 
@@ -26,7 +21,7 @@ static array_layout shape_of_cells(const translate_request *request)
     return cells;
 }
 
-static bool is_stored_by(const call *call, size_t output)
+bool is_stored_by(const call *call, size_t output)
 {
     return call->outputs[output].reduce == REDUCE_NONE && !call->outputs[output].scatter_rank;
 }
@@ -42,15 +37,6 @@ static array_split choose_for_cells(cluster *cluster, const call *call)
     return is_worth_splitting ? split_choose(&cluster->splitter, cells.shape, cells.rank) : unsplit;
 }
 
-array_split choose_for_totals(cluster *cluster, const array_layout *layout)
-{
-    size_t elements = layout_bytes(layout) / gpucl_type_size(layout_type(layout));
-
-    return elements > MOST_UNSPLIT_TOTALS || cluster->splitter.axis_count
-               ? split_choose(&cluster->splitter, layout->shape, layout_user_rank(layout))
-               : unsplit;
-}
-
 static gpucl_status promise_outputs(collective *self, call *call)
 {
     cluster *cluster = (struct cluster *)self;
@@ -61,15 +47,16 @@ static gpucl_status promise_outputs(collective *self, call *call)
     call->request.split = split_on_grid(&split, cells.shape, cells.rank);
     for (size_t i = 0; i < call->request.output_count && status == GPUCL_OK; i++) {
         const array_layout *layout = &call->variant->plan->outputs[i].layout;
-        array_split own =
-            is_stored_by(call, i) || !is_split(&split) ? split : choose_for_totals(cluster, layout);
+        array_split own = is_stored_by(call, i) || !is_split(&split)
+                              ? split
+                              : split_for_totals(&cluster->splitter, layout->shape, layout_user_rank(layout));
 
         status = distribution_promise(cluster, layout, &own, &call->output_arrays[i]);
     }
     return status;
 }
 
-static task_outcome run_call(cluster *cluster, const submission *submission, const array_split *split)
+task_outcome run_call(cluster *cluster, const submission *submission, const array_split *split)
 {
     call *call = submission->call;
     gpucl_kernel *kernel = call->kernel;
@@ -134,7 +121,9 @@ static region cells_of_group(const group *group, held_run *const *runs)
         array_layout shape = shape_of_cells(request);
         grid grid = grid_of_layout(&shape).grid;
 
-        for (int axis = 0; axis < grid.rank && memcmp(&request->split, &split, sizeof split) == 0; axis++)
+        if (memcmp(&request->split, &split, sizeof split) != 0)
+            continue;
+        for (int axis = 0; axis < grid.rank && axis < WINDOW_AXES; axis++)
             if (cells.axes[axis].count < grid.extent[grid.rank - 1 - axis])
                 cells.axes[axis].count = grid.extent[grid.rank - 1 - axis];
     }
@@ -161,8 +150,8 @@ static bool suits_operands(const task *task)
     for (size_t i = 0; i < task->request->input_count; i++)
         if (split_input(task, i) && !is_split(&task->split))
             return false;
-    for (size_t i = 0; i < task->request->output_count; i++) {
-        int overwritten = task->group->outputs[i].overwrites;
+    for (size_t i = 0; i < (size_t)task->group->output_count; i++) {
+        int overwritten = overwritten_input(task, i);
         const distribution *to = distribution_of(task->outputs[i]);
         const distribution *from = overwritten < 0 ? NULL : split_input(task, (size_t)overwritten);
 
@@ -177,7 +166,7 @@ static bool run_group(collective *self, held_run *const *runs, const backlog_gra
                       const group_binding *operands)
 {
     const group *group = &fused->group;
-    const gpucl_array *inputs[MOST_GROUP_INPUTS] = {0}, *outputs[MOST_GROUP_OUTPUTS];
+    const gpucl_array *inputs[MOST_GROUP_INPUTS] = {0}, *outputs[MOST_GROUP_OUTPUTS] = {0};
     binding bindings[MOST_GROUP_INPUTS] = {0};
     double numbers[MOST_GROUP_INPUTS] = {0};
     task task = {.cluster = (cluster *)self,
@@ -244,153 +233,4 @@ void runs_connect(cluster *cluster)
                                        .destroy = distribution_destroy,
                                        .end = end,
                                        .rank_count = cluster->transport->rank_count};
-}
-
-static void swap_backlogs(cluster *cluster)
-{
-    gpucl_context *context = cluster->context;
-    struct backlog *backlog = context->backlog;
-
-    context->backlog = cluster->other_backlog;
-    cluster->other_backlog = backlog;
-    context->is_collective = !context->is_collective;
-}
-
-/* Between runs, a rank may have used or replaced the pipeline alone, or kept split arrays that others have
- * released. */
-static gpucl_status agree_on_start(cluster *cluster, uint64_t pipeline_epoch)
-{
-    collective *collective = &cluster->collective;
-    total found[] = {whole_total(REDUCE_SUM, pipeline_epoch == collective->epoch),
-                     whole_total(REDUCE_MAX, (int64_t)collective->array_bytes),
-                     whole_total(REDUCE_MAX, (int64_t)collective->most_array_bytes)};
-    gpucl_status status = cluster_combine(cluster, found, sizeof found / sizeof *found);
-
-    if (status != GPUCL_OK)
-        return status;
-    if (found[0].whole > 0 && found[0].whole < collective->rank_count)
-        collective->epoch = ++cluster->context->last_revision;
-    cluster->bytes_kept_by_others = (size_t)found[1].whole - collective->array_bytes;
-    collective->array_bytes = (size_t)found[1].whole;
-    collective->most_array_bytes = (size_t)found[2].whole;
-    return GPUCL_OK;
-}
-
-gpucl_status runs_begin_pipeline(cluster *cluster, uint64_t pipeline_epoch)
-{
-    gpucl_context *context = cluster->context;
-
-    context_flush(context);
-    gpucl_status status = cluster_survey(cluster);
-    if (status == GPUCL_OK)
-        status = agree_on_start(cluster, pipeline_epoch);
-    if (status != GPUCL_OK)
-        return status;
-    swap_backlogs(cluster);
-    cluster->other_fusing = context->fusing;
-    context->fusing = cluster->can_fuse ? FUSING_PIPELINES : FUSING_NOTHING;
-    if (!require_backlog(context)) {
-        runs_end_pipeline(cluster);
-        return FAIL_NO_MEMORY();
-    }
-    if (cluster->other_backlog) {
-        context->backlog->forced = cluster->other_backlog->forced;
-        context->backlog->explain = cluster->other_backlog->explain;
-        context->backlog->explain_data = cluster->other_backlog->explain_data;
-    }
-    return GPUCL_OK;
-}
-
-void runs_end_pipeline(cluster *cluster)
-{
-    context_flush(cluster->context);
-    cluster->context->fusing = cluster->other_fusing;
-    cluster->collective.array_bytes -= cluster->bytes_kept_by_others;
-    swap_backlogs(cluster);
-}
-
-/* The cells are split as their stored outputs are, or else as an input of their shape is, or else in slabs.
- */
-static gpucl_status follow_outputs(const cluster *cluster, const call *call, array_split *split)
-{
-    array_layout cells = shape_of_cells(&call->request);
-    bool is_settled = false;
-
-    *split = split_evenly(cells.shape, cells.rank, (int64_t[]){cluster->transport->rank_count, 1, 1});
-    for (size_t i = call->request.input_count; i-- > 0;) {
-        const distribution *array = call->sources[i].array ? distribution_of(call->sources[i].array) : NULL;
-        region whole = region_of(&cells);
-
-        if (array && array->layout.rank == cells.rank && regions_equal(&array->whole, &whole))
-            *split = array->split;
-    }
-    for (size_t i = 0; i < call->request.output_count; i++) {
-        const distribution *array = distribution_of(call->output_arrays[i]);
-        array_split own = array ? array->split : unsplit;
-
-        if (!is_stored_by(call, i))
-            continue;
-        for (int axis = cells.rank; axis < WINDOW_AXES; axis++)
-            if (own.parts[axis] > 1)
-                return FAIL(GPUCL_ERROR_ARGUMENT,
-                            "the output '%s' is split along axis %d, which lies within a cell",
-                            call->outputs[i].key, axis);
-        if (is_settled && !splits_equal(split, &own))
-            return FAIL(GPUCL_ERROR_ARGUMENT, "the output '%s' is not split as the one before it is",
-                        call->outputs[i].key);
-        *split = own;
-        is_settled = true;
-    }
-    return GPUCL_OK;
-}
-
-static bool has_reduced_output(const call *call)
-{
-    for (size_t i = 0; i < call->request.output_count; i++)
-        if (call->outputs[i].reduce != REDUCE_NONE)
-            return true;
-    return false;
-}
-
-static task_outcome enqueue(cluster *cluster, gpucl_kernel *kernel, const call_request *request,
-                            size_t output_count)
-{
-    call call;
-    array_split split;
-
-    context_flush(cluster->context);
-    gpucl_status status = cluster_survey(cluster);
-    if (status == GPUCL_OK)
-        status = select_variant(kernel, request, output_count, &call);
-    if (status == GPUCL_OK)
-        status = follow_outputs(cluster, &call, &split);
-    if (status != GPUCL_OK)
-        return (task_outcome){.status = status};
-
-    call.is_collective = true;
-    submission submission = {.call = &call,
-                             .seed = kernel->seed,
-                             .run = kernel->next_run,
-                             .number = kernel->runs_before_seed + kernel->next_run,
-                             .is_enqueued = true};
-    task_outcome outcome = run_call(cluster, &submission, &split);
-    if (outcome.status == GPUCL_OK)
-        outcome.status = totals_combine(cluster, has_reduced_output(&call));
-    kernel->next_run++;
-    return outcome;
-}
-
-/* A rank whose device is lost still sends, so it does not enter the context in the usual way. */
-gpucl_status gpucl_cluster_enqueue(cluster *cluster, gpucl_kernel *kernel, const gpucl_value *arguments,
-                                   size_t argument_count, gpucl_array *const *outputs, size_t output_count,
-                                   enqueue_outcome *out)
-{
-    call_request request = {NULL, arguments, argument_count, true, outputs, NULL};
-
-    context_lock(cluster->context);
-    out->turn = cluster->turn + 1;
-    task_outcome outcome = enqueue(cluster, kernel, &request, output_count);
-    out->has_written = outcome.has_written;
-    out->is_checked = cluster->checked_turn == cluster->turn;
-    return context_leave(cluster->context, outcome.status);
 }

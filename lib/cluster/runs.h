@@ -2,18 +2,16 @@
 #ifndef GPUCL_CLUSTER_RUNS_H
 #define GPUCL_CLUSTER_RUNS_H
 
-#include "cluster/state.h"
+#include "cluster/task.h"
 
 /* Fills in the runtime's table. */
 void runs_connect(cluster *cluster);
 
-/* Between these, the context's runs are a pipeline's, and are held and planned alike on all ranks. The first
- * is collective, takes the epoch of the pipeline's kernels, and may begin a new one. The second queues what
- * is held. They need the context's lock. */
-gpucl_status runs_begin_pipeline(cluster *cluster, uint64_t pipeline_epoch);
-void runs_end_pipeline(cluster *cluster);
+/* Outermost first. */
+array_layout shape_of_cells(const translate_request *request);
+bool is_stored_by(const call *call, size_t output);
 
-/* How a reduced or scatter output is split. */
-array_split choose_for_totals(cluster *cluster, const array_layout *layout);
+/* Collective: runs it as a task, with its cells so split. */
+task_outcome run_call(cluster *cluster, const submission *submission, const array_split *split);
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "operations/operation.h"
+
 enum {
     PACKET_BYTES = 1 << 20,
     SKIPPED_SLOTS = 256, /* so many untouched ones are passed over at once */
@@ -63,11 +65,6 @@ static walk walk_block(const scatter *scatter, int rank)
     return made;
 }
 
-static int64_t at_most(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool any_is_touched(const scatter *scatter, const char *row, int64_t first, int64_t end)
 {
     const slot_form *form = scatter->form;
@@ -83,20 +80,20 @@ static bool any_is_touched(const scatter *scatter, const char *row, int64_t firs
 /* Gives `end` if there is none. */
 static int64_t first_touched(const scatter *scatter, const char *row, int64_t at, int64_t end)
 {
-    while (at < end && !any_is_touched(scatter, row, at, at_most(at + SKIPPED_SLOTS, end)))
+    while (at < end && !any_is_touched(scatter, row, at, smaller(at + SKIPPED_SLOTS, end)))
         at += SKIPPED_SLOTS;
     while (at < end && !slot_is_touched(scatter->form, row + (size_t)at * scatter->form->size))
         at++;
-    return at_most(at, end);
+    return smaller(at, end);
 }
 
 static int64_t end_of_run(const scatter *scatter, const char *row, int64_t first, int64_t end)
 {
     int64_t at = first + 1;
 
-    while (at < end && any_is_touched(scatter, row, at, at_most(at + GAP_SLOTS, end)))
+    while (at < end && any_is_touched(scatter, row, at, smaller(at + GAP_SLOTS, end)))
         at += GAP_SLOTS;
-    return at_most(at, end);
+    return smaller(at, end);
 }
 
 /* Gives the slots of the next run, of at most `longest`, or NULL after the last. */
@@ -115,7 +112,7 @@ static const char *next_run(const scatter *scatter, walk *walk, int64_t longest,
 
             if (first == walk->row_length)
                 continue;
-            walk->at = end_of_run(scatter, row, first, first + at_most(walk->row_length - first, longest));
+            walk->at = end_of_run(scatter, row, first, first + smaller(walk->row_length - first, longest));
             *found = (run){walk->row * walk->row_length + first, walk->at - first};
             return row + (size_t)first * size;
         }
@@ -254,7 +251,7 @@ static gpucl_status combine_block(scatter *scatter, const gpucl_array *output)
         memcpy(scatter->untouched + i * form->size, form->untouched, form->size);
     for (int64_t at = 0; at < count; at += SKIPPED_SLOTS)
         memcpy(scatter->sums + (size_t)at * form->size, scatter->untouched,
-               (size_t)at_most(SKIPPED_SLOTS, count - at) * form->size);
+               (size_t)smaller(SKIPPED_SLOTS, count - at) * form->size);
     for (const char *slots; (slots = next_run(scatter, &own, INT64_MAX, &found));)
         add_run(scatter, found, slots);
 

@@ -8,6 +8,8 @@
 
 const array_split unsplit = {{1, 1, 1}, {0, 0, 0}};
 
+enum { MOST_UNSPLIT_TOTALS = 4096 };
+
 /* Costs, in cells. A halo's cell is packed, sent and unpacked, and a tile computes it again. A cut through
  * the rows makes its halo strided, and all the rows shorter and less aligned. */
 static const double halo_cell_cost = 8, neighbour_cost = 4096, strided_penalty = 2, cut_row_share = 0.02;
@@ -40,7 +42,7 @@ static double cost_of(const splitter *splitter, const long_axes *grid, const int
     double cells = 1, extra_share = 0, neighbours = 1;
     int cuts = 0;
 
-    for (int i = 0; i < grid->count; i++) {
+    for (int i = 0; i < grid->count && i < WINDOW_AXES; i++) {
         double thickness = ceil((double)grid->extent[i] / (double)parts[i]);
         double sides = fmin((double)parts[i] - 1, 2);
         double halo_share = halo_cell_cost * sides / thickness;
@@ -61,10 +63,12 @@ static void find_cheapest(const splitter *splitter, const long_axes *grid, int64
     double least = INFINITY;
 
     for (int64_t outer = ranks; outer >= 1; outer--) {
-        for (int64_t middle = ranks % outer ? 0 : ranks / outer; middle >= 1; middle--) {
-            int64_t parts[WINDOW_AXES] = {outer, middle, ranks / outer / middle}, product = 1;
+        const int64_t rest = ranks % outer ? 0 : ranks / outer;
 
-            for (int i = 0; i < grid->count; i++)
+        for (int64_t middle = rest; middle > 0; middle--) {
+            int64_t parts[WINDOW_AXES] = {outer, middle, rest / middle}, product = 1;
+
+            for (int i = 0; i < grid->count && i < WINDOW_AXES; i++)
                 product *= parts[i];
             double cost = product == ranks ? cost_of(splitter, grid, parts) : INFINITY;
             if (cost < least) {
@@ -121,6 +125,16 @@ array_split split_choose(splitter *splitter, const int64_t *shape, int rank)
         split.length[grid.axis[i]] = chosen.length[i];
     }
     return split;
+}
+
+array_split split_for_totals(splitter *splitter, const int64_t *shape, int rank)
+{
+    int64_t elements = 1;
+
+    for (int axis = 0; axis < rank; axis++)
+        elements *= shape[axis];
+    return elements > MOST_UNSPLIT_TOTALS || splitter->axis_count ? split_choose(splitter, shape, rank)
+                                                                  : unsplit;
 }
 
 array_split split_evenly(const int64_t *shape, int rank, const int64_t parts[WINDOW_AXES])

@@ -30,6 +30,8 @@ typedef struct splitter {
 
 /* Cuts only long axes, so as to leave a cell's components together. An array with none is not split. */
 array_split split_choose(splitter *splitter, const int64_t *shape, int rank);
+/* The same for a reduced or scatter output. Every rank keeps all of a small one. */
+array_split split_for_totals(splitter *splitter, const int64_t *shape, int rank);
 array_split split_evenly(const int64_t *shape, int rank, const int64_t parts[WINDOW_AXES]);
 
 /* A split that split_choose() gave, as fusion sees it. */

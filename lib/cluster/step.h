@@ -49,7 +49,7 @@ step *step_create(const task *task);
 void step_destroy(cluster *cluster, step *step);
 
 /* Keeps it, and drops the one least lately used if there are too many. */
-void step_keep(cluster *cluster, step *step);
+void step_keep(cluster *cluster, step *latest);
 void steps_forget(cluster *cluster);
 
 /* Collective: fills in a new step. `*status` gets this rank's own failure, and `*any_failed` whether any had

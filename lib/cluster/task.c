@@ -6,6 +6,7 @@
 
 #include "cluster/lines.h"
 #include "cluster/parts.h"
+#include "cluster/totals.h"
 
 typedef struct progress {
     const task *task;
@@ -79,7 +80,7 @@ static task_outcome begin_new_step(progress *work)
     if (status == GPUCL_OK && !any_failed) {
         step_keep(cluster, work->step);
         cluster_note(cluster, warn_of_gathers(task, work->step));
-        return (task_outcome){GPUCL_OK};
+        return (task_outcome){.status = GPUCL_OK};
     }
     step_destroy(cluster, work->step);
     work->step = NULL;

@@ -42,6 +42,12 @@ static inline bool is_partial(const task *task, size_t output)
     return !is_stored(task, output) && (is_split(&task->split) || distribution_of(task->outputs[output]));
 }
 
+/* The input whose memory a group's output takes, or -1. */
+static inline int overwritten_input(const task *task, size_t output)
+{
+    return task->group ? task->group->outputs[output].overwrites : -1;
+}
+
 typedef struct task_outcome {
     gpucl_status status;
     bool is_refused; /* a group's runs must go alone, and no array has changed */

@@ -1,7 +1,7 @@
 /* One run of a pipeline: its top level, then its entry, then its outputs. */
 #include <stdlib.h>
 
-#include "cluster/runs.h"
+#include "cluster/pipelines.h"
 #include "os/float_environment.h"
 #include "os/stack.h"
 #include "pipeline/kernels/kernels.h"
@@ -160,7 +160,7 @@ static gpucl_status begin_run(run_job *job)
                                  FAIL(GPUCL_ERROR_ARGUMENT, "argument %zu: %s", i + 1, gpucl_last_error()));
     if (job->host.cluster)
         status = job->host.cluster->context == context
-                     ? runs_begin_pipeline(job->host.cluster, job->host.pipeline->epoch)
+                     ? cluster_begin_pipeline(job->host.cluster, job->host.pipeline->epoch)
                      : FAIL(GPUCL_ERROR_ARGUMENT, "the pipeline was not made in gpucl_mpi_context_local()");
     if (status == GPUCL_OK)
         history_begin(&context->failures, &job->host.history);
@@ -176,7 +176,7 @@ static gpucl_status end_run_together(host *host, gpucl_status status)
     context_lock(context);
     if (status >= GPUCL_ERROR_MEMORY)
         cluster_halt(host->cluster, status);
-    runs_end_pipeline(host->cluster);
+    cluster_end_pipeline(host->cluster);
     history_end(&host->history);
     context_unlock(context);
     return status;

@@ -20,6 +20,7 @@ static void require(gpucl_status status)
     if (status != GPUCL_OK) {
         printf("cannot go on: %s\n", gpucl_last_error());
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+        abort();
     }
 }
 
@@ -143,11 +144,12 @@ int main(int argc, char **argv)
 
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &thread_level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    require(tally.is_hit ? GPUCL_OK : GPUCL_ERROR_MEMORY);
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     for (uint64_t seed = first; seed < first + count; seed++) {
         arena *arena = arena_create();
 
-        require(arena && tally.is_hit ? GPUCL_OK : GPUCL_ERROR_MEMORY);
+        require(arena ? GPUCL_OK : GPUCL_ERROR_MEMORY);
         check_program(argv, seed, &tally, arena);
         arena_destroy(arena);
     }

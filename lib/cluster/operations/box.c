@@ -1,7 +1,5 @@
 #include "cluster/operations/box.h"
 
-#include "operations/operation.h"
-
 box box_of(const array_layout *layout)
 {
     box whole = {0};
@@ -25,12 +23,8 @@ box box_overlap(const box *a, const box *b, int rank)
 {
     box shared = {0};
 
-    for (int axis = 0; axis < rank; axis++) {
-        int64_t first = larger(a->axes[axis].first, b->axes[axis].first);
-        int64_t end = smaller(range_end(a->axes[axis]), range_end(b->axes[axis]));
-
-        shared.axes[axis] = (axis_range){first, larger(end - first, 0)};
-    }
+    for (int axis = 0; axis < rank; axis++)
+        shared.axes[axis] = range_overlap(a->axes[axis], b->axes[axis]);
     return shared;
 }
 
