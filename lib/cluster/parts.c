@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "os/clock.h"
+#include "runtime/array/value.h"
 #include "runtime/run/select.h"
 #include "runtime/translator.h"
 #include "translate/fusion/grid.h"
@@ -117,6 +118,9 @@ static region output_region(const task *task, const region *box, const distribut
 
 static void describe_number(const step_input *agreed, kernel_input *input)
 {
+    /* A real number's value bounds a subscript only as a literal, and the step may have relied on that. */
+    if (agreed->described.use == SCALAR_LITERAL && is_same_number(agreed->described.number, input->number))
+        input->use = SCALAR_LITERAL;
     if (input->use == SCALAR_LITERAL)
         return;
     input->low = agreed->interval.low;

@@ -169,6 +169,19 @@ class Options(Ranks):
             self.succeed(3, text, f"--constant u=grid.npy -o out.npy {words}")
             self.expect_file("out.npy", self.grid[::-1, 1])
 
+    def test_a_real_constant_that_changes_back(self):
+        """It is a literal only the first time, when the ranks agree on what it makes them read."""
+        source = """function (u) {
+            const shift = (a, by) => gpu.createKernel(function (a) {
+                return a[this.thread.x + Math.floor(this.constants.by)][0];
+            }, {output: [40], bounds: "wrap", constants: {by}})(a);
+            shift(u, 1.5);
+            shift(gpu.full([80, 2], 0), 2.5);
+            return shift(u, 1.5);
+        }"""
+        self.succeed(3, source, "grid.npy -o out.npy", GPUCL_FUSE="0")
+        self.expect_file("out.npy", np.roll(self.grid[:, 0], -1))
+
     def test_malformed_options(self):
         self.expect_failure(self.start(3, "function () { return 1; }", ""), "needs --output", 2)
 
