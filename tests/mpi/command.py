@@ -169,6 +169,19 @@ class Options(Ranks):
             self.succeed(3, text, f"--constant u=grid.npy -o out.npy {words}")
             self.expect_file("out.npy", self.grid[::-1, 1])
 
+    def test_a_real_constant_that_changes_back(self):
+        """It is a literal only the first time, when the ranks agree on what it makes them read."""
+        source = """function (u) {
+            const shift = (a, by) => gpu.createKernel(function (a) {
+                return a[this.thread.x + Math.floor(this.constants.by)][0];
+            }, {output: [40], bounds: "wrap", constants: {by}})(a);
+            shift(u, 1.5);
+            shift(gpu.full([80, 2], 0), 2.5);
+            return shift(u, 1.5);
+        }"""
+        self.succeed(3, source, "grid.npy -o out.npy", GPUCL_FUSE="0")
+        self.expect_file("out.npy", np.roll(self.grid[:, 0], -1))
+
     def test_malformed_options(self):
         self.expect_failure(self.start(3, "function () { return 1; }", ""), "needs --output", 2)
 
@@ -182,9 +195,9 @@ class Memory(Ranks):
     WATCHER = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, close_fds=False); "
                "sys.stdout.write(f'{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}\\n')")
 
-    def peak(self, ranks, words):
+    def peak(self, ranks, words, source=STEPPING):
         watcher = [sys.executable, "-c", self.WATCHER]
-        done = self.succeed(ranks, STEPPING, words, wrapper=watcher, GPUCL_SPLIT="2")
+        done = self.succeed(ranks, source, words, wrapper=watcher, GPUCL_SPLIT="2")
         return 1024 * max(map(int, done.stdout.split()))
 
     def test_a_rank_holds_only_its_share(self):
@@ -197,6 +210,21 @@ class Memory(Ranks):
         print(f"a share of {share // MEBIBYTE} MiB took {used // MEBIBYTE} MiB")
         self.assertLess(used, 1.2 * share + 128 * MEBIBYTE)
         self.assertEqual(np.load(self.folder / "out.npy", "r")[0, -3:].tolist(), [1, 8, 1])
+
+    def test_steps_that_all_differ(self):
+        """Each step reads another row, and so is agreed and translated anew."""
+        source = """function (n) {
+            const pivot = gpu.createKernel(function (d, k) {
+                let s = 0;
+                for (let i = 0; i < 8; i++) s += Math.sin(d[k][i]) * d[this.thread.y][i];
+                return Math.min(d[this.thread.y][this.thread.x], s + d[k][this.thread.x]);
+            }, {output: [8, 1200]});
+            let d = gpu.full([1200, 8], 1);
+            for (let k = 0; k < n; k++) d = pivot(d, k);
+            return d;
+        }"""
+        used = self.peak(2, "1000 -o out.npy", source) - self.peak(2, "2 -o out.npy", source)
+        self.assertLess(used, 96 * MEBIBYTE)
 
 
 if __name__ == "__main__":
