@@ -18,6 +18,10 @@ static const device_figures cpu = {.kind = DEVICE_CPU,
                                    .cache_bytes = 8 << 20,
                                    .local_bytes = 32 << 10,
                                    .max_group_size = 256,
+                                   .parameter_bytes = 1024,
+                                   .constant_bytes = 64 << 10,
+                                   .constant_count = 8,
+                                   .private_bytes = 64 << 10,
                                    .has_fp64 = true};
 
 /* Each run reads the last one's output. */
