@@ -6,18 +6,24 @@ if(NOT GPUCL_PYTHON)
     return()
 endif()
 
+set(reports ${GPUCL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reports.py)
+gpucl_add_test(check_cpu.long ${reports} $<TARGET_FILE:gpucl> WholeCpu)
+
+# A sanitizer's runtime calls dlsym() before any wrapper can run, and Oclgrind is preloaded.
+if(GPUCL_SANITIZE)
+    return()
+endif()
+
 add_executable(gpucl_with_faults ${PROJECT_SOURCE_DIR}/tools/main.c faulty_driver.c)
 target_link_libraries(gpucl_with_faults PRIVATE gpucl_command)
 target_include_directories(gpucl_with_faults SYSTEM PRIVATE ${GPUCL_OPENCL_INCLUDE_DIR})
 target_link_options(gpucl_with_faults PRIVATE LINKER:--wrap=dlsym)
-
-set(reports ${GPUCL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reports.py $<TARGET_FILE:gpucl_with_faults>)
-gpucl_add_test(check_faults ${reports} Faults)
-gpucl_add_test(check_cpu.long ${reports} WholeCpu)
+gpucl_add_test(check_faults ${reports} $<TARGET_FILE:gpucl_with_faults> Faults)
 
 find_program(GPUCL_OCLGRIND oclgrind)
 if(NOT GPUCL_OCLGRIND)
     gpucl_skip("the test of gpucl check on a GPU" Oclgrind)
-elseif(NOT GPUCL_SANITIZE)
-    gpucl_add_test(check_gpu.long ${GPUCL_OCLGRIND} --build-options -cl-opt-disable ${reports} WholeGpu)
+else()
+    gpucl_add_test(check_gpu.long ${GPUCL_OCLGRIND} --build-options -cl-opt-disable
+        ${reports} $<TARGET_FILE:gpucl> WholeGpu)
 endif()

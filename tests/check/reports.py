@@ -1,4 +1,7 @@
-"""Tests what `gpucl check` reports. Usage: reports.py GPUCL_WITH_FAULTS [CLASS]"""
+"""Tests what `gpucl check` reports.
+
+Usage: reports.py GPUCL CLASS. Faults needs the one with faulty_driver.c.
+"""
 import os
 import re
 import subprocess

@@ -110,6 +110,9 @@ int main(int argc, char **argv)
     gpucl_mode mode;
     int exit_status = 0;
 
+#ifdef _WIN32
+    _setmode(_fileno(stdin), _O_BINARY);
+#endif
     if (!parse_options(argc, argv, &options)) {
         fputs("usage: replay MODE [--schedules best|one|all] [--as cpu|gpu] [--small] [--skip N] < CORPUS\n",
               stderr);
