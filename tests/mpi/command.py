@@ -226,6 +226,20 @@ class Memory(Ranks):
         used = self.peak(2, "1000 -o out.npy", source) - self.peak(2, "2 -o out.npy", source)
         self.assertLess(used, 96 * MEBIBYTE)
 
+    def test_dead_arrays_that_are_not_split(self):
+        """One rank splits nothing. A transposed read keeps the steps from fusing."""
+        source = """function (n) {
+            const turn = gpu.createKernel(function (u) {
+                return u[this.thread.x][this.thread.y] + 1;
+            }, {output: [1024, 1024]});
+            let u = gpu.full([1024, 1024], 0);
+            for (let k = 0; k < n; k++) u = turn(u);
+            return u;
+        }"""
+        few = self.peak(1, "2 -o out.npy", source)
+        self.assertLess(self.peak(1, "100 -o out.npy", source) - few, 64 * MEBIBYTE)
+        self.assertTrue((np.load(self.folder / "out.npy") == 100).all())
+
 
 if __name__ == "__main__":
     unittest.main()

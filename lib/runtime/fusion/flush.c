@@ -41,7 +41,7 @@ static void vacate_dead(backlog *backlog, const backlog_graph *linked, int first
 
                 if (storage && round == 0)
                     storage->latest_value = value;
-                else if (storage && storage->latest_value == value && graph->values[value].is_movable &&
+                else if (storage && storage->latest_value == value && linked->owns_memory[value] &&
                          !is_needed_after(&graph->values[value], end))
                     storage_vacate(backlog->context, storage);
             }

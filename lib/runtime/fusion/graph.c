@@ -64,8 +64,7 @@ static bool can_move(const gpucl_array *array)
     const gpucl_context *context = array->context;
     struct distribution *distribution = array->storage->distribution;
 
-    return array->fills_storage &&
-           (!context->is_collective || (distribution && context->collective->is_movable(distribution)));
+    return !context->is_collective || (distribution && context->collective->is_movable(distribution));
 }
 
 /* What is written through a tangled view may be read through another, so it is always stored. */
@@ -73,7 +72,8 @@ static int add_value(linker *linker, int index, int writer, int output)
 {
     view *view = &linker->views[index];
     const shared_storage *shared = storage_of(linker, index);
-    bool is_movable = shared->view_count == 1 && can_move(view->array);
+    bool owns_memory = shared->view_count == 1 && view->array->fills_storage;
+    bool is_movable = owns_memory && can_move(view->array);
 
     linker->values[linker->value_count] =
         (graph_value){.writer = writer,
@@ -85,6 +85,7 @@ static int add_value(linker *linker, int index, int writer, int output)
                       .is_kept = shared->is_tangled,
                       .is_movable = is_movable};
     linker->made->arrays[linker->value_count] = view->array;
+    linker->made->owns_memory[linker->value_count] = owns_memory;
     linker->made->is_overwritten_first[linker->value_count] =
         is_movable && writer != NO_RUN && view->value == NONE;
     view->after = writer == NO_RUN ? shared->last_writer : writer;
@@ -223,6 +224,7 @@ backlog_graph link_backlog(const backlog *backlog, bool is_open_ended, arena *ar
 {
     size_t operands = count_operands(backlog);
     backlog_graph made = {.arrays = ARENA_ARRAY(arena, const gpucl_array *, operands),
+                          .owns_memory = ARENA_ARRAY(arena, bool, operands),
                           .is_overwritten_first = ARENA_ARRAY(arena, bool, operands)};
     linker linker = {.storages = ARENA_ARRAY(arena, shared_storage, operands),
                      .views = ARENA_ARRAY(arena, view, operands),

@@ -7,6 +7,7 @@
 typedef struct backlog_graph {
     run_graph graph;
     const gpucl_array **arrays; /* by value */
+    bool *owns_memory;          /* by value: it is all of its storage, and no other view is used */
     bool *is_overwritten_first; /* by value: it is the first of a storage whose contents nothing needs */
 } backlog_graph;
 
