@@ -14,6 +14,10 @@ if(TARGET gpucl_mpi_static)
     set_target_properties(bench_heat_ranks PROPERTIES OUTPUT_NAME heat_ranks)
 endif()
 
+add_executable(bench_lone_rank lone_rank/main.c lone_rank/stand_in.c)
+target_link_libraries(bench_lone_rank PRIVATE gpucl_objects)
+set_target_properties(bench_lone_rank PROPERTIES OUTPUT_NAME lone-rank)
+
 find_library(GPUCL_OPENCL_LIBRARY NAMES OpenCL libOpenCL.so.1)
 if(GPUCL_OPENCL_LIBRARY)
     file(GLOB sources CONFIGURE_DEPENDS overheads/*.c)

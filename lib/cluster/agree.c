@@ -13,13 +13,6 @@ enum { LARGEST_REPEATED_PARTIAL = 1 << 16 }; /* bytes */
 /* An edge is a launch of its own, and so thin that each of its cells costs this many of the interior's. */
 static const double edge_launch_cost = 3, edge_cell_cost = 2;
 
-/* What a rank tells the others of each input. One more of these says whether it has failed. */
-typedef struct claim {
-    region need;
-    number_interval interval;
-    int axes_off, has_failed;
-} claim;
-
 typedef struct agreement {
     const task *task;
     step *step;

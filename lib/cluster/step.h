@@ -15,6 +15,13 @@ typedef struct number_interval {
     double low, high;
 } number_interval;
 
+/* What a rank tells the others of each input. One more of these says whether it has failed. */
+typedef struct claim {
+    region need;
+    number_interval interval;
+    int axes_off, has_failed;
+} claim;
+
 typedef struct step_input {
     kernel_input described;
     array_split split;

@@ -1,0 +1,26 @@
+/* A transport that stands in for all ranks but one, so that one device can do a real rank's work in a run of
+ * any size. It serves stencils on grids whose blocks are equal. */
+#ifndef GPUCL_BENCH_STAND_IN_H
+#define GPUCL_BENCH_STAND_IN_H
+
+#include "cluster/cluster.h"
+#include "cluster/split.h"
+
+typedef struct stand_in {
+    transport transport; /* first, so that a pointer to it is one to this */
+    double latency, bytes_per_second;
+    region whole;
+    array_split split;
+
+    /* Each side's halo is then what went out on the opposite side, as if the block wrapped round. */
+    bool echoes;
+
+    int64_t exchanges;
+    double waited_seconds;
+} stand_in;
+
+/* Its rank is the one in the middle of the grid. */
+stand_in stand_in_create(int rank_count, const int64_t *shape, int axis_count, double latency,
+                         double bytes_per_second);
+
+#endif
