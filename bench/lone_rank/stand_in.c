@@ -5,6 +5,19 @@
 #include "cluster/step.h"
 #include "os/clock.h"
 
+/* Neighbours are listed by rank, so opposite ones are equally far from the lists' ends. */
+static void echo(const parcel *sends, size_t send_count, const parcel *receives, size_t receive_count)
+{
+    for (size_t i = 0; i < receive_count; i++) {
+        const parcel *opposite = i < send_count ? &sends[send_count - 1 - i] : NULL;
+
+        if (opposite && opposite->size == receives[i].size)
+            memcpy(receives[i].data, opposite->data, opposite->size);
+        else
+            memset(receives[i].data, 0, receives[i].size);
+    }
+}
+
 /* All of a rank's messages share one link, which sends and receives at once. */
 static gpucl_status exchange(transport *self, const parcel *sends, size_t send_count, const parcel *receives,
                              size_t receive_count)
@@ -12,17 +25,10 @@ static gpucl_status exchange(transport *self, const parcel *sends, size_t send_c
     stand_in *others = (stand_in *)self;
     double start = monotonic_seconds(), seconds = others->latency;
 
-    if (send_count != receive_count)
-        return FAIL(GPUCL_ERROR_ARGUMENT, "the rank has more neighbours on one side than on the other");
-    for (size_t i = 0; i < send_count; i++) {
-        const parcel *opposite = &receives[receive_count - 1 - i];
-
-        if (opposite->size != sends[i].size)
-            return FAIL(GPUCL_ERROR_ARGUMENT, "the halo is deeper on one side than on the other");
-        if (others->echoes)
-            memcpy(opposite->data, sends[i].data, sends[i].size);
+    if (others->echoes)
+        echo(sends, send_count, receives, receive_count);
+    for (size_t i = 0; i < send_count; i++)
         seconds += (double)sends[i].size / others->bytes_per_second;
-    }
     while (monotonic_seconds() < start + seconds)
         continue;
     others->exchanges++;
@@ -30,10 +36,15 @@ static gpucl_status exchange(transport *self, const parcel *sends, size_t send_c
     return GPUCL_OK;
 }
 
-/* The ranks of a stencil combine only least and greatest values, which are the same on all. */
+/* Every rank has this one's totals. */
 static gpucl_status combine(transport *self, total *totals, size_t count)
 {
-    (void)self, (void)totals, (void)count;
+    for (size_t i = 0; i < count; i++) {
+        const total own = totals[i];
+
+        for (int rank = 1; rank < self->rank_count; rank++)
+            total_add(&totals[i], &own);
+    }
     return GPUCL_OK;
 }
 

@@ -12,7 +12,8 @@ typedef struct stand_in {
     region whole;
     array_split split;
 
-    /* Each side's halo is then what went out on the opposite side, as if the block wrapped round. */
+    /* Each side's halo is then what went out on the opposite side, as if the block wrapped round. That
+     * needs three parts or more along each cut; with two, the halo's values are arbitrary. */
     bool echoes;
 
     int64_t exchanges;
