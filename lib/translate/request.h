@@ -59,6 +59,15 @@ typedef struct grid_split {
     int64_t parts[AXIS_COUNT], length[AXIS_COUNT];
 } grid_split;
 
+static inline double grid_split_blocks(const grid_split *split)
+{
+    double blocks = 1;
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        blocks *= split->length[axis] ? (double)split->parts[axis] : 1;
+    return blocks;
+}
+
 typedef struct source_text {
     const char *name, *text; /* UTF-8 */
     int first_line;

@@ -28,7 +28,9 @@ static void credit(backlog *backlog, double seconds)
 
 void credit_run(backlog *backlog, const held_run *run)
 {
-    double seconds = fmax(run->alone->plan->estimated_seconds, least_run_seconds);
+    /* The plan is for the whole grid, of which a rank runs one block. */
+    double seconds = fmax(run->alone->plan->estimated_seconds / grid_split_blocks(&run->call.request.split),
+                          least_run_seconds);
 
     /* A driver and its compiler take so long to start, fused or not. */
     credit(backlog, backlog->seconds_run == 0 && run->alone->plan->source ? driver_seconds : 0);

@@ -232,10 +232,8 @@ static double halo_cells(const halo_finder *finder, int array, const grid *cells
 {
     const halo *halo = &finder->arrays[array];
     cell_box block = block_of(&finder->split, cells);
-    double ranks = 1, padded = 1;
+    double ranks = grid_split_blocks(&finder->split), padded = 1;
 
-    for (int place = 0; place < AXIS_COUNT; place++)
-        ranks *= finder->split.length[place] ? (double)finder->split.parts[place] : 1;
     for (int place = 0; place < cells->rank; place++)
         padded *=
             (double)(box_extent(&block, cells->rank - 1 - place) + halo->before[place] + halo->after[place]);
