@@ -25,7 +25,7 @@ typedef struct run {
 
 /* Of the work so far. */
 typedef struct tally {
-    double seconds, kernel_seconds, waited_seconds, exchanges, bytes;
+    double seconds, kernel_seconds, waited_seconds, exchanges;
 } tally;
 
 static void check(gpucl_status status)
@@ -82,7 +82,7 @@ static tally take_tally(const run *run)
                             open_account(run->context, "exchange")[GPUCL_DEVICE_SECONDS];
 
     return (tally){monotonic_seconds(), kernel_seconds, run->others.waited_seconds,
-                   (double)run->others.exchanges, (double)gpucl_cluster_bytes_sent(run->cluster)};
+                   (double)run->others.exchanges};
 }
 
 static tally time_run(const run *run)
@@ -92,8 +92,7 @@ static tally time_run(const run *run)
     check(gpucl_cluster_run_pipeline(run->cluster, run->pipeline, run->arguments, GRIDS + 1));
     tally after = take_tally(run);
     return (tally){after.seconds - before.seconds, after.kernel_seconds - before.kernel_seconds,
-                   after.waited_seconds - before.waited_seconds, after.exchanges - before.exchanges,
-                   after.bytes - before.bytes};
+                   after.waited_seconds - before.waited_seconds, after.exchanges - before.exchanges};
 }
 
 static void open_run(run *run, char **words, int axis_count)
@@ -141,9 +140,9 @@ int main(int argc, char **argv)
     for (int axis = 0; axis < axis_count; axis++)
         printf("%s%lld", axis ? ", " : "", (long long)run.block.axes[axis].count);
     printf("], \"weight\": %.17g, \"seconds\": %g, \"kernel_seconds\": %g, \"waited_seconds\": %g, "
-           "\"exchanges\": %g, \"bytes\": %g}\n",
+           "\"exchanges\": %g}\n",
            weight, best.seconds / steps, best.kernel_seconds / steps, best.waited_seconds / steps,
-           best.exchanges / steps, best.bytes / steps);
+           best.exchanges / steps);
 
     gpucl_cluster_close(run.cluster);
     gpucl_context_destroy(run.context);
