@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "os/clock.h"
-#include "runtime/accounts.h"
+#include "runtime/statistics/accounts.h"
 #include "stand_in.h"
 
 enum { MODE = 1, TEXT, RANKS, STEPS, ROUNDS, LATENCY, BANDWIDTH, SHAPE };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cluster/step.h"
+#include "cluster/task/step.h"
 #include "os/clock.h"
 
 /* Neighbours are listed by rank, so opposite ones are equally far from the lists' ends. */

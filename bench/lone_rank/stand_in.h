@@ -3,8 +3,8 @@
 #ifndef GPUCL_BENCH_STAND_IN_H
 #define GPUCL_BENCH_STAND_IN_H
 
+#include "cluster/array/split.h"
 #include "cluster/cluster.h"
-#include "cluster/split.h"
 
 typedef struct stand_in {
     transport transport; /* first, so that a pointer to it is one to this */

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "cl/program.h"
-#include "cl/sub_devices.h"
+#include "cl/devices/sub_devices.h"
+#include "cl/launch/program.h"
 #include "os/affinity.h"
 
 /* A quarter of the shortest watchdog, which is Windows's. */

@@ -3,7 +3,7 @@
 #define GPUCL_CL_QUEUE_H
 
 #include "base/chain.h"
-#include "cl/devices.h"
+#include "cl/devices/devices.h"
 
 enum { PROFILE_BACKLOG = 512 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cluster/combine/totals.h"
 #include "cluster/runs.h"
-#include "cluster/step.h"
-#include "cluster/totals.h"
+#include "cluster/task/step.h"
 #include "os/hardware.h"
 #include "os/process.h"
 #include "runtime/fusion/hold.h"

@@ -1,7 +1,7 @@
 /* One kernel, outside a pipeline, into outputs that the caller has split. */
+#include "cluster/combine/totals.h"
 #include "cluster/runs.h"
 #include "cluster/survey.h"
-#include "cluster/totals.h"
 #include "runtime/run/select.h"
 
 /* The cells are split as their stored outputs are, or else as an input of their shape is, or else in slabs.

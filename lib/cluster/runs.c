@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster/totals.h"
+#include "cluster/combine/totals.h"
 #include "runtime/fusion/graph.h"
 #include "runtime/fusion/groups.h"
 #include "runtime/run/bind.h"

@@ -2,7 +2,7 @@
 #ifndef GPUCL_CLUSTER_RUNS_H
 #define GPUCL_CLUSTER_RUNS_H
 
-#include "cluster/task.h"
+#include "cluster/task/task.h"
 
 /* Fills in the runtime's table. */
 void runs_connect(cluster *cluster);

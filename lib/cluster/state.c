@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster/totals.h"
+#include "cluster/combine/totals.h"
 
 enum { LEAST_PINNED_BYTES = 4 << 20, MOST_PINNED_BYTES = 256 << 20 };
 

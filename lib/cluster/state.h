@@ -5,7 +5,7 @@
 #ifndef GPUCL_CLUSTER_STATE_H
 #define GPUCL_CLUSTER_STATE_H
 
-#include "cluster/distribution.h"
+#include "cluster/array/distribution.h"
 #include "runtime/collective.h"
 
 enum { MOST_WINDOW_HINTS = 64 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "cluster/exchange.h"
+#include "cluster/exchange/exchange.h"
 #include "os/clock.h"
 
 enum { ROUNDS = 5, SMALL_HALO = 64, LARGE_HALO = 1 << 20 }; /* bytes */

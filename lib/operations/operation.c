@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "os/clock.h"
-#include "runtime/accounts.h"
+#include "runtime/statistics/accounts.h"
 
 /* Of a whole storage. */
 typedef struct mapping {

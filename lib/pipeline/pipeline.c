@@ -6,7 +6,7 @@
 #include "os/float_environment.h"
 #include "os/stack.h"
 #include "pipeline/kernels/kernels.h"
-#include "runtime/translator.h"
+#include "runtime/kernel/translator.h"
 #include "translate/parse/limits.h"
 
 static void mark_mentions(const syntax_program *program)

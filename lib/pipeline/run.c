@@ -6,7 +6,7 @@
 #include "os/stack.h"
 #include "pipeline/kernels/kernels.h"
 #include "runtime/kernel/input.h"
-#include "runtime/translator.h"
+#include "runtime/kernel/translator.h"
 
 enum { MOST_OUTPUTS = 4096 };
 

@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "os/thread.h"
 #include "os/thread_pool.h"
+#include "runtime/array/pool.h"
 #include "runtime/collective.h"
-#include "runtime/failures.h"
 #include "runtime/kernel/library.h"
-#include "runtime/pool.h"
+#include "runtime/outcome/failures.h"
 
 enum {
     TUNING_MEMORY = 64,

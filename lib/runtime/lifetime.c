@@ -6,12 +6,12 @@
 #include "os/disk_cache.h"
 #include "os/float_environment.h"
 #include "os/process.h"
-#include "runtime/accounts.h"
 #include "runtime/array/array.h"
 #include "runtime/fusion/hold.h"
-#include "runtime/future.h"
 #include "runtime/kernel/kernel.h"
+#include "runtime/outcome/future.h"
 #include "runtime/run/plan.h"
+#include "runtime/statistics/accounts.h"
 
 const char *gpucl_version(void)
 {

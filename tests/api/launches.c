@@ -1,7 +1,7 @@
 /* How a run reaches the device: the choice of schedule, tuning, pieces and profiles. */
 #include "api/harness.h"
 #include "api/shims.h"
-#include "cl/pace.h"
+#include "cl/launch/pace.h"
 #include "runtime/context.h"
 
 enum { SIDE = 67 };

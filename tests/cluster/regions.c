@@ -1,7 +1,7 @@
 /* The arithmetic of regions and splits, against bit sets, for every range of a few short lengths. */
 #include <criterion/criterion.h>
 
-#include "cluster/split.h"
+#include "cluster/array/split.h"
 
 enum { LONGEST = 6 };
 

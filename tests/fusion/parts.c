@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "fusion/program.h"
-#include "runtime/translator.h"
-#include "runtime/variant.h"
+#include "runtime/kernel/translator.h"
+#include "runtime/kernel/variant.h"
 #include "translate/fusion/grid.h"
 
 enum { POISON = 0x7b, MOST_OPERANDS = MOST_GROUP_INPUTS, PIECES = 3, PARTS = 27 };

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cl/figures.h"
+#include "cl/devices/figures.h"
 
 enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, EXACT = CL_FP_FMA | CL_FP_DENORM };
 

@@ -2,7 +2,7 @@
 #ifndef GPUCL_CLUSTER_OPERATIONS_BOX_H
 #define GPUCL_CLUSTER_OPERATIONS_BOX_H
 
-#include "cluster/split.h"
+#include "cluster/array/split.h"
 
 /* Unlike a region it never wraps. Only the axes that its array's layout has mean anything. */
 typedef struct box {

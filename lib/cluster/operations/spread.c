@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster/exchange.h"
+#include "cluster/exchange/exchange.h"
 
 gpucl_status spread_begin(cluster *cluster, const array_layout *layout, spread *out)
 {

@@ -4,10 +4,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cluster/distribution.h"
+#include "cluster/array/distribution.h"
 #include "cluster/operations/axes.h"
 #include "operations/fill.h"
-#include "runtime/log.h"
+#include "runtime/outcome/log.h"
 #include "translate/parse/diagnostic.h"
 
 gpucl_array *operand_array(host *host, host_call call, size_t index)

@@ -2,7 +2,7 @@
 #include <gpucl/operations.h>
 #include <string.h>
 
-#include "cluster/distribution.h"
+#include "cluster/array/distribution.h"
 #include "cluster/operations/operations.h"
 #include "pipeline/host.h"
 #include "runtime/array/value.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/array/array.h"
-#include "runtime/future.h"
+#include "runtime/outcome/future.h"
 
 /* The bytes of its memory that an array spans. */
 typedef struct byte_span {

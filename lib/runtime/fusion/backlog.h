@@ -4,7 +4,7 @@
 #define GPUCL_RUNTIME_FUSION_BACKLOG_H
 
 #include "base/hash_set.h"
-#include "runtime/future.h"
+#include "runtime/outcome/future.h"
 #include "runtime/run/submit.h"
 #include "translate/fusion.h"
 

@@ -7,8 +7,8 @@
 
 #include "base/hash.h"
 #include "os/clock.h"
-#include "runtime/accounts.h"
-#include "runtime/translator.h"
+#include "runtime/kernel/translator.h"
+#include "runtime/statistics/accounts.h"
 
 /* A first run may take three times as long as unfused: these shares of it go on building groups and on
  * planning them. Past its first seconds, a program pays for them mostly out of what fusion has saved it. */

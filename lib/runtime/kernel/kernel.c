@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/accounts.h"
 #include "runtime/array/value.h"
 #include "runtime/kernel/input.h"
+#include "runtime/statistics/accounts.h"
 
 static gpucl_status kernel_init(gpucl_kernel *kernel, source_text source, int line)
 {

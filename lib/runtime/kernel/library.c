@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "runtime/translator.h"
+#include "runtime/kernel/translator.h"
 
 enum { MAX_NATIVE_PARAMETERS = 64 };
 

@@ -2,9 +2,9 @@
 
 #include "os/clock.h"
 #include "os/hardware.h"
-#include "runtime/log.h"
+#include "runtime/kernel/translator.h"
+#include "runtime/outcome/log.h"
 #include "runtime/run/bind.h"
-#include "runtime/translator.h"
 
 enum { MIN_VARIANTS = 8, MAX_VARIANTS = 128 };
 #define MAX_VARIANT_BYTES (32 * MEBIBYTE)

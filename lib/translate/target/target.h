@@ -26,7 +26,8 @@ typedef enum gpu_family {
     FAMILY_COUNT
 } gpu_family;
 
-/* Faults of a driver that the generated code steers around. lib/cl/figures.c says which drivers have each. */
+/* Faults of a driver that the generated code steers around. lib/cl/devices/figures.c says which drivers have
+ * each. */
 typedef enum driver_quirk {
     QUIRK_MISFUSES_MIN_MAX = 1 << 0, /* it may lose a negation when it fuses two integer minima or maxima */
     QUIRK_SPILLS_IN_WIDE_WARPS = 1 << 1, /* unless told a width, it takes 32, which halves the registers */

@@ -1,0 +1,349 @@
+#include "cluster/exchange/exchange.h"
+
+#include <stdlib.h>
+
+#include "cluster/exchange/fetch.h"
+#include "cluster/state.h"
+#include "operations/copy.h"
+
+/* More pieces than this are packed on the device, since each copy to the host has a cost of its own. */
+enum { MOST_DIRECT_PIECES = 4 };
+
+/* One box of one shipment, and its place on the wire. */
+typedef struct piece {
+    const shipment *shipment;
+    const transfer *transfer;
+    size_t offset, size;
+    bool is_repeat; /* it has the place of an earlier one with the same elements */
+} piece;
+
+/* All that goes out, or all that comes in. */
+typedef struct traffic {
+    piece *pieces;
+    parcel *parcels;
+    size_t piece_count, parcel_count, capacity;
+    char *bytes;
+    size_t size;
+} traffic;
+
+struct exchange {
+    traffic out, in;
+    bool has_fence;
+    fence packed;
+};
+
+void exchange_destroy(struct exchange *exchange)
+{
+    if (!exchange)
+        return;
+    free(exchange->out.pieces);
+    free(exchange->in.pieces);
+    free(exchange);
+}
+
+gpucl_status copy_elements(const gpucl_array *to, const gpucl_array *from)
+{
+    operation op;
+
+    operation_open(&op, "exchange", to->context);
+    return operation_close(&op, operation_copy(&op, to, from));
+}
+
+static bool has_been_received(const shipment *shipment, const transfer *transfer, int receiver)
+{
+    for (int i = 0; shipment->received && i < MOST_RECEIVED && shipment->received[i]; i++)
+        if (transfer->axes_apart <= shipment->received[i]->routes.axes_off &&
+            region_contains(&shipment->received[i]->needs[receiver], &transfer->box,
+                            &shipment->routes->whole))
+            return true;
+    return false;
+}
+
+static size_t bytes_of_box(const array_layout *layout, const region *box)
+{
+    size_t size = element_size(layout->element) * (size_t)region_cells(box);
+
+    for (int axis = WINDOW_AXES; axis < layout->rank; axis++)
+        size *= (size_t)layout->shape[axis];
+    return size;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+    const piece *a = left, *b = right;
+
+    if (a->transfer->peer != b->transfer->peer)
+        return a->transfer->peer - b->transfer->peer;
+    if (a->shipment != b->shipment)
+        return a->shipment < b->shipment ? -1 : 1;
+    return (a->transfer > b->transfer) - (a->transfer < b->transfer);
+}
+
+static gpucl_status list_pieces(const shipment *shipments, size_t count, int own, bool sends,
+                                traffic *traffic)
+{
+    size_t most = 0;
+
+    for (size_t i = 0; i < count; i++)
+        most += sends ? shipments[i].routes->send_count : shipments[i].routes->receive_count;
+    if (most >= traffic->capacity) {
+        free(traffic->pieces);
+        traffic->pieces = calloc(most + 1, sizeof(piece) + sizeof(parcel));
+        traffic->capacity = traffic->pieces ? most + 1 : 0;
+        if (!traffic->pieces)
+            return FAIL_NO_MEMORY();
+        traffic->parcels = (parcel *)(traffic->pieces + traffic->capacity);
+    }
+    traffic->piece_count = 0;
+    for (const shipment *each = shipments; each < shipments + count; each++) {
+        const routes *routes = each->routes;
+
+        for (size_t i = 0; i < (sends ? routes->send_count : routes->receive_count); i++) {
+            const transfer *transfer = sends ? &routes->sends[i] : &routes->receives[i];
+            size_t size = bytes_of_box(each->layout, &transfer->box);
+
+            if (size && transfer->peer != own &&
+                !has_been_received(each, transfer, sends ? transfer->peer : own))
+                traffic->pieces[traffic->piece_count++] = (piece){each, transfer, 0, size, false};
+        }
+    }
+    qsort(traffic->pieces, traffic->piece_count, sizeof(piece), compare_pieces);
+    return GPUCL_OK;
+}
+
+static bool are_same_boxes(const piece *a, const piece *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (a[i].shipment != b[i].shipment || !regions_equal(&a[i].transfer->box, &b[i].transfer->box))
+            return false;
+    return true;
+}
+
+/* In a gather every rank is sent the same, which is then packed once. Each piece starts where its elements,
+ * and the widest unit of a copy, are aligned. */
+static void place_pieces(traffic *traffic)
+{
+    const piece *previous = NULL, *end = traffic->pieces + traffic->piece_count;
+
+    traffic->size = traffic->parcel_count = 0;
+    for (piece *first = traffic->pieces, *next; first < end; previous = first, first = next) {
+        for (next = first; next < end && next->transfer->peer == first->transfer->peer;)
+            next++;
+        bool is_repeat = previous && first - previous == next - first &&
+                         are_same_boxes(previous, first, (size_t)(next - first));
+
+        for (piece *each = first; each < next; each++) {
+            each->is_repeat = is_repeat;
+            each->offset = is_repeat ? previous[each - first].offset : traffic->size;
+            traffic->size += is_repeat ? 0 : each->size + -each->size % LARGEST_ELEMENT;
+        }
+        traffic->parcels[traffic->parcel_count++] =
+            (parcel){first->transfer->peer, NULL, next[-1].offset + next[-1].size - first->offset};
+    }
+}
+
+static void place_parcels(traffic *traffic, char *bytes)
+{
+    parcel *parcel = traffic->parcels;
+
+    traffic->bytes = bytes;
+    for (size_t i = 0; i < traffic->piece_count; i++)
+        if (i == 0 || traffic->pieces[i].transfer->peer != traffic->pieces[i - 1].transfer->peer)
+            parcel++->data = bytes + traffic->pieces[i].offset;
+}
+
+static gpucl_array view_of(const piece *piece, bool sends)
+{
+    const shipment *shipment = piece->shipment;
+
+    return holding_view(sends ? &shipment->from : &shipment->to, &piece->transfer->box,
+                        &shipment->routes->whole);
+}
+
+static bool can_go_directly(const traffic *traffic, bool sends)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < traffic->piece_count; i++) {
+        gpucl_array view = view_of(&traffic->pieces[i], sends);
+
+        count += !traffic->pieces[i].is_repeat;
+        if (count > MOST_DIRECT_PIECES || !layout_is_row_major(&view.layout))
+            return false;
+    }
+    return true;
+}
+
+static gpucl_status move_directly(backend *backend, const traffic *traffic, bool sends)
+{
+    gpucl_status status = GPUCL_OK;
+
+    for (size_t i = 0; i < traffic->piece_count && status == GPUCL_OK; i++) {
+        const piece *piece = &traffic->pieces[i];
+        gpucl_array view = view_of(piece, sends);
+        device_memory *memory = view.storage->block.memory;
+        size_t offset = (size_t)view.offset * element_size(view.layout.element);
+        char *bytes = traffic->bytes + piece->offset;
+
+        if (!piece->is_repeat)
+            status = sends ? backend->ops->read_later(backend, memory, offset, bytes, piece->size)
+                           : backend->ops->write(backend, memory, offset, bytes, piece->size);
+    }
+    return status;
+}
+
+static gpucl_status copy_staged(gpucl_context *context, const traffic *traffic, storage *staging, bool sends)
+{
+    gpucl_status status = GPUCL_OK;
+    operation op;
+
+    operation_open(&op, "exchange", context);
+    for (size_t i = 0; i < traffic->piece_count && status == GPUCL_OK; i++) {
+        gpucl_array view = view_of(&traffic->pieces[i], sends), packed = view;
+
+        packed.storage = staging;
+        packed.offset = (int64_t)(traffic->pieces[i].offset / element_size(view.layout.element));
+        layout_make_row_major(&packed.layout);
+        if (!traffic->pieces[i].is_repeat)
+            status = sends ? operation_copy(&op, &packed, &view) : operation_copy(&op, &view, &packed);
+    }
+    return operation_close(&op, status);
+}
+
+static gpucl_status move_staged(gpucl_context *context, const traffic *traffic, bool sends)
+{
+    backend *backend = context->backend;
+    storage staging = {.size = traffic->size, .alignment = FULL_ALIGNMENT};
+    gpucl_status status = pool_take(&context->pool, traffic->size, &staging.block);
+
+    if (status != GPUCL_OK)
+        return status;
+    if (!sends)
+        status = backend->ops->write(backend, staging.block.memory, 0, traffic->bytes, traffic->size);
+    if (status == GPUCL_OK)
+        status = copy_staged(context, traffic, &staging, sends);
+    if (status == GPUCL_OK && sends)
+        status = backend->ops->read_later(backend, staging.block.memory, 0, traffic->bytes, traffic->size);
+    pool_put(&context->pool, staging.block);
+    return status;
+}
+
+/* Between the wire and the device. */
+static gpucl_status move_pieces(gpucl_context *context, const traffic *traffic, bool sends)
+{
+    context->statistics[sends ? GPUCL_BYTES_DOWNLOADED : GPUCL_BYTES_UPLOADED] += (double)traffic->size;
+    return can_go_directly(traffic, sends) ? move_directly(context->backend, traffic, sends)
+                                           : move_staged(context, traffic, sends);
+}
+
+static gpucl_status copy_own_boxes(const shipment *shipment, int own)
+{
+    const routes *routes = shipment->routes;
+    gpucl_status status = GPUCL_OK;
+
+    for (size_t i = 0; i < routes->receive_count && status == GPUCL_OK; i++) {
+        piece piece = {.shipment = shipment, .transfer = &routes->receives[i]};
+
+        if (piece.transfer->peer == own && shipment->from.array != shipment->to.array) {
+            gpucl_array from = view_of(&piece, true), to = view_of(&piece, false);
+
+            status = copy_elements(&to, &from);
+        }
+    }
+    return status;
+}
+
+static gpucl_status check_memory(const shipment *shipments, size_t count, int own)
+{
+    for (const shipment *each = shipments; each < shipments + count; each++) {
+        bool gives = each->routes->send_count > 0;
+
+        for (size_t i = 0; i < each->routes->receive_count; i++)
+            gives |= each->routes->receives[i].peer == own;
+        if ((gives && !each->from.array) || (each->routes->receive_count && !each->to.array))
+            return FAIL(GPUCL_ERROR_MEMORY, "there is no memory for the elements that ranks exchange");
+    }
+    return GPUCL_OK;
+}
+
+static gpucl_status lay_out(cluster *cluster, const shipment *shipments, size_t count)
+{
+    struct exchange *exchange = cluster->exchange;
+    int own = cluster->transport->rank;
+    gpucl_status status = list_pieces(shipments, count, own, true, &exchange->out);
+    void *wire;
+
+    if (status == GPUCL_OK)
+        status = list_pieces(shipments, count, own, false, &exchange->in);
+    if (status != GPUCL_OK)
+        return status;
+    place_pieces(&exchange->out);
+    place_pieces(&exchange->in);
+    status = cluster_wire(cluster, exchange->out.size + exchange->in.size, &wire);
+    if (status == GPUCL_OK) {
+        place_parcels(&exchange->out, wire);
+        place_parcels(&exchange->in, (char *)wire + exchange->out.size);
+    }
+    return status;
+}
+
+gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t count)
+{
+    backend *backend = cluster->context->backend;
+    int own = cluster->transport->rank;
+
+    if (!cluster->exchange && !(cluster->exchange = calloc(1, sizeof *cluster->exchange)))
+        return FAIL_NO_MEMORY();
+    struct exchange *exchange = cluster->exchange;
+    gpucl_status status = lay_out(cluster, shipments, count);
+    if (status != GPUCL_OK)
+        return status;
+
+    exchange->has_fence = false;
+    if (cluster_note(cluster, check_memory(shipments, count, own)) && exchange->out.size) {
+        cluster_note(cluster, move_pieces(cluster->context, &exchange->out, true));
+        status = backend->ops->place_fence(backend, &exchange->packed);
+        exchange->has_fence = status == GPUCL_OK;
+        if (!cluster_note(cluster, status))
+            backend->ops->finish(backend);
+    }
+    for (size_t i = 0; i < count && cluster_note(cluster, GPUCL_OK); i++)
+        cluster_note(cluster, copy_own_boxes(&shipments[i], own));
+    return GPUCL_OK;
+}
+
+gpucl_status exchange_finish(cluster *cluster, int64_t *bytes_sent)
+{
+    backend *backend = cluster->context->backend;
+    const struct exchange *exchange = cluster->exchange;
+    const traffic *out = &exchange->out, *in = &exchange->in;
+
+    if (exchange->has_fence) {
+        cluster_note(cluster, backend->ops->wait_fence(backend, exchange->packed));
+        backend->ops->release_fence(backend, exchange->packed);
+    }
+    gpucl_status status =
+        cluster_exchange(cluster, out->parcels, out->parcel_count, in->parcels, in->parcel_count);
+    for (size_t i = 0; i < out->parcel_count && bytes_sent; i++)
+        *bytes_sent += (int64_t)out->parcels[i].size;
+    if (status == GPUCL_OK && in->size && cluster_note(cluster, GPUCL_OK))
+        cluster_note(cluster, move_pieces(cluster->context, in, false));
+    return status;
+}
+
+gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,
+                              const region *want, holding to)
+{
+    region whole = region_of(layout);
+    routes routes;
+    shipment shipment = {&routes, layout, from, to, NULL};
+    gpucl_status status = routes_create(cluster->transport, &whole, have, want, WINDOW_AXES, &routes);
+
+    cluster->turn++;
+    if (status == GPUCL_OK)
+        status = exchange_start(cluster, &shipment, 1);
+    if (status == GPUCL_OK)
+        status = exchange_finish(cluster, NULL);
+    routes_destroy(&routes);
+    return status;
+}
