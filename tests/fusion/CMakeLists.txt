@@ -47,5 +47,5 @@ elseif(NOT GPUCL_SANITIZE)
     gpucl_add_test(fusion_gpu_races.long ${under_oclgrind} gpu 2017 12
         registers "local memory" "in place" staggered "to a total" "through a relay")
     gpucl_add_test(fusion_parts_cpu_races.long ${under_oclgrind} --parts cpu 1001 5 cache "in place")
-    gpucl_add_test(fusion_parts_gpu_races.long ${under_oclgrind} --parts gpu 2017 6 registers "local memory")
+    gpucl_add_test(fusion_parts_gpu_races.long ${under_oclgrind} --parts gpu 2017 14 registers "local memory")
 endif()

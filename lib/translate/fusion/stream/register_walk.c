@@ -3,6 +3,7 @@
  * functions. */
 #include <string.h>
 
+#include "translate/fusion/stream/border.h"
 #include "translate/fusion/stream/stages.h"
 #include "translate/fusion/stream/windows.h"
 #include "translate/schedule/build.h"
@@ -121,9 +122,10 @@ static located locate(const register_walk *walk, const visited *what, int64_t la
 
     at.place[walk->stream->along] = build_with(builder, IR_SUB, walk->row, lag);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        at.cell[axis] = walk->is_interior ? at.place[axis]
-                                          : cell_within(&at.tile, &what->places, what->name, axis,
-                                                        at.place[axis], axis == AXIS_X ? run : 1);
+        at.cell[axis] = walk->is_interior && !is_cut(walk->stream, axis)
+                            ? at.place[axis]
+                            : cell_within(&at.tile, &what->places, what->name, axis, at.place[axis],
+                                          axis == AXIS_X ? run : 1);
     at.place[AXIS_X] = build_with(builder, IR_ADD, at.place[AXIS_X], column % run);
     at.cell[AXIS_X] = build_with(builder, IR_ADD, at.cell[AXIS_X], column % run);
     return at;
@@ -363,24 +365,28 @@ static void build_rows(register_walk *walk, bool is_interior, ir_op *first, ir_o
     ir_end_loop(builder, loop, carried);
 }
 
-/* Whether the places from `first` up to `end` are in every stage's interior, and in memory. */
+static void keep_within(const cell_box *box, int axis, int64_t *first, int64_t *end)
+{
+    *first = greatest(*first, box->first[axis]);
+    *end = least(*end, box->end[axis]);
+}
+
+/* Whether the places from `first` up to `end` are in every stage's interior, and in memory. Along a cut,
+ * locate() keeps them in memory, so that the tiles at a part's edges need not take the general functions. */
 static ir_op *lies_in_interior(const register_walk *walk, int axis, ir_op *first, ir_op *end)
 {
     ir_builder *builder = walk->builder;
-    int64_t inner_first = 0, inner_end = walk->stream->least_grid.extent[axis];
+    const stream *stream = walk->stream;
+    int64_t inner_first = 0, inner_end = stream->least_grid.extent[axis];
 
-    for (int i = 0; i < walk->stream->stage_count; i++) {
-        inner_first = greatest(
-            inner_first, greatest(walk->stages[i].inner.first[axis], walk->computed[i].places.first[axis]));
-        inner_end =
-            least(inner_end, least(walk->stages[i].inner.end[axis], walk->computed[i].places.end[axis]));
+    for (int i = 0; i < stream->stage_count; i++) {
+        keep_within(&walk->stages[i].inner, axis, &inner_first, &inner_end);
+        if (!is_cut(stream, axis))
+            keep_within(&walk->computed[i].places, axis, &inner_first, &inner_end);
     }
-    for (int i = 0; i < walk->stream->group->array_count; i++) {
-        if (!is_copied_in(walk->stream, i))
-            continue;
-        inner_first = greatest(inner_first, walk->loaded[i].places.first[axis]);
-        inner_end = least(inner_end, walk->loaded[i].places.end[axis]);
-    }
+    for (int i = 0; i < stream->group->array_count; i++)
+        if (is_copied_in(stream, i) && !is_cut(stream, axis))
+            keep_within(&walk->loaded[i].places, axis, &inner_first, &inner_end);
     return ir_binary(
         builder, IR_AND,
         ir_binary(builder, IR_LE, place_size(&walk->tile, "inner_first", axis, inner_first), first),
@@ -476,7 +482,7 @@ scheduled_program schedule_registers(translation *translation, const register_la
                             .buffers = describe_buffers(translation)},
         .builder = ir_builder_create(translation->arena)};
     scheduled_program program = {.estimated_seconds = layout->seconds, .candidate_count = 1};
-    plan_launch launch = {.group_count = tile_count(&layout->tiles),
+    plan_launch launch = {.group_count = tile_group_count(&layout->tiles),
                           .group_size = layout->shape.items[AXIS_X] * layout->shape.items[AXIS_Y]};
 
     list_visited(&walk, translation->arena);

@@ -2,6 +2,7 @@
 #include "translate/fusion/stream/registers.h"
 
 #include "translate/fusion/split.h"
+#include "translate/fusion/stream/border.h"
 #include "translate/schedule/build.h"
 #include "translate/target/costs.h"
 
@@ -233,6 +234,8 @@ const char *lay_out_registers(const group *group, const cell_box *part, const de
         layout->seconds =
             estimate_shape(layout, device, memory_seconds(group, device, stream_share(&layout->stream)));
     }
+    if (has_found && layout->stream.grid.rank == PLANE_AXES)
+        put_border_first(&layout->tiles, &layout->stream);
     return has_found ? NULL : "the rows that the stages pass on would not fit in registers";
 }
 

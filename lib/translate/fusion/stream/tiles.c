@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "translate/fusion/stream/border.h"
 #include "translate/schedule/build.h"
 #include "translate/schedule/grid/launch.h"
 
@@ -9,7 +10,7 @@ enum { SAVING_GROUPS_PER_TILE = 16, SAVING_COST = 8 };
 
 stream_tiles whole_tile(const stream *stream)
 {
-    stream_tiles tiles;
+    stream_tiles tiles = {0};
 
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         tiles.before[axis] = stream->halo_before[axis];
@@ -95,19 +96,27 @@ ir_op *place_size(const placed_tile *tile, const char *name, int axis, int64_t v
                                  : tile_size(tile, name, axis, value);
 }
 
-/* The tiles at the grid's edges are the slowest, so the last ones along each axis go first. */
+static void keep_share_of_rows(placed_tile *tile, ir_op *share, ir_op *share_count)
+{
+    ir_builder *builder = tile->builder;
+    ir_op *first = tile->first[AXIS_Y], *rows = ir_binary(builder, IR_SUB, tile->end[AXIS_Y], first);
+    ir_op *before = ir_binary(builder, IR_MUL, rows, share);
+
+    tile->first[AXIS_Y] = build_add(builder, first, ir_binary(builder, IR_INT_DIV, before, share_count));
+    tile->end[AXIS_Y] = build_add(
+        builder, first, ir_binary(builder, IR_INT_DIV, build_add(builder, before, rows), share_count));
+}
+
 placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_tiles *tiles, ir_op *number)
 {
     placed_tile tile = {.builder = builder, .stream = stream, .tiles = tiles, .number = number};
+    ir_op *indices[AXIS_COUNT], *share_count, *share = find_tile(&tile, indices, &share_count);
 
     for (int axis = 0; axis < stream->grid.rank; axis++) {
-        ir_op *count = tile_size(&tile, "tiles", axis, tiles->count[axis]);
         ir_op *own = tile_size(&tile, "tile", axis, tiles->own[axis]);
-        ir_op *digit = build_digit(builder, &number, count);
 
-        digit = ir_select(builder, build_with(builder, IR_EQ, digit, 0), count, digit);
         tile.extent[axis] = tile_size(&tile, "extent", axis, stream->grid.extent[axis]);
-        tile.first[axis] = ir_binary(builder, IR_MUL, build_with(builder, IR_SUB, digit, 1), own);
+        tile.first[axis] = ir_binary(builder, IR_MUL, indices[axis], own);
         ir_op *end = tile.extent[axis];
         if (is_cut(stream, axis)) {
             tile.first[axis] = build_add(builder, tile.first[axis],
@@ -116,6 +125,8 @@ placed_tile place_tile(ir_builder *builder, const stream *stream, const stream_t
         }
         tile.end[axis] = ir_binary(builder, IR_MIN, build_add(builder, tile.first[axis], own), end);
     }
+    if (share)
+        keep_share_of_rows(&tile, share, share_count);
     for (int axis = stream->grid.rank; axis < AXIS_COUNT; axis++) {
         tile.first[axis] = ir_int(builder, number->type, 0);
         tile.end[axis] = tile.extent[axis] = ir_int(builder, number->type, 1);

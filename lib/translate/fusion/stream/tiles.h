@@ -9,9 +9,16 @@
 #include "translate/fusion/stream/stream.h"
 #include "translate/optimise/passes.h"
 
+enum { PLANE_AXES = 2 };
+
 typedef struct stream_tiles {
     int64_t own[AXIS_COUNT], count[AXIS_COUNT]; /* the last tile of an axis may have fewer cells */
     int64_t before[AXIS_COUNT], after[AXIS_COUNT];
+
+    /* See border.h. The groups for each tile at the grid's edge, or 0 if those are not set apart. Then how
+     * many lie at an edge along each axis, and how many of those are its last. */
+    int border_shares;
+    int64_t border[PLANE_AXES], trailing[PLANE_AXES];
 } stream_tiles;
 
 /* With the stream's halo, and one tile. */
