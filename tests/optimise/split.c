@@ -6,6 +6,7 @@
 #include "example.h"
 #include "same_bounds.h"
 #include "translate/fusion.h"
+#include "translate/target/target.h"
 
 #define KERNEL(value) "function (a) { const x = this.thread.x, y = this.thread.y; return " value "; }"
 #define STENCIL KERNEL("(a[y - 1][x] + a[y + 1][x] + a[y][x - 1] + a[y][x + 1]) / 4")
@@ -160,6 +161,36 @@ Test(parts, of_tiles_share_a_text)
     end_chain(&made);
 }
 
+/* On NVIDIA's GPUs the last group to end stores a total, and here there is none. */
+Test(parts, with_no_cells_still_store_their_totals)
+{
+    const device_figures *gpu = &target_named("nvidia")->figures;
+    example *sum = example_create(STENCIL, "float32[4096,4096]", "4096,4096");
+    static group group;
+    group_binding binding;
+    chain made;
+
+    sum->request.bounds = same_bounds(BOUNDS_CLAMP);
+    sum->request.wants_digest = true;
+    sum->output.reduce = REDUCE_SUM;
+    cr_assert_eq(example_translate(sum), ARENA_OK, "%s", sum->message);
+    begin_chain(&made, 2, digest_of(STENCIL, BOUNDS_CLAMP, (grid_split){{0}, {0}}), sum);
+    planner_destroy(made.planner);
+    made.planner = planner_create(gpu, (forced_fusion){0});
+    for (fusion_form form = FUSION_CELLS; form < FUSION_FORM_COUNT; form++) {
+        plan *part;
+        char *message;
+
+        cr_assert_null(describe_group(made.planner, &made.graph, (run_span){0, 2, 1, form, false, false},
+                                      &group, &binding));
+        cr_assert_eq(translate_group(&group, &(group_part){.end = {0, SIDE}}, gpu, &part, &message), ARENA_OK,
+                     "%s", message);
+        cr_expect(part->launch_count > 0, "form %d", form);
+        plan_destroy(part);
+    }
+    end_chain(&made);
+}
+
 Test(split_loops, make_more_steps_in_a_pass_on_a_slower_network)
 {
     int repeats[2];
@@ -171,6 +202,18 @@ Test(split_loops, make_more_steps_in_a_pass_on_a_slower_network)
         repeats[i] = first_span(&made).repeats;
     }
     cr_expect(repeats[0] < repeats[1] && repeats[1] == MOST_REPEATS, "%d and %d", repeats[0], repeats[1]);
+    end_chain(&made);
+}
+
+Test(split_groups, are_made_however_long_the_exchange)
+{
+    const grid_split split = {{4}, {1024}};
+    chain made;
+
+    begin_chain(&made, 2, digest_of(STENCIL, BOUNDS_CLAMP, split),
+                digest_of(KERNEL("2 * a[y][x]"), BOUNDS_CLAMP, split));
+    planner_set_network(made.planner, (network_figures){1, 1e11});
+    cr_expect(first_span(&made).length == 2);
     end_chain(&made);
 }
 

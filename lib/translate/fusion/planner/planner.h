@@ -10,7 +10,8 @@ enum { REMEMBERED_VERDICTS = 1 << 16, REMEMBERED_BARS = 256, REMEMBERED_DIVISION
 typedef struct verdict {
     uint64_t signature, program;
     double seconds, build_seconds;
-    double barred_below; /* an allowance */
+    double exchange_seconds; /* on a cluster; fusing does not make it more doubtful */
+    double barred_below;     /* an allowance */
     int64_t new_bytes;
     const char *obstacle;
     bool could_overwrite;

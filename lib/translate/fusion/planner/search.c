@@ -57,7 +57,8 @@ static choice choose_placement(const division *division, run_span span)
         found.obstacle = "it would take too long";
     bool is_possible =
         !found.obstacle && found.new_bytes <= room && division->terms->allowance >= found.barred_below;
-    double seconds = forced.form ? 1 + span.length / 2.0 : found.seconds * (1 + doubt);
+    double seconds =
+        forced.form ? 1 + span.length / 2.0 : found.seconds * (1 + doubt) + found.exchange_seconds;
 
     if (division->terms->allowance < found.barred_below)
         division->terms->next_bar = fmin(division->terms->next_bar, found.barred_below);
@@ -84,7 +85,9 @@ static choice choose_form(const division *division, int first, int length, int r
 static choice choose_alone(const division *division, int run)
 {
     verdict found = recall_verdict(division->signed_graph, (run_span){run, 1, 1, FUSION_CELLS, false, false});
-    double seconds = division->planner->forced.form ? 2 : found.obstacle ? 0 : found.seconds;
+    double seconds = division->planner->forced.form ? 2
+                     : found.obstacle               ? 0
+                                                    : found.seconds + found.exchange_seconds;
 
     return (choice){
         {run, 1, 1, FUSION_NONE, false, false}, seconds, found.build_seconds, 0, found.program, true};

@@ -50,7 +50,8 @@ verdict judge_span(const planner *planner, const run_graph *graph, run_span span
     if (!found.obstacle)
         found.obstacle = forms[span.form]->estimate(&group, &planner->device, &estimate);
     if (!found.obstacle) {
-        found.seconds = estimate.seconds + (planner->forced.form ? 0 : exchange_seconds);
+        found.seconds = estimate.seconds;
+        found.exchange_seconds = planner->forced.form ? 0 : exchange_seconds;
         found.build_seconds = estimate.build_seconds;
         found.program = sign_program(&group, estimate.build_seconds);
         found.could_overwrite = span.form == FUSION_CELLS && binding.new_bytes > 0;

@@ -148,6 +148,7 @@ static void begin_total(const reducer *reducer, ir_builder *builder, total *tota
 void reducer_begin(reducer *reducer, ir_builder *builder, int64_t group_count)
 {
     reducer->group_count = group_count;
+    reducer->finishes_itself &= group_count > 0;
     for (size_t i = 0; i < reducer->totals.count; i++)
         begin_total(reducer, builder, &reducer->totals.items[i]);
 }
