@@ -82,6 +82,15 @@ typedef struct own_argument {
     size_t size;
 } own_argument;
 
+/* Between the host's memory and the device's. */
+typedef struct side_copy {
+    device_memory *memory;
+    size_t offset, size;
+    void *host;
+    bool is_upload;
+    fence after;
+} side_copy;
+
 typedef struct backend {
     const struct backend_ops *ops;
     bool went_backwards; /* the last large run did */
@@ -117,6 +126,9 @@ typedef struct backend_ops {
     gpucl_status (*zero)(backend *backend, device_memory *memory, size_t size);
     gpucl_status (*read_later)(backend *backend, device_memory *memory, size_t offset, void *out,
                                size_t size);
+    /* Runs beside the queue, once that has passed `after`. Such copies keep their order, and later work may
+     * not use their memory until `*done` has passed. The C loop has no such function. */
+    gpucl_status (*copy_aside)(backend *backend, const side_copy *copy, fence *done);
 
     /* From load(), warm_up() and run(), GPUCL_ERROR_INTERNAL means that the device refuses this schedule. The
      * plan must outlive the executable. */

@@ -1,6 +1,6 @@
 /* Times one rank's part of a pipeline that takes two float32 grids and a number of steps, for
- * bench/efficiency. Usage: lone-rank MODE TEXT RANKS STEPS ROUNDS MICROSECONDS GIGABYTES_A_SECOND LENGTH...
- * It prints JSON. Times and counts are of one step; those of kernels need GPUCL_PROFILE=1. */
+ * bench/efficiency. It prints JSON. Times and counts are of one step; those of kernels need GPUCL_PROFILE=1.
+ */
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
@@ -10,8 +10,8 @@
 #include "runtime/statistics/accounts.h"
 #include "stand_in.h"
 
-enum { MODE = 1, TEXT, RANKS, STEPS, ROUNDS, LATENCY, BANDWIDTH, SHAPE };
-enum { GRIDS = 2 };
+enum { MODE = 1, TEXT, RANKS, EDGES, STEPS, ROUNDS, LATENCY, BANDWIDTH, SHAPE };
+enum { GRIDS = 2, MOST_REPEATED_ROUNDS = 20 };
 
 typedef struct run {
     gpucl_context *context;
@@ -25,7 +25,7 @@ typedef struct run {
 
 /* Of the work so far. */
 typedef struct tally {
-    double seconds, kernel_seconds, waited_seconds, exchanges;
+    double seconds, kernel_seconds, network_seconds, exchanges;
 } tally;
 
 static void check(gpucl_status status)
@@ -81,7 +81,7 @@ static tally take_tally(const run *run)
     double kernel_seconds = gpucl_context_statistic(run->context, GPUCL_DEVICE_SECONDS) -
                             open_account(run->context, "exchange")[GPUCL_DEVICE_SECONDS];
 
-    return (tally){monotonic_seconds(), kernel_seconds, run->others.waited_seconds,
+    return (tally){monotonic_seconds(), kernel_seconds, run->others.network_seconds,
                    (double)run->others.exchanges};
 }
 
@@ -92,7 +92,27 @@ static tally time_run(const run *run)
     check(gpucl_cluster_run_pipeline(run->cluster, run->pipeline, run->arguments, GRIDS + 1));
     tally after = take_tally(run);
     return (tally){after.seconds - before.seconds, after.kernel_seconds - before.kernel_seconds,
-                   after.waited_seconds - before.waited_seconds, after.exchanges - before.exchanges};
+                   after.network_seconds - before.network_seconds, after.exchanges - before.exchanges};
+}
+
+/* A program is fused further as it goes on, so a round that builds anything is run again. */
+static tally best_run(const run *run, const char *rounds)
+{
+    tally best = {.seconds = INFINITY};
+    int repeats = 0;
+
+    for (long left = strtol(rounds, NULL, 10); left > 0;) {
+        double translations = gpucl_context_statistic(run->context, GPUCL_TRANSLATIONS);
+        tally round = time_run(run);
+
+        if (gpucl_context_statistic(run->context, GPUCL_TRANSLATIONS) == translations) {
+            best = round.seconds < best.seconds ? round : best;
+            left--;
+        } else if (++repeats > MOST_REPEATED_ROUNDS) {
+            errx(EXIT_FAILURE, "the program is translated again in every round");
+        }
+    }
+    return best;
 }
 
 static void open_run(run *run, char **words, int axis_count)
@@ -102,12 +122,14 @@ static void open_run(run *run, char **words, int axis_count)
 
     for (int axis = 0; axis < axis_count; axis++)
         shape[axis] = strtoll(words[SHAPE + axis], NULL, 10);
-    run->others = stand_in_create((int)strtol(words[RANKS], NULL, 10), shape, axis_count,
+    check(gpucl_mode_from_name(words[MODE], &mode));
+    splitter splitter = {.rank_count = (int)strtol(words[RANKS], NULL, 10),
+                         .has_gpus = mode == GPUCL_MODE_GPU};
+    run->others = stand_in_create(splitter, (int)strtol(words[EDGES], NULL, 10), shape, axis_count,
                                   1e-6 * strtod(words[LATENCY], NULL), 1e9 * strtod(words[BANDWIDTH], NULL));
     run->block = split_block(&run->others.split, &run->others.whole, run->others.transport.rank);
     if (!(run->cells = malloc(block_bytes(run))))
         errx(EXIT_FAILURE, "there is no memory for the block");
-    check(gpucl_mode_from_name(words[MODE], &mode));
     check(gpucl_context_create_with(mode, GPUCL_ANY_DEVICE, 0, 0, &run->context));
     check(gpucl_cluster_open(run->context, &run->others.transport, &run->cluster));
     check(gpucl_pipeline_create(run->context, words[TEXT], "stencil", 1, &run->pipeline));
@@ -119,30 +141,28 @@ static void open_run(run *run, char **words, int axis_count)
 int main(int argc, char **argv)
 {
     const int axis_count = argc - SHAPE;
-    tally best = {.seconds = INFINITY};
     run run;
 
     if (axis_count < 1 || axis_count > WINDOW_AXES)
-        errx(EXIT_FAILURE,
-             "usage: lone-rank MODE TEXT RANKS STEPS ROUNDS MICROSECONDS GIGABYTES_A_SECOND LENGTH...");
+        errx(EXIT_FAILURE, "usage: lone-rank MODE TEXT RANKS EDGES STEPS ROUNDS MICROSECONDS "
+                           "GIGABYTES_A_SECOND LENGTH...");
     open_run(&run, argv, axis_count);
     run.others.echoes = true;
     time_run(&run);
     double weight = weigh_result(&run), steps = strtod(argv[STEPS], NULL);
 
     run.others.echoes = false;
-    for (long left = strtol(argv[ROUNDS], NULL, 10); left > 0; left--) {
-        tally round = time_run(&run);
+    tally best = best_run(&run, argv[ROUNDS]);
+    run.others.is_instant = true;
+    tally instant = best_run(&run, argv[ROUNDS]);
 
-        best = round.seconds < best.seconds ? round : best;
-    }
     printf("{\"block\": [");
     for (int axis = 0; axis < axis_count; axis++)
         printf("%s%lld", axis ? ", " : "", (long long)run.block.axes[axis].count);
-    printf("], \"weight\": %.17g, \"seconds\": %g, \"kernel_seconds\": %g, \"waited_seconds\": %g, "
-           "\"exchanges\": %g}\n",
-           weight, best.seconds / steps, best.kernel_seconds / steps, best.waited_seconds / steps,
-           best.exchanges / steps);
+    printf("], \"weight\": %.17g, \"seconds\": %g, \"kernel_seconds\": %g, \"network_seconds\": %g, "
+           "\"seconds_without_network\": %g, \"exchanges\": %g}\n",
+           weight, best.seconds / steps, instant.kernel_seconds / steps, best.network_seconds / steps,
+           instant.seconds / steps, best.exchanges / steps);
 
     gpucl_cluster_close(run.cluster);
     gpucl_context_destroy(run.context);

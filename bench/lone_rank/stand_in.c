@@ -1,38 +1,68 @@
 #include "stand_in.h"
 
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cluster/task/step.h"
 #include "os/clock.h"
 
-/* Neighbours are listed by rank, so opposite ones are equally far from the lists' ends. */
-static void echo(const parcel *sends, size_t send_count, const parcel *receives, size_t receive_count)
-{
-    for (size_t i = 0; i < receive_count; i++) {
-        const parcel *opposite = i < send_count ? &sends[send_count - 1 - i] : NULL;
+enum { MOST_PIECES = 1024 };
 
-        if (opposite && opposite->size == receives[i].size)
-            memcpy(receives[i].data, opposite->data, opposite->size);
-        else
-            memset(receives[i].data, 0, receives[i].size);
+/* Gives how many there are, of which those past the list's room are left out. */
+static size_t list_pieces(const parcel *parcels, size_t count, bool is_reversed, parcel *pieces)
+{
+    size_t listed = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const parcel *whole = &parcels[is_reversed ? count - 1 - i : i];
+
+        for (size_t at = 0; at < whole->size; at += PARCEL_PIECE_SIZE, listed++)
+            if (listed < MOST_PIECES)
+                pieces[listed] =
+                    (parcel){whole->peer, (char *)whole->data + at, MIN(whole->size - at, PARCEL_PIECE_SIZE)};
     }
+    return listed;
 }
 
-/* All of a rank's messages share one link, which sends and receives at once. */
-static gpucl_status exchange(transport *self, const parcel *sends, size_t send_count, const parcel *receives,
-                             size_t receive_count)
+static void echo(const parcel *sent, const parcel *received)
 {
-    stand_in *others = (stand_in *)self;
-    double start = monotonic_seconds(), seconds = others->latency;
+    if (sent->size == received->size)
+        memcpy(received->data, sent->data, sent->size);
+    else
+        memset(received->data, 0, received->size);
+}
 
-    if (others->echoes)
-        echo(sends, send_count, receives, receive_count);
-    for (size_t i = 0; i < send_count; i++)
-        seconds += (double)sends[i].size / others->bytes_per_second;
-    while (monotonic_seconds() < start + seconds)
-        continue;
+/* All of a rank's messages share one link, which sends and receives at once. A piece comes when this rank's
+ * own arrives on the opposite side. Neighbours are listed by rank, so that is in the reverse order. */
+static gpucl_status exchange(transport *self, const parcel *sends, size_t send_count, const parcel *receives,
+                             size_t receive_count, parcel_hooks *hooks)
+{
+    static parcel out[MOST_PIECES], in[MOST_PIECES];
+    static double arrivals[MOST_PIECES];
+    stand_in *others = (stand_in *)self;
+    size_t count = list_pieces(sends, send_count, false, out);
+    double link_is_free = 0;
+
+    if (count > MOST_PIECES || count != list_pieces(receives, receive_count, true, in))
+        return FAIL(GPUCL_ERROR_ARGUMENT, "the program is no stencil");
+    for (size_t sent = 0, come = 0; come < count;) {
+        if (sent < count && (!hooks || hooks->is_filled(hooks, &out[sent]))) {
+            double seconds = (double)out[sent].size / others->bytes_per_second;
+
+            link_is_free = fmax(link_is_free, monotonic_seconds()) + seconds;
+            arrivals[sent++] = link_is_free + others->latency;
+            others->network_seconds += seconds;
+        } else if (come < sent && (others->is_instant || monotonic_seconds() >= arrivals[come])) {
+            if (others->echoes)
+                echo(&out[come], &in[come]);
+            if (hooks)
+                hooks->has_come(hooks, &in[come]);
+            come++;
+        }
+    }
     others->exchanges++;
-    others->waited_seconds += monotonic_seconds() - start;
+    others->network_seconds += others->latency;
     return GPUCL_OK;
 }
 
@@ -82,11 +112,10 @@ static void settle(transport *self, bool has_stopped, verdict *verdict)
     (void)self, (void)has_stopped, (void)verdict;
 }
 
-stand_in stand_in_create(int rank_count, const int64_t *shape, int axis_count, double latency,
-                         double bytes_per_second)
+stand_in stand_in_create(splitter splitter, int edge_count, const int64_t *shape, int axis_count,
+                         double latency, double bytes_per_second)
 {
-    splitter splitter = {.rank_count = rank_count};
-    stand_in made = {.transport = {.rank_count = rank_count,
+    stand_in made = {.transport = {.rank_count = splitter.rank_count,
                                    .exchange = exchange,
                                    .combine = combine,
                                    .share = share,
@@ -99,7 +128,7 @@ stand_in stand_in_create(int rank_count, const int64_t *shape, int axis_count, d
         int parts = (int)made.split.parts[axis];
 
         made.whole.axes[axis] = (axis_range){0, axis < axis_count ? shape[axis] : 1};
-        made.transport.rank = made.transport.rank * parts + parts / 2;
+        made.transport.rank = made.transport.rank * parts + (axis < axis_count - edge_count ? parts / 2 : 0);
     }
     return made;
 }

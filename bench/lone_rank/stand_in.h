@@ -15,13 +15,15 @@ typedef struct stand_in {
     /* Each side's halo is then what went out on the opposite side, as if the block wrapped round. That
      * needs three parts or more along each cut; with two, the halo's values are arbitrary. */
     bool echoes;
+    bool is_instant; /* messages take no time */
 
     int64_t exchanges;
-    double waited_seconds;
+    double network_seconds;
 } stand_in;
 
-/* Its rank is the one in the middle of the grid. */
-stand_in stand_in_create(int rank_count, const int64_t *shape, int axis_count, double latency,
-                         double bytes_per_second);
+/* Its rank is at the grid's first edge along so many of the innermost axes, and in the middle along the rest.
+ */
+stand_in stand_in_create(splitter splitter, int edge_count, const int64_t *shape, int axis_count,
+                         double latency, double bytes_per_second);
 
 #endif

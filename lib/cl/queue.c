@@ -76,6 +76,8 @@ static void opencl_destroy(backend *backend)
     opencl_unpin(&queue->base, &queue->fetched_records);
     opencl_unpin(&queue->base, &queue->copy_slots);
     cl.Finish(queue->queue);
+    if (queue->side_queue)
+        cl.ReleaseCommandQueue(queue->side_queue);
     if (queue->milestone)
         cl.ReleaseEvent(queue->milestone);
     if (queue->arrivals)
@@ -102,6 +104,7 @@ static const backend_ops opencl_ops = {
     .unmap = opencl_unmap,
     .zero = opencl_zero,
     .read_later = opencl_read_later,
+    .copy_aside = opencl_copy_aside,
     .load = opencl_load_plan,
     .warm_up = opencl_warm_up,
     .unload = opencl_unload,

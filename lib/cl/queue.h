@@ -12,6 +12,7 @@ typedef struct opencl_queue {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    cl_command_queue side_queue; /* for copies that overlap launches; made when first needed */
 
     /* A new buffer may get a released one's address, so a kernel's arguments are stale once this changes. */
     uint64_t release_count;
@@ -52,6 +53,7 @@ gpucl_status opencl_unmap(backend *backend, device_memory *memory, void *data);
 gpucl_status opencl_zero(backend *backend, device_memory *memory, size_t size);
 gpucl_status opencl_read_later(backend *backend, device_memory *memory, size_t offset, void *out,
                                size_t size);
+gpucl_status opencl_copy_aside(backend *backend, const side_copy *copy, fence *done);
 cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned);
 gpucl_status opencl_pin(backend *backend, size_t size, pinned_memory *out);
 void opencl_unpin(backend *backend, pinned_memory *pinned);

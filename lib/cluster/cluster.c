@@ -16,8 +16,9 @@ gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cl
 {
     int axis_count = environment_index("GPUCL_SPLIT");
     /* A launcher may pass the variable to some ranks only. */
-    total agreed = whole_total(REDUCE_MAX, axis_count > 0 ? axis_count : 0);
-    gpucl_status status = transport->combine(transport, &agreed, 1);
+    total agreed[] = {whole_total(REDUCE_MAX, axis_count > 0 ? axis_count : 0),
+                      whole_total(REDUCE_MIN, context->backend->device.figures.kind == DEVICE_GPU)};
+    gpucl_status status = transport->combine(transport, agreed, sizeof agreed / sizeof *agreed);
 
     if (status != GPUCL_OK)
         return status;
@@ -29,7 +30,8 @@ gpucl_status gpucl_cluster_open(gpucl_context *context, transport *transport, cl
     made->context = context;
     made->transport = transport;
     made->splitter.rank_count = transport->rank_count;
-    made->splitter.axis_count = (int)agreed.whole;
+    made->splitter.axis_count = (int)agreed[0].whole;
+    made->splitter.has_gpus = agreed[1].whole;
     made->splitter.dimension_count = transport->dimension_count;
     memcpy(made->splitter.dimensions, transport->dimensions, sizeof transport->dimensions);
     made->forced_overlap =
@@ -127,7 +129,8 @@ gpucl_status gpucl_cluster_settle(cluster *cluster, gpucl_status status)
     }
     failures_forget_origins(&context->failures, &cluster->history);
     history_clear(&cluster->history);
-    if (cluster->wire_size > KEPT_WIRE_BYTES)
+    /* Pinning takes as long as dozens of exchanges. */
+    if (cluster->wire_size > KEPT_WIRE_BYTES && !cluster->wire.buffer)
         cluster_free_wire(cluster);
     cluster->turn = cluster->checked_turn = 0;
     cluster->is_halted = false;

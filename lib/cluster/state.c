@@ -6,7 +6,7 @@
 
 #include "cluster/combine/totals.h"
 
-enum { LEAST_PINNED_BYTES = 4 << 20, MOST_PINNED_BYTES = 256 << 20 };
+enum { LEAST_PINNED_BYTES = 4 << 20 };
 
 bool cluster_note(cluster *cluster, gpucl_status status)
 {
@@ -53,6 +53,7 @@ static void grow_wire(cluster *cluster, size_t size)
     cluster_free_wire(cluster);
     if (size <= MOST_PINNED_BYTES && !reads_host_memory(&backend->device.figures)) {
         size = size < LEAST_PINNED_BYTES ? LEAST_PINNED_BYTES : size + size / 2;
+        size = size < MOST_PINNED_BYTES ? size : MOST_PINNED_BYTES;
         if (cluster_note(cluster, backend->ops->pin(backend, size, &cluster->wire)))
             memset(cluster->wire.data, 0, size);
         else
@@ -113,7 +114,7 @@ gpucl_status cluster_share(cluster *cluster, const void *own, size_t size, void 
 }
 
 gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send_count,
-                              const parcel *receives, size_t receive_count)
+                              const parcel *receives, size_t receive_count, parcel_hooks *hooks)
 {
     transport *transport = cluster->transport;
 
@@ -122,5 +123,5 @@ gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send
     if (send_count + receive_count == 0)
         return GPUCL_OK;
     return after_transport(cluster,
-                           transport->exchange(transport, sends, send_count, receives, receive_count));
+                           transport->exchange(transport, sends, send_count, receives, receive_count, hooks));
 }

@@ -8,7 +8,7 @@
 #include "cluster/array/distribution.h"
 #include "runtime/collective.h"
 
-enum { MOST_WINDOW_HINTS = 64 };
+enum { MOST_WINDOW_HINTS = 64, MOST_PINNED_BYTES = 512 << 20 };
 
 /* Gathering fewer elements than this is not worth a warning. */
 enum { LEAST_WARNED_GATHER = 4096 };
@@ -62,7 +62,7 @@ void cluster_free_wire(cluster *cluster);
 gpucl_status cluster_combine(cluster *cluster, total *totals, size_t count);
 gpucl_status cluster_share(cluster *cluster, const void *own, size_t size, void *all);
 gpucl_status cluster_exchange(cluster *cluster, const parcel *sends, size_t send_count,
-                              const parcel *receives, size_t receive_count);
+                              const parcel *receives, size_t receive_count, parcel_hooks *hooks);
 
 /* For a rank that learns of a failure on some rank, whose message gpucl_cluster_settle() will give. */
 gpucl_status cluster_interrupt(cluster *cluster);

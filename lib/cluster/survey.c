@@ -50,13 +50,17 @@ static gpucl_status time_ring(cluster *cluster, int64_t bytes, region *have, reg
 {
     const int rank_count = cluster->transport->rank_count, own = cluster->transport->rank;
     const array_layout layout = {.element = ELEMENT_U8, .rank = 2, .shape = {rank_count, bytes}};
+    const region whole = region_of(&layout);
     holding from = {0}, to = {0};
+    routes routes;
 
     for (int rank = 0; rank < rank_count; rank++) {
         have[rank] = (region){{{rank, 1}, {0, bytes}, {0, 1}}};
         want[rank] = (region){{{(rank + 1) % rank_count, 1}, {0, bytes}, {0, 1}}};
     }
-    gpucl_status status = holding_create(cluster->context, &layout, &have[own], &from);
+    gpucl_status status = routes_create(cluster->transport, &whole, have, want, WINDOW_AXES, &routes);
+    if (status == GPUCL_OK)
+        status = holding_create(cluster->context, &layout, &have[own], &from);
     if (status == GPUCL_OK)
         status = holding_create(cluster->context, &layout, &want[own], &to);
     if (status == GPUCL_OK)
@@ -66,11 +70,12 @@ static gpucl_status time_ring(cluster *cluster, int64_t bytes, region *have, reg
     for (int round = 0; round < ROUNDS && status == GPUCL_OK; round++) {
         double start = monotonic_seconds();
 
-        status = exchange_regions(cluster, &layout, have, from, want, to);
+        status = exchange_shipment(cluster, &(shipment){&routes, &layout, from, to, NULL});
         seconds->real = fmin(seconds->real, monotonic_seconds() - start);
     }
     holding_destroy(&from);
     holding_destroy(&to);
+    routes_destroy(&routes);
     return status;
 }
 

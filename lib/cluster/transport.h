@@ -9,12 +9,22 @@
 #include "base/error.h"
 #include "base/total.h"
 
-/* One message, of any size above 0. */
+/* All that goes to a rank, or comes from one, of any size above 0. */
 typedef struct parcel {
     int peer;
     void *data;
     size_t size;
 } parcel;
+
+/* A parcel travels in pieces of this size. */
+enum { PARCEL_PIECE_SIZE = 2 << 20 };
+
+/* Lets the first pieces travel while later ones are being filled, and be emptied while others are on their
+ * way. Neither call blocks. */
+typedef struct parcel_hooks {
+    bool (*is_filled)(struct parcel_hooks *self, const parcel *piece);
+    void (*has_come)(struct parcel_hooks *self, const parcel *piece);
+} parcel_hooks;
 
 /* How a rank's work has gone since the ranks last settled. */
 typedef struct verdict {
@@ -31,9 +41,9 @@ struct transport {
     int dimension_count, dimensions[3]; /* of a Cartesian topology, outermost first; or 0 of them */
 
     /* Blocks until all have gone and come. Only the ranks named take part, and each is named at most once in
-     * each list. */
+     * each list. The hooks may be NULL. */
     gpucl_status (*exchange)(transport *self, const parcel *sends, size_t send_count, const parcel *receives,
-                             size_t receive_count);
+                             size_t receive_count, parcel_hooks *hooks);
     /* Gives every rank the total_add() of all ranks' totals, with the same bits on each. */
     gpucl_status (*combine)(transport *self, total *totals, size_t count);
     /* `all` has `size` bytes for each rank, with this one's filled in. It gets the others'. */

@@ -10,8 +10,10 @@
 
 enum { PARCEL_TAG, ALARM_TAG };
 
-/* Anything larger goes in several pieces. */
-enum { PIECE_SIZE = 16 << 20 };
+/* Anything larger goes in several collectives. */
+enum { SCRATCH_SIZE = 16 << 20 };
+_Static_assert((size_t)PARCEL_PIECE_SIZE <= SCRATCH_SIZE,
+               "clearing up receives pieces in the scratch memory");
 
 /* Ranks mostly find a mistake together. Waiting so long for the others spares an alarm from each to each. */
 static const double alarm_delay_seconds = 0.2;
@@ -111,61 +113,96 @@ static size_t piece_count(const parcel *parcels, size_t count)
     size_t pieces = 0;
 
     for (size_t i = 0; i < count; i++)
-        pieces += howmany(parcels[i].size, PIECE_SIZE);
+        pieces += howmany(parcels[i].size, PARCEL_PIECE_SIZE);
     return pieces;
 }
 
+/* None is pending. One more is for the alarm. */
 static gpucl_status reserve_requests(mpi_transport *self, size_t count)
 {
-    if (count <= self->request_capacity)
+    if (count < self->request_capacity)
         return GPUCL_OK;
-    MPI_Request *requests = realloc(self->requests, count * sizeof(MPI_Request));
-    if (!requests)
+    parcel *pieces = calloc(++count, sizeof(parcel) + sizeof(MPI_Request) + sizeof(int));
+    if (!pieces)
         return out_of_memory();
-    self->requests = requests;
+    free(self->pieces);
+    self->pieces = pieces;
+    self->requests = (MPI_Request *)(pieces + count);
+    self->finished = (int *)(self->requests + count);
     self->request_capacity = count;
     return GPUCL_OK;
 }
 
-static void post(mpi_transport *self, const parcel *parcel, bool is_send)
+static void list_pieces(const parcel *parcels, size_t count, parcel *pieces)
 {
-    for (size_t at = 0; at < parcel->size; at += PIECE_SIZE) {
-        MPI_Request *request = &self->requests[self->request_count];
-        char *data = (char *)parcel->data + at;
-        int size = (int)MIN(PIECE_SIZE, parcel->size - at), peer = parcel->peer;
+    for (const parcel *each = parcels; each < parcels + count; each++)
+        for (size_t at = 0; at < each->size; at += PARCEL_PIECE_SIZE)
+            *pieces++ =
+                (parcel){each->peer, (char *)each->data + at, MIN(PARCEL_PIECE_SIZE, each->size - at)};
+}
 
-        if (!works(self, is_send ? MPI_Isend(data, size, MPI_BYTE, peer, PARCEL_TAG, self->work, request)
-                                 : MPI_Irecv(data, size, MPI_BYTE, peer, PARCEL_TAG, self->work, request)))
-            return;
-        self->request_count++;
-        ++*(is_send ? &self->sent[peer] : &self->received);
+static void post_next_piece(mpi_transport *self, bool is_send)
+{
+    const parcel *piece = &self->pieces[self->request_count];
+    MPI_Request *request = &self->requests[self->request_count];
+    int size = (int)piece->size, peer = piece->peer;
+
+    if (!works(self, is_send ? MPI_Isend(piece->data, size, MPI_BYTE, peer, PARCEL_TAG, self->work, request)
+                             : MPI_Irecv(piece->data, size, MPI_BYTE, peer, PARCEL_TAG, self->work, request)))
+        return;
+    self->request_count++;
+    self->receive_count += !is_send;
+    ++*(is_send ? &self->sent[peer] : &self->received);
+}
+
+/* Gives how many pieces have gone or come since the last call. */
+static size_t collect_pieces(mpi_transport *self, bool waits, parcel_hooks *hooks)
+{
+    int alarm = (int)self->request_count, count = 0;
+    size_t pieces = 0;
+
+    self->requests[alarm] = self->alarm;
+    works(self, (waits ? MPI_Waitsome : MPI_Testsome)(alarm + 1, self->requests, &count, self->finished,
+                                                      MPI_STATUSES_IGNORE));
+    self->alarm = self->requests[alarm];
+    for (int i = 0; i < count && self->code == MPI_SUCCESS; i++) {
+        int index = self->finished[i];
+
+        pieces += index != alarm;
+        if (index == alarm)
+            take_alarm(self);
+        else if (hooks && (size_t)index < self->receive_count)
+            hooks->has_come(hooks, &self->pieces[index]);
     }
+    return pieces;
 }
 
 static gpucl_status exchange(transport *base, const parcel *sends, size_t send_count, const parcel *receives,
-                             size_t receive_count)
+                             size_t receive_count, parcel_hooks *hooks)
 {
     mpi_transport *self = (mpi_transport *)base;
+    size_t incoming = piece_count(receives, receive_count), all = incoming + piece_count(sends, send_count);
     gpucl_status status = check_can_start(self);
 
     if (status == GPUCL_OK)
-        status =
-            reserve_requests(self, piece_count(sends, send_count) + piece_count(receives, receive_count));
+        status = reserve_requests(self, all);
     if (status != GPUCL_OK)
         return status;
 
-    for (size_t i = 0; i < receive_count; i++)
-        post(self, &receives[i], false);
-    self->receive_count = self->request_count;
-    for (size_t i = 0; i < send_count; i++)
-        post(self, &sends[i], true);
+    list_pieces(receives, receive_count, self->pieces);
+    list_pieces(sends, send_count, self->pieces + incoming);
+    for (size_t finished = 0; finished < all;) {
+        size_t next = self->request_count;
 
-    status = status_of_mpi(self->code);
-    for (size_t i = 0; i < self->request_count && status == GPUCL_OK; i++)
-        status = wait_for(self, &self->requests[i]);
-    if (status == GPUCL_OK)
-        self->request_count = self->receive_count = 0;
-    return status;
+        if ((status = check_can_go_on(self)) != GPUCL_OK)
+            return status;
+        if (next < incoming || (next < all && (!hooks || hooks->is_filled(hooks, &self->pieces[next]))))
+            post_next_piece(self, next >= incoming);
+        else
+            finished += collect_pieces(self, next == all, hooks);
+    }
+    self->request_count = self->receive_count = 0;
+    return GPUCL_OK;
 }
 
 /* ---- Collectives, which work in the scratch memory ---- */
@@ -192,7 +229,7 @@ static void start_collective(mpi_transport *self, int64_t form)
 static gpucl_status combine(transport *base, total *totals, size_t count)
 {
     mpi_transport *self = (mpi_transport *)base;
-    size_t most = PIECE_SIZE / sizeof *totals;
+    size_t most = SCRATCH_SIZE / sizeof *totals;
     gpucl_status status = check_can_start(self);
 
     for (size_t at = 0; at < count && status == GPUCL_OK; at += most) {
@@ -210,7 +247,7 @@ static gpucl_status combine(transport *base, total *totals, size_t count)
 static gpucl_status share(transport *base, void *all, size_t size)
 {
     mpi_transport *self = (mpi_transport *)base;
-    size_t own = (size_t)base->rank, rank_count = (size_t)base->rank_count, most = PIECE_SIZE / rank_count;
+    size_t own = (size_t)base->rank, rank_count = (size_t)base->rank_count, most = SCRATCH_SIZE / rank_count;
     gpucl_status status = check_can_start(self);
 
     for (size_t at = 0; at < size && status == GPUCL_OK; at += most) {
@@ -270,7 +307,7 @@ static void drain_messages(mpi_transport *self)
         self->received -= cancel(self, &self->requests[i]);
     works(self, MPI_Reduce_scatter_block(self->sent, &expected, 1, MPI_INT64_T, MPI_SUM, self->court));
     for (; self->received < expected && self->code == MPI_SUCCESS; self->received++)
-        works(self, MPI_Recv(self->scratch, PIECE_SIZE, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, self->work,
+        works(self, MPI_Recv(self->scratch, SCRATCH_SIZE, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, self->work,
                              MPI_STATUS_IGNORE));
     for (size_t i = self->receive_count; i < self->request_count; i++)
         works(self, MPI_Wait(&self->requests[i], MPI_STATUS_IGNORE));
@@ -383,7 +420,7 @@ gpucl_status transport_open(mpi_transport *self, MPI_Comm communicator)
     MPI_Comm_size(self->work, &self->base.rank_count);
     find_dimensions(self);
     self->sent = calloc((size_t)self->base.rank_count, sizeof *self->sent);
-    self->scratch = malloc(PIECE_SIZE);
+    self->scratch = malloc(SCRATCH_SIZE);
     listen_for_alarm(self);
     return self->sent && self->scratch ? status_of_mpi(self->code) : out_of_memory();
 }
@@ -399,7 +436,7 @@ void transport_close(mpi_transport *self)
         MPI_Comm_free(&self->court);
     if (self->work != MPI_COMM_NULL)
         MPI_Comm_free(&self->work);
-    free(self->requests);
+    free(self->pieces);
     free(self->sent);
     free(self->scratch);
 }

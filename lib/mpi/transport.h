@@ -29,6 +29,9 @@ typedef struct mpi_transport {
     size_t request_capacity, receive_count, request_count;
     MPI_Request collective;
 
+    parcel *pieces; /* what each of the requests moves */
+    int *finished;  /* room for their indices */
+
     /* Counts since the last clearing up, from which the next finds what is still under way. */
     int64_t *sent; /* to each rank */
     int64_t received, collective_count;

@@ -13,9 +13,14 @@ extern const char copy_cl[];
 
 enum { TILE = 32, LEAST_TILED = 8, GROUP = 256, ITEMS = 4, HOST_TASK_BYTES = 1 << 18 };
 
-/* As in copy.cl. Offsets and strides count units. */
+/* Every device takes 1,024 bytes of arguments, and the others need the rest. */
+enum { MOST_WALK_BYTES = 960 };
+
+static const char no_element[LARGEST_ELEMENT];
+
+/* As in copy.cl. The count, offsets and strides are in units. */
 typedef struct walk {
-    int64_t to_offset, from_offset;
+    int64_t count, to_offset, from_offset;
     struct walk_axis {
         int64_t length, to, from;
     } axes[MAX_RANK + 1];
@@ -25,7 +30,6 @@ typedef struct copy_plan {
     walk walk;
     int rank;
     size_t unit;
-    int64_t count; /* of units */
     bool is_tiled;
 } copy_plan;
 
@@ -66,7 +70,7 @@ static bool widen(copy_plan *plan)
     walk->to_offset /= 2;
     walk->from_offset /= 2;
     last->length /= 2;
-    plan->count /= 2;
+    plan->walk.count /= 2;
     plan->unit *= 2;
     merge_axes(plan);
     return true;
@@ -96,7 +100,7 @@ static copy_plan plan_copy(const gpucl_array *to, const int64_t *from_strides, i
     const array_layout *layout = &to->layout;
     size_t unit = element_size(layout->element);
     copy_plan plan = {
-        {to->offset, from_offset, {{0}}}, layout->rank, unit, (int64_t)(layout_bytes(layout) / unit), false};
+        {(int64_t)(layout_bytes(layout) / unit), to->offset, from_offset, {{0}}}, layout->rank, unit, false};
     struct walk_axis *axes = plan.walk.axes;
 
     for (int i = 0; i < layout->rank; i++) {
@@ -119,29 +123,40 @@ static int64_t count_blocks(const copy_plan *plan, int64_t height, int64_t width
     int64_t columns = plan->walk.axes[plan->rank - 1].length;
     int64_t rows = plan->rank > 1 ? plan->walk.axes[plan->rank - 2].length : 1;
 
-    return plan->count / columns / rows * divide_up(rows, height) * divide_up(columns, width);
+    return plan->walk.count / columns / rows * divide_up(rows, height) * divide_up(columns, width);
 }
 
-static gpucl_status copy_on_device(operation *op, const copy_plan *plan, const gpucl_array *to,
-                                   const gpucl_array *from, const char element[LARGEST_ELEMENT])
+static size_t walk_bytes(int rank)
+{
+    return offsetof(walk, axes) + (size_t)rank * sizeof(struct walk_axis);
+}
+
+/* The plans have one unit and rank, and their walks fit in an argument. Only a lone one may be tiled. */
+static gpucl_status launch_copies(operation *op, const copy_plan *plans, size_t count, const gpucl_array *to,
+                                  const gpucl_array *from, const char element[LARGEST_ELEMENT])
 {
     static const char *const units[] = {
         [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "uint2", [16] = "uint4"};
     int group = op->device->max_group_size < GROUP ? op->device->max_group_size : GROUP;
-    own_argument walk =
-        bytes_of(&plan->walk, offsetof(struct walk, axes) + (size_t)plan->rank * sizeof(struct walk_axis));
-    char options[160];
+    size_t each = walk_bytes(plans->rank), room = count > 1 ? MOST_WALK_BYTES / each : 1;
+    char walks[MOST_WALK_BYTES] = {0}, options[160];
+    int64_t group_count = 0, largest = 0;
 
+    for (size_t i = 0; i < count; i++) {
+        memcpy(walks + i * each, &plans[i].walk, each);
+        group_count += divide_up(plans[i].walk.count, (int64_t)group * ITEMS);
+        largest = larger(largest, plans[i].walk.count);
+    }
     snprintf(options, sizeof options,
-             "-w -DUNIT=%s -DRANK=%d -DINDEX=%s -DREPEATS=%d -DGROUP=%d -DITEMS=%d -DTILE=%d",
-             units[plan->unit], plan->rank, plan->count > UINT32_MAX ? "ulong" : "uint", !from, group, ITEMS,
-             TILE);
-    own_kernel kernel = {copy_cl, options, plan->is_tiled ? "copy_tiles" : "copy", group};
-    if (plan->is_tiled)
-        return OPERATION_LAUNCH(op, kernel, count_blocks(plan, TILE, TILE), buffer_of(to), buffer_of(from),
-                                walk);
-    return OPERATION_LAUNCH(op, kernel, divide_up(plan->count, (int64_t)group * ITEMS), buffer_of(to),
-                            buffer_of(from), walk, long_of(plan->count), bytes_of(element, LARGEST_ELEMENT));
+             "-w -DUNIT=%s -DRANK=%d -DBOXES=%zu -DINDEX=%s -DREPEATS=%d -DGROUP=%d -DITEMS=%d -DTILE=%d",
+             units[plans->unit], plans->rank, room, largest > UINT32_MAX ? "ulong" : "uint", !from, group,
+             ITEMS, TILE);
+    own_kernel kernel = {copy_cl, options, plans->is_tiled ? "copy_tiles" : "copy", group};
+    if (plans->is_tiled)
+        return OPERATION_LAUNCH(op, kernel, count_blocks(plans, TILE, TILE), buffer_of(to), buffer_of(from),
+                                bytes_of(walks, each));
+    return OPERATION_LAUNCH(op, kernel, group_count, buffer_of(to), buffer_of(from),
+                            bytes_of(walks, room * each), bytes_of(element, LARGEST_ELEMENT));
 }
 
 typedef struct host_copy {
@@ -215,39 +230,117 @@ static void copy_blocks(void *data, int64_t task, int worker)
         copy_block(job, block);
 }
 
-static gpucl_status copy_on_host(operation *op, const copy_plan *plan, const gpucl_array *to,
-                                 const gpucl_array *from, const char *element)
+/* The memory is that of the first elements. */
+static void copy_on_host(operation *op, const copy_plan *plan, void *to, const void *from)
 {
     int64_t task_units = HOST_TASK_BYTES / (int64_t)plan->unit;
-    host_copy job = {.plan = plan, .from = element};
-    gpucl_status status = operation_map(op, to, true, (void **)&job.to);
+    host_copy job = {.plan = plan, .to = to, .from = from};
 
-    if (status == GPUCL_OK && from)
-        status = operation_map(op, from, false, (void **)&job.from);
-    if (status != GPUCL_OK)
-        return status;
     job.width = plan->is_tiled ? TILE : smaller(task_units, plan->walk.axes[plan->rank - 1].length);
     job.height = plan->is_tiled ? TILE : task_units / job.width;
     job.block_count = count_blocks(plan, job.height, job.width);
-    job.blocks_in_task = divide_up(job.block_count, divide_up(plan->count, task_units));
+    job.blocks_in_task = divide_up(job.block_count, divide_up(plan->walk.count, task_units));
     operation_share(op, divide_up(job.block_count, job.blocks_in_task), copy_blocks, &job);
-    return GPUCL_OK;
 }
 
 static gpucl_status run_copy(operation *op, copy_plan plan, const gpucl_array *to, const gpucl_array *from,
                              const char element[LARGEST_ELEMENT])
 {
-    if (plan.count == 0)
+    void *target, *source = NULL;
+
+    if (plan.walk.count == 0)
         return GPUCL_OK;
-    return (operation_is_on_host(op) ? copy_on_host : copy_on_device)(op, &plan, to, from, element);
+    if (!operation_is_on_host(op))
+        return launch_copies(op, &plan, 1, to, from, element);
+
+    gpucl_status status = operation_map(op, to, true, &target);
+    if (status == GPUCL_OK && from)
+        status = operation_map(op, from, false, &source);
+    if (status == GPUCL_OK)
+        copy_on_host(op, &plan, target, from ? source : element);
+    return status;
+}
+
+static int common_storage_alignment(const gpucl_array *to, const gpucl_array *from)
+{
+    return (int)smaller(to->storage->alignment, from->storage->alignment);
 }
 
 gpucl_status operation_copy(operation *op, const gpucl_array *to, const gpucl_array *from)
 {
-    static const char unused[LARGEST_ELEMENT];
-    int alignment = (int)smaller(to->storage->alignment, from->storage->alignment);
+    return run_copy(op, plan_copy(to, from->layout.strides, from->offset, common_storage_alignment(to, from)),
+                    to, from, no_element);
+}
 
-    return run_copy(op, plan_copy(to, from->layout.strides, from->offset, alignment), to, from, unused);
+gpucl_status operation_copy_boxes(operation *op, const gpucl_array *to, const gpucl_array *from, size_t count)
+{
+    copy_plan plans[MOST_BOXES];
+    int unit = common_storage_alignment(to, from), rank = 1;
+    gpucl_status status = GPUCL_OK;
+
+    if (count == 1)
+        return operation_copy(op, to, from);
+    for (size_t i = 0; i < count; i++)
+        unit = (int)plan_copy(&to[i], from[i].layout.strides, from[i].offset, unit).unit;
+    for (size_t i = 0; i < count; i++) {
+        plans[i] = plan_copy(&to[i], from[i].layout.strides, from[i].offset, unit);
+        plans[i].is_tiled = false;
+        rank = (int)larger(rank, plans[i].rank);
+    }
+    for (copy_plan *plan = plans; plan < plans + count; plan++)
+        while (plan->rank < rank)
+            plan->walk.axes[plan->rank++] = (struct walk_axis){1, 0, 0};
+
+    size_t room = MOST_WALK_BYTES / walk_bytes(rank);
+    for (size_t i = 0; i < count && status == GPUCL_OK; i += room)
+        status = launch_copies(op, plans + i, count - i < room ? count - i : room, to, from, no_element);
+    return status;
+}
+
+/* The array is in row-major order. */
+static gpucl_status cross_bus(backend *backend, const gpucl_array *array, void *dense, bool is_written)
+{
+    device_memory *memory = array->storage->block.memory;
+    size_t offset = (size_t)array->offset * element_size(array->layout.element),
+           size = layout_bytes(&array->layout);
+
+    return is_written ? backend->ops->write(backend, memory, offset, dense, size)
+                      : backend->ops->read(backend, memory, offset, dense, size);
+}
+
+static gpucl_status cross_bus_packed(operation *op, const gpucl_array *array, void *dense, bool is_written)
+{
+    gpucl_array *packed = NULL;
+    gpucl_status status = array_promise(op->context, &array->layout, &packed);
+
+    if (status == GPUCL_OK)
+        status = array_prepare(packed, true);
+    if (status == GPUCL_OK && !is_written)
+        status = operation_copy(op, packed, array);
+    if (status == GPUCL_OK)
+        status = cross_bus(op->context->backend, packed, dense, is_written);
+    if (status == GPUCL_OK && is_written)
+        status = operation_copy(op, array, packed);
+    array_destroy(packed);
+    return status;
+}
+
+gpucl_status operation_copy_host(operation *op, const gpucl_array *array, void *dense, bool is_written)
+{
+    gpucl_array host = {.layout = array->layout};
+    void *mapped;
+
+    if (!operation_is_on_host(op))
+        return layout_is_row_major(&array->layout) ? cross_bus(op->context->backend, array, dense, is_written)
+                                                   : cross_bus_packed(op, array, dense, is_written);
+    layout_make_row_major(&host.layout);
+    const gpucl_array *to = is_written ? array : &host, *from = is_written ? &host : array;
+    copy_plan plan = plan_copy(to, from->layout.strides, from->offset, LARGEST_ELEMENT);
+    gpucl_status status = operation_map(op, array, is_written, &mapped);
+
+    if (status == GPUCL_OK)
+        copy_on_host(op, &plan, is_written ? mapped : dense, is_written ? dense : mapped);
+    return status;
 }
 
 gpucl_status operation_repeat(operation *op, const gpucl_array *to, const void *element)

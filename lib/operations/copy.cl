@@ -1,11 +1,15 @@
 /* Copies of UNIT over RANK axes. With REPEATS, the source is an argument and not a buffer. */
 
 typedef struct walk {
-    long to_offset, from_offset;
+    long count, to_offset, from_offset;
     struct {
         long length, to, from;
     } axes[RANK];
 } walk;
+
+typedef struct boxes {
+    walk each[BOXES];
+} boxes;
 
 /* It is passed as words, because llvmpipe crashes on an argument that is one vector. */
 typedef struct pattern {
@@ -39,17 +43,28 @@ void locate(const walk *w, int rank, INDEX index, long *to, long *from)
     }
 }
 
+/* Each box has whole groups. The loop is unrolled, since a GPU would copy an argument to index it. */
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-copy(global UNIT *restrict to, global const UNIT *restrict from, walk w, long count, pattern element)
+copy(global UNIT *restrict to, global const UNIT *restrict from, boxes all, pattern element)
 {
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        long index = ((long)get_group_id(0) * ITEMS + i) * GROUP + get_local_id(0), to_at, from_at;
+    long first = (long)get_group_id(0) * ITEMS * GROUP;
 
-        if (index < count) {
-            locate(&w, RANK, index, &to_at, &from_at);
-            to[to_at] = REPEATS ? unit_of(element, from_at) : from[from_at];
+#pragma unroll
+    for (int box = 0; box < BOXES; box++) {
+        const walk w = all.each[box];
+
+        if (first >= 0 && first < w.count) {
+#pragma unroll
+            for (int i = 0; i < ITEMS; i++) {
+                long index = first + i * GROUP + get_local_id(0), to_at, from_at;
+
+                if (index < w.count) {
+                    locate(&w, RANK, index, &to_at, &from_at);
+                    to[to_at] = REPEATS ? unit_of(element, from_at) : from[from_at];
+                }
+            }
         }
+        first -= (ulong)(w.count + ITEMS * GROUP - 1) / (ITEMS * GROUP) * (ITEMS * GROUP);
     }
 }
 

@@ -72,6 +72,40 @@ Test(regions, a_cover_goes_the_shorter_way_round)
     cr_assert(cover.axes[0].first == 8 && cover.axes[0].count == 4);
 }
 
+Test(regions, a_range_is_rounded_out_to_whole_vectors)
+{
+    static const struct {
+        axis_range range, rounded;
+    } cases[] = {{{5, 6}, {4, 8}},    {{8, 8}, {8, 8}},   {{17, 4}, {16, 6}}, {{17, 5}, {16, 6}},
+                 {{19, 4}, {16, 10}}, {{1, 20}, {0, 22}}, {{10, 20}, {0, 22}}};
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        axis_range got = range_round_out(cases[i].range, 22);
+
+        cr_expect(got.first == cases[i].rounded.first && got.count == cases[i].rounded.count, "case %zu", i);
+    }
+}
+
+Test(splits, long_rows_are_cut_between_vectors)
+{
+    splitter splitter = {.rank_count = 9, .dimension_count = 2, .dimensions = {3, 3}};
+    const region whole = {{{0, 1001}, {0, 1001}, {0, 1}}};
+    array_split split = split_choose(&splitter, (int64_t[]){1001, 1001}, 2);
+    array_split asked = split_evenly((int64_t[]){1001, 1001}, 2, (int64_t[]){3, 3, 1});
+    region last = split_block(&split, &whole, 8);
+
+    cr_expect(splits_equal(&split, &asked));
+    cr_expect(last.axes[0].first == 668 && last.axes[1].first == 672 && range_end(last.axes[1]) == 1001);
+}
+
+Test(splits, gpus_get_cubes)
+{
+    splitter splitter = {.rank_count = 1024, .has_gpus = true};
+    array_split split = split_choose(&splitter, (int64_t[]){8192, 4096, 4096}, 3);
+
+    cr_expect(split.parts[0] == 16 && split.parts[1] == 8 && split.parts[2] == 8);
+}
+
 Test(splits, blocks_tile_any_grid_with_the_same_cuts)
 {
     const array_split split = {{4, 3, 1}, {5, 4, 0}};

@@ -2,7 +2,8 @@ if(NOT TARGET gpucl_mpi_static)
     return()
 endif()
 
-add_executable(test_mpi_ranks ranks.c answers.c apart.c blocks.c failures.c faults.c lines.c operations.c totals.c traffic.c views.c)
+add_executable(test_mpi_ranks ranks.c answers.c apart.c blocks.c failures.c faults.c halos.c lines.c
+    operations.c totals.c traffic.c views.c)
 target_link_libraries(test_mpi_ranks PRIVATE $<TARGET_FILE:gpucl_mpi_static> gpucl_internal MPI::MPI_C)
 add_dependencies(test_mpi_ranks gpucl_mpi_static)
 target_link_options(test_mpi_ranks PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
@@ -13,6 +14,7 @@ foreach(count 1 2 3 4)
     gpucl_add_mpi_test(mpi.fallback.${count} ${count} $<TARGET_FILE:test_mpi_ranks> fallback)
 endforeach()
 gpucl_add_mpi_test(mpi.cpu.3.long 3 $<TARGET_FILE:test_mpi_ranks> cpu brief)
+gpucl_add_mpi_test(mpi.halos.long 4 $<TARGET_FILE:test_mpi_ranks> cpu halos)
 gpucl_add_mpi_test(mpi.apart 4 $<TARGET_FILE:test_mpi_ranks> fallback apart)
 gpucl_add_mpi_test(mpi.small_stack 2
     sh -c "ulimit -s 1024 && exec \"$0\" fallback small-stack" $<TARGET_FILE:test_mpi_ranks>)

@@ -148,6 +148,8 @@ static void test_refusals(const char *path)
                       GPUCL_ERROR_ARGUMENT, "do not give a block to each");
     expect_everywhere(gpucl_mpi_array_load(cluster, path, (int64_t[]){-rank_count, -1, 1}, &none),
                       GPUCL_ERROR_ARGUMENT, "do not give a block to each");
+    expect_everywhere(gpucl_mpi_array_load(cluster, path, (int64_t[]){1, INT64_MAX, 0}, &none),
+                      GPUCL_ERROR_ARGUMENT, "do not give a block to each");
     expect_everywhere(
         gpucl_mpi_array_create_blocks(cluster, GPUCL_INT8, GPUCL_SHAPE(9), (int64_t[]){1, 2, 1}, &none),
         GPUCL_ERROR_ARGUMENT, "no axis 1");

@@ -1,5 +1,5 @@
-/* Usage: mpirun mpi_ranks MODE [brief | small-stack | faults STRIDE | totals [as-gpu] | operations CHAINS].
- * Brief runs take fewer kernels, for devices that are slow to build. */
+/* Usage: mpirun mpi_ranks MODE [brief | apart | halos | small-stack | faults STRIDE | totals [as-gpu] |
+ * operations CHAINS]. Brief runs take fewer kernels, for devices that are slow to build. */
 #include "ranks.h"
 
 #include <stdio.h>
@@ -93,6 +93,8 @@ int main(int argc, char **argv)
         test_faults(strtol(argv[3], NULL, 10));
     } else if (argc > 2 && strcmp(argv[2], "small-stack") == 0) {
         test_small_stack();
+    } else if (argc > 2 && strcmp(argv[2], "halos") == 0) {
+        test_large_halos();
     } else if (argc > 2 && strcmp(argv[2], "apart") == 0) {
         test_apart();
     } else {

@@ -32,6 +32,7 @@ void test_operations(int chain_count);
 void test_traffic(void);
 void test_failures(void);
 void test_totals(bool as_gpu);
+void test_large_halos(void);
 void test_lines(void);
 void test_small_stack(void);
 void test_apart(void);

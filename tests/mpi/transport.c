@@ -49,7 +49,8 @@ static gpucl_status pass_round(size_t size, int mark)
         last = (link->rank + link->rank_count - 1) % link->rank_count;
 
     memset(out, mark + link->rank, size);
-    gpucl_status status = link->exchange(link, &(parcel){next, out, size}, 1, &(parcel){last, in, size}, 1);
+    gpucl_status status =
+        link->exchange(link, &(parcel){next, out, size}, 1, &(parcel){last, in, size}, 1, NULL);
     EXPECT(status != GPUCL_OK || (in[0] == (unsigned char)(mark + last) && in[size - 1] == in[0]));
     return status;
 }
@@ -138,11 +139,11 @@ static void test_alarm_waits_for_its_call(void)
 
         while (!has_come)
             MPI_Request_get_status(whole.alarm, &has_come, MPI_STATUS_IGNORE);
-        EXPECT(link->exchange(link, &(parcel){2, out, SMALL}, 1, NULL, 0) == GPUCL_OK);
-        EXPECT(link->exchange(link, NULL, 0, &(parcel){2, in, SMALL}, 1) == GPUCL_OK);
+        EXPECT(link->exchange(link, &(parcel){2, out, SMALL}, 1, NULL, 0, NULL) == GPUCL_OK);
+        EXPECT(link->exchange(link, NULL, 0, &(parcel){2, in, SMALL}, 1, NULL) == GPUCL_OK);
     } else if (link->rank == 2) {
-        EXPECT(link->exchange(link, NULL, 0, &(parcel){1, in, SMALL}, 1) == GPUCL_OK);
-        EXPECT(link->exchange(link, &(parcel){1, out, SMALL}, 1, NULL, 0) == GPUCL_OK);
+        EXPECT(link->exchange(link, NULL, 0, &(parcel){1, in, SMALL}, 1, NULL) == GPUCL_OK);
+        EXPECT(link->exchange(link, &(parcel){1, out, SMALL}, 1, NULL, 0, NULL) == GPUCL_OK);
     }
     whole.call++;
     EXPECT(link->rank == 0 || add_up(1, 0) != GPUCL_OK);
@@ -156,6 +157,45 @@ static void test_large_calls(void)
     if (link->rank > 0)
         pass_round(LARGE, 4);
     EXPECT(settle(true, link->rank ? GPUCL_OK : GPUCL_ERROR_RUN, 0).status == GPUCL_ERROR_RUN);
+}
+
+/* It fills a piece only when it has been asked for it a second time. */
+typedef struct slow_filler {
+    parcel_hooks hooks;
+    const void *asked;
+    size_t right_bytes;
+} slow_filler;
+
+static bool fill_piece(parcel_hooks *hooks, const parcel *piece)
+{
+    slow_filler *filler = (slow_filler *)hooks;
+    bool is_second = filler->asked == piece->data;
+
+    if (is_second)
+        memset(piece->data, 1 + (int)(((unsigned char *)piece->data - out) / PARCEL_PIECE_SIZE), piece->size);
+    filler->asked = piece->data;
+    return is_second;
+}
+
+static void check_piece(parcel_hooks *hooks, const parcel *piece)
+{
+    const unsigned char *bytes = piece->data;
+
+    for (size_t i = 0; i < piece->size; i++)
+        ((slow_filler *)hooks)->right_bytes += bytes[i] == 1 + (bytes - in) / PARCEL_PIECE_SIZE;
+}
+
+static void test_pieces_go_when_filled(void)
+{
+    int next = (link->rank + 1) % link->rank_count,
+        last = (link->rank + link->rank_count - 1) % link->rank_count;
+    slow_filler filler = {.hooks = {fill_piece, check_piece}};
+
+    memset(out, 0, LARGE);
+    memset(in, 0, LARGE);
+    EXPECT(link->exchange(link, &(parcel){next, out, LARGE}, 1, &(parcel){last, in, LARGE}, 1,
+                          &filler.hooks) == GPUCL_OK);
+    EXPECT(filler.right_bytes == LARGE);
 }
 
 int main(int argc, char **argv)
@@ -175,6 +215,7 @@ int main(int argc, char **argv)
 
     test_no_alarm_if_all_stop();
     test_alarm_waits_for_its_call();
+    test_pieces_go_when_filled();
     test_large_calls();
     for (unsigned stoppers = 1, mark = 0; stoppers < 1U << count; stoppers++)
         for (int stop_at = 0; stop_at <= CALL_COUNT; stop_at++)

@@ -124,6 +124,33 @@ gpucl_status opencl_read_later(backend *backend, device_memory *memory, size_t o
         "clEnqueueReadBuffer");
 }
 
+gpucl_status opencl_copy_aside(backend *backend, const side_copy *copy, fence *done)
+{
+    opencl_queue *queue = (opencl_queue *)backend;
+    cl_mem buffer = (cl_mem)copy->memory;
+    cl_event after = copy->after.event, event;
+    cl_int error = CL_SUCCESS;
+
+    if (!queue->side_queue)
+        queue->side_queue = cl.CreateCommandQueue(queue->context, queue->device, 0, &error);
+    if (error != CL_SUCCESS)
+        return opencl_status(error, "clCreateCommandQueue");
+    error = copy->is_upload ? cl.EnqueueWriteBuffer(queue->side_queue, buffer, CL_FALSE, copy->offset,
+                                                    copy->size, copy->host, 1, &after, &event)
+                            : cl.EnqueueReadBuffer(queue->side_queue, buffer, CL_FALSE, copy->offset,
+                                                   copy->size, copy->host, 1, &after, &event);
+    if (error != CL_SUCCESS)
+        return opencl_status(error, copy->is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");
+    error = cl.Flush(queue->side_queue);
+    if (error == CL_SUCCESS) {
+        done->event = event;
+    } else {
+        cl.Finish(queue->side_queue);
+        cl.ReleaseEvent(event);
+    }
+    return opencl_status(error, "clFlush");
+}
+
 /* The mapping is only queued, as are all the copies that will use it. */
 cl_int pin_memory(opencl_queue *queue, size_t size, pinned_memory *pinned)
 {

@@ -4,6 +4,7 @@
 
 #include "cluster/exchange/fetch.h"
 #include "cluster/state.h"
+#include "translate/fusion/grid.h"
 
 bool is_split_view(const gpucl_array *array)
 {
@@ -111,6 +112,15 @@ static gpucl_status copy_window(const holding *to, const holding *from, const re
     return status;
 }
 
+static void round_out_rows(const distribution *array, region *window)
+{
+    gridding axes = grid_of_layout(&array->layout);
+
+    for (int i = 0; i < WINDOW_AXES && i < array->layout.rank && region_cells(window) > 0; i++)
+        if (axes.axis[i] == AXIS_X)
+            window->axes[i] = range_round_out(window->axes[i], array->whole.axes[i].count);
+}
+
 gpucl_status distribution_widen(distribution *array, const region *halo)
 {
     holding wider;
@@ -119,6 +129,7 @@ gpucl_status distribution_widen(distribution *array, const region *halo)
         return GPUCL_OK;
     region *hint = find_hint(array);
     *hint = region_cover(hint, halo, &array->whole);
+    round_out_rows(array, hint);
     if (!array->own.array)
         return distribution_prepare(array);
 

@@ -88,6 +88,14 @@ int region_unwrap(const region *box, const region *whole, region pieces[MOST_UNW
     return count;
 }
 
+axis_range range_round_out(axis_range range, int64_t length)
+{
+    int64_t first = range.first - range.first % ROW_GRAIN, wrapped = range_end(range) > length ? length : 0;
+    int64_t end = wrapped + smaller(divide_up(range_end(range) - wrapped, ROW_GRAIN) * ROW_GRAIN, length);
+
+    return end - first < length ? (axis_range){first, end - first} : (axis_range){0, length};
+}
+
 axis_range range_share(int64_t length, int64_t index, int64_t parts)
 {
     int64_t each = length / parts, spare = length % parts;

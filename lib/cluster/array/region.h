@@ -28,6 +28,12 @@ axis_range range_overlap(axis_range a, axis_range b);
 /* Cuts it into boxes that do not wrap, and gives how many. */
 int region_unwrap(const region *box, const region *whole, region pieces[MOST_UNWRAPPED]);
 
+/* A GPU moves whole vectors only if a row's ends are multiples of so many cells. */
+enum { ROW_GRAIN = 4 };
+
+/* Widens a range that is not empty to such multiples, or to its axis's end. */
+axis_range range_round_out(axis_range range, int64_t length);
+
 /* Part `index` of `parts` even ones. */
 axis_range range_share(int64_t length, int64_t index, int64_t parts);
 

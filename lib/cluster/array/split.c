@@ -8,10 +8,11 @@
 
 const array_split unsplit = {{1, 1, 1}, {0, 0, 0}};
 
-enum { MOST_UNSPLIT_TOTALS = 4096 };
+enum { MOST_UNSPLIT_TOTALS = 4096, LEAST_ROUNDED_SHARE = 128 };
 
 /* Costs, in cells. A halo's cell is packed, sent and unpacked, and a tile computes it again. A cut through
- * the rows makes its halo strided, and all the rows shorter and less aligned. */
+ * the rows makes its halo strided, and all the rows shorter and less aligned. But a GPU packs a solid's
+ * strided faces in far less time than they take to send. */
 static const double halo_cell_cost = 8, neighbour_cost = 4096, strided_penalty = 2, cut_row_share = 0.02;
 
 typedef struct long_axes {
@@ -47,9 +48,10 @@ static double cost_of(const splitter *splitter, const long_axes *grid, const int
         double sides = fmin((double)parts[i] - 1, 2);
         double halo_share = halo_cell_cost * sides / thickness;
         bool cuts_rows = i > 0 && i == grid->count - 1 && parts[i] > 1;
+        double penalty = splitter->has_gpus && grid->count == WINDOW_AXES ? 1 : strided_penalty;
 
         cells *= thickness;
-        extra_share += cuts_rows ? strided_penalty * halo_share + cut_row_share : halo_share;
+        extra_share += cuts_rows ? penalty * halo_share + cut_row_share : halo_share;
         neighbours *= 1 + sides;
         cuts += parts[i] > 1;
     }
@@ -90,6 +92,19 @@ static bool is_alike(const struct remembered_split *earlier, const long_axes *gr
     return is_alike;
 }
 
+/* Long rows are cut between vectors, as if they were a little longer. The last block is short by as much. */
+static int64_t length_of_cut(const long_axes *grid, int index, int64_t parts)
+{
+    int64_t extent = grid->extent[index];
+
+    if (parts <= 1)
+        return 0;
+    if (index == 0 || index < grid->count - 1 || extent / parts < LEAST_ROUNDED_SHARE)
+        return extent;
+    int64_t step = ROW_GRAIN * parts;
+    return extent / parts < 2 * step ? extent : (extent + step - 1) / step * step;
+}
+
 static grid_split split_grid(splitter *splitter, const long_axes *grid)
 {
     struct remembered_split made = {.rank = grid->count, .split.parts = {1, 1, 1}};
@@ -104,7 +119,7 @@ static grid_split split_grid(splitter *splitter, const long_axes *grid)
         if (splitter->dimension_count == grid->count)
             made.split.parts[i] = splitter->dimensions[i];
         made.extent[i] = grid->extent[i];
-        made.split.length[i] = made.split.parts[i] > 1 ? grid->extent[i] : 0;
+        made.split.length[i] = length_of_cut(grid, i, made.split.parts[i]);
     }
     /* None is ever forgotten, so a grid's split never changes. */
     if (splitter->remembered_count < MOST_REMEMBERED_SPLITS)
@@ -145,6 +160,10 @@ array_split split_evenly(const int64_t *shape, int rank, const int64_t parts[WIN
         split.parts[axis] = parts[axis];
         split.length[axis] = parts[axis] > 1 ? shape[axis] : 0;
     }
+    /* So that an array with the parts that split_choose() gives has the same cuts. */
+    long_axes grid = find_long_axes(shape, rank);
+    for (int i = 0; i < grid.count && i < WINDOW_AXES; i++)
+        split.length[grid.axis[i]] = length_of_cut(&grid, i, parts[grid.axis[i]]);
     return split;
 }
 

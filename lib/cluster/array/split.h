@@ -18,6 +18,7 @@ enum { MOST_REMEMBERED_SPLITS = 64 };
 
 typedef struct splitter {
     int rank_count;
+    bool has_gpus;                                /* on all ranks */
     int axis_count;                               /* to cut wherever there are so many, or 0 to choose */
     int dimension_count, dimensions[WINDOW_AXES]; /* the parts of a grid with so many axes, if any */
     struct remembered_split {

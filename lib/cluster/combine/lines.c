@@ -77,7 +77,7 @@ static gpucl_status trade_lines(cluster *cluster, const census *census, const lo
         if (rank != census->own && census->sizes[rank])
             census->receives[receive_count++] = (parcel){rank, at, census->sizes[rank]};
     }
-    status = cluster_exchange(cluster, census->sends, send_count, census->receives, receive_count);
+    status = cluster_exchange(cluster, census->sends, send_count, census->receives, receive_count, NULL);
     return status == GPUCL_OK ? unpack_lines(packed, size, all) : status;
 }
 

@@ -164,7 +164,7 @@ static gpucl_status swap(cluster *cluster, parcel sent, parcel received)
 {
     if (!sent.size && !received.size)
         return GPUCL_OK;
-    return cluster_exchange(cluster, &sent, sent.size > 0, &received, received.size > 0);
+    return cluster_exchange(cluster, &sent, sent.size > 0, &received, received.size > 0, NULL);
 }
 
 /* Either rank may be -1, for none. */

@@ -3,11 +3,9 @@
 #include <stdlib.h>
 
 #include "cluster/exchange/fetch.h"
+#include "cluster/exchange/staging.h"
 #include "cluster/state.h"
 #include "operations/copy.h"
-
-/* More pieces than this are packed on the device, since each copy to the host has a cost of its own. */
-enum { MOST_DIRECT_PIECES = 4 };
 
 /* One box of one shipment, and its place on the wire. */
 typedef struct piece {
@@ -28,8 +26,9 @@ typedef struct traffic {
 
 struct exchange {
     traffic out, in;
-    bool has_fence;
-    fence packed;
+    const shipment *shipments;
+    size_t shipment_count;
+    staging staging;
 };
 
 void exchange_destroy(struct exchange *exchange)
@@ -160,80 +159,61 @@ static gpucl_array view_of(const piece *piece, bool sends)
                         &shipment->routes->whole);
 }
 
-static bool can_go_directly(const traffic *traffic, bool sends)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < traffic->piece_count; i++) {
-        gpucl_array view = view_of(&traffic->pieces[i], sends);
-
-        count += !traffic->pieces[i].is_repeat;
-        if (count > MOST_DIRECT_PIECES || !layout_is_row_major(&view.layout))
-            return false;
-    }
-    return true;
-}
-
-static gpucl_status move_directly(backend *backend, const traffic *traffic, bool sends)
+static gpucl_status copy_one_by_one(operation *op, const traffic *traffic, bool sends)
 {
     gpucl_status status = GPUCL_OK;
 
     for (size_t i = 0; i < traffic->piece_count && status == GPUCL_OK; i++) {
         const piece *piece = &traffic->pieces[i];
         gpucl_array view = view_of(piece, sends);
-        device_memory *memory = view.storage->block.memory;
-        size_t offset = (size_t)view.offset * element_size(view.layout.element);
-        char *bytes = traffic->bytes + piece->offset;
 
         if (!piece->is_repeat)
-            status = sends ? backend->ops->read_later(backend, memory, offset, bytes, piece->size)
-                           : backend->ops->write(backend, memory, offset, bytes, piece->size);
+            status = operation_copy_host(op, &view, traffic->bytes + piece->offset, !sends);
     }
     return status;
 }
 
-static gpucl_status copy_staged(gpucl_context *context, const traffic *traffic, storage *staging, bool sends)
+static gpucl_status copy_staged(operation *op, const traffic *traffic, const shipment *shipment,
+                                storage *staged, bool sends)
 {
+    const piece *next = traffic->pieces, *end = next + traffic->piece_count;
+    gpucl_array views[MOST_BOXES], packed[MOST_BOXES];
+    gpucl_status status = GPUCL_OK;
+
+    while (next < end && status == GPUCL_OK) {
+        size_t count = 0;
+
+        for (; next < end && count < MOST_BOXES; next++) {
+            if (next->shipment != shipment || next->is_repeat)
+                continue;
+            packed[count] = views[count] = view_of(next, sends);
+            packed[count].storage = staged;
+            packed[count].offset = (int64_t)(next->offset / element_size(shipment->layout->element));
+            layout_make_row_major(&packed[count++].layout);
+        }
+        if (count)
+            status = operation_copy_boxes(op, sends ? packed : views, sends ? views : packed, count);
+    }
+    return status;
+}
+
+/* Packs or unpacks. */
+static gpucl_status copy_pieces(cluster *cluster, bool sends)
+{
+    struct exchange *exchange = cluster->exchange;
+    const traffic *traffic = sends ? &exchange->out : &exchange->in;
+    storage *staged = sends ? &exchange->staging.out.storage : &exchange->staging.in.storage;
     gpucl_status status = GPUCL_OK;
     operation op;
 
-    operation_open(&op, "exchange", context);
-    for (size_t i = 0; i < traffic->piece_count && status == GPUCL_OK; i++) {
-        gpucl_array view = view_of(&traffic->pieces[i], sends), packed = view;
-
-        packed.storage = staging;
-        packed.offset = (int64_t)(traffic->pieces[i].offset / element_size(view.layout.element));
-        layout_make_row_major(&packed.layout);
-        if (!traffic->pieces[i].is_repeat)
-            status = sends ? operation_copy(&op, &packed, &view) : operation_copy(&op, &view, &packed);
-    }
+    cluster->context->statistics[sends ? GPUCL_BYTES_DOWNLOADED : GPUCL_BYTES_UPLOADED] +=
+        (double)traffic->size;
+    operation_open(&op, "exchange", cluster->context);
+    if (!exchange->staging.is_used)
+        return operation_close(&op, copy_one_by_one(&op, traffic, sends));
+    for (size_t i = 0; i < exchange->shipment_count && status == GPUCL_OK; i++)
+        status = copy_staged(&op, traffic, &exchange->shipments[i], staged, sends);
     return operation_close(&op, status);
-}
-
-static gpucl_status move_staged(gpucl_context *context, const traffic *traffic, bool sends)
-{
-    backend *backend = context->backend;
-    storage staging = {.size = traffic->size, .alignment = FULL_ALIGNMENT};
-    gpucl_status status = pool_take(&context->pool, traffic->size, &staging.block);
-
-    if (status != GPUCL_OK)
-        return status;
-    if (!sends)
-        status = backend->ops->write(backend, staging.block.memory, 0, traffic->bytes, traffic->size);
-    if (status == GPUCL_OK)
-        status = copy_staged(context, traffic, &staging, sends);
-    if (status == GPUCL_OK && sends)
-        status = backend->ops->read_later(backend, staging.block.memory, 0, traffic->bytes, traffic->size);
-    pool_put(&context->pool, staging.block);
-    return status;
-}
-
-/* Between the wire and the device. */
-static gpucl_status move_pieces(gpucl_context *context, const traffic *traffic, bool sends)
-{
-    context->statistics[sends ? GPUCL_BYTES_DOWNLOADED : GPUCL_BYTES_UPLOADED] += (double)traffic->size;
-    return can_go_directly(traffic, sends) ? move_directly(context->backend, traffic, sends)
-                                           : move_staged(context, traffic, sends);
 }
 
 static gpucl_status copy_own_boxes(const shipment *shipment, int own)
@@ -289,7 +269,6 @@ static gpucl_status lay_out(cluster *cluster, const shipment *shipments, size_t 
 
 gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t count)
 {
-    backend *backend = cluster->context->backend;
     int own = cluster->transport->rank;
 
     if (!cluster->exchange && !(cluster->exchange = calloc(1, sizeof *cluster->exchange)))
@@ -299,14 +278,13 @@ gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t 
     if (status != GPUCL_OK)
         return status;
 
-    exchange->has_fence = false;
-    if (cluster_note(cluster, check_memory(shipments, count, own)) && exchange->out.size) {
-        cluster_note(cluster, move_pieces(cluster->context, &exchange->out, true));
-        status = backend->ops->place_fence(backend, &exchange->packed);
-        exchange->has_fence = status == GPUCL_OK;
-        if (!cluster_note(cluster, status))
-            backend->ops->finish(backend);
-    }
+    exchange->shipments = shipments;
+    exchange->shipment_count = count;
+    cluster_note(cluster, check_memory(shipments, count, own));
+    staging_open(&exchange->staging, cluster, exchange->out.bytes, exchange->out.size, exchange->in.size);
+    if (cluster_note(cluster, GPUCL_OK) && exchange->out.size)
+        cluster_note(cluster, copy_pieces(cluster, true));
+    staging_mark_packed(&exchange->staging);
     for (size_t i = 0; i < count && cluster_note(cluster, GPUCL_OK); i++)
         cluster_note(cluster, copy_own_boxes(&shipments[i], own));
     return GPUCL_OK;
@@ -314,21 +292,25 @@ gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t 
 
 gpucl_status exchange_finish(cluster *cluster, int64_t *bytes_sent)
 {
-    backend *backend = cluster->context->backend;
-    const struct exchange *exchange = cluster->exchange;
+    struct exchange *exchange = cluster->exchange;
     const traffic *out = &exchange->out, *in = &exchange->in;
-
-    if (exchange->has_fence) {
-        cluster_note(cluster, backend->ops->wait_fence(backend, exchange->packed));
-        backend->ops->release_fence(backend, exchange->packed);
-    }
     gpucl_status status =
-        cluster_exchange(cluster, out->parcels, out->parcel_count, in->parcels, in->parcel_count);
+        staging_exchange(&exchange->staging, out->parcels, out->parcel_count, in->parcels, in->parcel_count);
+
     for (size_t i = 0; i < out->parcel_count && bytes_sent; i++)
         *bytes_sent += (int64_t)out->parcels[i].size;
     if (status == GPUCL_OK && in->size && cluster_note(cluster, GPUCL_OK))
-        cluster_note(cluster, move_pieces(cluster->context, in, false));
+        cluster_note(cluster, copy_pieces(cluster, false));
+    staging_close(&exchange->staging);
     return status;
+}
+
+gpucl_status exchange_shipment(cluster *cluster, const shipment *shipment)
+{
+    cluster->turn++;
+    gpucl_status status = exchange_start(cluster, shipment, 1);
+
+    return status == GPUCL_OK ? exchange_finish(cluster, NULL) : status;
 }
 
 gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,
@@ -339,11 +321,8 @@ gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, cons
     shipment shipment = {&routes, layout, from, to, NULL};
     gpucl_status status = routes_create(cluster->transport, &whole, have, want, WINDOW_AXES, &routes);
 
-    cluster->turn++;
     if (status == GPUCL_OK)
-        status = exchange_start(cluster, &shipment, 1);
-    if (status == GPUCL_OK)
-        status = exchange_finish(cluster, NULL);
+        status = exchange_shipment(cluster, &shipment);
     routes_destroy(&routes);
     return status;
 }

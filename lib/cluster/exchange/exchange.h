@@ -1,4 +1,4 @@
-/* Moves boxes of elements between ranks, in one message for each pair. Both ends work out what it holds from
+/* Moves boxes of elements between ranks, in one parcel for each pair. Both ends work out what it holds from
  * the same facts. The context's lock is held throughout. */
 #ifndef GPUCL_CLUSTER_EXCHANGE_EXCHANGE_H
 #define GPUCL_CLUSTER_EXCHANGE_EXCHANGE_H
@@ -43,7 +43,8 @@ gpucl_status exchange_finish(cluster *cluster, int64_t *bytes_sent);
 struct exchange;
 void exchange_destroy(struct exchange *exchange);
 
-/* All of that, for one array. */
+/* Both of those for one array, as a turn of its own. The second finds the routes too. */
+gpucl_status exchange_shipment(cluster *cluster, const shipment *shipment);
 gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,
                               const region *want, holding to);
 

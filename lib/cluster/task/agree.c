@@ -70,14 +70,30 @@ static void add_halo(const task *task, const distribution *array, const region *
     }
 }
 
+/* Widens the edges at a row's ends until the interior has whole vectors, if that leaves it any. */
+static void align_interior(axis_range row, int64_t *before, int64_t *after)
+{
+    if (row.count < *before + *after + 2 * ROW_GRAIN)
+        return;
+    if (*before > 0)
+        *before += (ROW_GRAIN - (row.first + *before) % ROW_GRAIN) % ROW_GRAIN;
+    if (*after > 0)
+        *after += (range_end(row) - *after) % ROW_GRAIN;
+}
+
 /* The interior comes first. Gives how many boxes there are, or 0 if no interior is left. */
 static int cut_edges(region box, int64_t widths[WINDOW_AXES][2], int scale, region boxes[MOST_PARTS])
 {
-    int count = 1;
+    int count = 1, along_rows = WINDOW_AXES - 1;
 
+    while (along_rows > 0 && box.axes[along_rows].count == 1)
+        along_rows--;
     for (int axis = 0; axis < WINDOW_AXES; axis++) {
         int64_t before = scale * widths[axis][0], after = scale * widths[axis][1];
         axis_range all = box.axes[axis];
+
+        if (axis == along_rows)
+            align_interior(all, &before, &after);
         const axis_range edges[] = {{all.first, before}, {range_end(all) - after, after}};
 
         if (before + after >= all.count)

@@ -1,0 +1,131 @@
+/* Halos that are large enough to travel in several chunks and pieces, from arrays of three types. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "ranks.h"
+#include "runtime/context.h"
+#include "runtime/testing.h"
+
+enum { HEIGHT = 1501, WIDTH = 1403, CELLS = HEIGHT * WIDTH, RISE = 301, RUN = 287, STEPS = 3 };
+enum { SMALL_CARD_BYTES = 56 << 20 };
+
+static uint8_t bytes[CELLS];
+static float floats[CELLS];
+static double doubles[CELLS], wanted[2][CELLS], got[CELLS];
+
+static int64_t place_of(int64_t y, int64_t x)
+{
+    return (y + HEIGHT) % HEIGHT * WIDTH + (x + WIDTH) % WIDTH;
+}
+
+static const double *solve(void)
+{
+    for (int64_t i = 0; i < CELLS; i++) {
+        bytes[i] = (uint8_t)(i % 251);
+        floats[i] = (float)(i % 65521);
+        wanted[0][i] = doubles[i] = (double)i;
+    }
+    for (int step = 0; step < STEPS; step++) {
+        const double *u = wanted[step % 2];
+
+        for (int64_t i = 0; i < CELLS; i++) {
+            int64_t y = i / WIDTH, x = i % WIDTH;
+
+            wanted[1 - step % 2][i] = u[place_of(y + RISE, x + RUN)] + 2 * u[place_of(y - RISE, x - RUN)] +
+                                      bytes[place_of(y - 1, x + RUN)] + floats[place_of(y + RISE, x - 2)];
+        }
+    }
+    return wanted[STEPS % 2];
+}
+
+static gpucl_mpi_array *make_array(gpucl_type type, const void *elements)
+{
+    gpucl_mpi_array *array;
+
+    OK(gpucl_mpi_array_create_blocks(cluster, type, GPUCL_SHAPE(HEIGHT, WIDTH), NULL, &array));
+    OK(gpucl_mpi_array_write(array, elements, CELLS * gpucl_type_size(type)));
+    return array;
+}
+
+/* On a CPU device, the odd ranks play cards. Rank 3's is too small to stage what it exchanges. */
+static void reopen(const char *axes, const char *overlap)
+{
+    gpucl_mpi_context_destroy(cluster);
+    setenv("GPUCL_SPLIT", axes, true);
+    setenv("GPUCL_OVERLAP", overlap, true);
+    OK(gpucl_mpi_context_create(MPI_COMM_WORLD, mode, &cluster));
+
+    gpucl_context *local = gpucl_mpi_context_local(cluster);
+    if (mode == GPUCL_MODE_CPU && rank % 2) {
+        EXPECT(testing_imitate(local, "nvidia"));
+        testing_device_figures(local)->shares_host_memory = false;
+    }
+    if (rank == 3)
+        local->backend->device.memory_bytes = SMALL_CARD_BYTES;
+}
+
+static void expect_solution(const double *solution)
+{
+    gpucl_kernel *kernel = make_kernel("function (u, b, f) { const {x, y} = this.thread;"
+                                       "return u[y + 301][x + 287] + 2 * u[y - 301][x - 287] +"
+                                       "b[y - 1][x + 287] + f[y + 301][x - 2]; }",
+                                       WIDTH, HEIGHT);
+    gpucl_mpi_array *u[] = {make_array(GPUCL_FLOAT64, doubles), make_array(GPUCL_FLOAT64, got)};
+    gpucl_mpi_array *b = make_array(GPUCL_UINT8, bytes), *f = make_array(GPUCL_FLOAT32, floats);
+
+    OK(gpucl_kernel_set_precision(kernel, GPUCL_PRECISION_DOUBLE));
+    OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
+    for (int step = 0; step < STEPS; step++)
+        OK(gpucl_mpi_kernel_enqueue(
+            kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(u[step % 2]), GPUCL_MPI_ARRAY(b), GPUCL_MPI_ARRAY(f)),
+            GPUCL_MPI_INTO(u[1 - step % 2])));
+    OK(gpucl_mpi_array_read(u[STEPS % 2], got, sizeof got));
+    for (int64_t i = 0; i < CELLS; i++)
+        EXPECT(got[i] == solution[i]);
+    memset(got, 0, sizeof got);
+}
+
+static const backend_ops *real_ops;
+static int copies_until_failure;
+
+static gpucl_status fail_a_copy(backend *backend, const side_copy *copy, fence *done)
+{
+    return copies_until_failure-- == 0 ? FAIL(GPUCL_ERROR_DRIVER, "the copy is refused")
+                                       : real_ops->copy_aside(backend, copy, done);
+}
+
+/* Each of rank 1's downloads and uploads fails in turn, until a transpose needs fewer. */
+static void test_failing_copies(void)
+{
+    backend *backend = gpucl_mpi_context_local(cluster)->backend;
+    backend_ops failing = *backend->ops;
+    gpucl_mpi_array *array = make_array(GPUCL_FLOAT64, doubles), *turned;
+    gpucl_status status;
+    int turn = 0;
+
+    real_ops = backend->ops;
+    failing.copy_aside = fail_a_copy;
+    backend->ops = rank == 1 ? &failing : real_ops;
+    for (;; turn++) {
+        copies_until_failure = turn;
+        if ((status = gpucl_mpi_array_transpose(array, NULL, 0, &turned)) == GPUCL_OK)
+            break;
+        expect_everywhere(status, GPUCL_ERROR_DRIVER, "the copy is refused");
+    }
+    backend->ops = real_ops;
+    EXPECT(turn >= 4);
+    OK(gpucl_mpi_array_read(turned, got, sizeof got));
+    for (int64_t i = 0; i < CELLS; i++)
+        EXPECT(got[i] == doubles[place_of(i % HEIGHT, i / HEIGHT)]);
+}
+
+void test_large_halos(void)
+{
+    const double *solution = solve();
+
+    for (int i = 0; i < 4; i++) {
+        reopen(i / 2 ? "1" : "2", i % 2 ? "0" : "1");
+        expect_solution(solution);
+    }
+    test_failing_copies();
+}
