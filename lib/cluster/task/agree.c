@@ -73,7 +73,7 @@ static void add_halo(const task *task, const distribution *array, const region *
 /* Widens the edges at a row's ends until the interior has whole vectors, if that leaves it any. */
 static void align_interior(axis_range row, int64_t *before, int64_t *after)
 {
-    if (row.count < *before + *after + 2 * ROW_GRAIN)
+    if (row.count < *before + *after + 2 * (int64_t)ROW_GRAIN)
         return;
     if (*before > 0)
         *before += (ROW_GRAIN - (row.first + *before) % ROW_GRAIN) % ROW_GRAIN;

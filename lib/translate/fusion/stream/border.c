@@ -81,18 +81,20 @@ ir_op *find_tile(const placed_tile *tile, ir_op **indices, ir_op **share_count)
 {
     ir_builder *builder = tile->builder;
     const stream_tiles *tiles = tile->tiles;
-    ir_op *number = tile->number, *turns[AXIS_COUNT];
-    ir_op *share = tiles->border_shares ? find_turns(tile, turns, share_count) : NULL;
+    ir_op *number = tile->number, *turns[PLANE_AXES];
 
-    for (int axis = 0; axis < tile->stream->grid.rank; axis++) {
-        if (tiles->border_shares)
-            indices[axis] =
-                index_of_turn(tile, axis, turns[axis],
-                              axis_size(builder, number->type, "trailing", axis, tiles->trailing[axis]));
-        else
-            indices[axis] = index_of_turn(
-                tile, axis, build_digit(builder, &number, tile_size(tile, "tiles", axis, tiles->count[axis])),
-                ir_int(builder, number->type, 1));
+    if (!tiles->border_shares) {
+        for (int axis = 0; axis < tile->stream->grid.rank; axis++) {
+            ir_op *turn = build_digit(builder, &number, tile_size(tile, "tiles", axis, tiles->count[axis]));
+
+            indices[axis] = index_of_turn(tile, axis, turn, ir_int(builder, number->type, 1));
+        }
+        return NULL;
     }
+    ir_op *share = find_turns(tile, turns, share_count);
+    for (int axis = 0; axis < PLANE_AXES; axis++)
+        indices[axis] =
+            index_of_turn(tile, axis, turns[axis],
+                          axis_size(builder, number->type, "trailing", axis, tiles->trailing[axis]));
     return share;
 }
