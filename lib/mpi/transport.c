@@ -135,10 +135,13 @@ static gpucl_status reserve_requests(mpi_transport *self, size_t count)
 
 static void list_pieces(const parcel *parcels, size_t count, parcel *pieces)
 {
-    for (const parcel *each = parcels; each < parcels + count; each++)
-        for (size_t at = 0; at < each->size; at += PARCEL_PIECE_SIZE)
+    for (size_t i = 0; i < count; i++) {
+        const parcel *whole = &parcels[i];
+
+        for (size_t at = 0; at < whole->size; at += PARCEL_PIECE_SIZE)
             *pieces++ =
-                (parcel){each->peer, (char *)each->data + at, MIN(PARCEL_PIECE_SIZE, each->size - at)};
+                (parcel){whole->peer, (char *)whole->data + at, MIN(PARCEL_PIECE_SIZE, whole->size - at)};
+    }
 }
 
 static void post_next_piece(mpi_transport *self, bool is_send)
