@@ -2,28 +2,11 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "cluster/task/step.h"
 #include "os/clock.h"
 
 enum { MOST_PIECES = 1024 };
-
-/* Gives how many there are, of which those past the list's room are left out. */
-static size_t list_pieces(const parcel *parcels, size_t count, bool is_reversed, parcel *pieces)
-{
-    size_t listed = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const parcel *whole = &parcels[is_reversed ? count - 1 - i : i];
-
-        for (size_t at = 0; at < whole->size; at += PARCEL_PIECE_SIZE, listed++)
-            if (listed < MOST_PIECES)
-                pieces[listed] =
-                    (parcel){whole->peer, (char *)whole->data + at, MIN(whole->size - at, PARCEL_PIECE_SIZE)};
-    }
-    return listed;
-}
 
 static void echo(const parcel *sent, const parcel *received)
 {
@@ -41,11 +24,16 @@ static gpucl_status exchange(transport *self, const parcel *sends, size_t send_c
     static parcel out[MOST_PIECES], in[MOST_PIECES];
     static double arrivals[MOST_PIECES];
     stand_in *others = (stand_in *)self;
-    size_t count = list_pieces(sends, send_count, false, out);
+    size_t count = parcel_piece_count(sends, send_count);
+    parcel *out_end = out, *in_end = in;
     double link_is_free = 0;
 
-    if (count > MOST_PIECES || count != list_pieces(receives, receive_count, true, in))
+    if (count > MOST_PIECES || count != parcel_piece_count(receives, receive_count))
         return FAIL(GPUCL_ERROR_ARGUMENT, "the program is no stencil");
+    for (size_t i = 0; i < send_count; i++)
+        out_end = parcel_list_pieces(&sends[i], out_end);
+    for (size_t i = receive_count; i-- > 0;)
+        in_end = parcel_list_pieces(&receives[i], in_end);
     for (size_t sent = 0, come = 0; come < count;) {
         if (sent < count && (!hooks || hooks->is_filled(hooks, &out[sent]))) {
             double seconds = (double)out[sent].size / others->bytes_per_second;

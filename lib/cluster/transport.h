@@ -19,6 +19,27 @@ typedef struct parcel {
 /* A parcel travels in pieces of this size. */
 enum { PARCEL_PIECE_SIZE = 2 << 20 };
 
+static inline size_t parcel_piece_count(const parcel *parcels, size_t count)
+{
+    size_t pieces = 0;
+
+    for (size_t i = 0; i < count; i++)
+        pieces += (parcels[i].size + PARCEL_PIECE_SIZE - 1) / PARCEL_PIECE_SIZE;
+    return pieces;
+}
+
+/* Gives the end of the list. */
+static inline parcel *parcel_list_pieces(const parcel *whole, parcel *pieces)
+{
+    for (size_t at = 0; at < whole->size; at += PARCEL_PIECE_SIZE) {
+        size_t left = whole->size - at;
+
+        *pieces++ = (parcel){whole->peer, (char *)whole->data + at,
+                             left < PARCEL_PIECE_SIZE ? left : PARCEL_PIECE_SIZE};
+    }
+    return pieces;
+}
+
 /* Lets the first pieces travel while later ones are being filled, and be emptied while others are on their
  * way. Neither call blocks. */
 typedef struct parcel_hooks {

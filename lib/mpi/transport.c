@@ -108,15 +108,6 @@ static gpucl_status wait_for(mpi_transport *self, MPI_Request *request)
 
 /* ---- Parcels ---- */
 
-static size_t piece_count(const parcel *parcels, size_t count)
-{
-    size_t pieces = 0;
-
-    for (size_t i = 0; i < count; i++)
-        pieces += howmany(parcels[i].size, PARCEL_PIECE_SIZE);
-    return pieces;
-}
-
 /* None is pending. One more is for the alarm. */
 static gpucl_status reserve_requests(mpi_transport *self, size_t count)
 {
@@ -131,17 +122,6 @@ static gpucl_status reserve_requests(mpi_transport *self, size_t count)
     self->finished = (int *)(self->requests + count);
     self->request_capacity = count;
     return GPUCL_OK;
-}
-
-static void list_pieces(const parcel *parcels, size_t count, parcel *pieces)
-{
-    for (size_t i = 0; i < count; i++) {
-        const parcel *whole = &parcels[i];
-
-        for (size_t at = 0; at < whole->size; at += PARCEL_PIECE_SIZE)
-            *pieces++ =
-                (parcel){whole->peer, (char *)whole->data + at, MIN(PARCEL_PIECE_SIZE, whole->size - at)};
-    }
 }
 
 static void post_next_piece(mpi_transport *self, bool is_send)
@@ -184,7 +164,8 @@ static gpucl_status exchange(transport *base, const parcel *sends, size_t send_c
                              size_t receive_count, parcel_hooks *hooks)
 {
     mpi_transport *self = (mpi_transport *)base;
-    size_t incoming = piece_count(receives, receive_count), all = incoming + piece_count(sends, send_count);
+    size_t incoming = parcel_piece_count(receives, receive_count);
+    size_t all = incoming + parcel_piece_count(sends, send_count);
     gpucl_status status = check_can_start(self);
 
     if (status == GPUCL_OK)
@@ -192,8 +173,11 @@ static gpucl_status exchange(transport *base, const parcel *sends, size_t send_c
     if (status != GPUCL_OK)
         return status;
 
-    list_pieces(receives, receive_count, self->pieces);
-    list_pieces(sends, send_count, self->pieces + incoming);
+    parcel *listed = self->pieces;
+    for (size_t i = 0; i < receive_count; i++)
+        listed = parcel_list_pieces(&receives[i], listed);
+    for (size_t i = 0; i < send_count; i++)
+        listed = parcel_list_pieces(&sends[i], listed);
     for (size_t finished = 0; finished < all;) {
         size_t next = self->request_count;
 

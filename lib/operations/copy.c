@@ -297,17 +297,12 @@ gpucl_status operation_copy_boxes(operation *op, const gpucl_array *to, const gp
     return status;
 }
 
-/* The array is in row-major order. */
-static gpucl_status cross_bus(backend *backend, const gpucl_array *array, void *dense, bool is_written)
+static gpucl_status cross_bus(const gpucl_array *array, void *dense, bool is_written)
 {
-    device_memory *memory = array->storage->block.memory;
-    size_t offset = (size_t)array->offset * element_size(array->layout.element),
-           size = layout_bytes(&array->layout);
-
-    return is_written ? backend->ops->write(backend, memory, offset, dense, size)
-                      : backend->ops->read(backend, memory, offset, dense, size);
+    return is_written ? array_write_elements(array, dense) : array_read_elements(array, dense);
 }
 
+/* Otherwise all that a strided array spans would cross. */
 static gpucl_status cross_bus_packed(operation *op, const gpucl_array *array, void *dense, bool is_written)
 {
     gpucl_array *packed = NULL;
@@ -318,7 +313,7 @@ static gpucl_status cross_bus_packed(operation *op, const gpucl_array *array, vo
     if (status == GPUCL_OK && !is_written)
         status = operation_copy(op, packed, array);
     if (status == GPUCL_OK)
-        status = cross_bus(op->context->backend, packed, dense, is_written);
+        status = cross_bus(packed, dense, is_written);
     if (status == GPUCL_OK && is_written)
         status = operation_copy(op, array, packed);
     array_destroy(packed);
@@ -331,7 +326,7 @@ gpucl_status operation_copy_host(operation *op, const gpucl_array *array, void *
     void *mapped;
 
     if (!operation_is_on_host(op))
-        return layout_is_row_major(&array->layout) ? cross_bus(op->context->backend, array, dense, is_written)
+        return layout_is_row_major(&array->layout) ? cross_bus(array, dense, is_written)
                                                    : cross_bus_packed(op, array, dense, is_written);
     layout_make_row_major(&host.layout);
     const gpucl_array *to = is_written ? array : &host, *from = is_written ? &host : array;

@@ -1,5 +1,4 @@
 /* Halos that are large enough to travel in several chunks and pieces, from arrays of three types. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "ranks.h"
@@ -50,10 +49,7 @@ static gpucl_mpi_array *make_array(gpucl_type type, const void *elements)
 /* On a CPU device, the odd ranks play cards. Rank 3's is too small to stage what it exchanges. */
 static void reopen(const char *axes, const char *overlap)
 {
-    gpucl_mpi_context_destroy(cluster);
-    setenv("GPUCL_SPLIT", axes, true);
-    setenv("GPUCL_OVERLAP", overlap, true);
-    OK(gpucl_mpi_context_create(MPI_COMM_WORLD, mode, &cluster));
+    reopen_cluster(axes, overlap);
 
     gpucl_context *local = gpucl_mpi_context_local(cluster);
     if (mode == GPUCL_MODE_CPU && rank % 2) {

@@ -20,6 +20,14 @@ void give_up(const char *what, const char *file, int line)
     abort();
 }
 
+void reopen_cluster(const char *axes, const char *overlap)
+{
+    gpucl_mpi_context_destroy(cluster);
+    setenv("GPUCL_SPLIT", axes, true);
+    setenv("GPUCL_OVERLAP", overlap, true);
+    OK(gpucl_mpi_context_create(MPI_COMM_WORLD, mode, &cluster));
+}
+
 gpucl_kernel *make_kernel(const char *source, int64_t width, int64_t height)
 {
     gpucl_kernel *kernel;

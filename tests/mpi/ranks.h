@@ -15,6 +15,9 @@ extern const char *subject;
 #define OK(call) EXPECT((call) == GPUCL_OK)
 _Noreturn void give_up(const char *what, const char *file, int line);
 
+/* Replaces the cluster with one that has these values of GPUCL_SPLIT and GPUCL_OVERLAP. */
+void reopen_cluster(const char *axes, const char *overlap);
+
 /* A strict kernel with `height` rows of `width` cells. */
 gpucl_kernel *make_kernel(const char *source, int64_t width, int64_t height);
 gpucl_mpi_array *make_grid(int64_t width, int64_t height);

@@ -252,10 +252,7 @@ static void compare_program(int64_t depth)
 /* Replaces the cluster with one that runs each block in parts, and whose pipelines cut so many axes. */
 static void reopen(const char *axes, fusion_form form, bool as_gpu)
 {
-    gpucl_mpi_context_destroy(cluster);
-    setenv("GPUCL_OVERLAP", "1", true);
-    setenv("GPUCL_SPLIT", axes, true);
-    OK(gpucl_mpi_context_create(MPI_COMM_WORLD, mode, &cluster));
+    reopen_cluster(axes, "1");
 
     gpucl_context *local = gpucl_mpi_context_local(cluster);
     device_figures *figures = testing_device_figures(local);

@@ -70,8 +70,9 @@ gpucl_status array_prepare(const gpucl_array *array, bool is_replaced);
 /* Says that all the array's elements have been overwritten, so that their past is forgotten. */
 void array_replaced(const gpucl_array *array);
 
-/* Writes an array that is prepared and not empty, from row-major order. It blocks. */
+/* Write or read an array that is prepared and not empty, in row-major order. They block. */
 gpucl_status array_write_elements(const gpucl_array *array, const void *data);
+gpucl_status array_read_elements(const gpucl_array *array, void *out);
 
 /* Copies a host array to the start of `memory`, in row-major order. */
 gpucl_status upload_packed(backend *backend, device_memory *memory, const array_layout *layout,

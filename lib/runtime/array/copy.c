@@ -85,7 +85,7 @@ static gpucl_status check_unspoilt(const gpucl_array *array)
     return status == GPUCL_OK ? array_prepare(array, false) : status;
 }
 
-static gpucl_status read_elements(const gpucl_array *array, void *out)
+gpucl_status array_read_elements(const gpucl_array *array, void *out)
 {
     backend *backend = array->context->backend;
     byte_span span = span_of(array);
@@ -114,7 +114,7 @@ gpucl_status gpucl_array_read(const gpucl_array *array, void *out, size_t size)
     array_catch_up(array, false);
     status = check_unspoilt(array);
     if (status == GPUCL_OK)
-        status = read_elements(array, out);
+        status = array_read_elements(array, out);
     if (status == GPUCL_OK) {
         failures_settle(&context->failures, context->failures.fetched);
         context->statistics[GPUCL_BYTES_DOWNLOADED] += (double)size;

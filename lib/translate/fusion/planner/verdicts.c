@@ -40,18 +40,16 @@ verdict judge_span(const planner *planner, const run_graph *graph, run_span span
     group_binding binding;
     group_estimate estimate;
     verdict found = {.seconds = INFINITY, .obstacle = link_group(graph, span, &group, &binding)};
-    double exchange_seconds = 0;
 
     found.is_linked = !found.obstacle;
     if (!found.obstacle)
-        found.obstacle = judge_split(&group, planner->network, &exchange_seconds);
+        found.obstacle = judge_split(&group, planner->network, &found.exchange_seconds);
     if (!found.obstacle)
         found.obstacle = describe_linked(planner, graph, span, &group, &binding);
     if (!found.obstacle)
         found.obstacle = forms[span.form]->estimate(&group, &planner->device, &estimate);
     if (!found.obstacle) {
         found.seconds = estimate.seconds;
-        found.exchange_seconds = planner->forced.form ? 0 : exchange_seconds;
         found.build_seconds = estimate.build_seconds;
         found.program = sign_program(&group, estimate.build_seconds);
         found.could_overwrite = span.form == FUSION_CELLS && binding.new_bytes > 0;

@@ -31,8 +31,7 @@ static int64_t tiles_at_border(const stream_tiles *tiles)
 
 int64_t tile_group_count(const stream_tiles *tiles)
 {
-    return tile_count(tiles) +
-           (tiles->border_shares ? (tiles->border_shares - 1) * tiles_at_border(tiles) : 0);
+    return tile_count(tiles) + (tiles->border_shares - 1) * tiles_at_border(tiles);
 }
 
 /* The turns along an axis start with so many of its last tiles. */
