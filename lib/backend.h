@@ -126,9 +126,11 @@ typedef struct backend_ops {
     gpucl_status (*zero)(backend *backend, device_memory *memory, size_t size);
     gpucl_status (*read_later)(backend *backend, device_memory *memory, size_t offset, void *out,
                                size_t size);
-    /* Runs beside the queue, once that has passed `after`. Such copies keep their order, and later work may
-     * not use their memory until `*done` has passed. The C loop has no such function. */
+    /* Runs beside the queue, once that has passed `after`. Uploads keep their order, and so do downloads.
+     * Later work may use their memory once `*done` has passed, or if it is queued behind that. The C loop has
+     * neither function. */
     gpucl_status (*copy_aside)(backend *backend, const side_copy *copy, fence *done);
+    gpucl_status (*queue_behind)(backend *backend, fence done);
 
     /* From load(), warm_up() and run(), GPUCL_ERROR_INTERNAL means that the device refuses this schedule. The
      * plan must outlive the executable. */

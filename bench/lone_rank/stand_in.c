@@ -17,7 +17,7 @@ static void echo(const parcel *sent, const parcel *received)
 }
 
 /* All of a rank's messages share one link, which sends and receives at once. A piece comes when this rank's
- * own arrives on the opposite side. Neighbours are listed by rank, so that is in the reverse order. */
+ * own arrives on the opposite side. The two have the same place in their lists. */
 static gpucl_status exchange(transport *self, const parcel *sends, size_t send_count, const parcel *receives,
                              size_t receive_count, parcel_hooks *hooks)
 {
@@ -32,7 +32,7 @@ static gpucl_status exchange(transport *self, const parcel *sends, size_t send_c
         return FAIL(GPUCL_ERROR_ARGUMENT, "the program is no stencil");
     for (size_t i = 0; i < send_count; i++)
         out_end = parcel_list_pieces(&sends[i], out_end);
-    for (size_t i = receive_count; i-- > 0;)
+    for (size_t i = 0; i < receive_count; i++)
         in_end = parcel_list_pieces(&receives[i], in_end);
     for (size_t sent = 0, come = 0; come < count;) {
         if (sent < count && (!hooks || hooks->is_filled(hooks, &out[sent]))) {

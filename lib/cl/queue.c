@@ -58,6 +58,14 @@ static gpucl_status opencl_place_fence(backend *backend, fence *out)
     return opencl_status(error, "clFlush");
 }
 
+static gpucl_status opencl_queue_behind(backend *backend, fence done)
+{
+    cl_event event = done.event;
+
+    return opencl_status(cl.EnqueueMarkerWithWaitList(((opencl_queue *)backend)->queue, 1, &event, NULL),
+                         "clEnqueueMarkerWithWaitList");
+}
+
 /* A failure counts as passed, so that the wait which follows finds it. */
 static bool opencl_has_passed(backend *backend, fence fence)
 {
@@ -76,8 +84,9 @@ static void opencl_destroy(backend *backend)
     opencl_unpin(&queue->base, &queue->fetched_records);
     opencl_unpin(&queue->base, &queue->copy_slots);
     cl.Finish(queue->queue);
-    if (queue->side_queue)
-        cl.ReleaseCommandQueue(queue->side_queue);
+    for (int i = 0; i < 2; i++)
+        if (queue->side_queues[i])
+            cl.ReleaseCommandQueue(queue->side_queues[i]);
     if (queue->milestone)
         cl.ReleaseEvent(queue->milestone);
     if (queue->arrivals)
@@ -105,6 +114,7 @@ static const backend_ops opencl_ops = {
     .zero = opencl_zero,
     .read_later = opencl_read_later,
     .copy_aside = opencl_copy_aside,
+    .queue_behind = opencl_queue_behind,
     .load = opencl_load_plan,
     .warm_up = opencl_warm_up,
     .unload = opencl_unload,

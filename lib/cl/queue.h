@@ -12,7 +12,7 @@ typedef struct opencl_queue {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
-    cl_command_queue side_queue; /* for copies that overlap launches; made when first needed */
+    cl_command_queue side_queues[2]; /* for downloads and uploads that overlap launches; made when needed */
 
     /* A new buffer may get a released one's address, so a kernel's arguments are stale once this changes. */
     uint64_t release_count;

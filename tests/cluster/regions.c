@@ -45,6 +45,7 @@ static bool pair_is_right(const region *a, const region *b, int64_t length)
         }
     }
     return cells == region_cells(a) && shared == (in_a & in_b) &&
+           regions_meet(a, b, &whole) == ((in_a & in_b) != 0) &&
            region_contains(a, b, &whole) == ((in_b & ~in_a) == 0) &&
            ((in_a | in_b) & ~bits_of(&cover, length)) == 0;
 }

@@ -1,5 +1,7 @@
 /* Halos that are large enough to travel in several chunks and pieces, from arrays of three types. */
+#include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "ranks.h"
 #include "runtime/context.h"
@@ -82,15 +84,57 @@ static void expect_solution(const double *solution)
 }
 
 static const backend_ops *real_ops;
-static int copies_until_failure;
+static int runs_since_landing, most_runs_between_landings, calls_until_failure;
+
+/* An exchange starts with a fence. Runs before its first landing do not count. */
+static gpucl_status forget_runs(backend *backend, fence *out)
+{
+    runs_since_landing = INT_MIN;
+    return real_ops->place_fence(backend, out);
+}
+
+static gpucl_status count_run(backend *backend, executable *executable, const run_arguments *arguments)
+{
+    runs_since_landing++;
+    return real_ops->run(backend, executable, arguments);
+}
+
+static gpucl_status note_landing(backend *backend, fence done)
+{
+    most_runs_between_landings = MAX(most_runs_between_landings, runs_since_landing);
+    runs_since_landing = 0;
+    return real_ops->queue_behind(backend, done);
+}
+
+/* On two by two ranks, the edges at the sides need only the first of three parcels. */
+static void test_early_edges(const double *solution)
+{
+    reopen("2", "1");
+
+    backend *backend = gpucl_mpi_context_local(cluster)->backend;
+    backend_ops counting = *(real_ops = backend->ops);
+    counting.place_fence = forget_runs;
+    counting.run = count_run;
+    counting.queue_behind = note_landing;
+    backend->ops = &counting;
+    expect_solution(solution);
+    backend->ops = real_ops;
+    EXPECT(rank != 1 || most_runs_between_landings == 2);
+}
 
 static gpucl_status fail_a_copy(backend *backend, const side_copy *copy, fence *done)
 {
-    return copies_until_failure-- == 0 ? FAIL(GPUCL_ERROR_DRIVER, "the copy is refused")
-                                       : real_ops->copy_aside(backend, copy, done);
+    return calls_until_failure-- == 0 ? FAIL(GPUCL_ERROR_DRIVER, "the copy is refused")
+                                      : real_ops->copy_aside(backend, copy, done);
 }
 
-/* Each of rank 1's downloads and uploads fails in turn, until a transpose needs fewer. */
+static gpucl_status fail_a_landing(backend *backend, fence done)
+{
+    return calls_until_failure-- == 0 ? FAIL(GPUCL_ERROR_DRIVER, "the copy is refused")
+                                      : real_ops->queue_behind(backend, done);
+}
+
+/* Each of rank 1's downloads, uploads and landings fails in turn, until a transpose needs fewer. */
 static void test_failing_copies(void)
 {
     backend *backend = gpucl_mpi_context_local(cluster)->backend;
@@ -101,9 +145,10 @@ static void test_failing_copies(void)
 
     real_ops = backend->ops;
     failing.copy_aside = fail_a_copy;
+    failing.queue_behind = fail_a_landing;
     backend->ops = rank == 1 ? &failing : real_ops;
     for (;; turn++) {
-        copies_until_failure = turn;
+        calls_until_failure = turn;
         if ((status = gpucl_mpi_array_transpose(array, NULL, 0, &turned)) == GPUCL_OK)
             break;
         expect_everywhere(status, GPUCL_ERROR_DRIVER, "the copy is refused");
@@ -119,7 +164,8 @@ void test_large_halos(void)
 {
     const double *solution = solve();
 
-    for (int i = 0; i < 4; i++) {
+    test_early_edges(solution);
+    for (int i = 1; i < 4; i++) {
         reopen(i / 2 ? "1" : "2", i % 2 ? "0" : "1");
         expect_solution(solution);
     }

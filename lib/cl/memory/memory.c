@@ -124,28 +124,30 @@ gpucl_status opencl_read_later(backend *backend, device_memory *memory, size_t o
         "clEnqueueReadBuffer");
 }
 
+/* The bus carries both ways at once, but a queue runs one copy at a time. */
 gpucl_status opencl_copy_aside(backend *backend, const side_copy *copy, fence *done)
 {
     opencl_queue *queue = (opencl_queue *)backend;
+    cl_command_queue *side_queue = &queue->side_queues[copy->is_upload];
     cl_mem buffer = (cl_mem)copy->memory;
     cl_event after = copy->after.event, event;
     cl_int error = CL_SUCCESS;
 
-    if (!queue->side_queue)
-        queue->side_queue = cl.CreateCommandQueue(queue->context, queue->device, 0, &error);
+    if (!*side_queue)
+        *side_queue = cl.CreateCommandQueue(queue->context, queue->device, 0, &error);
     if (error != CL_SUCCESS)
         return opencl_status(error, "clCreateCommandQueue");
-    error = copy->is_upload ? cl.EnqueueWriteBuffer(queue->side_queue, buffer, CL_FALSE, copy->offset,
-                                                    copy->size, copy->host, 1, &after, &event)
-                            : cl.EnqueueReadBuffer(queue->side_queue, buffer, CL_FALSE, copy->offset,
-                                                   copy->size, copy->host, 1, &after, &event);
+    error = copy->is_upload ? cl.EnqueueWriteBuffer(*side_queue, buffer, CL_FALSE, copy->offset, copy->size,
+                                                    copy->host, 1, &after, &event)
+                            : cl.EnqueueReadBuffer(*side_queue, buffer, CL_FALSE, copy->offset, copy->size,
+                                                   copy->host, 1, &after, &event);
     if (error != CL_SUCCESS)
         return opencl_status(error, copy->is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");
-    error = cl.Flush(queue->side_queue);
+    error = cl.Flush(*side_queue);
     if (error == CL_SUCCESS) {
         done->event = event;
     } else {
-        cl.Finish(queue->side_queue);
+        cl.Finish(*side_queue);
         cl.ReleaseEvent(event);
     }
     return opencl_status(error, "clFlush");

@@ -35,6 +35,19 @@ bool region_contains(const region *outer, const region *inner, const region *who
     return true;
 }
 
+bool regions_meet(const region *a, const region *b, const region *whole)
+{
+    for (int axis = 0; axis < WINDOW_AXES; axis++) {
+        axis_range one = a->axes[axis], other = b->axes[axis];
+        int64_t length = whole->axes[axis].count;
+
+        if (range_distance(one.first, other.first, length) >= one.count &&
+            range_distance(other.first, one.first, length) >= other.count)
+            return false;
+    }
+    return region_cells(a) > 0 && region_cells(b) > 0;
+}
+
 static axis_range range_cover(axis_range a, axis_range b, int64_t length)
 {
     axis_range from_a = {a.first, larger(a.count, range_distance(a.first, b.first, length) + b.count)};

@@ -17,6 +17,7 @@ region region_of(const array_layout *layout);
 int64_t region_cells(const region *box);
 bool regions_equal(const region *a, const region *b);
 bool region_contains(const region *outer, const region *inner, const region *whole);
+bool regions_meet(const region *a, const region *b, const region *whole);
 
 /* The least that contains both. */
 region region_cover(const region *a, const region *b, const region *whole);

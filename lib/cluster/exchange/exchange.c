@@ -11,6 +11,7 @@
 typedef struct piece {
     const shipment *shipment;
     const transfer *transfer;
+    int turn; /* of its peer */
     size_t offset, size;
     bool is_repeat; /* it has the place of an earlier one with the same elements */
 } piece;
@@ -29,6 +30,8 @@ struct exchange {
     const shipment *shipments;
     size_t shipment_count;
     staging staging;
+    size_t landed_count; /* of the pieces that come in */
+    landing_hook *hook;
 };
 
 void exchange_destroy(struct exchange *exchange)
@@ -67,12 +70,19 @@ static size_t bytes_of_box(const array_layout *layout, const region *box)
     return size;
 }
 
+/* The nearest ranks come first, which are the neighbours along the innermost axis. A sender's turn for a
+ * receiver is that receiver's for it, so parcels tend to come in the order in which they are listed. */
+static int turn_of(int sender, int receiver)
+{
+    return 2 * abs(sender - receiver) - (sender > receiver);
+}
+
 static int compare_pieces(const void *left, const void *right)
 {
     const piece *a = left, *b = right;
 
-    if (a->transfer->peer != b->transfer->peer)
-        return a->transfer->peer - b->transfer->peer;
+    if (a->turn != b->turn)
+        return a->turn - b->turn;
     if (a->shipment != b->shipment)
         return a->shipment < b->shipment ? -1 : 1;
     return (a->transfer > b->transfer) - (a->transfer < b->transfer);
@@ -100,10 +110,11 @@ static gpucl_status list_pieces(const shipment *shipments, size_t count, int own
         for (size_t i = 0; i < (sends ? routes->send_count : routes->receive_count); i++) {
             const transfer *transfer = sends ? &routes->sends[i] : &routes->receives[i];
             size_t size = bytes_of_box(each->layout, &transfer->box);
+            int sender = sends ? own : transfer->peer, receiver = sends ? transfer->peer : own;
 
-            if (size && transfer->peer != own &&
-                !has_been_received(each, transfer, sends ? transfer->peer : own))
-                traffic->pieces[traffic->piece_count++] = (piece){each, transfer, 0, size, false};
+            if (size && sender != receiver && !has_been_received(each, transfer, receiver))
+                traffic->pieces[traffic->piece_count++] =
+                    (piece){each, transfer, turn_of(sender, receiver), 0, size, false};
         }
     }
     qsort(traffic->pieces, traffic->piece_count, sizeof(piece), compare_pieces);
@@ -173,9 +184,10 @@ static gpucl_status copy_one_by_one(operation *op, const traffic *traffic, bool 
     return status;
 }
 
-static gpucl_status copy_staged(operation *op, const traffic *traffic, const shipment *shipment,
-                                storage *staged, bool sends)
+static gpucl_status copy_staged(operation *op, const traffic *traffic, const shipment *shipment, batch *batch,
+                                bool sends)
 {
+    const size_t start = (size_t)(batch->bytes - traffic->bytes);
     const piece *next = traffic->pieces, *end = next + traffic->piece_count;
     gpucl_array views[MOST_BOXES], packed[MOST_BOXES];
     gpucl_status status = GPUCL_OK;
@@ -187,8 +199,9 @@ static gpucl_status copy_staged(operation *op, const traffic *traffic, const shi
             if (next->shipment != shipment || next->is_repeat)
                 continue;
             packed[count] = views[count] = view_of(next, sends);
-            packed[count].storage = staged;
-            packed[count].offset = (int64_t)(next->offset / element_size(shipment->layout->element));
+            packed[count].storage = &batch->storage;
+            packed[count].offset =
+                (int64_t)((next->offset - start) / element_size(shipment->layout->element));
             layout_make_row_major(&packed[count++].layout);
         }
         if (count)
@@ -197,23 +210,52 @@ static gpucl_status copy_staged(operation *op, const traffic *traffic, const shi
     return status;
 }
 
-/* Packs or unpacks. */
-static gpucl_status copy_pieces(cluster *cluster, bool sends)
+/* Packs or unpacks the pieces that make up a batch. */
+static gpucl_status copy_pieces(cluster *cluster, const traffic *traffic, batch *batch)
 {
-    struct exchange *exchange = cluster->exchange;
-    const traffic *traffic = sends ? &exchange->out : &exchange->in;
-    storage *staged = sends ? &exchange->staging.out.storage : &exchange->staging.in.storage;
+    const struct exchange *exchange = cluster->exchange;
+    const bool sends = batch == &exchange->staging.out;
     gpucl_status status = GPUCL_OK;
     operation op;
 
     cluster->context->statistics[sends ? GPUCL_BYTES_DOWNLOADED : GPUCL_BYTES_UPLOADED] +=
-        (double)traffic->size;
+        (double)batch->storage.size;
     operation_open(&op, "exchange", cluster->context);
     if (!exchange->staging.is_used)
         return operation_close(&op, copy_one_by_one(&op, traffic, sends));
     for (size_t i = 0; i < exchange->shipment_count && status == GPUCL_OK; i++)
-        status = copy_staged(&op, traffic, &exchange->shipments[i], staged, sends);
+        status = copy_staged(&op, traffic, &exchange->shipments[i], batch, sends);
     return operation_close(&op, status);
+}
+
+static void unpack(cluster *cluster, batch *batch)
+{
+    struct exchange *exchange = cluster->exchange;
+    const traffic *in = &exchange->in;
+    traffic landed = {.pieces = in->pieces + exchange->landed_count, .bytes = in->bytes};
+
+    for (; exchange->landed_count < in->piece_count &&
+           in->bytes + in->pieces[exchange->landed_count].offset < batch_end(batch);
+         exchange->landed_count++)
+        landed.piece_count++;
+    if (cluster_note(cluster, GPUCL_OK))
+        cluster_note(cluster, copy_pieces(cluster, &landed, batch));
+    if (exchange->hook)
+        exchange->hook->has_landed(exchange->hook);
+}
+
+bool exchange_awaits(const cluster *cluster, const array_layout *layout, const region *box)
+{
+    const struct exchange *exchange = cluster->exchange;
+
+    for (size_t i = exchange->landed_count; i < exchange->in.piece_count; i++) {
+        const piece *piece = &exchange->in.pieces[i];
+
+        if (piece->shipment->layout == layout &&
+            regions_meet(&piece->transfer->box, box, &piece->shipment->routes->whole))
+            return true;
+    }
+    return false;
 }
 
 static gpucl_status copy_own_boxes(const shipment *shipment, int own)
@@ -280,27 +322,27 @@ gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t 
 
     exchange->shipments = shipments;
     exchange->shipment_count = count;
+    exchange->landed_count = 0;
     cluster_note(cluster, check_memory(shipments, count, own));
-    staging_open(&exchange->staging, cluster, exchange->out.bytes, exchange->out.size, exchange->in.size);
+    staging_open(&exchange->staging, cluster, exchange->out.bytes, exchange->out.size, exchange->in.parcels,
+                 exchange->in.parcel_count);
     if (cluster_note(cluster, GPUCL_OK) && exchange->out.size)
-        cluster_note(cluster, copy_pieces(cluster, true));
+        cluster_note(cluster, copy_pieces(cluster, &exchange->out, &exchange->staging.out));
     staging_mark_packed(&exchange->staging);
     for (size_t i = 0; i < count && cluster_note(cluster, GPUCL_OK); i++)
         cluster_note(cluster, copy_own_boxes(&shipments[i], own));
     return GPUCL_OK;
 }
 
-gpucl_status exchange_finish(cluster *cluster, int64_t *bytes_sent)
+gpucl_status exchange_finish(cluster *cluster, landing_hook *hook, int64_t *bytes_sent)
 {
     struct exchange *exchange = cluster->exchange;
-    const traffic *out = &exchange->out, *in = &exchange->in;
-    gpucl_status status =
-        staging_exchange(&exchange->staging, out->parcels, out->parcel_count, in->parcels, in->parcel_count);
+    const traffic *out = &exchange->out;
 
+    exchange->hook = hook;
+    gpucl_status status = staging_exchange(&exchange->staging, out->parcels, out->parcel_count, unpack);
     for (size_t i = 0; i < out->parcel_count && bytes_sent; i++)
         *bytes_sent += (int64_t)out->parcels[i].size;
-    if (status == GPUCL_OK && in->size && cluster_note(cluster, GPUCL_OK))
-        cluster_note(cluster, copy_pieces(cluster, false));
     staging_close(&exchange->staging);
     return status;
 }
@@ -310,7 +352,7 @@ gpucl_status exchange_shipment(cluster *cluster, const shipment *shipment)
     cluster->turn++;
     gpucl_status status = exchange_start(cluster, shipment, 1);
 
-    return status == GPUCL_OK ? exchange_finish(cluster, NULL) : status;
+    return status == GPUCL_OK ? exchange_finish(cluster, NULL, NULL) : status;
 }
 
 gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,

@@ -33,11 +33,19 @@ typedef struct shipment {
     fetch *const *received;     /* MOST_RECEIVED of them, whose boxes are left out; or NULL */
 } shipment;
 
+/* Is called whenever more has been unpacked. It may queue work, but may not reach other ranks. */
+typedef struct landing_hook {
+    void (*has_landed)(struct landing_hook *self);
+} landing_hook;
+
 /* The first queues the packing. Work that is queued next runs while the second sends, receives and unpacks.
  * A failure on the device is noted for the next agreement, and garbage is sent. The shipments must
- * last until the second, which adds to `*bytes_sent` unless that is NULL. */
+ * last until the second, which adds to `*bytes_sent`. That and the hook may be NULL. */
 gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t count);
-gpucl_status exchange_finish(cluster *cluster, int64_t *bytes_sent);
+gpucl_status exchange_finish(cluster *cluster, landing_hook *hook, int64_t *bytes_sent);
+
+/* For a hook: whether any element of the box has yet to be unpacked. The layout is a shipment's own. */
+bool exchange_awaits(const cluster *cluster, const array_layout *layout, const region *box);
 
 /* The cluster's lists for those. */
 struct exchange;

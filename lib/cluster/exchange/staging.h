@@ -6,31 +6,43 @@
 
 #include "cluster/array/distribution.h"
 
-enum { MOST_CHUNKS = 16 };
+enum { MOST_CHUNKS = 32, MOST_BATCHES = 8 };
 
-/* The device's copy of a stretch of the wire. */
-typedef struct staged {
+/* Parcels that follow each other on the wire, and the device's copy of them if they are staged. */
+typedef struct batch {
     storage storage;
     char *bytes;
     size_t chunk_size;
-} staged;
+    size_t missing[MOST_CHUNKS]; /* bytes that have yet to come */
+    fence copies[MOST_CHUNKS];   /* in the order of their starts */
+    size_t copy_count;
+} batch;
 
 typedef struct staging {
     parcel_hooks hooks; /* first, so that the transport's pointer to it is one to this */
     cluster *cluster;
-    bool is_used;
-    staged out, in;
-    fence fences[1 + 2 * MOST_CHUNKS]; /* of the packing, then the downloads, then the uploads */
-    size_t fence_count, download_count;
-    size_t missing[MOST_CHUNKS]; /* bytes that have yet to come */
+    bool is_used, is_packed;
+    fence packed;
+    /* Each has memory of its own, since a kernel may not read a buffer while a copy writes another part. */
+    batch out, in[MOST_BATCHES];
+    size_t batch_count, landed_count;
+    const parcel *receives;
+    size_t receive_count;
+    void (*unpack)(cluster *cluster, batch *landed);
 } staging;
 
-/* Call all four in turn: pack into `out` after the first, and unpack from `in` before the last. On the wire,
- * what comes in follows what goes out. */
-void staging_open(staging *staging, cluster *cluster, char *wire, size_t out_size, size_t in_size);
+/* Call all four in turn, and pack into `out` after the first. What comes in must follow what goes out on the
+ * wire, in the order of its list. The third has each batch unpacked in that order, as soon as it has come. */
+void staging_open(staging *staging, cluster *cluster, char *wire, size_t out_size, const parcel *receives,
+                  size_t receive_count);
 void staging_mark_packed(staging *staging);
 gpucl_status staging_exchange(staging *staging, const parcel *sends, size_t send_count,
-                              const parcel *receives, size_t receive_count);
+                              void (*unpack)(cluster *cluster, batch *landed));
 void staging_close(staging *staging);
+
+static inline const char *batch_end(const batch *batch)
+{
+    return batch->bytes + batch->storage.size;
+}
 
 #endif

@@ -128,7 +128,7 @@ gpucl_status swap_views(cluster *cluster, const gpucl_array *sends, const gpucl_
     if (status == GPUCL_OK && has_elements(&receives[own]))
         cluster_note(cluster, copy_elements(&receives[own], &sends[own]));
     if (status == GPUCL_OK)
-        status = exchange_finish(cluster, NULL);
+        status = exchange_finish(cluster, NULL, NULL);
     context_unlock(cluster->context);
     free(shipments);
     return status;

@@ -7,7 +7,7 @@
 #include "translate/fusion/corners.h"
 
 /* A complex number's parts travel together. */
-static region reads_of(const plan_input *input, const distribution *array)
+region reads_of(const plan_input *input, const distribution *array)
 {
     region reads = array->whole;
 

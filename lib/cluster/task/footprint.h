@@ -10,6 +10,9 @@ typedef struct footprint {
     double seconds;           /* that the box takes, by estimate */
 } footprint;
 
+/* What a plan reads of a split array. */
+region reads_of(const plan_input *input, const distribution *array);
+
 /* With `is_loose`, it serves a wide interval of each number that keeps changing. */
 gpucl_status find_footprint(const task *task, const region *box, bool is_loose, footprint *out);
 

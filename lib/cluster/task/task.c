@@ -1,4 +1,4 @@
-/* Runs one task: the halos set out, the interior runs, the halos land, the edges run. */
+/* Runs one task: the halos set out, the interior runs, and each edge runs when its halos have landed. */
 #include "cluster/task/task.h"
 
 #include <stdio.h>
@@ -6,13 +6,16 @@
 
 #include "cluster/combine/lines.h"
 #include "cluster/combine/totals.h"
+#include "cluster/task/footprint.h"
 #include "cluster/task/parts.h"
 
 typedef struct progress {
+    landing_hook hook; /* first, so that the exchange's pointer to it is one to this */
     const task *task;
     step *step;
     part parts[MOST_PARTS];
-    gpucl_array **partials; /* MOST_PARTS for each output */
+    int first_waiting, end_waiting; /* the parts that have yet to be launched */
+    gpucl_array **partials;         /* MOST_PARTS for each output */
     shipment *shipments;
     log_book lines;
     bool has_written;
@@ -97,16 +100,38 @@ static bool shares_lines(const task *task)
     return task->whole->log.messages && is_split(&task->split);
 }
 
-static void launch_parts(progress *work, int first, int end)
+static void launch_part(progress *work, int index)
 {
     const task *task = work->task;
     log_sink log = task->fallible->call->kernel->log;
 
     log.book = shares_lines(task) ? &work->lines : NULL;
-    for (int i = first; i < end && cluster_note(task->cluster, GPUCL_OK); i++) {
+    if (cluster_note(task->cluster, GPUCL_OK)) {
         work->has_written = true;
-        cluster_note(task->cluster, part_launch(task, &work->parts[i], log, &work->partials[i]));
+        cluster_note(task->cluster, part_launch(task, &work->parts[index], log, &work->partials[index]));
     }
+}
+
+static bool awaits_halo(const task *task, const part *part)
+{
+    for (size_t i = 0; i < task->request->input_count; i++) {
+        const distribution *array = split_input(task, i);
+        region reads = array ? reads_of(&part->variant->plan->inputs[i], array) : (region){0};
+
+        if (array && exchange_awaits(task->cluster, &array->layout, &reads))
+            return true;
+    }
+    return false;
+}
+
+/* The last edges are those of the innermost axis, whose halos are sent first. */
+static void launch_ready_parts(landing_hook *hook)
+{
+    progress *work = (progress *)hook;
+
+    while (work->end_waiting > work->first_waiting && cluster_note(work->task->cluster, GPUCL_OK) &&
+           !awaits_halo(work->task, &work->parts[work->end_waiting - 1]))
+        launch_part(work, --work->end_waiting);
 }
 
 static gpucl_status exchange_and_launch(progress *work)
@@ -114,7 +139,6 @@ static gpucl_status exchange_and_launch(progress *work)
     const task *task = work->task;
     const step *step = work->step;
     cluster *cluster = task->cluster;
-    int early = step->box_count > 1;
     size_t count = 0;
 
     for (size_t i = 0; i < step->input_count; i++)
@@ -122,14 +146,17 @@ static gpucl_status exchange_and_launch(progress *work)
     gpucl_status status = count ? exchange_start(cluster, work->shipments, count) : GPUCL_OK;
     if (status != GPUCL_OK)
         return status;
-    launch_parts(work, 0, early);
-    status = count ? exchange_finish(cluster, &cluster->bytes_sent) : GPUCL_OK;
+    work->end_waiting = step->box_count;
+    if (step->box_count > 1)
+        launch_part(work, work->first_waiting++);
+    status = count ? exchange_finish(cluster, &work->hook, &cluster->bytes_sent) : GPUCL_OK;
     if (status != GPUCL_OK)
         return status;
     for (size_t i = 0; i < step->input_count; i++)
         if (fetch_ship(step->inputs[i].fetch, split_input(task, i), work->shipments))
             fetch_arrived(step->inputs[i].fetch, split_input(task, i));
-    launch_parts(work, early, step->box_count);
+    while (work->end_waiting > work->first_waiting)
+        launch_part(work, --work->end_waiting);
     return GPUCL_OK;
 }
 
@@ -211,7 +238,8 @@ static task_outcome run(progress *work)
 task_outcome task_run(const task *task)
 {
     size_t partial_count = task->request->output_count * MOST_PARTS;
-    progress work = {.task = task,
+    progress work = {.hook = {launch_ready_parts},
+                     .task = task,
                      .partials = calloc(partial_count + 1, sizeof(gpucl_array *)),
                      .shipments = calloc(task->request->input_count + 1, sizeof(shipment))};
     task_outcome outcome =
