@@ -17,7 +17,7 @@ static void echo(const parcel *sent, const parcel *received)
 }
 
 /* All of a rank's messages share one link, which sends and receives at once. A piece comes when this rank's
- * own arrives on the opposite side. The two have the same place in their lists. */
+ * own arrives on the opposite side. In a middle rank the two have the same place in their lists. */
 static gpucl_status exchange(transport *self, const parcel *sends, size_t send_count, const parcel *receives,
                              size_t receive_count, parcel_hooks *hooks)
 {

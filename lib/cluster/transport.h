@@ -41,7 +41,7 @@ static inline parcel *parcel_list_pieces(const parcel *whole, parcel *pieces)
 }
 
 /* Lets the first pieces travel while later ones are being filled, and be emptied while others are on their
- * way. Neither call blocks. */
+ * way. Neither call waits for another rank. */
 typedef struct parcel_hooks {
     bool (*is_filled)(struct parcel_hooks *self, const parcel *piece);
     void (*has_come)(struct parcel_hooks *self, const parcel *piece);

@@ -62,9 +62,10 @@ static void reopen(const char *axes, const char *overlap)
         local->backend->device.memory_bytes = SMALL_CARD_BYTES;
 }
 
-static void expect_solution(const double *solution)
+/* Leaves the result in `got`. The input that reaches furthest is neither the first nor the last. */
+static gpucl_status run_steps(void)
 {
-    gpucl_kernel *kernel = make_kernel("function (u, b, f) { const {x, y} = this.thread;"
+    gpucl_kernel *kernel = make_kernel("function (b, u, f) { const {x, y} = this.thread;"
                                        "return u[y + 301][x + 287] + 2 * u[y - 301][x - 287] +"
                                        "b[y - 1][x + 287] + f[y + 301][x - 2]; }",
                                        WIDTH, HEIGHT);
@@ -75,9 +76,18 @@ static void expect_solution(const double *solution)
     OK(gpucl_kernel_set_bounds(kernel, GPUCL_BOUNDS_WRAP));
     for (int step = 0; step < STEPS; step++)
         OK(gpucl_mpi_kernel_enqueue(
-            kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(u[step % 2]), GPUCL_MPI_ARRAY(b), GPUCL_MPI_ARRAY(f)),
+            kernel, GPUCL_ARGS(GPUCL_MPI_ARRAY(b), GPUCL_MPI_ARRAY(u[step % 2]), GPUCL_MPI_ARRAY(f)),
             GPUCL_MPI_INTO(u[1 - step % 2])));
-    OK(gpucl_mpi_array_read(u[STEPS % 2], got, sizeof got));
+    gpucl_status status = gpucl_mpi_array_read(u[STEPS % 2], got, sizeof got);
+    gpucl_mpi_array *made[] = {u[0], u[1], b, f};
+    for (size_t i = 0; i < sizeof made / sizeof *made; i++)
+        gpucl_mpi_array_release(made[i]);
+    return status;
+}
+
+static void expect_solution(const double *solution)
+{
+    OK(run_steps());
     for (int64_t i = 0; i < CELLS; i++)
         EXPECT(got[i] == solution[i]);
     memset(got, 0, sizeof got);
@@ -134,6 +144,19 @@ static gpucl_status fail_a_landing(backend *backend, fence done)
                                       : real_ops->queue_behind(backend, done);
 }
 
+static void test_failing_landing(const double *solution)
+{
+    backend *backend = gpucl_mpi_context_local(cluster)->backend;
+    backend_ops failing = *(real_ops = backend->ops);
+
+    failing.queue_behind = fail_a_landing;
+    backend->ops = rank == 1 ? &failing : real_ops;
+    calls_until_failure = 1;
+    expect_everywhere(run_steps(), GPUCL_ERROR_DRIVER, "the copy is refused");
+    backend->ops = real_ops;
+    expect_solution(solution);
+}
+
 /* Each of rank 1's downloads, uploads and landings fails in turn, until a transpose needs fewer. */
 static void test_failing_copies(void)
 {
@@ -165,6 +188,7 @@ void test_large_halos(void)
     const double *solution = solve();
 
     test_early_edges(solution);
+    test_failing_landing(solution);
     for (int i = 1; i < 4; i++) {
         reopen(i / 2 ? "1" : "2", i % 2 ? "0" : "1");
         expect_solution(solution);

@@ -11,7 +11,7 @@
 typedef struct piece {
     const shipment *shipment;
     const transfer *transfer;
-    int turn; /* of its peer */
+    int order; /* of its parcel */
     size_t offset, size;
     bool is_repeat; /* it has the place of an earlier one with the same elements */
 } piece;
@@ -30,7 +30,7 @@ struct exchange {
     const shipment *shipments;
     size_t shipment_count;
     staging staging;
-    size_t landed_count; /* of the pieces that come in */
+    size_t landed_pieces;
     landing_hook *hook;
 };
 
@@ -70,9 +70,9 @@ static size_t bytes_of_box(const array_layout *layout, const region *box)
     return size;
 }
 
-/* The nearest ranks come first, which are the neighbours along the innermost axis. A sender's turn for a
- * receiver is that receiver's for it, so parcels tend to come in the order in which they are listed. */
-static int turn_of(int sender, int receiver)
+/* The nearest ranks come first, which are the neighbours along the innermost axis. Both ends give a parcel
+ * the same number, so parcels tend to come in the order in which they are listed. */
+static int parcel_order(int sender, int receiver)
 {
     return 2 * abs(sender - receiver) - (sender > receiver);
 }
@@ -81,8 +81,8 @@ static int compare_pieces(const void *left, const void *right)
 {
     const piece *a = left, *b = right;
 
-    if (a->turn != b->turn)
-        return a->turn - b->turn;
+    if (a->order != b->order)
+        return a->order - b->order;
     if (a->shipment != b->shipment)
         return a->shipment < b->shipment ? -1 : 1;
     return (a->transfer > b->transfer) - (a->transfer < b->transfer);
@@ -114,7 +114,7 @@ static gpucl_status list_pieces(const shipment *shipments, size_t count, int own
 
             if (size && sender != receiver && !has_been_received(each, transfer, receiver))
                 traffic->pieces[traffic->piece_count++] =
-                    (piece){each, transfer, turn_of(sender, receiver), 0, size, false};
+                    (piece){each, transfer, parcel_order(sender, receiver), 0, size, false};
         }
     }
     qsort(traffic->pieces, traffic->piece_count, sizeof(piece), compare_pieces);
@@ -232,11 +232,11 @@ static void unpack(cluster *cluster, batch *batch)
 {
     struct exchange *exchange = cluster->exchange;
     const traffic *in = &exchange->in;
-    traffic landed = {.pieces = in->pieces + exchange->landed_count, .bytes = in->bytes};
+    traffic landed = {.pieces = in->pieces + exchange->landed_pieces, .bytes = in->bytes};
 
-    for (; exchange->landed_count < in->piece_count &&
-           in->bytes + in->pieces[exchange->landed_count].offset < batch_end(batch);
-         exchange->landed_count++)
+    for (; exchange->landed_pieces < in->piece_count &&
+           in->bytes + in->pieces[exchange->landed_pieces].offset < batch_end(batch);
+         exchange->landed_pieces++)
         landed.piece_count++;
     if (cluster_note(cluster, GPUCL_OK))
         cluster_note(cluster, copy_pieces(cluster, &landed, batch));
@@ -248,7 +248,7 @@ bool exchange_awaits(const cluster *cluster, const array_layout *layout, const r
 {
     const struct exchange *exchange = cluster->exchange;
 
-    for (size_t i = exchange->landed_count; i < exchange->in.piece_count; i++) {
+    for (size_t i = exchange->landed_pieces; i < exchange->in.piece_count; i++) {
         const piece *piece = &exchange->in.pieces[i];
 
         if (piece->shipment->layout == layout &&
@@ -322,7 +322,7 @@ gpucl_status exchange_start(cluster *cluster, const shipment *shipments, size_t 
 
     exchange->shipments = shipments;
     exchange->shipment_count = count;
-    exchange->landed_count = 0;
+    exchange->landed_pieces = 0;
     cluster_note(cluster, check_memory(shipments, count, own));
     staging_open(&exchange->staging, cluster, exchange->out.bytes, exchange->out.size, exchange->in.parcels,
                  exchange->in.parcel_count);

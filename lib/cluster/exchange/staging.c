@@ -97,12 +97,12 @@ static bool is_whole(const batch *batch)
     return true;
 }
 
-static void land_whole_batches(staging *staging)
+static void land_whole_batches(staging *staging, size_t end)
 {
     backend *backend = backend_of(staging);
 
-    while (staging->landed_count < staging->batch_count && is_whole(&staging->in[staging->landed_count])) {
-        batch *batch = &staging->in[staging->landed_count++];
+    while (staging->landed_batches < end && is_whole(&staging->in[staging->landed_batches])) {
+        batch *batch = &staging->in[staging->landed_batches++];
 
         if (batch->copy_count)
             cluster_note(staging->cluster,
@@ -111,10 +111,13 @@ static void land_whole_batches(staging *staging)
     }
 }
 
+/* Work that needs the last batch may block for long, so that lands only when no peer depends on this rank. */
 static void has_come(parcel_hooks *hooks, const parcel *piece)
 {
-    count_bytes((staging *)hooks, piece, true);
-    land_whole_batches((staging *)hooks);
+    staging *staging = (struct staging *)hooks;
+
+    count_bytes(staging, piece, true);
+    land_whole_batches(staging, staging->batch_count - 1);
 }
 
 static size_t span_of(const parcel *first, const parcel *last)
@@ -161,7 +164,7 @@ void staging_mark_packed(staging *staging)
 {
     backend *backend = backend_of(staging);
 
-    if (staging->is_used && staging->out.storage.size + staging->batch_count > 0 &&
+    if (staging->is_used && (staging->out.storage.size || staging->receive_count) &&
         cluster_note(staging->cluster, GPUCL_OK))
         staging->is_packed =
             cluster_note(staging->cluster, backend->ops->place_fence(backend, &staging->packed));
@@ -189,7 +192,7 @@ gpucl_status staging_exchange(staging *staging, const parcel *sends, size_t send
         cluster_exchange(staging->cluster, sends, send_count, staging->receives, staging->receive_count,
                          staging->is_packed ? &staging->hooks : NULL);
     if (status == GPUCL_OK)
-        land_whole_batches(staging);
+        land_whole_batches(staging, staging->batch_count);
     return status;
 }
 

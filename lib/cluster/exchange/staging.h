@@ -25,14 +25,15 @@ typedef struct staging {
     fence packed;
     /* Each has memory of its own, since a kernel may not read a buffer while a copy writes another part. */
     batch out, in[MOST_BATCHES];
-    size_t batch_count, landed_count;
+    size_t batch_count, landed_batches;
     const parcel *receives;
     size_t receive_count;
     void (*unpack)(cluster *cluster, batch *landed);
 } staging;
 
 /* Call all four in turn, and pack into `out` after the first. What comes in must follow what goes out on the
- * wire, in the order of its list. The third has each batch unpacked in that order, as soon as it has come. */
+ * wire, in the order of its list. The third has the batches unpacked in that order, while later ones travel.
+ * If nothing is staged there is one batch. */
 void staging_open(staging *staging, cluster *cluster, char *wire, size_t out_size, const parcel *receives,
                   size_t receive_count);
 void staging_mark_packed(staging *staging);
