@@ -1,6 +1,8 @@
-/* Every wait here also watches for an alarm, which a rank sends when it has stopped and others have not. */
+/* Every wait here also watches for an alarm, which a rank sends when it has stopped and others have not.
+ * MPI's own waits would spin on a core that a CPU device's workers need, so these yield it. */
 #include "transport.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,15 +94,17 @@ static gpucl_status wait_for(mpi_transport *self, MPI_Request *request)
 {
     while (*request != MPI_REQUEST_NULL) {
         MPI_Request both[] = {*request, self->alarm};
-        int index = 0;
+        int index = 0, has_ended = false;
 
         gpucl_status status = check_can_go_on(self);
         if (status != GPUCL_OK)
             return status;
-        works(self, MPI_Waitany(2, both, &index, MPI_STATUS_IGNORE));
+        works(self, MPI_Testany(2, both, &index, &has_ended, MPI_STATUS_IGNORE));
         *request = both[0];
         self->alarm = both[1];
-        if (index == 1)
+        if (!has_ended)
+            sched_yield();
+        else if (index == 1)
             take_alarm(self);
     }
     return status_of_mpi(self->code);
@@ -139,15 +143,16 @@ static void post_next_piece(mpi_transport *self, bool is_send)
 }
 
 /* Gives how many pieces have gone or come since the last call. */
-static size_t collect_pieces(mpi_transport *self, bool waits, parcel_hooks *hooks)
+static size_t collect_pieces(mpi_transport *self, parcel_hooks *hooks)
 {
     int alarm = (int)self->request_count, count = 0;
     size_t pieces = 0;
 
     self->requests[alarm] = self->alarm;
-    works(self, (waits ? MPI_Waitsome : MPI_Testsome)(alarm + 1, self->requests, &count, self->finished,
-                                                      MPI_STATUSES_IGNORE));
+    works(self, MPI_Testsome(alarm + 1, self->requests, &count, self->finished, MPI_STATUSES_IGNORE));
     self->alarm = self->requests[alarm];
+    if (count == 0)
+        sched_yield();
     for (int i = 0; i < count && self->code == MPI_SUCCESS; i++) {
         int index = self->finished[i];
 
@@ -186,7 +191,7 @@ static gpucl_status exchange(transport *base, const parcel *sends, size_t send_c
         if (next < incoming || (next < all && (!hooks || hooks->is_filled(hooks, &self->pieces[next]))))
             post_next_piece(self, next >= incoming);
         else
-            finished += collect_pieces(self, next == all, hooks);
+            finished += collect_pieces(self, hooks);
     }
     self->request_count = self->receive_count = 0;
     return GPUCL_OK;
