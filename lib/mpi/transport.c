@@ -1,5 +1,4 @@
-/* Every wait here also watches for an alarm, which a rank sends when it has stopped and others have not.
- * MPI's own waits would spin on a core that a CPU device's workers need, so these yield it. */
+/* Every wait here also watches for an alarm, which a rank sends when it has stopped and others have not. */
 #include "transport.h"
 
 #include <sched.h>
@@ -20,6 +19,9 @@ _Static_assert((size_t)PARCEL_PIECE_SIZE <= SCRATCH_SIZE,
 /* Ranks mostly find a mistake together. Waiting so long for the others spares an alarm from each to each. */
 static const double alarm_delay_seconds = 0.2;
 
+/* A message that is already on its way comes sooner than this. */
+static const double spin_seconds = 1e-4;
+
 static const char interruption[] = "another rank has failed";
 
 static bool works(mpi_transport *self, int code)
@@ -27,6 +29,13 @@ static bool works(mpi_transport *self, int code)
     if (self->code == MPI_SUCCESS)
         self->code = code;
     return self->code == MPI_SUCCESS;
+}
+
+/* MPI's own waits would spin on a core that a CPU device's workers need. */
+static void yield_if_late(double start)
+{
+    if (MPI_Wtime() - start > spin_seconds)
+        sched_yield();
 }
 
 /* ---- Alarms ---- */
@@ -92,6 +101,8 @@ static gpucl_status check_can_start(const mpi_transport *self)
 
 static gpucl_status wait_for(mpi_transport *self, MPI_Request *request)
 {
+    double start = MPI_Wtime();
+
     while (*request != MPI_REQUEST_NULL) {
         MPI_Request both[] = {*request, self->alarm};
         int index = 0, has_ended = false;
@@ -103,7 +114,7 @@ static gpucl_status wait_for(mpi_transport *self, MPI_Request *request)
         *request = both[0];
         self->alarm = both[1];
         if (!has_ended)
-            sched_yield();
+            yield_if_late(start);
         else if (index == 1)
             take_alarm(self);
     }
@@ -143,7 +154,7 @@ static void post_next_piece(mpi_transport *self, bool is_send)
 }
 
 /* Gives how many pieces have gone or come since the last call. */
-static size_t collect_pieces(mpi_transport *self, parcel_hooks *hooks)
+static size_t collect_pieces(mpi_transport *self, double start, parcel_hooks *hooks)
 {
     int alarm = (int)self->request_count, count = 0;
     size_t pieces = 0;
@@ -152,7 +163,7 @@ static size_t collect_pieces(mpi_transport *self, parcel_hooks *hooks)
     works(self, MPI_Testsome(alarm + 1, self->requests, &count, self->finished, MPI_STATUSES_IGNORE));
     self->alarm = self->requests[alarm];
     if (count == 0)
-        sched_yield();
+        yield_if_late(start);
     for (int i = 0; i < count && self->code == MPI_SUCCESS; i++) {
         int index = self->finished[i];
 
@@ -183,6 +194,7 @@ static gpucl_status exchange(transport *base, const parcel *sends, size_t send_c
         listed = parcel_list_pieces(&receives[i], listed);
     for (size_t i = 0; i < send_count; i++)
         listed = parcel_list_pieces(&sends[i], listed);
+    double start = MPI_Wtime();
     for (size_t finished = 0; finished < all;) {
         size_t next = self->request_count;
 
@@ -191,7 +203,7 @@ static gpucl_status exchange(transport *base, const parcel *sends, size_t send_c
         if (next < incoming || (next < all && (!hooks || hooks->is_filled(hooks, &self->pieces[next]))))
             post_next_piece(self, next >= incoming);
         else
-            finished += collect_pieces(self, hooks);
+            finished += collect_pieces(self, start, hooks);
     }
     self->request_count = self->receive_count = 0;
     return GPUCL_OK;

@@ -2,8 +2,8 @@ if(NOT TARGET gpucl_mpi_static)
     return()
 endif()
 
-add_executable(test_mpi_ranks ranks.c answers.c apart.c blocks.c failures.c faults.c halos.c lines.c
-    operations.c totals.c traffic.c views.c)
+add_executable(test_mpi_ranks ranks.c answers.c apart.c blocks.c failures.c faults.c halos.c inside.c
+    lines.c operations.c totals.c traffic.c views.c)
 target_link_libraries(test_mpi_ranks PRIVATE $<TARGET_FILE:gpucl_mpi_static> gpucl_internal MPI::MPI_C)
 add_dependencies(test_mpi_ranks gpucl_mpi_static)
 target_link_options(test_mpi_ranks PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "inside.h"
 #include "ranks.h"
 #include "runtime/context.h"
 #include "runtime/testing.h"
@@ -94,7 +95,18 @@ static void expect_solution(const double *solution)
 }
 
 static const backend_ops *real_ops;
-static int runs_since_landing, most_runs_between_landings, calls_until_failure;
+static int runs_since_landing, most_runs_between_landings, late_landings, calls_until_failure;
+static transport real_transport;
+static bool is_in_transport;
+
+static gpucl_status watch_exchange(transport *self, const parcel *sends, size_t send_count,
+                                   const parcel *receives, size_t receive_count, parcel_hooks *hooks)
+{
+    is_in_transport = true;
+    gpucl_status status = real_transport.exchange(self, sends, send_count, receives, receive_count, hooks);
+    is_in_transport = false;
+    return status;
+}
 
 /* An exchange starts with a fence. Runs before its first landing do not count. */
 static gpucl_status forget_runs(backend *backend, fence *out)
@@ -113,6 +125,7 @@ static gpucl_status note_landing(backend *backend, fence done)
 {
     most_runs_between_landings = MAX(most_runs_between_landings, runs_since_landing);
     runs_since_landing = 0;
+    late_landings += !is_in_transport;
     return real_ops->queue_behind(backend, done);
 }
 
@@ -122,14 +135,19 @@ static void test_early_edges(const double *solution)
     reopen("2", "1");
 
     backend *backend = gpucl_mpi_context_local(cluster)->backend;
+    transport *transport = transport_of(cluster);
     backend_ops counting = *(real_ops = backend->ops);
     counting.place_fence = forget_runs;
     counting.run = count_run;
     counting.queue_behind = note_landing;
     backend->ops = &counting;
+    real_transport = *transport;
+    transport->exchange = watch_exchange;
     expect_solution(solution);
+    transport->exchange = real_transport.exchange;
     backend->ops = real_ops;
     EXPECT(rank != 1 || most_runs_between_landings == 2);
+    EXPECT(rank != 1 || late_landings >= STEPS);
 }
 
 static gpucl_status fail_a_copy(backend *backend, const side_copy *copy, fence *done)
@@ -144,8 +162,11 @@ static gpucl_status fail_a_landing(backend *backend, fence done)
                                       : real_ops->queue_behind(backend, done);
 }
 
+/* The second of rank 1's three landings fails, while edges are waiting. */
 static void test_failing_landing(const double *solution)
 {
+    reopen("2", "1");
+
     backend *backend = gpucl_mpi_context_local(cluster)->backend;
     backend_ops failing = *(real_ops = backend->ops);
 

@@ -111,7 +111,8 @@ static void land_whole_batches(staging *staging, size_t end)
     }
 }
 
-/* Work that needs the last batch may block for long, so that lands only when no peer depends on this rank. */
+/* A launch that logs or is paced blocks the host. That is brief for an edge, but not for a whole block, which
+ * needs the last batch. So that one lands only when no peer depends on this rank. */
 static void has_come(parcel_hooks *hooks, const parcel *piece)
 {
     staging *staging = (struct staging *)hooks;

@@ -33,7 +33,7 @@ typedef struct staging {
 
 /* Call all four in turn, and pack into `out` after the first. What comes in must follow what goes out on the
  * wire, in the order of its list. The third has the batches unpacked in that order, while later ones travel.
- * If nothing is staged there is one batch. */
+ * If nothing is staged there is at most one batch. */
 void staging_open(staging *staging, cluster *cluster, char *wire, size_t out_size, const parcel *receives,
                   size_t receive_count);
 void staging_mark_packed(staging *staging);
