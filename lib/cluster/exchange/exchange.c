@@ -232,12 +232,13 @@ static void unpack(cluster *cluster, batch *batch)
 {
     struct exchange *exchange = cluster->exchange;
     const traffic *in = &exchange->in;
-    traffic landed = {.pieces = in->pieces + exchange->landed_pieces, .bytes = in->bytes};
+    size_t first = exchange->landed_pieces, end = first;
 
-    for (; exchange->landed_pieces < in->piece_count &&
-           in->bytes + in->pieces[exchange->landed_pieces].offset < batch_end(batch);
-         exchange->landed_pieces++)
-        landed.piece_count++;
+    while (end < in->piece_count && in->bytes + in->pieces[end].offset < batch_end(batch))
+        end++;
+    const traffic landed = {.pieces = in->pieces + first, .piece_count = end - first, .bytes = in->bytes};
+
+    exchange->landed_pieces = end;
     if (cluster_note(cluster, GPUCL_OK))
         cluster_note(cluster, copy_pieces(cluster, &landed, batch));
     if (exchange->hook)
@@ -353,18 +354,4 @@ gpucl_status exchange_shipment(cluster *cluster, const shipment *shipment)
     gpucl_status status = exchange_start(cluster, shipment, 1);
 
     return status == GPUCL_OK ? exchange_finish(cluster, NULL, NULL) : status;
-}
-
-gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,
-                              const region *want, holding to)
-{
-    region whole = region_of(layout);
-    routes routes;
-    shipment shipment = {&routes, layout, from, to, NULL};
-    gpucl_status status = routes_create(cluster->transport, &whole, have, want, WINDOW_AXES, &routes);
-
-    if (status == GPUCL_OK)
-        status = exchange_shipment(cluster, &shipment);
-    routes_destroy(&routes);
-    return status;
 }

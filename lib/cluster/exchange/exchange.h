@@ -51,10 +51,8 @@ bool exchange_awaits(const cluster *cluster, const array_layout *layout, const r
 struct exchange;
 void exchange_destroy(struct exchange *exchange);
 
-/* Both of those for one array, as a turn of its own. The second finds the routes too. */
+/* Both of those for one array, as a turn of its own. */
 gpucl_status exchange_shipment(cluster *cluster, const shipment *shipment);
-gpucl_status exchange_regions(cluster *cluster, const array_layout *layout, const region *have, holding from,
-                              const region *want, holding to);
 
 /* Copies between two ordinary arrays of one shape, which may be views that hold no reference. */
 gpucl_status copy_elements(const gpucl_array *to, const gpucl_array *from);

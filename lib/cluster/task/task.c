@@ -14,8 +14,8 @@ typedef struct progress {
     const task *task;
     step *step;
     part parts[MOST_PARTS];
-    int first_waiting, end_waiting; /* the parts that have yet to be launched */
-    gpucl_array **partials;         /* MOST_PARTS for each output */
+    int end_waiting;        /* the parts from here on have been launched */
+    gpucl_array **partials; /* MOST_PARTS for each output */
     shipment *shipments;
     log_book lines;
     bool has_written;
@@ -116,12 +116,20 @@ static bool awaits_halo(const task *task, const part *part)
 {
     for (size_t i = 0; i < task->request->input_count; i++) {
         const distribution *array = split_input(task, i);
-        region reads = array ? reads_of(&part->variant->plan->inputs[i], array) : (region){0};
 
-        if (array && exchange_awaits(task->cluster, &array->layout, &reads))
+        if (!array)
+            continue;
+        region reads = reads_of(&part->variant->plan->inputs[i], array);
+        if (exchange_awaits(task->cluster, &array->layout, &reads))
             return true;
     }
     return false;
+}
+
+/* An interior waits for no halo. */
+static int first_waiting(const step *step)
+{
+    return step->box_count > 1;
 }
 
 /* The last edges are those of the innermost axis, whose halos are sent first. */
@@ -129,7 +137,7 @@ static void launch_ready_parts(landing_hook *hook)
 {
     progress *work = (progress *)hook;
 
-    while (work->end_waiting > work->first_waiting && cluster_note(work->task->cluster, GPUCL_OK) &&
+    while (work->end_waiting > first_waiting(work->step) && cluster_note(work->task->cluster, GPUCL_OK) &&
            !awaits_halo(work->task, &work->parts[work->end_waiting - 1]))
         launch_part(work, --work->end_waiting);
 }
@@ -148,14 +156,14 @@ static gpucl_status exchange_and_launch(progress *work)
         return status;
     work->end_waiting = step->box_count;
     if (step->box_count > 1)
-        launch_part(work, work->first_waiting++);
+        launch_part(work, 0);
     status = count ? exchange_finish(cluster, &work->hook, &cluster->bytes_sent) : GPUCL_OK;
     if (status != GPUCL_OK)
         return status;
     for (size_t i = 0; i < step->input_count; i++)
         if (fetch_ship(step->inputs[i].fetch, split_input(task, i), work->shipments))
             fetch_arrived(step->inputs[i].fetch, split_input(task, i));
-    while (work->end_waiting > work->first_waiting)
+    while (work->end_waiting > first_waiting(step))
         launch_part(work, --work->end_waiting);
     return GPUCL_OK;
 }
