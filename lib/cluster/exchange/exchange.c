@@ -7,6 +7,9 @@
 #include "cluster/state.h"
 #include "operations/copy.h"
 
+/* A CPU device copies so many contiguous pieces sooner than it maps and unmaps their memory. */
+enum { MOST_DIRECT_PIECES = 4 };
+
 /* One box of one shipment, and its place on the wire. */
 typedef struct piece {
     const shipment *shipment;
@@ -170,16 +173,37 @@ static gpucl_array view_of(const piece *piece, bool sends)
                         &shipment->routes->whole);
 }
 
+/* It is all or none, since memory may not be read or written while it is mapped. */
+static bool can_go_directly(const traffic *traffic, bool sends)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < traffic->piece_count; i++) {
+        gpucl_array view = view_of(&traffic->pieces[i], sends);
+
+        count += !traffic->pieces[i].is_repeat;
+        if (count > MOST_DIRECT_PIECES || !layout_is_row_major(&view.layout))
+            return false;
+    }
+    return true;
+}
+
 static gpucl_status copy_one_by_one(operation *op, const traffic *traffic, bool sends)
 {
+    const bool is_direct = can_go_directly(traffic, sends);
     gpucl_status status = GPUCL_OK;
 
     for (size_t i = 0; i < traffic->piece_count && status == GPUCL_OK; i++) {
         const piece *piece = &traffic->pieces[i];
         gpucl_array view = view_of(piece, sends);
+        char *bytes = traffic->bytes + piece->offset;
 
-        if (!piece->is_repeat)
-            status = operation_copy_host(op, &view, traffic->bytes + piece->offset, !sends);
+        if (piece->is_repeat)
+            continue;
+        if (is_direct)
+            status = sends ? array_read_elements(&view, bytes) : array_write_elements(&view, bytes);
+        else
+            status = operation_copy_host(op, &view, bytes, !sends);
     }
     return status;
 }
